@@ -1,0 +1,44 @@
+// JSON as ComfyUI's Python writes it: integers of any size, and bare NaN and Infinity.
+
+declare global {
+  interface JSON {
+    rawJSON(text: string): unknown;
+  }
+}
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+// A reviver is many times slower than a plain parse, so it runs only on text that may need it.
+const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16,}(?![.\deE])/;
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
+
+function exactIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
+  const inexact = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return inexact && context?.source && /^-?\d+$/.test(context.source) ? BigInt(context.source) : value;
+}
+
+/** Integers beyond 2^53 become bigints. NaN and Infinity become null, as they do in ComfyUI's frontend. */
+export function parseJson(text: string): unknown {
+  const reviver = LONG_INTEGER.test(text) ? exactIntegers : undefined;
+  try {
+    return JSON.parse(text, reviver);
+  } catch {
+    return JSON.parse(
+      text.replace(STRING_OR_NON_FINITE, (token) => (token.startsWith('"') ? token : "null")),
+      reviver,
+    );
+  }
+}
+
+/** The inverse of `parseJson`: a bigint is written as a bare integer. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    return JSON.stringify(value, (_key, item) => (typeof item === "bigint" ? JSON.rawJSON(`${item}`) : item), indent);
+  }
+}

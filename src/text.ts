@@ -1,0 +1,41 @@
+// The small pieces that replies and refusals are worded with.
+import { distance } from "fastest-levenshtein";
+import { stringifyJson } from "./json.ts";
+
+export function clip(text: string, max: number): string {
+  return text.length <= max ? text : `${text.slice(0, max - 1).toWellFormed()}…`;
+}
+
+/** A value or a stranger's text as quoted data on one line, so that it cannot pass for our own words. */
+export function quote(value: unknown, max = 80): string {
+  return typeof value === "string" ? JSON.stringify(clip(value, max)) : clip(stringifyJson(value) ?? "nothing", max);
+}
+
+/** `a, b, c and 7 more` */
+export function listSome(items: readonly string[], max = 10, separator = ", "): string {
+  const rest = items.length - max;
+  return items.slice(0, max).join(separator) + (rest > 0 ? `${separator}and ${rest} more` : "");
+}
+
+/** The candidates most like `wanted`, best first. One that contains it beats one that is merely close. */
+export function nearest(wanted: string, candidates: Iterable<string>, count = 1): string[] {
+  const needle = wanted.slice(0, 200).toLowerCase();
+  return Array.from(candidates, (candidate) => {
+    const text = candidate.toLowerCase();
+    const gap = distance(needle, text) / Math.max(needle.length, text.length, 1);
+    return { candidate, gap: text.includes(needle) ? gap / 4 : gap };
+  })
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, count)
+    .map(({ candidate }) => candidate);
+}
+
+/** Decimal units, as model hubs and disk makers count them. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+export function formatSeconds(seconds: number): string {
+  return seconds < 120 ? `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))} s` : `${Math.round(seconds / 60)} min`;
+}

@@ -1,0 +1,21 @@
+// What a suite needs from outside the repository. Without it the suite is skipped by name; in CI that is a failure.
+import { describe } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+
+/** The folder of real workflows and recordings that is kept beside the repository. */
+export const SHARED = process.env.EASEL_SHARED ?? join(import.meta.dir, "../../../shared");
+
+/** `describeIf(Bun.which("chromium"), "Chromium")("the canvas", () => …)` */
+export function describeIf(available, what, { optionalInCi = false } = {}) {
+  return (name, body) => {
+    if (available) return describe(name, body);
+    if (process.env.CI && !optionalInCi) throw new Error(`"${name}" needs ${what}, and CI skips nothing.`);
+    console.warn(`Skipped "${name}": it needs ${what}.`);
+  };
+}
+
+export const describeShared = describeIf(existsSync(join(SHARED, "corpus")), "the shared corpus and recordings");
+
+export const REAL_URL = process.env.COMFYUI_TEST_URL;
+export const describeReal = describeIf(REAL_URL, "a real ComfyUI in COMFYUI_TEST_URL", { optionalInCi: true });

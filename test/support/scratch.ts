@@ -1,0 +1,7 @@
+import { mkdtempSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+
+/** A new empty folder, removed when the test run ends. */
+export function scratch() {
+  return realpathSync(mkdtempSync(join(globalThis.scratchRoot, "t-")));
+}
