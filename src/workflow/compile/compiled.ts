@@ -1,0 +1,28 @@
+import type { WidgetAddress } from "../document.ts";
+import type { Problem, Prompt } from "../prompt.ts";
+
+/** What the editor does to a value around each run. */
+export type ControlMode = "fixed" | "increment" | "decrement" | "randomize" | "increment-wrap";
+
+/** The widget that decides a prompt input. */
+export interface Source extends WidgetAddress {
+  control?: ControlMode;
+  /** The author's name for it: a renamed widget, a subgraph's input or a primitive node's title. */
+  label?: string;
+}
+
+export interface Compiled {
+  prompt: Prompt;
+  /** By prompt node id, then input name. Inputs that are links have none. */
+  sources: Record<string, Record<string, Source>>;
+  problems: Problem[];
+  /** Classes that active nodes use and the catalogue lacks. Those nodes keep their class and links. */
+  missingTypes: string[];
+}
+
+export interface CompileOptions {
+  /** The time that `%date:…%` stands for. */
+  now?: Date;
+  /** Decides `{a|b}` choices; like `Math.random`. */
+  random?: () => number;
+}
