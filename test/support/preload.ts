@@ -1,8 +1,8 @@
-import { afterAll, setDefaultTimeout } from "bun:test";
+import { afterAll, afterEach, setDefaultTimeout } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 // Generous, because a time-out here guards against hangs and never measures speed.
 setDefaultTimeout(60_000);
@@ -11,3 +11,8 @@ fc.configureGlobal({ seed: 20270102 });
 const root = mkdtempSync(join(tmpdir(), "comfy-easel-"));
 globalThis.scratchRoot = root;
 afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+globalThis.cleanups = [];
+afterEach(async () => {
+  for (const cleanup of globalThis.cleanups.splice(0).reverse()) await cleanup();
+});

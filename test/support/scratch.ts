@@ -5,3 +5,8 @@ import { join } from "node:path";
 export function scratch() {
   return realpathSync(mkdtempSync(join(globalThis.scratchRoot, "t-")));
 }
+
+/** Runs when the current test ends. */
+export function later(cleanup) {
+  globalThis.cleanups.push(cleanup);
+}
