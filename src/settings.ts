@@ -21,7 +21,7 @@ function fail(reason: string): never {
 
 const text = (value: string): string => value;
 const list = (value: string): string[] => value.split(/[\s,]+/).filter(Boolean);
-const path = (value: string): string => resolve(unquote(value.trim()).replace(/^~(?=$|[\\/])/, () => homedir()));
+const path = (value: string): string => resolve(typedPath(value));
 const paths = (value: string): string[] => value.split(delimiter).filter(Boolean).map(path);
 
 function flag(value: string): boolean {
@@ -170,6 +170,11 @@ export function settingsFile(env: Env): string {
   return join(env.COMFYUI_CONFIG_DIR || userFolders().config, "settings.env");
 }
 
+/** A path as people type or paste it: in quotes, or starting with `~`. */
+export function typedPath(value: string): string {
+  return unquote(value.trim()).replace(/^~(?=$|[\\/])/, () => homedir());
+}
+
 function unquote(value: string): string {
   return value.replace(/^(["'])(.*)\1$/, "$2");
 }
@@ -180,30 +185,33 @@ export function parseSettingLine(line: string): [name: string, value: string] | 
   return match ? [match[1] as string, unquote(match[2] as string)] : undefined;
 }
 
-function readSettingsFile(file: string, problems: string[]): Env {
+function readSettingsFile(file: string): { values: Env; problems: string[]; unreadable?: string; stamp?: number } {
   const values: Env = {};
+  const problems: string[] = [];
   try {
+    const stamp = statSync(file).mtimeMs;
     for (const [index, line] of readFileSync(file, "utf8").split("\n").entries()) {
       const entry = parseSettingLine(line);
       if (entry && entry[0] in SETTINGS) values[entry[0]] = entry[1];
       else if (entry) problems.push(`${file}, line ${index + 1}: there is no setting ${entry[0]}.`);
-      else if (!/^\s*(#|$)/.test(line)) throw new Refusal(`line ${index + 1} is not NAME=value in UTF-8`);
+      else if (!/^\s*(#|$)/.test(line)) fail(`line ${index + 1} is not NAME=value in UTF-8`);
     }
+    return { values, problems, stamp };
   } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw new Refusal(`Cannot read ${file}: ${messageOf(error)}.`);
+    if (codeOf(error) === "ENOENT") return { values, problems };
+    const unreadable = `Cannot read ${file}: ${messageOf(error)}.`;
+    return { values, problems: [unreadable], unreadable };
   }
-  return values;
 }
 
 /** The environment wins over the file. An empty value counts as unset, as clients pass blank fields on. */
 export function loadSettings(env: Env = process.env): Settings {
   const file = settingsFile(env);
-  const stamp = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-  const problems: string[] = [];
-  const stored = readSettingsFile(file, problems);
-  const loadedAt = stamp();
+  const { values: stored, problems, unreadable, stamp } = readSettingsFile(file);
   const secrets: string[] = [];
-  const settings = { file, fileChanged: () => stamp() !== loadedAt, problems, secrets };
+  const settings = { file, fileChanged: () => readSettingsFile(file).stamp !== stamp, problems, secrets };
+  const refuseReads = (name: SettingName, why: string): unknown =>
+    Object.defineProperty(settings, name, { get: () => fail(why) });
   const isSet = (name: SettingName): boolean => Boolean(env[name] || stored[name]);
 
   for (const name of SETTING_NAMES) {
@@ -211,11 +219,12 @@ export function loadSettings(env: Env = process.env): Settings {
     const given = env[name]?.trim() || stored[name] || setting.default;
     if (given && setting.secret) secrets.push(given);
     try {
-      Object.defineProperty(settings, name, { value: given === undefined ? undefined : setting.parse(given) });
+      if (unreadable && !env[name]) refuseReads(name, unreadable);
+      else Object.defineProperty(settings, name, { value: given === undefined ? undefined : setting.parse(given) });
     } catch (error) {
       const problem = `${name} ${messageOf(error)}. Correct it in ${env[name] ? "the environment" : file}.`;
       problems.push(problem);
-      Object.defineProperty(settings, name, { get: () => fail(problem) });
+      refuseReads(name, problem);
     }
   }
   if (isSet("COMFYUI_USER") !== isSet("COMFYUI_PASSWORD")) {

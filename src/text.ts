@@ -39,3 +39,27 @@ export function formatBytes(bytes: number): string {
 export function formatSeconds(seconds: number): string {
   return seconds < 120 ? `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))} s` : `${Math.round(seconds / 60)} min`;
 }
+
+export interface PageRequest {
+  limit?: number;
+  offset?: number;
+}
+
+/** One page of a list, and the line that says how to get the rest. */
+export function pageOf<T>(all: readonly T[], request: PageRequest, usualLimit: number): { items: T[]; more?: string } {
+  const start = request.offset ?? 0;
+  const end = start + (request.limit ?? usualLimit);
+  const more = all.length > end ? `${all.length - end} more: narrow the query, or pass offset ${end}.` : undefined;
+  return { items: all.slice(start, end), more };
+}
+
+/** A test for text that holds every word of the query, in any case. */
+export function matcher(query = ""): (text: string) => boolean {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return (text) => words.every((word) => text.toLowerCase().includes(word));
+}
+
+/** The lines that are there, as one text. */
+export function lines(...parts: (string | false | 0 | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
