@@ -1,0 +1,65 @@
+// The server's files: saved workflows, inputs and outputs, and the names of its models.
+import { LIMITS } from "../limits.ts";
+import { type Http, ifFound, readText } from "./http.ts";
+import type { ServerFile } from "./job.ts";
+
+export interface UserFile {
+  /** From the user's data folder, such as `workflows/a/b.json`. */
+  path: string;
+  size: number;
+  modified: number;
+}
+
+/** The path is one URL segment, and the server decodes it a second time if a `%` is left. */
+function userRoute(path: string): string {
+  return `/api/userdata/${encodeURIComponent(path.replaceAll("%", "%25"))}`;
+}
+
+export class ServerFiles {
+  constructor(private readonly http: Http) {}
+
+  async listUserFiles(dir: string): Promise<UserFile[]> {
+    const query = { dir, recurse: true, full_info: true };
+    const files = (await ifFound(this.http.json<UserFile[]>("/api/userdata", { query }))) ?? [];
+    return files.map((file) => ({ ...file, path: `${dir}/${file.path.replaceAll("\\", "/")}` }));
+  }
+
+  readUserFile(path: string): Promise<string | undefined> {
+    return this.readText(userRoute(path), path);
+  }
+
+  /** Without `overwrite`, a name that is taken gives an HttpError with status 409. */
+  async writeUserFile(path: string, text: string, { overwrite }: { overwrite: boolean }): Promise<void> {
+    await this.http.json(userRoute(path), { body: text, query: { overwrite } });
+  }
+
+  /** A workflow or a guide at any route; undefined if there is none. */
+  async readText(route: string, what: string): Promise<string | undefined> {
+    const response = await ifFound(this.http.request(route));
+    return response && readText(response, LIMITS.workflowBytes, what);
+  }
+
+  /** The bytes of an input or output, as a stream; undefined if it has been deleted. */
+  view({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+    // The route drops a folder that is part of the file name.
+    const parts = [subfolder, ...filename.split("/")].filter(Boolean);
+    const query = { filename: parts.pop() ?? "", subfolder: parts.join("/"), type };
+    return ifFound(this.http.request("/api/view", { query, signal }));
+  }
+
+  async modelFolders(): Promise<string[]> {
+    const folders = this.http.isCloud
+      ? (await this.http.json<{ name: string }[]>("/api/experiment/models")).map(({ name }) => name)
+      : await this.http.json<string[]>("/api/models");
+    return folders.filter((name) => name !== "custom_nodes" && name !== "configs");
+  }
+
+  /** Names as the server spells them; undefined for a folder that it does not have. */
+  async models(folder: string): Promise<string[] | undefined> {
+    const name = encodeURIComponent(folder);
+    if (!this.http.isCloud) return ifFound(this.http.json<string[]>(`/api/models/${name}`));
+    return (await ifFound(this.http.json<{ name: string }[]>(`/api/experiment/models/${name}`)))?.map(
+      (model) => model.name,
+    );
+  }
+}
