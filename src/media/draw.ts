@@ -1,0 +1,71 @@
+// Cropping, composing and lettering, which the runtimes' codecs cannot do, by way of SVG.
+import { initWasm, Resvg } from "@resvg/resvg-wasm";
+import { readAsset } from "../runtime/assets.ts";
+import { type Bitmap, openBitmap, type Size } from "../runtime/image.ts";
+import { type Picture, type Rect, shrunk } from "./picture.ts";
+
+const CHECKERBOARD = `<pattern id="checks" width="16" height="16" patternUnits="userSpaceOnUse">
+<rect width="16" height="16" fill="#bbb"/><path d="M0 0h8v16h8v-8h-16z" fill="#888"/></pattern>`;
+
+let ready: Promise<void> | undefined;
+
+function attributes({ x, y, width, height }: Rect): string {
+  return `x="${x}" y="${y}" width="${width}" height="${height}"`;
+}
+
+/** Control characters are not allowed in XML, even escaped. */
+function escapeText(text: string): string {
+  return text
+    .toWellFormed()
+    .replace(/[\p{Cc}\ufffe\uffff]/gu, " ")
+    .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export class Drawing {
+  private readonly elements: string[] = [];
+  private readonly images: Uint8Array[] = [];
+  private lettered = false;
+
+  fill(area: Rect, colour: string): void {
+    this.elements.push(`<rect ${attributes(area)} fill="${colour}"/>`);
+  }
+
+  /** One line, starting at the left end of its baseline. */
+  text(text: string, x: number, y: number, fontSize: number): void {
+    this.lettered = true;
+    this.elements.push(`<text x="${x}" y="${y}" font-size="${fontSize}" fill="#fff">${escapeText(text)}</text>`);
+  }
+
+  /** Draws `part` of the picture, by default all of it, into `area`. */
+  async picture(picture: Picture, area: Rect, part?: Rect): Promise<void> {
+    const { bitmap, frame } = picture;
+    const { x, y, width, height } = part ?? { ...picture, x: 0, y: 0 };
+    // The runtime scales faster and better than resvg, and leaves it fewer pixels to hold.
+    const scale = Math.max(area.width / width, area.height / height);
+    const png = await bitmap.png(shrunk(bitmap, scale * Math.max(bitmap.width, bitmap.height)));
+    if (picture.alpha) this.fill(area, "url(#checks)");
+    this.elements.push(
+      `<svg ${attributes(area)} viewBox="${x} ${y} ${width} ${height}" preserveAspectRatio="none">
+<image ${attributes(frame)} preserveAspectRatio="none" href="http://image/${this.images.push(png) - 1}"/></svg>`,
+    );
+  }
+
+  async render({ width, height }: Size): Promise<Bitmap> {
+    ready ??= readAsset("resvg").then(initWasm);
+    await ready;
+    const svg = new Resvg(
+      `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${CHECKERBOARD}${this.elements.join("")}</svg>`,
+      { font: { fontBuffers: this.lettered ? [await readAsset("font")] : [] }, imageRendering: 1 },
+    );
+    try {
+      // resvg fetches nothing: it leaves each `http:` image for its caller to supply.
+      for (const [index, png] of this.images.entries()) svg.resolveImage(`http://image/${index}`, png);
+      const image = svg.render();
+      const png = image.asPng();
+      image.free();
+      return await openBitmap(png);
+    } finally {
+      svg.free();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { Refusal } from "../errors.ts";
+import type { Bitmap, Size } from "../runtime/image.ts";
+import { openPicture, type Picture, type Rect, shrunk, undecodable } from "./picture.ts";
+
+export interface PreviewOptions {
+  /** Of `data`. Base64 adds a third. */
+  maxBytes: number;
+  maxSide?: number;
+  /** In the original's pixels. */
+  crop?: Rect;
+}
+
+/** Its size is the original's. */
+export interface Preview extends Size {
+  data: Uint8Array;
+  mimeType: string;
+  /** The size of `data`. */
+  shown: Size;
+  note?: string;
+}
+
+const DEFAULT_SIDE = 1024;
+const QUALITY = 85;
+const SQUEEZED_QUALITY = 65;
+
+/** As a JPEG, which every client shows. Gives up quality first and then size, until it fits. */
+export async function encodeWithin(bitmap: Bitmap, size: Size, maxBytes: number): Promise<Preview> {
+  let shown = size;
+  let data = await bitmap.jpeg(shown, QUALITY);
+  for (let expected = data.length * 0.6; data.length > maxBytes; expected = data.length * 1.1) {
+    const side = Math.max(shown.width, shown.height);
+    if (side === 1) throw new Refusal("There is no room for a preview in this reply.");
+    shown = shrunk(size, Math.floor(side * Math.sqrt(Math.min(1, maxBytes / expected))));
+    data = await bitmap.jpeg(shown, SQUEEZED_QUALITY);
+  }
+  return { data, mimeType: "image/jpeg", width: bitmap.width, height: bitmap.height, shown };
+}
+
+/** A crop that overhangs the right or bottom edge is cut to the picture. */
+function cropWithin({ x, y, width, height }: Rect, picture: Size): Rect {
+  const part = { x, y, width: Math.min(width, picture.width - x), height: Math.min(height, picture.height - y) };
+  if (x >= 0 && y >= 0 && part.width >= 1 && part.height >= 1) return part;
+  throw new Refusal(`The crop holds none of the image, which is ${picture.width}x${picture.height}.`);
+}
+
+async function flattened(picture: Picture, size: Size, part?: Rect): Promise<Bitmap> {
+  const { Drawing } = await import("./draw.ts");
+  const drawing = new Drawing();
+  await drawing.picture(picture, { x: 0, y: 0, ...size }, part);
+  return drawing.render(size);
+}
+
+export async function preview(bytes: Uint8Array, options: PreviewOptions): Promise<Preview> {
+  try {
+    const picture = await openPicture(bytes);
+    const { width, height, alpha, animated } = picture;
+    const part = options.crop && cropWithin(options.crop, picture);
+    const size = shrunk(part ?? picture, options.maxSide ?? DEFAULT_SIDE);
+    const bitmap = alpha || part ? await flattened(picture, size, part) : picture.bitmap;
+    const note = [animated && "first frame", alpha && "any transparency shown as checks"].filter(Boolean).join("; ");
+    return { ...(await encodeWithin(bitmap, size, options.maxBytes)), width, height, ...(note && { note }) };
+  } catch (error) {
+    throw error instanceof Refusal ? error : await undecodable(bytes);
+  }
+}

@@ -1,0 +1,64 @@
+// Several pictures as one, each above its label.
+import type { Size } from "../runtime/image.ts";
+import { clip } from "../text.ts";
+import { Drawing } from "./draw.ts";
+import { openPicture, type Picture, shrunk } from "./picture.ts";
+import { encodeWithin, type Preview } from "./preview.ts";
+
+export interface Cell {
+  /** A cell without one is left dark, and its label should say why. */
+  image?: Uint8Array | undefined;
+  label: string[];
+}
+
+export interface SheetOptions {
+  maxBytes: number;
+  /** By default, whatever comes nearest to a square. */
+  columns?: number | undefined;
+}
+
+/** Vision models scale anything larger down to about this. */
+const SHEET_SIDE = 1568;
+const LARGEST_CELL = 512;
+/** Room for a label under a tiny picture. */
+const NARROWEST_CELL = 144;
+const GAP = 6;
+const FONT_SIZE = 14;
+const LINE_HEIGHT = 18;
+const LETTER_WIDTH = FONT_SIZE * 0.55;
+const LABEL_LINES = 6;
+
+/** Long lines are wrapped, since swept prompts often differ only near their end. */
+function wrap(label: string[], width: number): string[] {
+  const letters = Math.floor(width / LETTER_WIDTH);
+  const linesEach = Math.max(1, Math.floor(LABEL_LINES / label.length));
+  const piece = new RegExp(`.{1,${letters}}`, "gsu");
+  return label.flatMap((line) => clip(line, letters * linesEach).match(piece) ?? []);
+}
+
+export async function contactSheet(cells: Cell[], options: SheetOptions): Promise<Preview> {
+  const pictures = await Promise.all(cells.map(({ image }) => image && openPicture(image).catch(() => undefined)));
+  const columns = options.columns ?? Math.ceil(Math.sqrt(cells.length));
+  const rows = Math.ceil(cells.length / columns);
+  const side = Math.min(LARGEST_CELL, Math.max(NARROWEST_CELL, Math.floor(SHEET_SIDE / Math.max(columns, rows)) - GAP));
+  const sizeOf = (picture: Picture | undefined): Size => (picture ? shrunk(picture, side) : { width: 0, height: 0 });
+  const width = Math.max(NARROWEST_CELL, ...pictures.map((picture) => sizeOf(picture).width));
+  const height = Math.max(LINE_HEIGHT, ...pictures.map((picture) => sizeOf(picture).height));
+  const labels = cells.map(({ label }) => wrap(label, width));
+  const rowHeight = height + Math.max(...labels.map((lines) => lines.length)) * LINE_HEIGHT + 2 * GAP;
+  const sheet = { width: columns * (width + GAP) + GAP, height: rows * rowHeight + GAP };
+
+  const drawing = new Drawing();
+  drawing.fill({ x: 0, y: 0, ...sheet }, "#222");
+  for (const [index, lines] of labels.entries()) {
+    const x = GAP + (index % columns) * (width + GAP);
+    const y = GAP + Math.floor(index / columns) * rowHeight;
+    const picture = pictures[index];
+    const size = sizeOf(picture);
+    const unreadable = (): void => drawing.text("cannot be shown", x, y + height, FONT_SIZE);
+    if (picture) await drawing.picture(picture, { x, y: y + height - size.height, ...size }).catch(unreadable);
+    else if (cells[index]?.image) unreadable();
+    for (const [row, line] of lines.entries()) drawing.text(line, x, y + height + (row + 1) * LINE_HEIGHT, FONT_SIZE);
+  }
+  return encodeWithin(await drawing.render(sheet), sheet, options.maxBytes);
+}

@@ -1,0 +1,118 @@
+// Where each file format keeps named texts. A reader yields them lazily, so that only the wanted ones are read.
+import { inflateSync } from "node:zlib";
+import { codeOf } from "../errors.ts";
+import { isObject, parseJson, stringifyJson } from "../json.ts";
+import { LIMITS } from "../limits.ts";
+import { chunksAt, chunksIn, contentOf, pngChunks, type Span, webpChunks } from "./chunks.ts";
+import { metadataTooLarge, type Source } from "./source.ts";
+
+export type Tag = [name: string, text: () => string];
+
+function inflate(bytes: Buffer): Buffer {
+  try {
+    return inflateSync(bytes, { maxOutputLength: LIMITS.workflowBytes });
+  } catch (error) {
+    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? metadataTooLarge() : error;
+  }
+}
+
+/** From a chunk's content after its name. `comf` is ComfyUI's own, in animated PNGs. */
+const PNG_TEXTS: Record<string, (rest: Buffer) => string> = {
+  tEXt: (rest) => rest.toString("latin1"),
+  comf: (rest) => rest.toString("latin1"),
+  zTXt: (rest) => inflate(rest.subarray(1)).toString("latin1"),
+  iTXt(rest) {
+    const afterLanguage = rest.indexOf(0, 2) + 1;
+    const text = rest.subarray(rest.indexOf(0, afterLanguage) + 1);
+    return (rest[0] ? inflate(text) : text).toString();
+  },
+};
+
+export function* pngTags(source: Source): Generator<Tag> {
+  for (const { type, start, end } of pngChunks(source)) {
+    const decode = PNG_TEXTS[type];
+    if (!decode) continue;
+    const [name = ""] = source.read(start, 80).toString("latin1").split("\0");
+    yield [name, () => decode(contentOf(source, { start: start + name.length + 1, end }))];
+  }
+}
+
+/** Each EXIF text is `name:json`, under whichever tag number was free. */
+export function* webpTags(source: Source): Generator<Tag> {
+  const chunk = webpChunks(source).find(({ type }) => type === "EXIF");
+  if (!chunk) return;
+  const content = contentOf(source, chunk);
+  const exif = content.subarray(content.toString("latin1", 0, 4) === "Exif" ? 6 : 0);
+  const read = exif.toString("latin1", 0, 2) === "II" ? exif.readUIntLE.bind(exif) : exif.readUIntBE.bind(exif);
+  const directory = read(4, 4);
+  for (let index = 0; index < read(directory, 2); index++) {
+    const entry = directory + 2 + index * 12;
+    const start = read(entry + 8, 4);
+    const value = exif.subarray(start, start + read(entry + 4, 4) - 1);
+    const [name = ""] = value.toString("latin1", 0, 80).split(":");
+    yield [name, () => value.toString("utf8", name.length + 1)];
+  }
+}
+
+const whole = (source: Source): Span => ({ start: 0, end: source.size });
+const after = ({ start, end }: Span, skipped: number): Span => ({ start: start + skipped, end });
+
+/** An item's type is either its place in the list of keys or a fixed name, such as the comment's. */
+export function* mp4Tags(source: Source): Generator<Tag> {
+  for (const box of chunksAt(source, "mp4", whole(source), ["moov", "udta", "meta"])) {
+    const meta = after(box, 4);
+    const keys = [...chunksAt(source, "mp4", meta, ["keys"])].flatMap((list) => [
+      ...chunksIn(source, "mp4", after(list, 8)),
+    ]);
+    for (const list of chunksAt(source, "mp4", meta, ["ilst"])) {
+      for (const item of chunksIn(source, "mp4", list)) {
+        const key = keys[Buffer.from(item.type, "latin1").readUInt32BE() - 1];
+        const name = key ? contentOf(source, key).toString() : item.type.replace("©cmt", "comment");
+        const [data] = chunksAt(source, "mp4", item, ["data"]);
+        if (data) yield [name, () => contentOf(source, after(data, 8)).toString()];
+      }
+    }
+  }
+}
+
+const MATROSKA = { segment: "18538067", tags: "1254c367", tag: "7373", simpleTag: "67c8", name: "45a3", text: "4487" };
+
+export function* matroskaTags(source: Source): Generator<Tag> {
+  const path = [MATROSKA.segment, MATROSKA.tags, MATROSKA.tag, MATROSKA.simpleTag];
+  for (const tag of chunksAt(source, "matroska", whole(source), path)) {
+    const [name] = chunksAt(source, "matroska", tag, [MATROSKA.name]);
+    const [text] = chunksAt(source, "matroska", tag, [MATROSKA.text]);
+    if (name && text) yield [contentOf(source, name).toString(), () => contentOf(source, text).toString()];
+  }
+}
+
+/** The members of a JSON object, whether they hold their JSON as text or as it is. */
+export function tagsOfObject(object: unknown): Tag[] {
+  if (!isObject(object)) return [];
+  return Object.entries(object).map(([name, value]) => [
+    name,
+    () => (typeof value === "string" ? value : stringifyJson(value)),
+  ]);
+}
+
+function jsonHeader(source: Source, lengthAt: number): Record<string, unknown> {
+  const header = parseJson(source.read(lengthAt + 8, source.read(lengthAt, 4).readUInt32LE()).toString());
+  return isObject(header) ? header : {};
+}
+
+export function safetensorsTags(source: Source): Tag[] {
+  return tagsOfObject(jsonHeader(source, 0).__metadata__);
+}
+
+export function glbTags(source: Source): Tag[] {
+  const { asset } = jsonHeader(source, 12);
+  return tagsOfObject(isObject(asset) && asset.extras);
+}
+
+export async function audioTags(path: string): Promise<Tag[]> {
+  const { parseFile } = await import("music-metadata");
+  const { native } = await parseFile(path, { skipCovers: true, skipPostHeaders: true });
+  return Object.values(native)
+    .flat()
+    .map(({ id, value }) => [id.replace("TXXX:", ""), () => String(value)]);
+}

@@ -1,0 +1,9 @@
+declare module "*.ttf" {
+  const bytes: Uint8Array;
+  export default bytes;
+}
+
+declare module "*.wasm" {
+  const bytes: Uint8Array;
+  export default bytes;
+}
