@@ -2,6 +2,7 @@
 
 const ASSETS = {
   font: () => import("dejavu-fonts-ttf/ttf/DejaVuSansCondensed.ttf", { with: { type: "bytes" } }),
+  jsonata: () => import("jsonata/jsonata.min.js", { with: { type: "bytes" } }),
   resvg: () => import("@resvg/resvg-wasm/index_bg.wasm", { with: { type: "bytes" } }),
 };
 
