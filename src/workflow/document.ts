@@ -96,6 +96,10 @@ export interface Document extends Graph {
 
 export type WorkflowFile = { format: "ui"; document: Document } | { format: "api"; prompt: Prompt };
 
+/** What the editor does to a value around each run. */
+export const CONTROL_MODES = ["fixed", "increment", "decrement", "randomize", "increment-wrap"] as const;
+export type ControlMode = (typeof CONTROL_MODES)[number];
+
 /** One widget of one node. */
 export interface WidgetAddress {
   /** The ids of the subgraph instances around the node, outermost first, then its own. */
@@ -103,9 +107,13 @@ export interface WidgetAddress {
   widget: string;
 }
 
+export function isActive({ mode }: GraphNode): boolean {
+  return mode !== MODE.muted && mode !== MODE.bypassed;
+}
+
 export function linkOf(saved: Link | LinkRow): Link {
-  if (!Array.isArray(saved)) return saved;
-  const [id, origin_id, origin_slot, target_id, target_slot, type] = saved;
+  if ("origin_id" in saved) return saved;
+  const { 0: id, 1: origin_id, 2: origin_slot, 3: target_id, 4: target_slot, 5: type } = saved;
   return { id, origin_id, origin_slot, target_id, target_slot, type };
 }
 
@@ -116,4 +124,9 @@ export function subgraphsOf(document: Document): Map<string, Subgraph> {
     for (const inner of definitions?.subgraphs ?? []) if (!subgraphs.has(inner.id)) subgraphs.set(inner.id, inner);
   }
   return subgraphs;
+}
+
+/** The root graph, then each subgraph definition. */
+export function graphsOf(document: Document): Graph[] {
+  return [document, ...subgraphsOf(document).values()];
 }

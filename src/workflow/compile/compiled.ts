@@ -1,8 +1,5 @@
-import type { WidgetAddress } from "../document.ts";
+import type { ControlMode, WidgetAddress } from "../document.ts";
 import type { Problem, Prompt } from "../prompt.ts";
-
-/** What the editor does to a value around each run. */
-export type ControlMode = "fixed" | "increment" | "decrement" | "randomize" | "increment-wrap";
 
 /** The widget that decides a prompt input. */
 export interface Source extends WidgetAddress {
@@ -11,11 +8,16 @@ export interface Source extends WidgetAddress {
   label?: string;
 }
 
+export interface CompileProblem extends Problem {
+  /** The conversion is right, but it cannot run until a browser has made this value. */
+  needsBrowser?: boolean;
+}
+
 export interface Compiled {
   prompt: Prompt;
   /** By prompt node id, then input name. Inputs that are links have none. */
   sources: Record<string, Record<string, Source>>;
-  problems: Problem[];
+  problems: CompileProblem[];
   /** Classes that active nodes use and the catalogue lacks. Those nodes keep their class and links. */
   missingTypes: string[];
 }

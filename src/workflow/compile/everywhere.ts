@@ -1,0 +1,162 @@
+// The Use Everywhere pack: links that its script adds to unconnected inputs just before a run.
+import { Refusal } from "../../errors.ts";
+import { isObject, type JsonObject } from "../../json.ts";
+import { quote } from "../../text.ts";
+import { BOUNDARY, type Graph, type GraphNode, isActive, type Link, MODE } from "../document.ts";
+import { frameHolds } from "../layout/boxes.ts";
+import { type InputPort, inputPorts, outputPorts, slotType } from "../nodes/ports.ts";
+import { liftedOf } from "../nodes/quirks.ts";
+import type { View } from "../view.ts";
+
+export type Origin = Pick<Link, "origin_id" | "origin_slot">;
+
+interface Offer extends Origin {
+  type: string;
+  name: string;
+}
+
+interface Broadcast extends Origin {
+  priority: number;
+  reaches(node: GraphNode, input: InputPort): boolean;
+}
+
+export function isController({ type }: GraphNode): boolean {
+  return type.startsWith("Anything Everywhere") || type === "Prompts Everywhere";
+}
+
+/** Before version 7 of the pack, the rules were plain properties and the widgets of the `?` node. */
+function rulesOf({ type, properties = {}, widgets_values: values }: GraphNode): JsonObject {
+  const rules = properties.ue_properties;
+  if (isObject(rules) && Number.parseInt(String(rules.version), 10) >= 7) return rules;
+  const [title_regex, input_regex, group_regex] =
+    type === "Anything Everywhere?" && Array.isArray(values) ? values : [];
+  return { ...properties, ...(isObject(rules) ? rules : {}), title_regex, input_regex, group_regex };
+}
+
+/** Undefined when the pattern restricts nothing. The pack ignores one that does not compile. */
+function matcher(pattern: unknown, invert?: unknown): ((text: string) => boolean) | undefined {
+  if (typeof pattern !== "string" || pattern === "" || pattern === ".*") return undefined;
+  if (/[+*}|][^()]*\)[+*{]/.test(pattern)) {
+    throw new Refusal(
+      `The Use Everywhere pattern ${quote(pattern)} could take hours to match. Take out its repeated group.`,
+    );
+  }
+  try {
+    const regex = new RegExp(pattern);
+    return (text) => regex.test(String(text).slice(0, 100)) !== Boolean(invert);
+  } catch {
+    return undefined;
+  }
+}
+
+/** How a controller that carries one type twice tells the two apart, by `repeated_type_rule`. */
+const NAME_RULES: ((own: string, input: string, title: string) => boolean)[] = [
+  (own, input) => own === input,
+  (own, input) => own.startsWith(input) || input.startsWith(own),
+  (own, input) => own.endsWith(input) || input.endsWith(own),
+  (own, _input, title) => own === title,
+  (own, input) => matcher(own)?.(input) ?? true,
+];
+
+/** The link that really feeds this one, past bypassed nodes, by the pack's simpler rule. */
+function pastBypassed(view: View, graph: Graph, id: number | null | undefined): Link | undefined {
+  const { nodes, links } = view.index(graph);
+  let link = links.get(id as number);
+  const type = link?.type;
+  for (let steps = 0; link && steps <= nodes.size; steps++) {
+    const origin = nodes.get(String(link.origin_id));
+    if (origin?.mode !== MODE.bypassed) return link;
+    const inputs = [origin.inputs?.[link.origin_slot], ...(origin.inputs ?? [])];
+    link = links.get(inputs.find((input) => input && input.type === type)?.link as number);
+  }
+  return undefined;
+}
+
+function offersOf(view: View, graph: Graph, node: GraphNode): Offer[] {
+  if (!isController(node)) {
+    const silent = (rulesOf(node).output_not_broadcasting ?? {}) as JsonObject;
+    return outputPorts(view, node).flatMap(({ name, label, type }, origin_slot) =>
+      silent[name] ? [] : { origin_id: node.id, origin_slot, type, name: label ?? name },
+    );
+  }
+  return (node.inputs ?? []).flatMap((input, slot) => {
+    const link = pastBypassed(view, graph, input?.link);
+    const origin = link && view.index(graph).nodes.get(String(link.origin_id));
+    if (!link || !(origin ? isActive(origin) : Number(link.origin_id) === BOUNDARY.input)) return [];
+    const fixedName = node.type === "Prompts Everywhere" ? ["positive", "negative"][slot] : undefined;
+    const type = slotType(link.type === "*" ? origin?.outputs?.[link.origin_slot]?.type : link.type);
+    return { ...link, type, name: fixedName ?? input.label ?? input.name };
+  });
+}
+
+function broadcastsOf(view: View, graph: Graph, controller: GraphNode): Broadcast[] {
+  const rules = rulesOf(controller);
+  const seeds = controller.type === "Seed Everywhere" || rules.seed_inputs;
+  const title = matcher(rules.title_regex, rules.title_regex_invert);
+  const input = matcher(rules.input_regex || (seeds && "seed"), rules.input_regex_invert);
+  const group = matcher(rules.group_regex, rules.group_regex_invert);
+  const frames = graph.groups ?? [];
+  const offers = offersOf(view, graph, controller);
+  const repeated = (offer: Offer): boolean => offers.some((other) => other !== offer && other.type === offer.type);
+  const nameRule = NAME_RULES[Number(rules.repeated_type_rule ?? 0)];
+  /** A restriction is 1 for "only those alike" and 2 for "only the others". */
+  const allows = (restriction: unknown, alike: () => boolean): boolean =>
+    !restriction || alike() === (Number(restriction) === 1);
+  const priority =
+    Number(rules.priority) ||
+    10 +
+      (controller.type === "Prompts Everywhere" ? 10 : 0) +
+      (title || input || group || offers.some(repeated) ? 20 : 0) +
+      (rules.group_restricted ? 3 : 0) +
+      (rules.color_restricted ? 6 : 0);
+
+  return offers.map((offer) => ({
+    ...offer,
+    priority,
+    reaches(node, port) {
+      const name = port.label ?? port.name;
+      const fits =
+        offer.type === port.type ||
+        (rules.string_to_combo && offer.type === "STRING" && port.type === "COMBO") ||
+        (rules.send_to_any && port.type === "*");
+      if (!fits || String(offer.origin_id) === String(node.id)) return false;
+      if ((repeated(offer) || rules.apply_to_unrepeated) && !nameRule?.(offer.name, name, view.title(node)))
+        return false;
+      return (
+        (title?.(view.title(node)) ?? true) &&
+        (input?.(name) ?? true) &&
+        (!group || frames.some((frame) => group(frame.title) && frameHolds(frame, node))) &&
+        allows(rules.group_restricted, () => frames.some((f) => frameHolds(f, controller) && frameHolds(f, node))) &&
+        allows(rules.color_restricted, () => node.color === controller.color)
+      );
+    },
+  }));
+}
+
+function accepts(node: GraphNode, { name, widget }: InputPort): boolean {
+  const rules = rulesOf(node);
+  const marked = (rules[widget ? "widget_ue_connectable" : "input_ue_unconnectable"] as JsonObject | undefined)?.[name];
+  return Boolean(marked) === widget;
+}
+
+/** By node, then input name: where each broadcast in this graph comes from. Two that tie cancel out. */
+export function broadcastLinks(view: View, graph: Graph): Map<GraphNode, Map<string, Origin>> {
+  const added = new Map<GraphNode, Map<string, Origin>>();
+  const broadcasts = graph.nodes
+    .filter((node) => isController(node) || node.type === "Seed Everywhere" || node.properties?.ue_convert)
+    .filter((node) => isActive(node) && !liftedOf(node))
+    .flatMap((node) => broadcastsOf(view, graph, node))
+    .sort((a, b) => b.priority - a.priority);
+  if (broadcasts.length === 0) return added;
+
+  for (const node of graph.nodes) {
+    if (!isActive(node) || isController(node) || node.properties?.rejects_ue_links) continue;
+    for (const port of inputPorts(view, node)) {
+      if (pastBypassed(view, graph, port.link) || !accepts(node, port)) continue;
+      const [best, second] = broadcasts.filter((broadcast) => broadcast.reaches(node, port));
+      if (best && best.priority !== second?.priority)
+        added.set(node, (added.get(node) ?? new Map()).set(port.name, best));
+    }
+  }
+  return added;
+}

@@ -1,0 +1,145 @@
+// Turns a document into the prompt that the editor would send for it.
+import { isDeepStrictEqual } from "node:util";
+import { listSome, quote } from "../../text.ts";
+import type { Catalogue } from "../catalogue.ts";
+import { type Document, type GraphNode, isActive } from "../document.ts";
+import { declaredInputs, defaultOf } from "../nodes/declared.ts";
+import { slotType } from "../nodes/ports.ts";
+import { liftedOf, quirkOf } from "../nodes/quirks.ts";
+import type { Widget } from "../nodes/widget.ts";
+import { isLink } from "../prompt.ts";
+import { View } from "../view.ts";
+import type { Compiled, CompileOptions, CompileProblem, Source } from "./compiled.ts";
+import { isController } from "./everywhere.ts";
+import { Scope } from "./scope.ts";
+import { expandChoices, expandPrefix } from "./text.ts";
+import { type Feed, Tracer, type WidgetFeed } from "./trace.ts";
+
+export type { Compiled, CompileOptions, CompileProblem, Source };
+
+interface Job extends Required<CompileOptions> {
+  view: View;
+  tracer: Tracer;
+  compiled: Compiled;
+}
+
+/** What feeds each input of a node: a link's far end, or the widget that holds its value. */
+function feedsOf({ view, tracer }: Job, scope: Scope, node: GraphNode): Map<string, Feed> {
+  const feeds = new Map<string, Feed>();
+  const omitted = liftedOf(node)?.omitted;
+  for (const widget of view.widgets(node)) {
+    const { name, value, declared, editorOnly } = widget;
+    if (editorOnly || (declared && omitted?.includes(name) && isDeepStrictEqual(value, defaultOf(declared)))) continue;
+    feeds.set(name, tracer.own(scope, node, widget));
+  }
+  const def = view.catalogue.get(node.type);
+  const follow = (name: string, savedType: string): void => {
+    const type = def && declaredInputs(def).find((input) => input.name === name)?.type;
+    const feed = tracer.trace(scope, node, name, type && !type.startsWith("COMFY_") ? type : savedType);
+    if (feed) feeds.set(name, feed);
+  };
+  for (const slot of node.inputs ?? []) if (typeof slot?.link === "number") follow(slot.name, slotType(slot.type));
+  for (const name of tracer.broadcasts(scope).get(node)?.keys() ?? []) follow(name, "*");
+  return feeds;
+}
+
+/** A widget's value in the form that the server takes. */
+function promptValue({ view, now, random }: Job, node: GraphNode, own: Widget | undefined, feed: WidgetFeed): unknown {
+  let { value } = feed.widget;
+  const lifted = liftedOf(node);
+  if (typeof value === "string" && !lifted && !feed.promoted) {
+    const expands = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
+    if (expands || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
+    if (own?.declared?.options.dynamicPrompts) value = expandChoices(value as string, random);
+  }
+  if (own?.declared?.type === "CURVE" && value && !lifted) return { __type__: "CURVE", __value__: value };
+  return Array.isArray(value) && !(lifted && isLink(value)) ? { __value__: value } : value;
+}
+
+function faultIn({ declared }: Widget, value: unknown): Pick<CompileProblem, "message" | "needsBrowser"> | undefined {
+  const madeBy = declared?.kind?.madeBy;
+  if (madeBy && !value) {
+    return {
+      needsBrowser: true,
+      message: `needs a browser to ${madeBy}. Run it in the editor, or use a node that loads a file.`,
+    };
+  }
+  const numeric = declared?.type === "INT" || declared?.type === "FLOAT";
+  if (!numeric || typeof value !== "string" || !Number.isNaN(Number(value))) return undefined;
+  return {
+    message: `holds the text ${quote(value)} where a number belongs. The file was probably saved with another version of this node: update the node, or check all of its values in the editor.`,
+  };
+}
+
+function emit(job: Job, scope: Scope, node: GraphNode): void {
+  const { view, compiled } = job;
+  const id = scope.idOf(node);
+  const inputs: Record<string, unknown> = {};
+  const sources: Record<string, Source> = {};
+  const report = (input: string, fault: Pick<CompileProblem, "message">): void => {
+    compiled.problems.push({
+      ...fault,
+      node: id,
+      input,
+      message: `Node ${id} (${node.type}), input ${input}, ${fault.message}`,
+    });
+  };
+
+  for (const [name, feed] of feedsOf(job, scope, node)) {
+    if (feed === "loop") report(name, { message: "is fed by links that run in a circle. Remove one of them." });
+    else if (feed && "output" in feed) inputs[name] = [feed.scope.idOf(feed.node), feed.output];
+    else if (feed) {
+      const own = view.widget(node, name);
+      if (!own && quirkOf(feed.node)?.role === "primitive") continue;
+      const { name: widget, control, label } = feed.widget;
+      const value = promptValue(job, node, own, feed);
+      if (value !== undefined) inputs[name] = value;
+      sources[name] = { path: feed.scope.pathOf(feed.node), widget, control, label };
+      const fault = own && faultIn(own, value);
+      if (fault) report(name, fault);
+    }
+  }
+  if (node.type === "CustomCombo" && typeof inputs.choice === "string" && !liftedOf(node)) {
+    const options = view.widgets(node).filter(({ name }) => name.startsWith("option"));
+    inputs.index = options.findIndex(({ value }) => value === inputs.choice);
+  }
+  if (Object.hasOwn(compiled.prompt, id)) {
+    compiled.problems.push({
+      node: id,
+      message: `Two nodes have the id ${id}. Open the workflow in the editor and save it again.`,
+    });
+  }
+  compiled.prompt[id] = { inputs, class_type: node.type, _meta: { title: view.title(node) } };
+  compiled.sources[id] = sources;
+}
+
+function emitAll(job: Job, scope: Scope): void {
+  for (const node of scope.graph.nodes) {
+    const inner = scope.inside(node);
+    // The editor heeds the mode of an instance only in the root graph; deeper down it cuts the links alone.
+    if (inner && (scope.outer || isActive(node))) emitAll(job, inner);
+    if (inner || !isActive(node) || quirkOf(node)?.role) continue;
+    // Broadcasts are links by now, so the pack that draws them need not be installed.
+    if (job.view.catalogue.has(node.type) || !isController(node)) emit(job, scope, node);
+  }
+}
+
+function whyEmpty({ nodes }: Document): string {
+  const off = nodes.filter((node) => !isActive(node)).map(({ id, type }) => `${id} (${type})`);
+  if (off.length === 0) return "The workflow has no node that a server can run.";
+  return `Nothing would run, because these nodes are muted or bypassed: ${listSome(off)}. Switch on the ones you need.`;
+}
+
+/** Never changes the document. Refuses one that is past the limits on size and nesting. */
+export function compile(document: Document, catalogue: Catalogue, options: CompileOptions = {}): Compiled {
+  const view = new View(document, catalogue);
+  view.measure(document);
+  const compiled: Compiled = { prompt: {}, sources: {}, problems: [], missingTypes: [] };
+  const { now = new Date(), random = Math.random } = options;
+  emitAll({ view, tracer: new Tracer(), compiled, now, random }, new Scope(view));
+
+  const types = new Set(Object.values(compiled.prompt).map((node) => node.class_type));
+  compiled.missingTypes = [...types].filter((type) => !catalogue.has(type));
+  if (types.size === 0) compiled.problems.push({ message: whyEmpty(document) });
+  return compiled;
+}

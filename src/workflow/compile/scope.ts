@@ -1,0 +1,41 @@
+import type { Graph, GraphNode } from "../document.ts";
+import type { GraphIndex, View } from "../view.ts";
+
+/** A graph as one instance runs it. A subgraph has a scope for each of its instances. */
+export class Scope {
+  readonly view: View;
+  readonly graph: Graph;
+  readonly index: GraphIndex;
+  /** The instance that holds this graph, and the scope that it stands in. */
+  readonly outer?: { scope: Scope; instance: GraphNode };
+  readonly #path: string[];
+  readonly #prefix: string;
+  readonly #inner = new Map<GraphNode, Scope>();
+
+  constructor(view: View, graph: Graph = view.document, outer?: Scope["outer"]) {
+    this.view = view;
+    this.graph = graph;
+    this.index = view.index(graph);
+    this.outer = outer;
+    this.#path = outer ? outer.scope.pathOf(outer.instance) : [];
+    this.#prefix = this.#path.map((id) => `${id}:`).join("");
+  }
+
+  pathOf(node: GraphNode): string[] {
+    return [...this.#path, String(node.id)];
+  }
+
+  /** The node's id in the prompt. */
+  idOf(node: GraphNode): string {
+    return this.#prefix + node.id;
+  }
+
+  /** The scope inside a subgraph instance or a group node; undefined for any other node. */
+  inside(instance: GraphNode): Scope | undefined {
+    const subgraph = this.view.contents(instance);
+    if (!subgraph) return undefined;
+    const scope = this.#inner.get(instance) ?? new Scope(this.view, subgraph, { scope: this, instance });
+    this.#inner.set(instance, scope);
+    return scope;
+  }
+}

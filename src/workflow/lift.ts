@@ -1,0 +1,77 @@
+// Lifts an API prompt into a document that opens in the editor and compiles back to the same prompt.
+import { isObject } from "../json.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { type Document, type GraphNode, type LinkRow, linkOf, type NodeId } from "./document.ts";
+import { arrangeInColumns } from "./layout/columns.ts";
+import { completeNode } from "./nodes/create.ts";
+import { LIFTED_PROPERTY, type Lifted } from "./nodes/quirks.ts";
+import { readWidgets } from "./nodes/values.ts";
+import { isLink, type Prompt, type PromptLink, type PromptNode } from "./prompt.ts";
+
+/** No node has more outputs; a larger index stays a plain value, which validation then refuses. */
+const MAX_OUTPUTS = 1000;
+
+function nodeId(id: string): NodeId {
+  return /^[1-9]\d{0,14}$/.test(id) ? Number(id) : id;
+}
+
+function asLink(value: unknown, prompt: Prompt): PromptLink | undefined {
+  // Scripts often write the id as a number.
+  const pair = Array.isArray(value) && typeof value[0] === "number" ? value.with(0, String(value[0])) : value;
+  if (!isLink(pair) || !Object.hasOwn(prompt, pair[0])) return undefined;
+  return Number.isInteger(pair[1]) && pair[1] >= 0 && pair[1] < MAX_OUTPUTS ? pair : undefined;
+}
+
+function unwrap(value: unknown): unknown {
+  const list = isObject(value) && Object.keys(value).length === 1 && value.__value__;
+  return Array.isArray(list) && !isLink(list) ? list : value;
+}
+
+function liftNode(
+  id: string,
+  { class_type: type, inputs, _meta }: PromptNode,
+  prompt: Prompt,
+  catalogue: Catalogue,
+): GraphNode {
+  const entries = Object.entries(inputs);
+  const linked = entries.filter(([, value]) => asLink(value, prompt)).map(([name]) => ({ name }));
+  const values = Object.fromEntries(
+    entries.flatMap(([name, value]) => (asLink(value, prompt) ? [] : [[name, unwrap(value)]])),
+  );
+  const lifted: Lifted = { omitted: [] };
+  const title = typeof _meta?.title === "string" ? { title: _meta.title } : {};
+  const node = { id: nodeId(id), type, ...title, inputs: linked, properties: { [LIFTED_PROPERTY]: lifted } };
+  lifted.omitted = readWidgets(node, catalogue.get(type), values)
+    .filter(({ name, declared }) => declared && !Object.hasOwn(inputs, name))
+    .map(({ name }) => name);
+  return completeNode(node, values, catalogue);
+}
+
+export function lift(prompt: Prompt, catalogue: Catalogue): Document {
+  const nodes = new Map(Object.entries(prompt).map(([id, node]) => [id, liftNode(id, node, prompt, catalogue)]));
+  const links: LinkRow[] = [];
+  for (const [id, target] of nodes) {
+    for (const [slot, input] of (target.inputs ?? []).entries()) {
+      const [originId, output] = asLink(prompt[id]?.inputs[input.name], prompt) ?? [];
+      const origin = nodes.get(originId as string);
+      if (!origin?.outputs || output === undefined) continue;
+      while (origin.outputs.length <= output) origin.outputs.push({ name: "*", type: "*", links: [] });
+      input.link = links.length + 1;
+      origin.outputs[output]?.links?.push(input.link);
+      links.push([input.link, origin.id, output, target.id, slot, origin.outputs[output]?.type]);
+    }
+  }
+  const list = [...nodes.values()];
+  arrangeInColumns(list, links.map(linkOf));
+  const last_node_id = list.reduce((last, { id }) => (typeof id === "number" ? Math.max(last, id) : last), 0);
+  return {
+    last_node_id,
+    last_link_id: links.length,
+    nodes: list,
+    links,
+    groups: [],
+    config: {},
+    extra: {},
+    version: 0.4,
+  };
+}

@@ -1,0 +1,113 @@
+// Writes a widget's value into its node, in every form that the node saves values in.
+import { isDeepStrictEqual } from "node:util";
+import { isObject, type JsonObject } from "../../json.ts";
+import { choicesOf, type NodeDef } from "../catalogue.ts";
+import type { GraphNode } from "../document.ts";
+import type { View } from "../view.ts";
+import { OWN_INPUT, quarantined } from "./promoted.ts";
+import { liftedOf, quirkOf } from "./quirks.ts";
+import { namedValues, readArray, readWidgets } from "./values.ts";
+import type { Widget } from "./widget.ts";
+
+function byName(widgets: Widget[]): JsonObject {
+  return Object.fromEntries(widgets.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
+}
+
+export function savedForms(widgets: Widget[]): { widgets_values: unknown[]; widgets_values_named: JsonObject } {
+  const saved = widgets.filter(({ declared }) => !declared?.kind?.unsaved);
+  return { widgets_values: saved.map(({ value }) => value ?? null), widgets_values_named: byName(widgets) };
+}
+
+function arrayOf(node: GraphNode): unknown[] {
+  if (!Array.isArray(node.widgets_values)) node.widgets_values = [];
+  return node.widgets_values;
+}
+
+function writeToInstance(node: GraphNode, widgets: Widget[], widget: Widget, value: unknown): void {
+  const values = arrayOf(node);
+  // In the older form, an input has a place in the array only once it is listed.
+  const index =
+    widget.index ?? (node.properties as { proxyWidgets: unknown[] }).proxyWidgets.push([OWN_INPUT, widget.name]) - 1;
+  while (values.length < index) values.push(widgets.find((other) => other.index === values.length)?.value ?? null);
+  values[index] = value;
+  const parked = quarantined(node, widget.name);
+  if (parked) parked.hostValue = value;
+}
+
+/** The value's place in the array: by the definition, or where a pack has its own order, by that of the names. */
+function placeOf(node: GraphNode, def: NodeDef | undefined, widget: Widget): number | undefined {
+  if (widget.index !== undefined) return widget.index;
+  const declared = def && readArray(node, def).find(({ name }) => name === widget.name)?.index;
+  const places = [declared ?? -1, Object.keys(node.widgets_values_named ?? {}).indexOf(widget.name)];
+  return places.find((place) => place >= 0 && isDeepStrictEqual(arrayOf(node)[place], widget.value));
+}
+
+/** The node's widgets once this one has the value. Those that a new choice brings keep a value that still suits them. */
+function widgetsAfter(
+  node: GraphNode,
+  def: NodeDef | undefined,
+  widgets: Widget[],
+  name: string,
+  value: unknown,
+): Widget[] {
+  const values = { ...byName(widgets), [name]: value };
+  const before = new Map(widgets.map((widget) => [widget.name, widget.declared]));
+  for (;;) {
+    const after = readWidgets({ ...node, widgets_values: [], widgets_values_named: values }, def);
+    const unsuited = after.find(
+      (widget) => widget.name in values && before.get(widget.name) !== widget.declared && !stillSuits(widget),
+    );
+    if (!unsuited) return after;
+    delete values[unsuited.name];
+  }
+}
+
+function stillSuits({ declared, value }: Widget): boolean {
+  if (!declared) return false;
+  const { type, options, spec, branches, kind } = declared;
+  if (branches) return branches.has(value);
+  if (type === "COMBO") return choicesOf(spec)?.includes(value) ?? true;
+  if (typeof value !== "number" && typeof value !== "bigint") return typeof value === typeof kind?.blank;
+  return typeof kind?.blank === "number" && value >= (options.min ?? value) && value <= (options.max ?? value);
+}
+
+/** Saves all values anew, for a change that moves them or an array that has no place for this one. */
+function rewrite(node: GraphNode, def: NodeDef | undefined, widgets: Widget[], name: string, value: unknown): void {
+  const after = widgetsAfter(node, def, widgets, name, value);
+  const forms = savedForms(after);
+  const withoutOld = (saved: JsonObject): JsonObject =>
+    Object.fromEntries(Object.entries(saved).filter(([key]) => !widgets.some((widget) => widget.name === key)));
+  const named = namedValues(node);
+  if (named && (isObject(node.widgets_values) || quirkOf(node)?.upgrade)) {
+    node.widgets_values = { ...forms.widgets_values_named, ...withoutOld(named) };
+  } else {
+    const read = def ? readArray(node, def) : [];
+    const buttons = def ? arrayOf(node).slice(Math.max(0, ...read.map(({ index }) => (index ?? -1) + 1))) : [];
+    node.widgets_values = [...forms.widgets_values, ...buttons];
+  }
+  if (node.widgets_values_named) {
+    node.widgets_values_named = { ...forms.widgets_values_named, ...withoutOld(node.widgets_values_named) };
+  }
+}
+
+function writeToNode(
+  node: GraphNode,
+  def: NodeDef | undefined,
+  widgets: Widget[],
+  widget: Widget,
+  value: unknown,
+): void {
+  const movesOthers = widget.declared?.branches && value !== widget.value;
+  const keyed = isObject(node.widgets_values) || quirkOf(node)?.upgrade;
+  const place = movesOthers || keyed ? undefined : placeOf(node, def, widget);
+  if (place === undefined) rewrite(node, def, widgets, widget.name, value);
+  else arrayOf(node)[place] = value;
+}
+
+export function writeWidget(view: View, node: GraphNode, widget: Widget, value: unknown): void {
+  const omitted = liftedOf(node)?.omitted;
+  if (omitted?.includes(widget.name)) omitted.splice(omitted.indexOf(widget.name), 1);
+  if (view.contents(node)) writeToInstance(node, view.widgets(node), widget, value);
+  else writeToNode(node, view.catalogue.get(node.type), view.widgets(node), widget, value);
+  if (isObject(node.widgets_values_named)) node.widgets_values_named[widget.name] = value;
+}
