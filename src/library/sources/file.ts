@@ -1,0 +1,29 @@
+// A file on this machine: JSON, or an image, video or audio file with a workflow inside.
+import { readFile, stat } from "node:fs/promises";
+import { Refusal } from "../../errors.ts";
+import { ifPresent } from "../../files.ts";
+import { LIMITS } from "../../limits.ts";
+import { formatBytes } from "../../text.ts";
+import { guideName, type Opened, parseFrom } from "../opened.ts";
+
+export async function openFile(path: string): Promise<Opened> {
+  const found = await ifPresent(stat(path));
+  if (!found?.isFile()) throw new Refusal(found ? `${path} is not a file.` : `There is no file ${path}.`);
+  if (/\.(json|txt)$/i.test(path)) {
+    const guide = (): Promise<string | undefined> => ifPresent(readText(guideName(path)));
+    return { ref: path, file: parseFrom(path, await readText(path)), guide: /\.json$/i.test(path) ? guide : undefined };
+  }
+  const { embeddedWorkflow } = await import("../../media/metadata.ts");
+  const { workflow, prompt } = await embeddedWorkflow(path);
+  const text = workflow ?? prompt;
+  if (!text)
+    throw new Refusal(`${path} has no workflow inside. Chat apps and editors strip it; ask for the original file.`);
+  return { ref: path, file: parseFrom(path, text), keepsSeeds: true };
+}
+
+async function readText(path: string): Promise<string> {
+  if ((await stat(path)).size > LIMITS.workflowBytes) {
+    throw new Refusal(`${path} is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
+  }
+  return new TextDecoder().decode(await readFile(path));
+}

@@ -1,0 +1,37 @@
+// `template:default/<name>` and `template:<pack>/<name>`: the server's gallery, and node packs' examples.
+import { ifFound } from "../../comfy/http.ts";
+import type { Context } from "../../context.ts";
+import { Refusal } from "../../errors.ts";
+import { nearest } from "../../text.ts";
+import { type Opened, parseFrom } from "../opened.ts";
+
+const CORE = "default";
+
+export async function open(given: string, context: Context): Promise<Opened> {
+  const [, pack = CORE, name = ""] = /^(?:([^/]+)\/)?(.*?)(?:\.json)?$/s.exec(given) ?? [];
+  const ref = `template:${pack}/${name}`;
+  const folder = pack === CORE ? "/templates" : `/api/workflow_templates/${encodeURIComponent(pack)}`;
+  const text =
+    pack === ".." ? undefined : await context.comfy.files.readText(`${folder}/${encodeURIComponent(name)}.json`, ref);
+  if (text !== undefined) return { ref, file: parseFrom(ref, text) };
+
+  const known = await templateRefs(context);
+  if (known.includes(ref))
+    throw new Refusal(
+      `The server lists ${ref} but does not serve it, as when its pack failed to load. See comfyui_logs.`,
+    );
+  throw new Refusal(
+    `There is no ${ref}. ${known.length ? `Nearest: ${nearest(ref, known, 3).join(", ")}` : "This server has no templates"}.`,
+  );
+}
+
+async function templateRefs({ comfy }: Context): Promise<string[]> {
+  const [gallery = [], examples = {}] = await Promise.all([
+    ifFound(comfy.http.json<{ templates: { name: string }[] }[]>("/templates/index.json")),
+    ifFound(comfy.http.json<Record<string, string[]>>("/api/workflow_templates")),
+  ]);
+  const core = gallery.flatMap((section) => section.templates.map((template) => template.name));
+  return Object.entries({ ...examples, [CORE]: core }).flatMap(([pack, names]) =>
+    names.map((name) => `template:${pack}/${name}`),
+  );
+}
