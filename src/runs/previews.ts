@@ -1,0 +1,28 @@
+import type { Context, Picture } from "../context.ts";
+import { messageOf } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { kindOfName } from "../media/kind.ts";
+import { bytesOf, type Output } from "./collect.ts";
+
+const ROOM_FOR_TEXT = 50_000;
+
+/** The first `count` pictures, small enough together for one reply. One that cannot be shown fails nothing. */
+export async function previewsOf(
+  outputs: Output[],
+  count: number,
+  context: Context,
+): Promise<{ images: Picture[]; notes: string[] }> {
+  const pictures = outputs.filter((output) => kindOfName(output.filename) === "image").slice(0, count);
+  const maxBytes = Math.floor((((LIMITS.replyBytes - ROOM_FOR_TEXT) / pictures.length) * 3) / 4);
+  const images: Picture[] = [];
+  const notes: string[] = [];
+  for (const output of pictures) {
+    try {
+      const [bytes, { preview }] = await Promise.all([bytesOf(output, context), import("../media/preview.ts")]);
+      if (bytes) images.push(await preview(bytes, { maxBytes }));
+    } catch (error) {
+      notes.push(`No preview of ${output.filename}: ${messageOf(error)}`);
+    }
+  }
+  return { images, notes };
+}
