@@ -1,0 +1,20 @@
+import { openServices, type Services } from "../context.ts";
+import { loadSettings, type Settings } from "../settings.ts";
+
+const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
+
+/** Runs `work` with the services, and closes them however it ends, by a signal too. */
+export async function withServices<T>(
+  work: (services: Services) => Promise<T>,
+  settings: Settings = loadSettings(),
+): Promise<T> {
+  const services = await openServices(settings);
+  const onSignal = (signal: keyof typeof SIGNALS): void =>
+    void services.close().finally(() => process.exit(SIGNALS[signal]));
+  for (const signal of Object.keys(SIGNALS)) process.once(signal, onSignal.bind(null, signal as keyof typeof SIGNALS));
+  try {
+    return await work(services);
+  } finally {
+    await services.close();
+  }
+}

@@ -1,0 +1,58 @@
+import type { Context, Reply } from "../context.ts";
+import { Refusal } from "../errors.ts";
+import { lines, listSome, matcher, nearest, type PageRequest, pageOf, quote } from "../text.ts";
+
+/** What people, and older versions of ComfyUI, call the folders. */
+const FOLDER_ALIASES = new Map([
+  ["unet", "diffusion_models"],
+  ["clip", "text_encoders"],
+]);
+
+const SAMPLE = 8;
+
+export async function listModels(
+  args: { folder?: string; query?: string } & PageRequest,
+  { comfy }: Context,
+): Promise<Reply> {
+  const folders = await comfy.files.modelFolders();
+  const matches = matcher(args.query);
+  const read = async (folder: string): Promise<string[]> => ((await comfy.files.models(folder)) ?? []).filter(matches);
+  const nothing = args.query ? `No model's name has ${quote(args.query)}` : "No models are installed";
+
+  if (args.folder) {
+    const folder = folderNamed(args.folder, folders);
+    const names = await read(folder);
+    const { items, more } = pageOf(names, args, 50);
+    return {
+      text: names.length ? lines(`${folder} (${names.length}):`, ...items, more) : `${nothing} in ${folder}.`,
+      data: { folders: { [folder]: { count: names.length, models: items } } },
+    };
+  }
+
+  const listed = await Promise.all(folders.map(async (folder) => ({ folder, names: await read(folder) })));
+  const filled = listed.filter(({ names }) => names.length);
+  const sample = args.limit ?? SAMPLE;
+  return {
+    text: lines(
+      ...filled.map(({ folder, names }) => `${folder} (${names.length}): ${listSome(names, sample)}`),
+      filled.some(({ names }) => names.length > sample) && "Pass folder or query for the rest.",
+      !filled.length && `${nothing}.`,
+    ),
+    data: {
+      folders: Object.fromEntries(
+        filled.map(({ folder, names }) => [folder, { count: names.length, models: names.slice(0, sample) }]),
+      ),
+    },
+  };
+}
+
+function folderNamed(given: string, folders: string[]): string {
+  const singular = (name: string): string => name.trim().toLowerCase().replace(/s$/, "");
+  const folder =
+    folders.find((name) => name === given) ??
+    folders.find((name) => singular(name) === singular(given) || name === FOLDER_ALIASES.get(singular(given)));
+  if (folder) return folder;
+  throw new Refusal(
+    `The server has no model folder ${quote(given)}. Nearest first, it has: ${nearest(given, folders, 40).join(", ")}.`,
+  );
+}

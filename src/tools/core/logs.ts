@@ -1,0 +1,15 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+
+export default defineTool({
+  name: "logs",
+  group: "core",
+  description: "The end of ComfyUI's console: tracebacks, and node packs that failed to import.",
+  effect: "reads",
+  input: {
+    query: z.string().optional().describe("Only lines with these words"),
+    level: z.enum(["all", "warning", "error"]).optional(),
+    limit: z.int().min(1).max(500).optional().describe("Lines, default 40"),
+  },
+  run: async (args, context) => (await import("../../overview/logs.ts")).logs(args, context),
+});

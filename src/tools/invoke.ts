@@ -1,0 +1,77 @@
+// Calling a tool by name: the one place where arguments are checked and failures become replies.
+import * as z from "zod";
+import type { Context, Reply } from "../context.ts";
+import { explain, Refusal } from "../errors.ts";
+import { redact } from "../guards/secrets.ts";
+import { type JsonObject, parseJson, stringifyJson } from "../json.ts";
+import { LIMITS } from "../limits.ts";
+import { nearest, quote } from "../text.ts";
+import { TOOLS } from "./index.ts";
+import { selectTools } from "./selection.ts";
+import { TOOL_PREFIX, type Tool } from "./tool.ts";
+
+/** Names that other servers use. They are accepted but not listed. */
+const ALIASES = new Map([
+  ["workflow_id", "workflow_ref"],
+  ["workflow_file_path", "workflow_ref"],
+]);
+
+const schemas = new Map<Tool, z.ZodObject>();
+
+export async function invoke(name: string, args: JsonObject, context: Context): Promise<Reply> {
+  const hide = (text: string): string => redact(text, context.settings);
+  try {
+    const tool = findTool(name, context);
+    const reply = await tool.run(checkArguments(tool, args), context);
+    return {
+      ...reply,
+      text: hide(reply.text),
+      data: reply.data && (parseJson(hide(stringifyJson(reply.data))) as object),
+    };
+  } catch (error) {
+    const text = fit(hide(context.signal.aborted ? "The call was cancelled." : explain(error)));
+    return { text, data: { error: text }, isError: true };
+  }
+}
+
+function findTool(given: string, { settings }: Context): Tool {
+  const name = given.replace(TOOL_PREFIX, "");
+  const { on, off } = selectTools(TOOLS, settings);
+  const tool = on.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  if (off.some((candidate) => candidate.name === name))
+    throw new Refusal(`${given} is switched off; comfyui_status says why.`);
+  throw new Refusal(
+    `There is no tool ${quote(given)}. Did you mean ${TOOL_PREFIX}${nearest(
+      name,
+      on.map((candidate) => candidate.name),
+    )}?`,
+  );
+}
+
+function checkArguments(tool: Tool, given: JsonObject): JsonObject {
+  const known = Object.keys(tool.input);
+  const faults: string[] = [];
+  const args: JsonObject = {};
+  for (const [key, value] of Object.entries(given)) {
+    const name = known.includes(key) ? key : ALIASES.get(key);
+    // Models in strict mode send null for what they mean to leave out.
+    if (value === null) continue;
+    if (!name || !known.includes(name))
+      faults.push(`${quote(key)} is not an argument; it takes ${nearest(key, known, 20).join(", ") || "none"}`);
+    else if (name in args) faults.push(`${name} is given twice`);
+    else args[name] = value;
+  }
+  const schema = schemas.get(tool) ?? z.object(tool.input);
+  schemas.set(tool, schema);
+  const result = schema.safeParse(args, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
+  for (const issue of result.error?.issues ?? []) faults.push(`${issue.path.join(".")}: ${issue.message}`);
+  if (faults.length || !result.success) throw new Refusal(`Nothing was done. ${faults.join(".\n")}.`);
+  return result.data;
+}
+
+function fit(text: string): string {
+  const ending = "… (cut short)";
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.errorBytes - 20));
+  return read === text.length ? text : text.slice(0, read) + ending;
+}
