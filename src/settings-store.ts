@@ -1,10 +1,9 @@
 // Writes settings.env. src/settings.ts reads it.
-import { mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
-import lockfile from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
+
 import { Refusal } from "./errors.ts";
+import { writeAtomic } from "./files.ts";
 import { parseSettingLine, type SettingName } from "./settings.ts";
+import { withLock } from "./state.ts";
 import { lineEndOf, readForEditing, splitBom } from "./text-file.ts";
 
 /** An empty or undefined value unsets the setting. */
@@ -43,18 +42,11 @@ function withSetting(text: string, name: string, value: string): string {
 }
 
 /** Changes the named settings and no other line. The file is left readable by its owner alone. */
-export async function storeSettings(file: string, changes: SettingChanges): Promise<void> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+export function storeSettings(file: string, changes: SettingChanges): Promise<void> {
   // Two processes may each be storing a token.
-  const release = await lockfile.lock(file, {
-    realpath: false,
-    retries: { retries: 150, minTimeout: 10, maxTimeout: 100 },
-  });
-  try {
+  return withLock(file, async () => {
     const [bom, before] = splitBom((await readForEditing(file)) ?? NEW_FILE);
     const after = Object.entries(changes).reduce((text, [name, value]) => withSetting(text, name, value ?? ""), before);
-    await writeFileAtomic(file, bom + after, { mode: 0o600 });
-  } finally {
-    await release();
-  }
+    await writeAtomic(file, bom + after, { mode: 0o600 });
+  });
 }

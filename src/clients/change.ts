@@ -1,8 +1,8 @@
 // A change to one client's file: planned first, so that it can be shown, and then made.
 import { access, constants, mkdir, mkdtemp, readlink, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { codeOf, messageOf } from "../errors.ts";
+import { writeAtomic } from "../files.ts";
 import { NotUtf8, readForEditing } from "../text-file.ts";
 import { isOurs, launchIn } from "./entry.ts";
 import { CannotEdit, type Config, parseConfig, withEntry, withoutEntry } from "./merge.ts";
@@ -62,8 +62,7 @@ async function backUp(file: string, content: string, backups: string): Promise<s
 async function create(file: string, content: string): Promise<void> {
   // A link to a file that does not exist yet must stay a link.
   const target = resolve(dirname(file), await readlink(file).catch(() => file));
-  await mkdir(dirname(target), { recursive: true });
-  await writeFileAtomic(target, content, { mode: 0o600 });
+  await writeAtomic(target, content, { mode: 0o600 });
 }
 
 /** Returns where the old file was saved, if there was one. */
@@ -77,7 +76,7 @@ export function applyChange({ file, before, after }: Change, backups: string): P
     const backup = before === undefined ? undefined : await backUp(file, before, backups);
     await expect(before);
     if (after === undefined) await rm(file);
-    else await (before === undefined ? create(file, after) : writeFileAtomic(file, after));
+    else await (before === undefined ? create(file, after) : writeAtomic(file, after));
     await expect(after);
     return backup;
   });

@@ -1,0 +1,113 @@
+// `configure`: fills settings.env from questions, or from flags, the environment and standard input.
+import { text as readAll } from "node:stream/consumers";
+import { Refusal } from "../errors.ts";
+import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS } from "../settings.ts";
+import type { SettingChanges } from "../settings-store.ts";
+import { faultIn, isSecret, isSetting, tidy } from "./setup/answers.ts";
+import type { Dialog } from "./setup/dialog.ts";
+import { Draft } from "./setup/draft.ts";
+import { type Contact, contact, findComfy, USUAL_PORTS } from "./setup/find-comfy.ts";
+import { Interview } from "./setup/interview.ts";
+import type { Texts } from "./texts/en.ts";
+
+export interface ConfigureOptions {
+  /** The values of the flags that stand for a setting each. */
+  answers?: SettingChanges;
+  set?: string[];
+  fromEnv?: boolean;
+  stdin?: boolean;
+  ports?: number[];
+  /** Go on to the other questions even though flags answered some. */
+  everything?: boolean;
+}
+
+type Assignment = [name: string, value: string];
+
+/** No message repeats a line, which may hold a secret. */
+async function given(t: Texts, { answers = {}, set = [], fromEnv, stdin }: ConfigureOptions): Promise<Assignment[]> {
+  const refuse = (message: string): never => {
+    throw new Refusal(message);
+  };
+  const lines = stdin ? (await readAll(process.stdin)).split("\n").filter((line) => !/^\s*(#|$)/.test(line)) : [];
+  const flagged = set.map((item): Assignment => {
+    const [, name = "", value = ""] = /^(\w+)=(.*)$/s.exec(item) ?? refuse(t.configure.notAssignment("--set"));
+    return isSetting(name) && isSecret(name) && value ? refuse(t.configure.secretInFlag(name)) : [name, value];
+  });
+  return [
+    ...SETTING_NAMES.flatMap((name): Assignment[] => (fromEnv && process.env[name] ? [[name, process.env[name]]] : [])),
+    ...lines.map((line) => parseSettingLine(line) ?? refuse(t.configure.notAssignment("--stdin"))),
+    ...flagged,
+    ...(Object.entries(answers) as Assignment[]),
+  ];
+}
+
+/** A stored credential belongs to the host that it was given for. */
+async function settleCredentials(dialog: Dialog, draft: Draft): Promise<void> {
+  const names = draft.strandedCredentials;
+  if (names.length === 0) return;
+  const t = dialog.t.configure;
+  if (!dialog.canAsk) throw new Refusal(t.stranded(names.join(", ")));
+  const keep = await dialog.confirm(t.keepCredentials(names.join(", ")), false);
+  for (const name of names) draft.set(name, keep ? draft.get(name) : "");
+}
+
+/** Settles the address. One that is already set is kept, even if that ComfyUI is not running now. */
+async function locate(dialog: Dialog, draft: Draft, ports: number[]): Promise<Contact | undefined> {
+  const interview = new Interview(dialog, draft);
+  const known = draft.get("COMFYUI_SERVER_URL") || process.env.COMFYUI_SERVER_URL;
+  const address = known || (await findComfy(draft.settings, ports))?.url;
+  if (!address) dialog.report("note", dialog.t.configure.notFound);
+  if (dialog.canAsk) await interview.ask("COMFYUI_SERVER_URL", address ?? SETTINGS.COMFYUI_SERVER_URL.default);
+  else if (address) draft.set("COMFYUI_SERVER_URL", address);
+  await settleCredentials(dialog, draft);
+  if (!draft.get("COMFYUI_SERVER_URL")) return undefined;
+
+  const first = await contact(draft.settings);
+  if (first.state !== "locked" || !dialog.canAsk) return first;
+  dialog.report("note", dialog.t.configure.locked(first.url));
+  await interview.askTopic("credentials");
+  return contact(draft.settings);
+}
+
+async function propose(dialog: Dialog, draft: Draft, ports: number[]): Promise<void> {
+  const t = dialog.t.configure;
+  const server = await locate(dialog, draft, ports);
+  if (server?.state === "found") dialog.report("ok", t.found(server.version, server.url));
+  else if (server) dialog.report("note", server.state === "locked" ? t.locked(server.url) : t.silent(server.url));
+
+  const found = server?.state === "found" ? server.root : undefined;
+  const root = found && !faultIn(dialog.t, "COMFYUI_ROOT", found) ? found : undefined;
+  if (dialog.canAsk) {
+    const interview = new Interview(dialog, draft);
+    await interview.ask("COMFYUI_ROOT", draft.get("COMFYUI_ROOT") || root);
+    await interview.askGuards();
+    await interview.askTheRest();
+  } else if (root && !draft.get("COMFYUI_ROOT")) {
+    draft.set("COMFYUI_ROOT", root);
+  }
+}
+
+export async function configure(dialog: Dialog, options: ConfigureOptions): Promise<void> {
+  const t = dialog.t.configure;
+  const draft = await Draft.open(dialog.t);
+  const assignments = await given(dialog.t, options);
+  for (const [name, value] of assignments) {
+    if (!isSetting(name)) throw new Refusal(t.unknownSetting(name));
+    draft.set(name, value);
+  }
+  const scripted = assignments.length > 0 || options.stdin || options.fromEnv;
+  if (!scripted || dialog.yes || options.everything) {
+    dialog.needAnswers();
+    await propose(dialog, draft, options.ports ?? USUAL_PORTS);
+  }
+  await settleCredentials(dialog, draft);
+
+  const changed = await draft.save();
+  dialog.report("ok", changed.length > 0 ? t.saved(changed.join(", "), draft.file) : t.unchanged);
+  for (const problem of loadSettings().problems) dialog.report("note", dialog.t.relay(problem));
+  for (const name of changed) {
+    const here = process.env[name];
+    if (here && (faultIn(dialog.t, name, here) || tidy(name, here) !== draft.get(name)))
+      dialog.report("note", t.shadowed(name));
+  }
+}

@@ -1,0 +1,133 @@
+// `doctor`: checks each link from a client's config to ComfyUI, and names the fix. It changes nothing.
+import { existsSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { readConfig } from "../clients/change.ts";
+import { isOurs, launchIn, launchOf } from "../clients/entry.ts";
+import { configFile, isInstalled, type Scope } from "../clients/locate.ts";
+import { thisMachine } from "../clients/machine.ts";
+import { CannotEdit } from "../clients/merge.ts";
+import { CLIENT_IDS, CLIENTS, type ClientId, type Launch } from "../clients/table.ts";
+import { messageOf, Refusal } from "../errors.ts";
+import { redact } from "../guards/secrets.ts";
+import { isObject } from "../json.ts";
+import { selfCommand } from "../runtime/self.ts";
+import { loadSettings, SETTING_NAMES, type Settings } from "../settings.ts";
+import { TOOLS } from "../tools/index.ts";
+import { selectTools } from "../tools/selection.ts";
+import { NAME, VERSION } from "../version.ts";
+import { explain } from "./configure-clients.ts";
+import { isSecret, rootFault } from "./setup/answers.ts";
+import type { Dialog } from "./setup/dialog.ts";
+import { storedValues } from "./setup/draft.ts";
+import { contact } from "./setup/find-comfy.ts";
+import { countTools, environmentOf } from "./setup/handshake.ts";
+
+async function checkSettings(dialog: Dialog, settings: Settings): Promise<void> {
+  const { file } = settings;
+  const problems = [...settings.problems, ...selectTools(TOOLS, settings).problems];
+  const t = dialog.t.doctor;
+  if (problems.length === 0) dialog.report("ok", t.settings(file));
+  for (const problem of problems) dialog.report("fault", dialog.t.relay(problem));
+  const stored = await storedValues(file);
+  const holdsSecrets = SETTING_NAMES.some((name) => isSecret(name) && stored[name]);
+  if (holdsSecrets && process.platform !== "win32" && statSync(file).mode & 0o077)
+    dialog.report("fault", t.exposed(file));
+  const onlyHere = SETTING_NAMES.filter((name) => process.env[name] && !stored[name]);
+  if (onlyHere.length > 0) dialog.report("note", t.onlyHere(onlyHere.join(", ")));
+}
+
+/** Returns how the client starts us, if it does. `started` remembers each command, which is tried once. */
+async function checkClient(
+  dialog: Dialog,
+  id: ClientId,
+  scope: Scope,
+  started: Map<string, Promise<number>>,
+): Promise<Launch | undefined> {
+  const client = CLIENTS[id];
+  const machine = thisMachine();
+  const file = configFile(client, scope, machine);
+  if (!file || !(scope === "user" ? isInstalled(client, machine) : existsSync(file))) return undefined;
+  const t = dialog.t.doctor;
+  const report: Dialog["report"] = (level, text) => dialog.report(level, `${client.name}: ${text}`);
+  const fix = t.reconnect(`--client ${id}${scope === "project" ? " --scope project" : ""}`);
+
+  const config = await readConfig(client, file).catch((error: unknown) => {
+    if (!(error instanceof CannotEdit)) throw error;
+    report("fault", `${file}: ${explain(dialog.t, error)}.`);
+  });
+  if (!config) return undefined;
+  const { entry } = config;
+  const launch = launchIn(config);
+  if (!launch || !isOurs(launch, launchOf(selfCommand(), {}))) {
+    if (scope === "user") report("note", `${entry ? `${dialog.t.clients.foreign(file)}.` : t.notConnected} ${fix}`);
+    return undefined;
+  }
+
+  if (isObject(entry) && (entry.enabled === false || entry.disabled === true)) report("note", t.disabled(file));
+  else if (isAbsolute(launch.command) && !existsSync(launch.command))
+    report("fault", `${t.gone(launch.command)} ${fix}`);
+  // A project's file may have come with a stranger's repository.
+  else if (scope === "project") report("ok", t.inProject(file));
+  else {
+    const key = JSON.stringify(launch);
+    const tools = started.get(key) ?? countTools(launch);
+    started.set(key, tools);
+    await tools.then(
+      (count) => report("ok", t.starts(count)),
+      (error) => report("fault", `${t.silent(messageOf(error))} ${fix}`),
+    );
+  }
+  return launch;
+}
+
+async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
+  const { doctor: t, configure } = dialog.t;
+  if (settings.MOCK) return dialog.report("note", t.mock);
+  const server = await contact(settings);
+  if (server.state === "found") dialog.report("ok", configure.found(server.version, server.url));
+  else if (server.state === "locked") dialog.report("fault", t.locked(server.url));
+  else dialog.report("fault", t.down(server.url, redact(server.why, settings)));
+
+  const root = settings.COMFYUI_ROOT;
+  const fault = root && rootFault(dialog.t, root);
+  if (fault) dialog.report("fault", `${fault} ${t.reconfigure}`);
+  else dialog.report(root ? "ok" : "note", root ? t.root(root) : t.noRoot);
+}
+
+/** Reports a refusal as a fault, so that the links after it are still checked. */
+async function attempt(dialog: Dialog, check: () => Promise<void>): Promise<void> {
+  try {
+    await check();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    dialog.report("fault", dialog.t.relay(error.message));
+  }
+}
+
+export async function doctor(dialog: Dialog): Promise<void> {
+  const t = dialog.t.doctor;
+  dialog.say(`${NAME} ${VERSION}: ${selfCommand().join(" ")}`);
+  await attempt(dialog, () => checkSettings(dialog, loadSettings()));
+
+  const started = new Map<string, Promise<number>>();
+  const launches: Launch[] = [];
+  let connected = false;
+  for (const id of CLIENT_IDS) {
+    const launch = await checkClient(dialog, id, "user", started);
+    if (launch) launches.push(launch);
+    if ((await checkClient(dialog, id, "project", started)) || launch) connected = true;
+  }
+  if (!connected) dialog.report("fault", t.noClients);
+
+  // An entry's own variables win over the file, so each client may be talking to another ComfyUI.
+  const checked = new Set<string>();
+  for (const env of launches.length > 0 ? launches.map(environmentOf) : [process.env]) {
+    await attempt(dialog, async () => {
+      const key = JSON.stringify(SETTING_NAMES.map((name) => env[name]).concat(env.COMFYUI_CONFIG_DIR));
+      if (checked.has(key)) return;
+      checked.add(key);
+      await checkServer(dialog, loadSettings(env));
+    });
+  }
+  dialog.say(dialog.faults > 0 ? t.faults(dialog.faults) : t.healthy);
+}

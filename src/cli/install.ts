@@ -1,0 +1,63 @@
+// `install`: from a downloaded file to working clients.
+import { chmod, copyFile, mkdir, realpath, rename, rm } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { foldersOnPath, type Machine, pathsOf, placesOf, thisMachine } from "../clients/machine.ts";
+import { messageOf, Refusal } from "../errors.ts";
+import { type Command, compiledBinary, selfCommand } from "../runtime/self.ts";
+import { type ConfigureOptions, configure } from "./configure.ts";
+import { type ClientOptions, configureClients } from "./configure-clients.ts";
+import type { Dialog } from "./setup/dialog.ts";
+
+export interface InstallOptions extends ConfigureOptions, Pick<ClientOptions, "client"> {
+  dir?: string;
+}
+
+/** Where the program goes. Neither place needs an administrator. */
+export function lastingPath(machine: Machine, dir?: string): string {
+  const { windows, home, localAppData } = placesOf(machine);
+  const folder = dir ?? (windows ? `${localAppData}/Programs/comfy-easel` : `${home}/.local/bin`);
+  return pathsOf(machine).resolve(machine.cwd, folder, windows ? "comfy-easel.exe" : "comfy-easel");
+}
+
+/** By renaming, because a client may be running the old copy. */
+async function replaceProgram(source: string, target: string): Promise<void> {
+  const fresh = join(dirname(target), `.comfy-easel-${process.pid}`);
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await copyFile(source, fresh);
+    await chmod(fresh, 0o755);
+    // Windows lets a running program be renamed, but not replaced.
+    if (process.platform === "win32") await rename(target, `${target}.old`).catch(() => {});
+    await rename(fresh, target);
+  } finally {
+    await rm(fresh, { force: true });
+  }
+}
+
+/** Returns the command that clients are to start. Source stays where it is. */
+async function settle(dialog: Dialog, dir: string | undefined): Promise<Command> {
+  const binary = compiledBinary();
+  if (!binary) return selfCommand();
+  const t = dialog.t.install;
+  const machine = thisMachine();
+  const target = lastingPath(machine, dir);
+  if ((await realpath(target).catch(() => undefined)) === (await realpath(binary))) {
+    dialog.report("ok", t.inPlace(target));
+  } else {
+    await replaceProgram(binary, target).catch((error) => {
+      throw new Refusal(t.cannotCopy(target, messageOf(error)));
+    });
+    dialog.report("ok", t.copied(target));
+  }
+  const onPath = foldersOnPath(machine).some((folder) => resolve(folder) === dirname(target));
+  if (!onPath) dialog.report("note", t.notOnPath(dirname(target)));
+  return [target];
+}
+
+export async function install(dialog: Dialog, options: InstallOptions): Promise<void> {
+  dialog.needAnswers();
+  const command = await settle(dialog, options.dir);
+  await configure(dialog, { ...options, everything: true });
+  await configureClients(dialog, { client: options.client }, command);
+  dialog.say(dialog.faults > 0 ? dialog.t.install.partly : dialog.t.install.done);
+}

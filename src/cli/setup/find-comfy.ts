@@ -1,0 +1,60 @@
+// Finding a running ComfyUI, and its folder.
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute } from "node:path";
+import { type Http, HttpError } from "../../comfy/http.ts";
+import { Comfy } from "../../comfy/index.ts";
+import { messageOf } from "../../errors.ts";
+import type { Settings } from "../../settings.ts";
+import { clip } from "../../text.ts";
+
+/** ComfyUI's own default, that of ComfyUI Desktop, and where second copies are usually put. */
+export const USUAL_PORTS = [8188, 8000, 8189, 8190];
+
+const PATIENCE_MS = 4000;
+
+export type Contact =
+  | { state: "found"; url: string; version: string; root?: string }
+  | { state: "locked" | "down"; url: string; why: string };
+
+/** These settings with some values replaced. */
+export function settingsWith(settings: Settings, values: Partial<Record<keyof Settings, unknown>>): Settings {
+  return Object.create(settings, Object.getOwnPropertyDescriptors(values));
+}
+
+/** A remote server's paths mean nothing here, even if they happen to exist. */
+async function rootOf(http: Http, argv: string[]): Promise<string | undefined> {
+  if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(http.url).hostname)) return undefined;
+  const folders = await http
+    .json<{ custom_nodes?: string[] }>("/internal/folder_paths", { timeoutMs: PATIENCE_MS })
+    .catch(() => undefined);
+  const insideRoot = [...(folders?.custom_nodes ?? []), ...argv.slice(0, 1)];
+  const known = insideRoot.find((path) => isAbsolute(path) && existsSync(path));
+  return known && dirname(known);
+}
+
+export async function contact(settings: Settings): Promise<Contact> {
+  const comfy = new Comfy(settings);
+  const { url } = comfy.http;
+  try {
+    const system = (await comfy.stats(PATIENCE_MS))?.system;
+    if (!system) return { state: "down", url, why: "not ComfyUI" };
+    const version = clip(String(system.comfyui_version ?? "?").replace(/[^\w.+?-]/g, ""), 20);
+    return { state: "found", url, version, root: await rootOf(comfy.http, system.argv ?? []) };
+  } catch (error) {
+    const locked = error instanceof HttpError && (error.status === 401 || error.status === 403);
+    return { state: locked ? "locked" : "down", url, why: messageOf(error) };
+  } finally {
+    comfy.close();
+  }
+}
+
+/** Anything may be listening on these ports, so it is sent no credentials. */
+export async function findComfy(settings: Settings, ports: number[]): Promise<Contact | undefined> {
+  const anonymous = { COMFY_API_KEY: undefined, COMFYUI_PASSWORD: undefined, COMFYUI_USER_ID: undefined };
+  const contacts = await Promise.all(
+    ports.map((port) =>
+      contact(settingsWith(settings, { ...anonymous, COMFYUI_SERVER_URL: `http://localhost:${port}` })),
+    ),
+  );
+  return contacts.find(({ state }) => state === "found");
+}
