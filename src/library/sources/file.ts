@@ -4,7 +4,7 @@ import { Refusal } from "../../errors.ts";
 import { ifPresent } from "../../files.ts";
 import { LIMITS } from "../../limits.ts";
 import { formatBytes } from "../../text.ts";
-import { guideName, type Opened, parseFrom } from "../opened.ts";
+import { guideName, type Opened, openedResult, parseFrom } from "../opened.ts";
 
 export async function openFile(path: string): Promise<Opened> {
   const found = await ifPresent(stat(path));
@@ -18,7 +18,11 @@ export async function openFile(path: string): Promise<Opened> {
   const text = workflow ?? prompt;
   if (!text)
     throw new Refusal(`${path} has no workflow inside. Chat apps and editors strip it; ask for the original file.`);
-  return { ref: path, file: parseFrom(path, text), keepsSeeds: true };
+  return openedResult(
+    path,
+    () => parseFrom(path, text),
+    () => parseFrom(path, prompt ?? ""),
+  );
 }
 
 async function readText(path: string): Promise<string> {

@@ -3,7 +3,7 @@ import type { Context } from "../../context.ts";
 import { Refusal } from "../../errors.ts";
 import { quote } from "../../text.ts";
 import { readWorkflow } from "../../workflow/read.ts";
-import type { Opened } from "../opened.ts";
+import { type Opened, openedResult } from "../opened.ts";
 
 export async function open(id: string, { comfy }: Context): Promise<Opened> {
   const job = await comfy.jobs.get(id);
@@ -12,5 +12,9 @@ export async function open(id: string, { comfy }: Context): Promise<Opened> {
       `ComfyUI does not know the job ${quote(id)}; it forgets them all at a restart. A saved output's path works as a workflow_ref too.`,
     );
   }
-  return { ref: `run:${id}`, file: readWorkflow(job.workflow ?? job.prompt), keepsSeeds: true };
+  return openedResult(
+    `run:${id}`,
+    () => readWorkflow(job.workflow),
+    () => readWorkflow(job.prompt),
+  );
 }
