@@ -1,14 +1,35 @@
 // The commands. Each loads its own code only when it is the one chosen.
-import { Command } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { NAME, VERSION } from "../version.ts";
+import { addSetupCommands } from "./setup/commands.ts";
+
+function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError("Give a number from 0 to 65535.");
+}
 
 export function createProgram(): Command {
   const program = new Command(NAME).description("Lets any MCP client drive any ComfyUI.").version(VERSION);
+  addSetupCommands(program);
 
   program
     .command("serve")
     .description("run the MCP server")
     .action(async () => (await import("./serve.ts")).serve());
+
+  program
+    .command("demo")
+    .description("make a picture on a mock ComfyUI")
+    .action(async () => (await import("./demo.ts")).demo());
+
+  program
+    .command("run")
+    .description("run a workflow and save its outputs")
+    .argument("[ref]", "a file, server:…, template:…, auto:text-to-image, …")
+    .option("--set <key=value>", "an override; repeat for more", (pair, pairs: string[] = []) => [...pairs, pair])
+    .option("--dry-run", "show what would be sent, and queue nothing")
+    .option("--json", "print the result as JSON")
+    .action(async (ref, options) => (await import("./run.ts")).run(ref, options));
 
   program
     .command("call")
@@ -17,6 +38,15 @@ export function createProgram(): Command {
     .argument("[json]", "its arguments, or - to read them from standard input")
     .option("--json", "print the result as JSON")
     .action(async (tool, json, options) => (await import("./call.ts")).call(tool, json, options));
+
+  program
+    .command("mock")
+    .description("run a ComfyUI that needs no GPU, Python or network")
+    .option("--port <n>", "default 8188", port)
+    .option("--host <address>", "default 127.0.0.1")
+    .option("--object-info <file>", "a real install's node definitions")
+    .option("--templates <dir>", "a folder of templates, with its index.json")
+    .action(async (options) => (await import("./mock.ts")).mock(options));
 
   return program;
 }
