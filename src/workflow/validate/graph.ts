@@ -11,18 +11,31 @@ export function nodeAt(prompt: Prompt, id: string): PromptNode | undefined {
   return Object.hasOwn(prompt, id) ? prompt[id] : undefined;
 }
 
-function linkedNodes(node: PromptNode): string[] {
+export function linkedNodes(node: PromptNode): string[] {
   return Object.values(node.inputs).flatMap((value) => (isLink(value) ? [value[0]] : []));
 }
 
 /** These nodes and all that feed them, nearest first. `feeders` can leave out some of a node's links. */
-export function upstreamOf(prompt: Prompt, ids: Iterable<string>, feeders = linkedNodes): Set<string> {
+export function upstreamOf(
+  prompt: Prompt,
+  ids: Iterable<string>,
+  feeders: (node: PromptNode, id: string) => string[] = linkedNodes,
+): Set<string> {
   const found = new Set(ids);
   for (const id of found) {
     const node = nodeAt(prompt, id);
-    if (node) for (const feeder of feeders(node)) found.add(feeder);
+    if (node) for (const feeder of feeders(node, id)) found.add(feeder);
     else found.delete(id);
   }
+  return found;
+}
+
+/** These nodes and all that they feed. */
+export function downstreamOf(prompt: Prompt, ids: Iterable<string>): Set<string> {
+  const links = Object.entries(prompt).flatMap(([to, node]) => linkedNodes(node).map((from) => ({ from, to })));
+  const leaving = Map.groupBy(links, (link) => link.from);
+  const found = new Set(ids);
+  for (const id of found) for (const { to } of leaving.get(id) ?? []) found.add(to);
   return found;
 }
 

@@ -1,7 +1,7 @@
 // What is wrong with a link, if anything. Each fault reads on from the input's name.
 import { quote } from "../../text.ts";
-import { type Catalogue, type InputSpec, typeName } from "../catalogue.ts";
-import { isLink, type Prompt } from "../prompt.ts";
+import { type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
+import { isLink, type Prompt, type PromptLink } from "../prompt.ts";
 import { nodeAt } from "./graph.ts";
 
 const WILDCARDS = ["*", "COMFY_MATCHTYPE_V3"];
@@ -12,18 +12,20 @@ function fits(given: string, wanted: string): boolean {
   return [...from, ...to].some((name) => WILDCARDS.includes(name)) || from.some((name) => to.includes(name));
 }
 
-/** `spec` is absent for an input that the class does not declare: a dangling link there kills the server's worker. */
-export function linkFault(link: unknown[], prompt: Prompt, catalogue: Catalogue, spec?: InputSpec): string | undefined {
-  if (!isLink(link)) {
-    const fix = 'Write a link as ["node id", output number] and a list as {"__value__": […]}.';
-    return spec && `is ${quote(link, 40)}, which is not a link. ${fix}`;
+/** A link to nowhere. Under an input that the class does not declare, it kills the server's worker. */
+export function danglingFault(link: unknown[], prompt: Prompt, declared: boolean): string | undefined {
+  if (isLink(link)) {
+    if (nodeAt(prompt, link[0])) return undefined;
+    return `is linked to node ${quote(link[0])}, which is not in the workflow. Link it to another node.`;
   }
-  const [id, slot] = link;
-  const source = nodeAt(prompt, id);
-  if (!source) return `is linked to node ${quote(id)}, which is not in the workflow. Link it to another node.`;
-  const outputs = catalogue.get(source.class_type)?.output;
-  if (!outputs) return undefined;
-  const from = `output ${slot} of node ${id} (${source.class_type})`;
+  const fix = 'Write a link as ["node id", output number] and a list as {"__value__": […]}.';
+  return declared ? `is ${quote(link, 40)}, which is not a link. ${fix}` : undefined;
+}
+
+/** An output that the source lacks, or one of the wrong type. */
+export function mismatchFault([id, slot]: PromptLink, source: NodeDef, spec?: InputSpec): string | undefined {
+  const outputs = source.output ?? [];
+  const from = `output ${slot} of node ${id}`;
   const given = outputs[slot];
   if (given === undefined) return `is linked to ${from}, which has ${outputs.length} outputs, counted from 0.`;
   if (!spec || fits(typeName(given), typeName(spec[0]))) return undefined;

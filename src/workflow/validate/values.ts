@@ -29,6 +29,10 @@ export function isModelFile(value: unknown): value is string {
   return typeof value === "string" && MODEL_FILE.test(value);
 }
 
+export function isLinkOnly([type]: InputSpec): boolean {
+  return type === "*" || type === "COMFY_MATCHTYPE_V3" || LINK_ONLY.has(typeName(type));
+}
+
 /** The kind of file that an input names in the server's input folder, if it is such an input. */
 export function mediaKindOf(classType: string, input: string, spec: InputSpec): MediaKind | undefined {
   if (typeName(spec[0]) !== "COMBO") return undefined;

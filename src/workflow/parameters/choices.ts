@@ -1,0 +1,46 @@
+// Text for a widget that the editor rewrites: it strips `//` comments and turns `{a|b}` into one choice.
+import type { Draft } from "./draft.ts";
+import type { Port, Wiring } from "./wiring.ts";
+
+const JSON_OBJECT = /^\{\s*["'][^"']*["']\s*:/;
+
+/** There is no escape for a slash, but an empty choice after it keeps a comment from starting. */
+function withoutComments(text: string): string {
+  return text.replace(/\/(?=[/*])/g, "/{}");
+}
+
+/** The widget text that runs as exactly this text. */
+export function literally(text: string): string {
+  return withoutComments(text.replace(/[{}]/g, "\\$&"));
+}
+
+/** The widget text that keeps real `{a|b}` choices, and runs all else as typed: URLs, JSON and lone braces. */
+export function keepingChoices(text: string): string {
+  const open: { at: number; divided: boolean }[] = [];
+  const choices = new Set<number>();
+  for (const { 0: token, index } of text.matchAll(/\\.|[{|}]/gs)) {
+    if (token === "{") open.push({ at: index, divided: false });
+    const block = token === "}" ? open.pop() : open.at(-1);
+    if (block && token === "|") block.divided = true;
+    if (block?.divided && token === "}" && !JSON_OBJECT.test(text.slice(block.at, block.at + 100))) {
+      choices.add(block.at).add(index);
+    }
+  }
+  return withoutComments(
+    text.replace(/\\.|[{}]/gs, (token, at) => (token[1] || choices.has(at) ? token : `\\${token}`)),
+  );
+}
+
+export function isRewritten(wiring: Wiring, port: Port): boolean {
+  return wiring.spec(port)?.[1]?.dynamicPrompts === true && typeof wiring.value(port) === "string";
+}
+
+/** Writes each choice that was just made back to its widget, so that the document says what ran. */
+export function pinChoices(draft: Draft): void {
+  const { wiring } = draft;
+  for (const port of wiring.ports.filter((each) => isRewritten(wiring, each))) {
+    const source = wiring.source(port);
+    const [written, ran] = [String(source && draft.get(source)), wiring.value(port) as string];
+    if (source && written !== ran && written.includes("|")) draft.set(source, literally(ran));
+  }
+}

@@ -1,0 +1,106 @@
+// From a saved workflow and a caller's overrides to the exact prompt to submit.
+import { quote } from "../../text.ts";
+import type { Catalogue } from "../catalogue.ts";
+import type { CompileOptions } from "../compile/index.ts";
+import type { Document } from "../document.ts";
+import type { Problem, Prompt } from "../prompt.ts";
+import { pinChoices } from "./choices.ts";
+import { diagnose } from "./diagnose.ts";
+import { Draft } from "./draft.ts";
+import { type Outcome, protectTexts, readBack, settle, type Upload, uploadMedia, write } from "./overrides.ts";
+import type { Change } from "./plan.ts";
+import { freshSeeds, seedsOf } from "./seeds.ts";
+import { respellings } from "./spelling.ts";
+import { keyOf } from "./wiring.ts";
+
+export { listParameters, overrideKeys, type Parameter } from "./list.ts";
+export { ADDED_CLASSES } from "./plan.ts";
+
+export interface OverrideOptions extends CompileOptions {
+  overrides: Record<string, unknown>;
+  upload?: Upload;
+}
+
+export interface PrepareOptions extends OverrideOptions {
+  /** With `fresh`, each widget that is set to randomize gets a new seed. */
+  seeds: "fresh" | "keep";
+}
+
+export interface Prepared {
+  /** An edited copy that holds the values in `prompt`. */
+  document: Document;
+  prompt: Prompt;
+  /** Each target, here and in `seeds`, is a valid override key. */
+  applied: { key: string; value: unknown; targets: string[] }[];
+  seeds: { target: string; value: number | bigint }[];
+  notes: string[];
+  /** Any problem means that nothing should be submitted or saved. */
+  problems: Problem[];
+  missingTypes: string[];
+}
+
+async function edit(
+  draft: Draft,
+  { overrides, upload }: OverrideOptions,
+  unasked: () => Change[],
+  running: boolean,
+): Promise<Outcome> {
+  const { plans, notes, problems } = settle(draft, overrides);
+  const { wiring } = draft;
+  if (upload && problems.length === 0) problems.push(...(await uploadMedia(wiring, plans, upload)));
+  const changes = plans.flatMap((plan) => plan.changes);
+  const asked = new Set(changes.map(({ slot }) => wiring.knob(slot)));
+  const others = unasked().filter(({ slot }) => !asked.has(wiring.knob(slot)));
+  write(draft, wiring, [...changes, ...others]);
+
+  for (const { slot, drawn } of changes) {
+    const source = wiring.source(slot.origin);
+    if (source?.control && source.control !== "fixed" && !drawn) draft.fix(source, slot.origin);
+  }
+  for (const { slot, value } of others.filter((change) => typeof change.value === "string")) {
+    notes.push(`${quote(wiring.value(slot.origin), 160)} is ${quote(value, 160)} on this server.`);
+  }
+  protectTexts(draft, plans, running);
+  if (running) pinChoices(draft);
+  return { plans, notes, problems: problems.length ? problems : readBack(draft.wiring, plans, running) };
+}
+
+function describe({ document, wiring }: Draft, { plans, notes, problems }: Outcome): Prepared {
+  const applied = plans.flatMap(({ key, changes }) => {
+    const [first] = changes;
+    const targets = changes.filter(({ value }) => value === first?.value).map(({ slot }) => wiring.keyFor(slot));
+    return first ? [{ key, value: first.value, targets: [...new Set(targets)] }] : [];
+  });
+  const { prompt, missingTypes } = wiring.compiled;
+  return { document, prompt, applied, seeds: seedsOf(wiring), notes: [...new Set(notes)], problems, missingTypes };
+}
+
+/** For saving. Seeds and `{a|b}` choices stay as they are, and the only problems are those of the overrides. */
+export async function applyOverrides(
+  document: Document,
+  catalogue: Catalogue,
+  options: OverrideOptions,
+): Promise<Prepared> {
+  const draft = new Draft(document, catalogue, options);
+  const outcome = await edit(draft, options, () => [], false);
+  const { problems } = diagnose(draft.wiring, outcome.plans);
+  const set = new Set(
+    outcome.plans.flatMap(({ changes }) => changes.flatMap(({ slot }) => [keyOf(slot.use), keyOf(slot.origin)])),
+  );
+  outcome.problems.push(...problems.filter(({ node, input }) => set.has(`${node}.${input}`)));
+  return describe(draft, outcome);
+}
+
+/** For running. The catalogue should hold `ADDED_CLASSES` too when there are overrides. */
+export async function prepare(document: Document, catalogue: Catalogue, options: PrepareOptions): Promise<Prepared> {
+  const draft = new Draft(document, catalogue, options);
+  const unasked = (): Change[] => [
+    ...respellings(draft.wiring),
+    ...(options.seeds === "fresh" ? freshSeeds(draft.wiring, draft.random) : []),
+  ];
+  const outcome = await edit(draft, options, unasked, true);
+  const { problems, warnings } = diagnose(draft.wiring, outcome.plans);
+  outcome.problems.push(...problems);
+  outcome.notes.push(...warnings.map((warning) => warning.message));
+  return describe(draft, outcome);
+}

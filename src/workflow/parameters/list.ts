@@ -1,0 +1,99 @@
+// The inputs of a workflow that an override can set, each under its shortest key.
+import { type Catalogue, typeName } from "../catalogue.ts";
+import { compile } from "../compile/index.ts";
+import type { Document } from "../document.ts";
+import { optionsOf } from "../validate/declared.ts";
+import { unwrap } from "../validate/values.ts";
+import { specOf } from "./coerce.ts";
+import { decide, scopedKeys } from "./keys.ts";
+import { isPromoted, labelsOf } from "./labels.ts";
+import { switchOf } from "./relays.ts";
+import { findRole, type Group, ROLES } from "./roles.ts";
+import { type Slot, Wiring } from "./wiring.ts";
+
+export interface Parameter {
+  /** A named parameter where the name is unambiguous here, and otherwise a node-scoped key. */
+  key: string;
+  /** The named parameter that it is, or is one of several of. */
+  role?: string;
+  group: Group;
+  /** Named, or put forward by the author: promoted from a subgraph, on the app-mode form, or turning a switch. */
+  primary: boolean;
+  /** The node-scoped keys that together do the same. */
+  paths: string[];
+  nodeClass: string;
+  /** The author's name for it. */
+  label?: string;
+  type: string;
+  /** Absent where the workflow computes it. */
+  value?: unknown;
+  computedBy?: string;
+  control?: string;
+  min?: number | bigint;
+  max?: number | bigint;
+  options?: unknown[];
+}
+
+function describe(wiring: Wiring, slots: Slot[]): Omit<Parameter, "group" | "primary"> {
+  const slot = slots.find(({ use }) => wiring.active.has(use.node)) ?? (slots[0] as Slot);
+  const node = wiring.node(slot.use.node);
+  const spec = specOf(wiring, slot);
+  const source = wiring.source(slot.origin);
+  const computer = wiring.feeder(slot.origin);
+  const paths = scopedKeys(wiring, slots);
+  const bounds = wiring.spec(slot.use)?.[1];
+  const title = node._meta?.title;
+  const retitled = title !== node.class_type && title !== wiring.def(slot.use.node)?.display_name;
+  return {
+    key: paths[0] as string,
+    paths,
+    nodeClass: node.class_type,
+    label: labelsOf(wiring, slot.origin)[0] ?? (retitled ? title : undefined),
+    type: spec && optionsOf(spec) ? "COMBO" : typeName(spec?.[0] ?? wiring.type(slot.use)),
+    value: source && unwrap(wiring.value(slot.origin)),
+    computedBy: computer && `${computer} (${wiring.node(computer).class_type})`,
+    control: source?.control,
+    min: bounds?.min,
+    max: bounds?.max,
+    options: spec && optionsOf(spec),
+  };
+}
+
+/** Named parameters first, then every other widget of the nodes that run. */
+export function parametersOf(wiring: Wiring): Parameter[] {
+  const listed = new Set<string>();
+  const named = Object.entries(ROLES).flatMap(([role, { group }]) => {
+    const alternatives = findRole(wiring, role);
+    const decided = decide(wiring, alternatives);
+    return alternatives.map((slots): Parameter => {
+      for (const slot of slots) listed.add(wiring.knob(slot));
+      return { ...describe(wiring, slots), ...(slots === decided && { key: role }), role, group, primary: true };
+    });
+  });
+  const widgets = wiring.ports.map((port) => wiring.slot(port)).filter(({ origin }) => wiring.source(origin));
+  const others = Map.groupBy(
+    widgets.filter((slot) => !listed.has(wiring.knob(slot))),
+    (slot) => wiring.knob(slot),
+  );
+  const putForward = ({ use, origin }: Slot): boolean =>
+    wiring.onForm(origin) || isPromoted(wiring, origin) || switchOf(wiring.node(use.node))?.selector === use.input;
+  const rest = Array.from(others.values(), (slots): Parameter => {
+    const { origin } = slots[0] as Slot;
+    return { ...describe(wiring, [{ use: origin, origin }]), group: "other", primary: slots.some(putForward) };
+  });
+  return [...named, ...rest];
+}
+
+function wiringOf(document: Document, catalogue: Catalogue): Wiring {
+  return new Wiring(document, compile(document, catalogue, { random: () => 0 }), catalogue);
+}
+
+export function listParameters(document: Document, catalogue: Catalogue): Parameter[] {
+  return parametersOf(wiringOf(document, catalogue));
+}
+
+/** The named parameters that need no node id in this workflow. */
+export function overrideKeys(document: Document, catalogue: Catalogue): string[] {
+  const wiring = wiringOf(document, catalogue);
+  return Object.keys(ROLES).filter((role) => decide(wiring, findRole(wiring, role)));
+}

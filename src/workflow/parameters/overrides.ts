@@ -1,0 +1,147 @@
+// Carries plans out on a draft, and reads the result back.
+import { messageOf, Refusal } from "../../errors.ts";
+import { quote } from "../../text.ts";
+import { expandChoices } from "../compile/text.ts";
+import type { Problem } from "../prompt.ts";
+import { type MediaKind, unwrap } from "../validate/values.ts";
+import { isRewritten, keepingChoices, literally } from "./choices.ts";
+import { isSame } from "./coerce.ts";
+import type { Draft } from "./draft.ts";
+import type { Change, Plan } from "./plan.ts";
+import { switchOf } from "./relays.ts";
+import { overrideProblem, planOverrides } from "./requests.ts";
+import { mediaAt } from "./roles.ts";
+import { keyOf, type Wiring } from "./wiring.ts";
+
+/** Gives the server's name for a file that an override names, after uploading it if need be. */
+export type Upload = (value: string, kind: MediaKind) => Promise<string>;
+
+export interface Outcome {
+  plans: Plan[];
+  notes: string[];
+  problems: Problem[];
+}
+
+/** Enough for nested dynamic combos; it also ends two overrides that keep turning one switch. */
+const MAX_ROUNDS = 8;
+
+export function write(draft: Draft, wiring: Wiring, changes: Change[]): void {
+  for (const [, [change]] of Map.groupBy(changes, ({ slot }) => wiring.knob(slot))) {
+    const source = change && wiring.source(change.slot.origin);
+    if (source) draft.set(source, change.value);
+  }
+}
+
+/** Changes that turn a switch or pick a dynamic combo's branch, and so alter what the other keys mean. */
+function steering(wiring: Wiring, changes: Change[]): Change[] {
+  const selectors = wiring.ports.filter(({ node, input }) => switchOf(wiring.node(node))?.selector === input);
+  const knobs = new Set(selectors.map((port) => wiring.knob(wiring.slot(port))));
+  return changes.filter(({ slot, value }) => {
+    const spec = wiring.spec(slot.use);
+    const steers = knobs.has(wiring.knob(slot)) || spec?.[0] === "COMFY_DYNAMICCOMBO_V3" || spec?.[1]?.formats;
+    return steers && wiring.source(slot.origin) && !isSame(wiring.value(slot.origin), value);
+  });
+}
+
+function conflicts(wiring: Wiring, plans: Plan[]): Problem[] {
+  const all = plans.flatMap(({ key, changes }) => changes.map((change) => ({ key, ...change })));
+  return [...Map.groupBy(all, ({ slot }) => wiring.knob(slot)).values()].flatMap(([first, ...rest]) => {
+    const other = rest.find(({ value }) => !isSame(value, first?.value));
+    if (!first || !other) return [];
+    const fault = `and ${quote(other.key)} give different values to the same widget, ${keyOf(first.slot.origin)}. Keep one.`;
+    return [overrideProblem(first.key, fault)];
+  });
+}
+
+/** Plans the overrides, first making the edits that change the graph's shape, until each has a widget to set. */
+export function settle(draft: Draft, overrides: Record<string, unknown>): Outcome {
+  const added: string[] = [];
+  for (let round = 1; ; round++) {
+    const { wiring } = draft;
+    const { plans, problems } = planOverrides(draft, overrides);
+    const turns = steering(
+      wiring,
+      plans.flatMap((plan) => plan.changes),
+    );
+    const splicing = plans.find((plan) => plan.splices?.length);
+    const addition = splicing?.splices?.[0];
+    if (turns.length && round < MAX_ROUNDS) write(draft, wiring, turns);
+    else if (splicing && addition && added.length < wiring.feeding.size && round < 10 * MAX_ROUNDS) {
+      try {
+        draft.splice(addition);
+        added.push(addition.note);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        problems.push(overrideProblem(splicing.key, error.message));
+        return { plans: plans.filter((plan) => !plan.splices?.length), notes: [], problems };
+      }
+    } else {
+      const notes = [...added, ...plans.flatMap((plan) => plan.notes ?? [])];
+      return { plans, notes, problems: [...problems, ...conflicts(wiring, plans)] };
+    }
+  }
+}
+
+/** Replaces each media value by the server's name for it. A file that is named twice is sent once. */
+export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload): Promise<Problem[]> {
+  const names = new Map<string, Promise<string>>();
+  const problems: Problem[] = [];
+  const send = async (key: string, change: Change): Promise<void> => {
+    const kind = mediaAt(wiring, change.slot.use);
+    if (!kind) return;
+    const given = String(change.value);
+    const name = names.get(kind + given) ?? upload(given, kind);
+    names.set(kind + given, name);
+    try {
+      change.value = await name;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problems.push({ message: `Override ${quote(key, 60)}: ${messageOf(error)}` });
+    }
+  };
+  await Promise.all(plans.flatMap(({ key, changes }) => changes.map((change) => send(key, change))));
+  return problems;
+}
+
+/**
+ * Writes again, escaped, each text that the editor's rewriting has altered. For a run its choices are made here,
+ * once for all of an encoder's fields. A saved workflow keeps them open.
+ */
+export function protectTexts(draft: Draft, plans: Plan[], running: boolean): void {
+  const { wiring } = draft;
+  for (const { changes } of plans) {
+    const altered = changes.filter(
+      ({ slot, value }) => isRewritten(wiring, slot.origin) && !isSame(wiring.value(slot.origin), value),
+    );
+    if (altered.length === 0) continue;
+    const open = keepingChoices(String(altered[0]?.value));
+    const chosen = expandChoices(open, draft.random);
+    write(
+      draft,
+      wiring,
+      altered.map(({ slot }) => ({ slot, value: running ? literally(chosen) : open })),
+    );
+    for (const change of altered) change.value = running ? chosen : draft.wiring.value(change.slot.origin);
+  }
+}
+
+/** Success is reported only for what the compiled prompt holds. */
+export function readBack(wiring: Wiring, plans: Plan[], running: boolean): Problem[] {
+  return plans.flatMap(({ key, changes }) => {
+    const lost = changes.find(({ slot, value }) => {
+      // `%date:…%` is filled in by compiling, and an open choice comes out differently each time.
+      const varies = typeof value === "string" && (/%[^%]+%/.test(value) || !running) && wiring.source(slot.origin);
+      return !varies && !isSame(wiring.value(slot.origin), value);
+    });
+    if (lost) {
+      const held = quote(unwrap(wiring.value(lost.slot.origin)));
+      return [overrideProblem(key, `did not take: ${keyOf(lost.slot.origin)} would be sent as ${held}.`)];
+    }
+    const [first] = changes;
+    if (!running || !first || changes.some(({ slot }) => wiring.active.has(slot.use.node))) return [];
+    const cause = wiring.feeding.has(first.slot.use.node)
+      ? "is on the side that a switch does not take"
+      : "feeds no output";
+    return [overrideProblem(key, `would have no effect: node ${first.slot.use.node} ${cause}.`)];
+  });
+}

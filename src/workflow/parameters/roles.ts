@@ -1,0 +1,132 @@
+// The named parameters. Each finds its alternatives in a workflow; more than one makes the name ambiguous there.
+import { stringifyJson } from "../../json.ts";
+import { type MediaKind, mediaKindOf } from "../validate/values.ts";
+import { findPrompts } from "./prompts.ts";
+import { findSeeds } from "./seeds.ts";
+import { findSides } from "./size-sources.ts";
+import type { Port, Slot, Wiring } from "./wiring.ts";
+
+export type Group = "prompts" | "sampling" | "size" | "models" | "media" | "output" | "other";
+
+export interface Role {
+  group: Group;
+  aliases?: string[];
+  find: (wiring: Wiring) => Slot[][];
+  /** Widgets that hold the same value are one parameter, as a prompt written out for both base and refiner is. */
+  mergeEqual?: true;
+}
+
+type NodeTest = (wiring: Wiring, id: string) => boolean;
+
+const generates: NodeTest = (wiring, id) =>
+  wiring.gives(id, "LATENT", "CONDITIONING") || Boolean(wiring.def(id)?.api_node);
+
+/** Inputs by the last part of their name. The first pattern that matches anything decides. */
+function named(patterns: RegExp[], on: NodeTest = () => true): Role["find"] {
+  return (wiring) => {
+    for (const pattern of patterns) {
+      const ports = wiring.ports.filter((port) => pattern.test(leafName(port)) && on(wiring, port.node));
+      const slots = ports.filter((port) => isSetting(wiring, port)).map((port) => [wiring.slot(port)]);
+      if (slots.length) return slots;
+    }
+    return [];
+  };
+}
+
+function media(kind: MediaKind): Role["find"] {
+  return (wiring) => wiring.ports.filter((port) => mediaAt(wiring, port) === kind).map((port) => [wiring.slot(port)]);
+}
+
+export const ROLES: Record<string, Role> = {
+  positive_prompt: {
+    group: "prompts",
+    aliases: ["prompt", "positive"],
+    find: (wiring) => findPrompts(wiring, "positive"),
+    mergeEqual: true,
+  },
+  negative_prompt: {
+    group: "prompts",
+    aliases: ["negative"],
+    find: (wiring) => findPrompts(wiring, "negative"),
+    mergeEqual: true,
+  },
+  lyrics: { group: "prompts", find: named([/^lyrics$/]) },
+  seed: { group: "sampling", aliases: ["noise_seed"], find: (wiring) => [findSeeds(wiring)].filter((s) => s.length) },
+  steps: { group: "sampling", find: named([/^steps$/, /^(steps_total|num_inference_steps)$/]) },
+  cfg: { group: "sampling", aliases: ["cfg_scale"], find: named([/^(cfg|cfg_conds|video_cfg)$/, /^cfg_scale$/]) },
+  guidance: { group: "sampling", find: named([/^guidance(_scale)?$/]) },
+  sampler_name: { group: "sampling", aliases: ["sampler"], find: named([/^sampler_name$/]) },
+  scheduler: { group: "sampling", find: named([/^scheduler$/]) },
+  denoise: { group: "sampling", find: named([/^denoise$/]) },
+  width: { group: "size", find: (wiring) => findSides(wiring, "width"), mergeEqual: true },
+  height: { group: "size", find: (wiring) => findSides(wiring, "height"), mergeEqual: true },
+  megapixels: { group: "size", find: named([/^megapixels$/]), mergeEqual: true },
+  aspect_ratio: { group: "size", find: named([/^(aspect_)?ratio$/]), mergeEqual: true },
+  batch_size: { group: "size", find: named([/^batch_size$/], generates), mergeEqual: true },
+  length: {
+    group: "size",
+    aliases: ["frames", "num_frames"],
+    find: named([/^(length|frames_number|video_frames|num_frames)$/], generates),
+    mergeEqual: true,
+  },
+  duration: {
+    group: "size",
+    aliases: ["seconds"],
+    find: named([/^(duration(_seconds)?|seconds)$/], generates),
+    mergeEqual: true,
+  },
+  fps: { group: "size", aliases: ["frame_rate"], find: named([/^(fps|frame_rate)$/]), mergeEqual: true },
+  checkpoint: { group: "models", find: named([/^ckpt_name$/]), mergeEqual: true },
+  diffusion_model: { group: "models", aliases: ["unet"], find: named([/^unet_name$/]), mergeEqual: true },
+  text_encoder: { group: "models", aliases: ["clip"], find: named([/^(clip_name\d?|text_encoder)$/], loads("CLIP")) },
+  vae: { group: "models", find: named([/^vae_name$/]), mergeEqual: true },
+  lora: { group: "models", find: named([/^lora_name$/]) },
+  lora_strength: { group: "models", find: (wiring) => loraStrengths(wiring) },
+  controlnet: { group: "models", find: named([/^control_net_name$/]) },
+  image: { group: "media", aliases: ["input_image"], find: media("image") },
+  video: { group: "media", aliases: ["input_video"], find: media("video") },
+  audio: { group: "media", aliases: ["input_audio"], find: media("audio") },
+  filename_prefix: { group: "output", find: named([/^filename_prefix$/]), mergeEqual: true },
+};
+
+function loads(type: string): NodeTest {
+  return (wiring, id) => wiring.gives(id, type);
+}
+
+/** A LoRA's strength covers both the model and the text encoder. */
+function loraStrengths(wiring: Wiring): Slot[][] {
+  const slots = named([/^strength_(model|clip)$/], (_, id) => "lora_name" in wiring.node(id).inputs)(wiring).flat();
+  return [...Map.groupBy(slots, (slot) => slot.use.node).values()];
+}
+
+export function leafName({ input }: Port): string {
+  return input.slice(input.lastIndexOf(".") + 1);
+}
+
+/** An input that takes a value which a person could type. */
+export function isSetting(wiring: Wiring, port: Port): boolean {
+  const typed = /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMICCOMBO)/.test(wiring.type(port));
+  return typed || wiring.source(wiring.origin(port)) !== undefined;
+}
+
+export function mediaAt(wiring: Wiring, port: Port): MediaKind | undefined {
+  const spec = wiring.spec(port);
+  return spec && mediaKindOf(wiring.node(port.node).class_type, port.input, spec);
+}
+
+export function roleNamed(name: string): string | undefined {
+  return Object.entries(ROLES).find(([role, { aliases }]) => role === name || aliases?.includes(name))?.[0];
+}
+
+/** Joins the alternatives that one edit would change together, and with `equal` those that hold the same value. */
+export function merge(wiring: Wiring, alternatives: Slot[][], equal = false): Slot[][] {
+  const identity = (slot: Slot): string | undefined =>
+    equal && wiring.source(slot.origin) ? stringifyJson(wiring.value(slot.origin)) : wiring.knob(slot);
+  const groups = Map.groupBy(alternatives, (slots) => [...new Set(slots.map(identity))].sort().join("\n"));
+  return Array.from(groups.values(), (group) => group.flat());
+}
+
+export function findRole(wiring: Wiring, name: string): Slot[][] {
+  const role = ROLES[name];
+  return role ? merge(wiring, role.find(wiring), role.mergeEqual) : [];
+}

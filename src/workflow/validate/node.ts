@@ -1,0 +1,77 @@
+// The checks on one node's inputs.
+import { quote } from "../../text.ts";
+import { type Catalogue, type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
+import { isLink, type Problem, type Prompt, type PromptNode } from "../prompt.ts";
+import { declaredInputs } from "./declared.ts";
+import { nameNode } from "./graph.ts";
+import { danglingFault, mismatchFault } from "./links.ts";
+import { boundsFault, isModelFile, mediaFault, mediaKindOf, typeFault, unwrap } from "./values.ts";
+
+export interface Finding extends Problem {
+  /** The run can go ahead: the server alone can tell, or it skips a branch that the author switched off. */
+  warning?: true;
+}
+
+/**
+ * Inputs that a class checks with a validator of its own, in place of the declared range or choices.
+ * `/object_info` does not reveal these. `*` stands for every input.
+ */
+const SELF_CHECKED: Record<string, string> = {
+  CustomCombo: "*",
+  Load3D: "*",
+  Load3DAdvanced: "*",
+  LoadLatent: "latent",
+  ModelAttentionBackend: "attention",
+  SelectCLIPDevice: "device",
+  SelectModelDevice: "device",
+  SelectVAEDevice: "device",
+};
+
+/** Any node from a pack may have such a validator, or types that match more than their names say. */
+function isFromPack(def: NodeDef): boolean {
+  return def.python_module?.startsWith("custom_nodes") ?? false;
+}
+
+function absenceFault([type, options]: InputSpec): string {
+  return options?.default === undefined
+    ? `is required (${typeName(type)}), but has no value and no link from an active node.`
+    : `is required, but has no value. Its default is ${quote(options.default)}.`;
+}
+
+export function checkNode(id: string, node: PromptNode, prompt: Prompt, catalogue: Catalogue): Finding[] {
+  const def = catalogue.get(node.class_type);
+  if (!def) return [];
+  const declared = declaredInputs(def, node.inputs);
+  const findings: Finding[] = [];
+
+  function report(input: string, fault: string | undefined, doubtful = false): boolean {
+    if (!fault) return false;
+    const message = `${nameNode(id, node)}: ${input} ${fault}`;
+    findings.push({ node: id, input, message, ...(doubtful && { warning: true }) });
+    return true;
+  }
+
+  const checkLink = (input: string, link: unknown[], spec?: InputSpec): void => {
+    if (report(input, danglingFault(link, prompt, spec !== undefined)) || !isLink(link)) return;
+    const source = catalogue.get(prompt[link[0]]?.class_type ?? "");
+    if (source) report(input, mismatchFault(link, source, spec), isFromPack(def) || isFromPack(source));
+  };
+
+  const checkLiteral = (input: string, value: unknown, spec: InputSpec): void => {
+    const media = mediaKindOf(node.class_type, input, spec);
+    if (media) report(input, mediaFault(value, spec, media));
+    else if (!report(input, typeFault(value, spec)) && !["*", input].includes(SELF_CHECKED[node.class_type] ?? "")) {
+      report(input, boundsFault(value, spec), isFromPack(def) && !isModelFile(value));
+    }
+  };
+
+  for (const [input, { spec, required }] of declared) {
+    if (required && node.inputs[input] === undefined) report(input, absenceFault(spec));
+  }
+  for (const [input, value] of Object.entries(node.inputs)) {
+    const spec = declared.get(input)?.spec;
+    if (Array.isArray(value)) checkLink(input, value, spec);
+    else if (spec && value !== undefined) checkLiteral(input, unwrap(value), spec);
+  }
+  return findings;
+}
