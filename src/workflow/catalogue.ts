@@ -31,6 +31,7 @@ export interface NodeDef {
   input_order?: { required?: string[]; optional?: string[] };
   output?: (string | unknown[])[];
   output_name?: string[];
+  output_is_list?: boolean[];
   display_name?: string | null;
   description?: string;
   category?: string;

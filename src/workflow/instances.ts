@@ -2,8 +2,8 @@
 import { Refusal } from "../errors.ts";
 import { quote } from "../text.ts";
 import { Scope } from "./compile/scope.ts";
-import { type Document, type Graph, type GraphNode, graphsOf, subgraphsOf } from "./document.ts";
-import type { View } from "./view.ts";
+import { type Graph, type GraphNode, graphsOf, type Subgraph } from "./document.ts";
+import { isGroup, type View } from "./view.ts";
 
 function noSuchNode(path: string[]): Refusal {
   return new Refusal(`The workflow has no node ${quote(path.join(":"))}.`);
@@ -21,24 +21,27 @@ export function nodeAt(view: View, path: string[]): { scope: Scope; node: GraphN
 }
 
 /** The graph inside these instances, copied first wherever another instance shares it. */
-export function ownGraph(document: Document, instances: string[]): Graph {
+export function ownGraph(view: View, instances: string[]): Graph {
+  const { document } = view;
   let graph: Graph = document;
   for (const id of instances) {
-    const instance: GraphNode | undefined = graph.nodes.find((node) => String(node.id) === id);
+    const instance: GraphNode | undefined = view.index(graph).nodes.get(id);
     if (!instance) throw noSuchNode(instances);
-    const subgraph = subgraphsOf(document).get(instance.type);
-    if (!subgraph)
+    const subgraph = view.contents(instance);
+    if (!subgraph || isGroup(subgraph)) {
       throw new Refusal(
         `Node ${id} is not a subgraph, so nothing inside it can be changed. Set the node's own values.`,
       );
-    graph = subgraph;
-    if (!graphsOf(document).some(({ nodes }) => nodes.some((node) => node !== instance && node.type === instance.type)))
-      continue;
-    const { definitions: _, ...shared } = subgraph;
-    const copy = { ...structuredClone(shared), id: crypto.randomUUID() };
-    document.definitions?.subgraphs?.push(copy);
-    instance.type = copy.id;
-    graph = copy;
+    }
+    const isOther = (node: GraphNode): boolean => node !== instance && node.type === instance.type;
+    graph = graphsOf(document).some(({ nodes }) => nodes.some(isOther)) ? fork(view, instance, subgraph) : subgraph;
   }
   return graph;
+}
+
+function fork(view: View, instance: GraphNode, { definitions: _, ...shared }: Subgraph): Subgraph {
+  const copy = { ...structuredClone(shared), id: crypto.randomUUID() };
+  instance.type = copy.id;
+  view.define(copy);
+  return copy;
 }

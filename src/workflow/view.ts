@@ -1,4 +1,4 @@
-// Reads a document against a catalogue. It remembers what it finds, so make a new one after an edit.
+// Reads a document against a catalogue. It remembers what it finds, so tell it of each edit.
 import { Refusal } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { quote } from "../text.ts";
@@ -96,6 +96,27 @@ export class View {
   widget(node: GraphNode, name: string): Widget | undefined {
     const widgets = this.widgets(node);
     return widgets.find((widget) => widget.name === name && !widget.editorOnly);
+  }
+
+  /** For after a value has changed. */
+  forgetWidgets(): void {
+    this.#widgets.clear();
+  }
+
+  /** For after this graph's nodes, links or ports have changed. */
+  forget(graph: Graph): void {
+    this.#indexes.delete(graph);
+    this.#sizes.clear();
+    this.forgetWidgets();
+  }
+
+  /** Adds a subgraph definition to the document. */
+  define(subgraph: Subgraph): void {
+    this.document.definitions ??= {};
+    this.document.definitions.subgraphs ??= [];
+    this.document.definitions.subgraphs.push(subgraph);
+    this.#subgraphs.set(subgraph.id, subgraph);
+    this.forgetWidgets();
   }
 
   /** The name that the editor shows on the node. */

@@ -33,16 +33,31 @@ export function getWidget(document: Document, catalogue: Catalogue, address: Wid
   return widgetAt(new View(document, catalogue), address).widget.value;
 }
 
+/** `setWidget` for a caller that has a view, and so pays for reading the document once. */
+export function writeAt(view: View, address: WidgetAddress, value: unknown): void {
+  const { widget: before } = widgetAt(view, address);
+  if (before.inner && before.declared?.branches && value !== before.value) {
+    // The inputs that a choice brings belong to the inner node.
+    writeAt(view, { path: [...address.path, before.inner[0]], widget: before.inner[1] }, value);
+  }
+  ownGraph(view, address.path.slice(0, -1));
+  const { node, widget } = widgetAt(view, address);
+  writeWidget(view, node, widget, value);
+}
+
 /**
  * Sets that very widget, in place; a compiled source map tells which one decides an input.
  * No other instance of a subgraph changes, and every address stays valid.
  */
 export function setWidget(document: Document, catalogue: Catalogue, address: WidgetAddress, value: unknown): void {
-  if (address.path.length > 1) {
-    widgetAt(new View(document, catalogue), address);
-    ownGraph(document, address.path.slice(0, -1));
-  }
-  const view = new View(document, catalogue);
+  writeAt(new View(document, catalogue), address, value);
+}
+
+/** Where a widget's control mode is saved, if it has one. A promoted widget's stays on the inner node. */
+export function controlAddress(view: View, address: WidgetAddress): WidgetAddress | undefined {
   const { node, widget } = widgetAt(view, address);
-  writeWidget(view, node, widget, value);
+  if (widget.inner) return controlAddress(view, { path: [...address.path, widget.inner[0]], widget: widget.inner[1] });
+  const widgets = view.widgets(node);
+  const next = widgets[widgets.indexOf(widget) + 1];
+  return widget.control && next?.editorOnly ? { path: address.path, widget: next.name } : undefined;
 }

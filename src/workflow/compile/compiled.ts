@@ -6,6 +6,8 @@ export interface Source extends WidgetAddress {
   control?: ControlMode;
   /** The author's name for it: a renamed widget, a subgraph's input or a primitive node's title. */
   label?: string;
+  /** Its text loses its comments, and each `{a|b}` becomes one choice, on the way to the prompt. */
+  expands?: boolean;
 }
 
 export interface CompileProblem extends Problem {

@@ -1,19 +1,17 @@
 // Turns a document into the prompt that the editor would send for it.
-import { isDeepStrictEqual } from "node:util";
 import { listSome, quote } from "../../text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../document.ts";
-import { declaredInputs, defaultOf } from "../nodes/declared.ts";
-import { slotType } from "../nodes/ports.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { isLink } from "../prompt.ts";
 import { View } from "../view.ts";
 import type { Compiled, CompileOptions, CompileProblem, Source } from "./compiled.ts";
 import { isController } from "./everywhere.ts";
+import { feedsOf } from "./feeds.ts";
 import { Scope } from "./scope.ts";
 import { expandChoices, expandPrefix } from "./text.ts";
-import { type Feed, Tracer, type WidgetFeed } from "./trace.ts";
+import { Tracer, type WidgetFeed } from "./trace.ts";
 
 export type { Compiled, CompileOptions, CompileProblem, Source };
 
@@ -23,24 +21,8 @@ interface Job extends Required<CompileOptions> {
   compiled: Compiled;
 }
 
-/** What feeds each input of a node: a link's far end, or the widget that holds its value. */
-function feedsOf({ view, tracer }: Job, scope: Scope, node: GraphNode): Map<string, Feed> {
-  const feeds = new Map<string, Feed>();
-  const omitted = liftedOf(node)?.omitted;
-  for (const widget of view.widgets(node)) {
-    const { name, value, declared, editorOnly } = widget;
-    if (editorOnly || (declared && omitted?.includes(name) && isDeepStrictEqual(value, defaultOf(declared)))) continue;
-    feeds.set(name, tracer.own(scope, node, widget));
-  }
-  const def = view.catalogue.get(node.type);
-  const follow = (name: string, savedType: string): void => {
-    const type = def && declaredInputs(def).find((input) => input.name === name)?.type;
-    const feed = tracer.trace(scope, node, name, type && !type.startsWith("COMFY_") ? type : savedType);
-    if (feed) feeds.set(name, feed);
-  };
-  for (const slot of node.inputs ?? []) if (typeof slot?.link === "number") follow(slot.name, slotType(slot.type));
-  for (const name of tracer.broadcasts(scope).get(node)?.keys() ?? []) follow(name, "*");
-  return feeds;
+function expands(node: GraphNode, own: Widget | undefined, { promoted }: WidgetFeed): true | undefined {
+  return own?.declared?.options.dynamicPrompts && !promoted && !liftedOf(node) ? true : undefined;
 }
 
 /** A widget's value in the form that the server takes. */
@@ -48,9 +30,9 @@ function promptValue({ view, now, random }: Job, node: GraphNode, own: Widget | 
   let { value } = feed.widget;
   const lifted = liftedOf(node);
   if (typeof value === "string" && !lifted && !feed.promoted) {
-    const expands = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
-    if (expands || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
-    if (own?.declared?.options.dynamicPrompts) value = expandChoices(value as string, random);
+    const isPrefix = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
+    if (isPrefix || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
+    if (expands(node, own, feed)) value = expandChoices(value as string, random);
   }
   if (own?.declared?.type === "CURVE" && value && !lifted) return { __type__: "CURVE", __value__: value };
   return Array.isArray(value) && !(lifted && isLink(value)) ? { __value__: value } : value;
@@ -58,7 +40,8 @@ function promptValue({ view, now, random }: Job, node: GraphNode, own: Widget | 
 
 function faultIn({ declared }: Widget, value: unknown): Pick<CompileProblem, "message" | "needsBrowser"> | undefined {
   const madeBy = declared?.kind?.madeBy;
-  if (madeBy && !value) {
+  // The server does without a `viewport_state`; it only keeps the camera where the user left it.
+  if (madeBy && !value && declared.name !== "viewport_state") {
     return {
       needsBrowser: true,
       message: `needs a browser to ${madeBy}. Run it in the editor, or use a node that loads a file.`,
@@ -85,7 +68,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
     });
   };
 
-  for (const [name, feed] of feedsOf(job, scope, node)) {
+  for (const [name, feed] of feedsOf(job.tracer, scope, node)) {
     if (feed === "loop") report(name, { message: "is fed by links that run in a circle. Remove one of them." });
     else if (feed && "output" in feed) inputs[name] = [feed.scope.idOf(feed.node), feed.output];
     else if (feed) {
@@ -94,7 +77,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       const { name: widget, control, label } = feed.widget;
       const value = promptValue(job, node, own, feed);
       if (value !== undefined) inputs[name] = value;
-      sources[name] = { path: feed.scope.pathOf(feed.node), widget, control, label };
+      sources[name] = { path: feed.scope.pathOf(feed.node), widget, control, label, expands: expands(node, own, feed) };
       const fault = own && faultIn(own, value);
       if (fault) report(name, fault);
     }

@@ -9,10 +9,7 @@ export type ProxyEntry = [nodeId: string, widget: string];
 
 export const OWN_INPUT = "-1";
 
-export interface Promoted extends Widget {
-  /** The inner node and widget that it stands for. */
-  inner: ProxyEntry;
-}
+type Promoted = Widget & { inner: ProxyEntry };
 
 export function proxiesOf(instance: GraphNode): ProxyEntry[] {
   const entries = instance.properties?.proxyWidgets;
@@ -42,10 +39,20 @@ function inputWidgets(view: View, subgraph: Subgraph): Promoted[] {
   });
 }
 
+/** From editor 1.62 on, an instance also holds the widgets that a promoted dynamic combo's choice brings. */
+function withMembers(combo: Promoted, subgraph: Subgraph, named: JsonObject | undefined): Promoted[] {
+  if (!named || !combo.declared?.branches) return [combo];
+  const [id, innerName] = combo.inner;
+  const members = Object.entries(named)
+    .filter(([name]) => name.startsWith(`${combo.name}.`) && !subgraph.inputs?.some((port) => port.name === name))
+    .map(([name, value]): Promoted => ({ name, value, inner: [id, innerName + name.slice(combo.name.length)] }));
+  return [combo, ...members];
+}
+
 export function promotedWidgets(view: View, instance: GraphNode, subgraph: Subgraph): Promoted[] {
-  const widgets = inputWidgets(view, subgraph);
   const values = Array.isArray(instance.widgets_values) ? instance.widgets_values : [];
   const named = isObject(instance.widgets_values_named) ? instance.widgets_values_named : undefined;
+  const widgets = inputWidgets(view, subgraph).flatMap((widget) => withMembers(widget, subgraph, named));
   const proxies = proxiesOf(instance);
 
   for (const [index, widget] of widgets.entries()) {

@@ -10,6 +10,8 @@ export interface Widget {
   declared?: Declared;
   control?: ControlMode;
   label?: string;
+  /** On a subgraph instance: the inner node and widget that it stands for. */
+  inner?: [nodeId: string, widget: string];
   /** A control mode or a button: saved with the node, never sent to the server. */
   editorOnly?: boolean;
 }

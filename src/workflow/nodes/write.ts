@@ -30,6 +30,12 @@ function writeToInstance(node: GraphNode, widgets: Widget[], widget: Widget, val
     widget.index ?? (node.properties as { proxyWidgets: unknown[] }).proxyWidgets.push([OWN_INPUT, widget.name]) - 1;
   while (values.length < index) values.push(widgets.find((other) => other.index === values.length)?.value ?? null);
   values[index] = value;
+  if (widget.declared?.branches && value !== widget.value) {
+    // What the old choice brought goes; the editor takes the new choice's widgets from the inner node.
+    const members = widgets.filter(({ name, declared }) => !declared && name.startsWith(`${widget.name}.`));
+    values.splice(index + 1, members.length);
+    for (const { name } of members) delete node.widgets_values_named?.[name];
+  }
   const parked = quarantined(node, widget.name);
   if (parked) parked.hostValue = value;
 }
@@ -110,4 +116,5 @@ export function writeWidget(view: View, node: GraphNode, widget: Widget, value: 
   if (view.contents(node)) writeToInstance(node, view.widgets(node), widget, value);
   else writeToNode(node, view.catalogue.get(node.type), view.widgets(node), widget, value);
   if (isObject(node.widgets_values_named)) node.widgets_values_named[widget.name] = value;
+  view.forgetWidgets();
 }

@@ -1,0 +1,87 @@
+// `convert`: editor workflows and media files to API prompts.
+import { readFile } from "node:fs/promises";
+import { join, parse, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { explain, Refusal, unlessRefused } from "../errors.ts";
+import { ifPresent, writeAtomic } from "../files.ts";
+import { isObject, parseJson, stringifyJson } from "../json.ts";
+import { openFile } from "../library/sources/file.ts";
+import { listSome, quote } from "../text.ts";
+import { type Catalogue, catalogueOf } from "../workflow/catalogue.ts";
+import { compile } from "../workflow/compile/index.ts";
+import type { Prompt } from "../workflow/prompt.ts";
+import { nodeTypes, parseWorkflow, toDocument } from "../workflow/read.ts";
+import { feedingOutputs } from "../workflow/validate/graph.ts";
+
+export interface ConvertOptions {
+  objectInfo?: string;
+  outDir?: string;
+  allowMissing?: boolean;
+}
+
+type Definitions = (types: string[]) => Catalogue | Promise<Catalogue>;
+
+function tell(path: string, message: string): void {
+  console.error(stripVTControlCharacters(message.startsWith(path) ? message : `${path}: ${message}`));
+}
+
+async function readCatalogue(path: string): Promise<Catalogue> {
+  const text = new TextDecoder().decode(await readFile(path));
+  let json: unknown;
+  try {
+    json = parseJson(text, { exact: false });
+  } catch {}
+  if (isObject(json) && Object.values(json).every((def) => isObject(def) && "input" in def)) return catalogueOf(json);
+  throw new Refusal(`${path} is not a node catalogue. Save what the server answers at /object_info.`);
+}
+
+async function promptOf(path: string, definitions: Definitions, { allowMissing }: ConvertOptions): Promise<Prompt> {
+  const { file } = await openFile(path);
+  const catalogue = await definitions(nodeTypes(file));
+  const { prompt, problems, missingTypes } = compile(toDocument(file, catalogue), catalogue);
+  if (missingTypes.length > 0) {
+    const missing = `These node types are not installed: ${listSome(missingTypes.map((type) => quote(type)))}.`;
+    if (!allowMissing) throw new Refusal(`${missing} Install them, or pass --allow-missing.`);
+    tell(path, `${missing} Their nodes keep their links, and only those values that were saved by name.`);
+  }
+  const feeding = problems.length > 0 ? feedingOutputs(prompt, catalogue) : undefined;
+  const faults = problems.filter(({ node, needsBrowser }) => !needsBrowser && (!node || feeding?.has(node)));
+  if (faults.length > 0) throw new Refusal(faults.map(({ message }) => message).join("\n"));
+  for (const { message } of problems) tell(path, message);
+  return prompt;
+}
+
+/** An earlier conversion may be replaced. The source, or any other file of the user's, may not. */
+async function checkFree(target: string, sources: Set<string>): Promise<void> {
+  const text = await ifPresent(readFile(target, "utf8"));
+  if (text === undefined || (!sources.has(target) && unlessRefused(() => parseWorkflow(text))?.format === "api"))
+    return;
+  throw new Refusal(`The result would replace ${target}. Choose another --out-dir.`);
+}
+
+async function convertAll(files: string[], definitions: Definitions, options: ConvertOptions): Promise<void> {
+  const paths = new Set(files.map((file) => resolve(file)));
+  const taken = new Set(paths);
+  for (const path of paths) {
+    try {
+      const text = stringifyJson(await promptOf(path, definitions, options), 2);
+      const target = options.outDir && resolve(join(options.outDir, `${parse(path).name}.json`));
+      if (target) {
+        await checkFree(target, taken);
+        await writeAtomic(target, `${text}\n`, { flush: false });
+        taken.add(target);
+      } else console.log(text);
+    } catch (error) {
+      tell(path, explain(error));
+      process.exitCode = 1;
+    }
+  }
+}
+
+/** Goes on past a file that it cannot convert, and sets the exit code. */
+export async function convert(files: string[], options: ConvertOptions): Promise<void> {
+  const catalogue = options.objectInfo ? await readCatalogue(options.objectInfo) : undefined;
+  if (catalogue) return convertAll(files, () => catalogue, options);
+  const { withServices } = await import("./services.ts");
+  return withServices(({ comfy }) => convertAll(files, (types) => comfy.catalogue.of(types), options));
+}
