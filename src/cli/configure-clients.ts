@@ -57,7 +57,7 @@ async function choose(job: Job): Promise<ClientId[]> {
     const choices = offered.map((id) => ({ value: id, label: CLIENTS[id].name, hint: hint(id) }));
     return dialog.pickSome(remove ? t.pickRemove : t.pickAdd, choices, found);
   }
-  if (found.length === 0) dialog.report("note", remove ? t.noneToRemove : `${t.none} ${possible.join(", ")}`);
+  if (found.length === 0) dialog.report("todo", remove ? t.noneToRemove : `${t.none} ${possible.join(", ")}`);
   else if (!onlyShows) dialog.needAnswers();
   return found;
 }
@@ -75,7 +75,7 @@ async function withoutFile(client: Client, { dialog, launch, scope, remove }: Jo
   if (scope === "project") return dialog.report("fault", `${client.name}: ${t.noProject}`);
   if (remove) return dialog.report("note", `${client.name}: ${t.noFileToRemove}`);
   const text = await snippet(client, launch);
-  dialog.report("note", `${client.name}: ${t.noFile}\n${text}${client.link ? `${t.link} ${client.link(text)}` : ""}`);
+  dialog.report("todo", `${client.name}: ${t.noFile}\n${text}${client.link ? `${t.link} ${client.link(text)}` : ""}`);
 }
 
 /** `--yes` alone is not enough to lose another server's entry: the client must be named too. */

@@ -56,7 +56,7 @@ async function locate(dialog: Dialog, draft: Draft, ports: number[]): Promise<Co
   const interview = new Interview(dialog, draft);
   const known = draft.get("COMFYUI_SERVER_URL") || process.env.COMFYUI_SERVER_URL;
   const address = known || (await findComfy(draft.settings, ports))?.url;
-  if (!address) dialog.report("note", dialog.t.configure.notFound);
+  if (!address) dialog.report(dialog.canAsk ? "note" : "todo", dialog.t.configure.notFound);
   if (dialog.canAsk) await interview.ask("COMFYUI_SERVER_URL", address ?? SETTINGS.COMFYUI_SERVER_URL.default);
   else if (address) draft.set("COMFYUI_SERVER_URL", address);
   await settleCredentials(dialog, draft);
@@ -73,7 +73,7 @@ async function propose(dialog: Dialog, draft: Draft, ports: number[]): Promise<v
   const t = dialog.t.configure;
   const server = await locate(dialog, draft, ports);
   if (server?.state === "found") dialog.report("ok", t.found(server.version, server.url));
-  else if (server) dialog.report("note", server.state === "locked" ? t.locked(server.url) : t.silent(server.url));
+  else if (server) dialog.report("todo", server.state === "locked" ? t.locked(server.url) : t.silent(server.url));
 
   const found = server?.state === "found" ? server.root : undefined;
   const root = found && !faultIn(dialog.t, "COMFYUI_ROOT", found) ? found : undefined;

@@ -8,7 +8,6 @@ import { thisMachine } from "../clients/machine.ts";
 import { CannotEdit } from "../clients/merge.ts";
 import { CLIENT_IDS, CLIENTS, type ClientId, type Launch } from "../clients/table.ts";
 import { messageOf, Refusal } from "../errors.ts";
-import { redact } from "../guards/secrets.ts";
 import { isObject } from "../json.ts";
 import { selfCommand } from "../runtime/self.ts";
 import { loadSettings, SETTING_NAMES, type Settings } from "../settings.ts";
@@ -86,7 +85,7 @@ async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const server = await contact(settings);
   if (server.state === "found") dialog.report("ok", configure.found(server.version, server.url));
   else if (server.state === "locked") dialog.report("fault", t.locked(server.url));
-  else dialog.report("fault", t.down(server.url, redact(server.why, settings)));
+  else dialog.report("fault", `${t.down(server.url)} ${dialog.t.relay(server.why ?? "")}`);
 
   const root = settings.COMFYUI_ROOT;
   const fault = root && rootFault(dialog.t, root);
@@ -129,5 +128,5 @@ export async function doctor(dialog: Dialog): Promise<void> {
       await checkServer(dialog, loadSettings(env));
     });
   }
-  dialog.say(dialog.faults > 0 ? t.faults(dialog.faults) : t.healthy);
+  dialog.say(dialog.reported.fault > 0 ? t.faults(dialog.reported.fault) : t.healthy);
 }

@@ -59,5 +59,5 @@ export async function install(dialog: Dialog, options: InstallOptions): Promise<
   const command = await settle(dialog, options.dir);
   await configure(dialog, { ...options, everything: true });
   await configureClients(dialog, { client: options.client }, command);
-  dialog.say(dialog.faults > 0 ? dialog.t.install.partly : dialog.t.install.done);
+  dialog.say(dialog.reported.fault + dialog.reported.todo > 0 ? dialog.t.install.partly : dialog.t.install.done);
 }

@@ -37,7 +37,7 @@ export function entryFor({ keys = PLAIN_KEYS, fixed, defaults }: Layout, launch:
   const { command, args, env } = launch;
   const start = keys.args ? { [keys.command]: command, [keys.args]: args } : { [keys.command]: [command, ...args] };
   const oldEnv = old[keys.env];
-  const variables = Object.keys(env).length > 0 ? { [keys.env]: { ...env, ...(isObject(oldEnv) ? oldEnv : {}) } } : {};
+  const variables = Object.keys(env).length > 0 ? { [keys.env]: { ...(isObject(oldEnv) ? oldEnv : {}), ...env } } : {};
   const ours = { ...fixed, ...start, ...variables };
   return { ...ours, ...defaults, ...old, ...ours };
 }

@@ -190,6 +190,7 @@ test.each([
   ["openclaw", "{mcp: {servers: {}}}", "syntax"],
   ["codex", "[a]\n[a]\n", "syntax"],
   ["codex", "[[mcp_servers]]\n", "shape"],
+  ["hermes", "# mine\rmcp_servers: {}\r", "syntax"],
   ["hermes", "a: 1\n---\nb: 2\n", "syntax"],
   ["hermes", "mcp_servers: &all\n  a: {command: x}\nalso: *all\n", "sideEffect"],
 ])("%s: %j is refused", async (id, text, obstacle) => {

@@ -56,7 +56,7 @@ function onRun(command: Command, t: Texts, run: (dialog: Dialog) => Promise<void
   command.addOption(new Option("--lang <language>", t.help.lang).choices(Object.keys(LANGUAGES))).action(async () => {
     const dialog = new (await import("./dialog.ts")).Dialog(command.opts());
     await run(dialog);
-    if (dialog.faults > 0) process.exitCode = 1;
+    if (dialog.reported.fault > 0) process.exitCode = 1;
   });
 }
 

@@ -5,7 +5,8 @@ import { Refusal } from "../../errors.ts";
 import type { Texts } from "../texts/en.ts";
 import { textsFor } from "../texts/index.ts";
 
-const MARKS = { ok: ["green", "√"], note: ["yellow", "!"], fault: ["red", "×"] } as const;
+/** A `todo` is a step that is left to the person. Only a `fault` makes the command exit with 1. */
+const MARKS = { ok: ["green", "√"], note: ["yellow", "!"], todo: ["yellow", "!"], fault: ["red", "×"] } as const;
 
 export interface DialogOptions {
   lang?: string;
@@ -27,8 +28,7 @@ export class Dialog {
   readonly t: Texts;
   readonly yes: boolean;
   readonly canAsk: boolean;
-  /** How many faults were reported. Any makes the command exit with 1. */
-  faults = 0;
+  readonly reported = { ok: 0, note: 0, todo: 0, fault: 0 };
 
   constructor({ lang, yes = false }: DialogOptions) {
     this.t = textsFor(lang);
@@ -41,7 +41,7 @@ export class Dialog {
   }
 
   report(level: keyof typeof MARKS, text: string): void {
-    if (level === "fault") this.faults += 1;
+    this.reported[level] += 1;
     const [colour, mark] = MARKS[level];
     this.say(`${process.stdout.isTTY ? styleText(colour, mark) : mark} ${text}`);
   }

@@ -1,9 +1,10 @@
 // Finding a running ComfyUI, and its folder.
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
-import { type Http, HttpError } from "../../comfy/http.ts";
+import { type Http, HttpError, Unreachable } from "../../comfy/http.ts";
 import { Comfy } from "../../comfy/index.ts";
 import { messageOf } from "../../errors.ts";
+import { redact } from "../../guards/secrets.ts";
 import type { Settings } from "../../settings.ts";
 import { clip } from "../../text.ts";
 
@@ -14,7 +15,7 @@ const PATIENCE_MS = 4000;
 
 export type Contact =
   | { state: "found"; url: string; version: string; root?: string }
-  | { state: "locked" | "down"; url: string; why: string };
+  | { state: "locked" | "down"; url: string; why?: string };
 
 /** These settings with some values replaced. */
 export function settingsWith(settings: Settings, values: Partial<Record<keyof Settings, unknown>>): Settings {
@@ -37,12 +38,13 @@ export async function contact(settings: Settings): Promise<Contact> {
   const { url } = comfy.http;
   try {
     const system = (await comfy.stats(PATIENCE_MS))?.system;
-    if (!system) return { state: "down", url, why: "not ComfyUI" };
+    if (!system) return { state: "down", url };
     const version = clip(String(system.comfyui_version ?? "?").replace(/[^\w.+?-]/g, ""), 20);
     return { state: "found", url, version, root: await rootOf(comfy.http, system.argv ?? []) };
   } catch (error) {
     const locked = error instanceof HttpError && (error.status === 401 || error.status === 403);
-    return { state: locked ? "locked" : "down", url, why: messageOf(error) };
+    const notRunning = error instanceof Unreachable && error.cause === "refused";
+    return { state: locked ? "locked" : "down", url, why: notRunning ? undefined : redact(messageOf(error), settings) };
   } finally {
     comfy.close();
   }

@@ -153,8 +153,8 @@ export const en = {
     inProject: (file: string): string => `connected in ${file}. A project's entry is not started from here.`,
     reconnect: (flags: string): string => `Run \`comfy-easel configure-clients ${flags}\`.`,
     mock: "MOCK is on, so a mock stands in for ComfyUI.",
-    down: (url: string, why: string): string =>
-      `ComfyUI does not answer at ${url}. Start it, or correct the address with \`comfy-easel configure\`. (${why})`,
+    down: (url: string): string =>
+      `ComfyUI does not answer at ${url}. Start it, or correct the address with \`comfy-easel configure\`.`,
     locked: (url: string): string => `${url} refuses our credentials. Set them with \`comfy-easel configure\`.`,
     noRoot:
       "ComfyUI's folder is not set, so node packs and the process cannot be managed. `comfy-easel configure` sets it.",

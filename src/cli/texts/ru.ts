@@ -171,8 +171,8 @@ export const ru: Texts = {
     inProject: (file) => `подключён в ${file}. Запись проекта отсюда не запускается.`,
     reconnect: (flags) => `Выполните \`comfy-easel configure-clients ${flags}\`.`,
     mock: "Включён MOCK: вместо ComfyUI работает имитация.",
-    down: (url, why) =>
-      `ComfyUI не отвечает по адресу ${url}. Запустите его или исправьте адрес: \`comfy-easel configure\`. (${why})`,
+    down: (url) =>
+      `ComfyUI не отвечает по адресу ${url}. Запустите его или исправьте адрес: \`comfy-easel configure\`.`,
     locked: (url) => `${url} не принимает учётные данные. Задайте их: \`comfy-easel configure\`.`,
     noRoot:
       "Папка ComfyUI не задана, поэтому нельзя управлять пакетами нод и процессом. Её задаёт `comfy-easel configure`.",

@@ -95,4 +95,10 @@ function remove(text: string, path: Path): string {
   return rewrite(rest, memberAt(rest, parentPath) as Member, isSeq(parent) ? ": []" : ": {}");
 }
 
-export const yaml: Editor = { parse: (text) => parse(text, { logLevel: "error" }) ?? {}, set, remove };
+function read(text: string): unknown {
+  // The clients take a lone CR for a line break, and the library does not.
+  if (/\r(?!\n)/.test(text)) throw new SyntaxError("A line ends in CR without LF");
+  return parse(text, { logLevel: "error" }) ?? {};
+}
+
+export const yaml: Editor = { parse: read, set, remove };
