@@ -1,6 +1,5 @@
 // Text for a widget that the editor rewrites: it strips `//` comments and turns `{a|b}` into one choice.
 import type { Draft } from "./draft.ts";
-import type { Port, Wiring } from "./wiring.ts";
 
 const JSON_OBJECT = /^\{\s*["'][^"']*["']\s*:/;
 
@@ -31,16 +30,14 @@ export function keepingChoices(text: string): string {
   );
 }
 
-export function isRewritten(wiring: Wiring, port: Port): boolean {
-  return wiring.spec(port)?.[1]?.dynamicPrompts === true && typeof wiring.value(port) === "string";
-}
-
-/** Writes each choice that was just made back to its widget, so that the document says what ran. */
+/** Writes each choice that compiling has just made back to its widget, so that the document says what ran. */
 export function pinChoices(draft: Draft): void {
   const { wiring } = draft;
-  for (const port of wiring.ports.filter((each) => isRewritten(wiring, each))) {
+  const made = wiring.ports.flatMap((port) => {
     const source = wiring.source(port);
-    const [written, ran] = [String(source && draft.get(source)), wiring.value(port) as string];
-    if (source && written !== ran && written.includes("|")) draft.set(source, literally(ran));
-  }
+    const saved = source?.expands ? String(draft.get(source)) : "";
+    const text = String(wiring.value(port));
+    return source && saved.includes("|") && saved !== literally(text) ? [{ source, text }] : [];
+  });
+  for (const { source, text } of made) draft.set(source, literally(text));
 }

@@ -2,64 +2,59 @@
 import type { Catalogue } from "../catalogue.ts";
 import { type CompileOptions, compile } from "../compile/index.ts";
 import type { Document, WidgetAddress } from "../document.ts";
-import { isControlMode } from "../nodes/widget.ts";
-import { getWidget, setWidget, widgetsOf } from "../widgets.ts";
+import { nodeAt } from "../instances.ts";
+import { View } from "../view.ts";
+import { controlAddress, writeAt } from "../widgets.ts";
 import type { Splice } from "./plan.ts";
 import { splice } from "./splice.ts";
-import { type Port, Wiring } from "./wiring.ts";
+import { Wiring } from "./wiring.ts";
 
 export class Draft {
-  readonly document: Document;
-  readonly catalogue: Catalogue;
+  readonly view: View;
   readonly random: () => number;
   readonly #now: Date;
   #wiring?: Wiring;
 
-  constructor(document: Document, catalogue: Catalogue, options: CompileOptions) {
-    this.document = structuredClone(document);
-    this.catalogue = catalogue;
+  constructor(document: Document, catalogue: Catalogue, options: CompileOptions = {}) {
+    this.view = new View(structuredClone(document), catalogue);
     this.random = options.random ?? Math.random;
     this.#now = options.now ?? new Date();
   }
 
   get wiring(): Wiring {
-    const { document, catalogue, random } = this;
-    this.#wiring ??= new Wiring(document, compile(document, catalogue, { random, now: this.#now }), catalogue);
+    const { document, catalogue } = this.view;
+    const options = { random: this.random, now: this.#now };
+    this.#wiring ??= new Wiring(document, compile(document, catalogue, options), catalogue);
     return this.#wiring;
   }
 
-  get(address: WidgetAddress): unknown {
-    return getWidget(this.document, this.catalogue, address);
+  /** The value as it is saved, before any choice or date in it is filled in. */
+  get({ path, widget }: WidgetAddress): unknown {
+    return this.view.widget(nodeAt(this.view, path).node, widget)?.value;
   }
 
   set(address: WidgetAddress, value: unknown): void {
-    setWidget(this.document, this.catalogue, address, value);
+    writeAt(this.view, address, value);
     this.#wiring = undefined;
   }
 
   splice(addition: Splice): void {
-    splice(this.document, this.catalogue, addition);
+    splice(this.view, addition);
     this.#wiring = undefined;
   }
 
-  /** Stops the editor, and later runs, from moving this value. A promoted widget's control is on the inner node. */
-  fix(source: WidgetAddress, { node, input }: Port): void {
-    for (const { path, widget } of [source, { path: node.split(":"), widget: input }]) {
-      const widgets = widgetsOf(this.document, this.catalogue, path);
-      const control = widgets[widgets.findIndex(({ name }) => name === widget) + 1];
-      if (control?.editorOnly && (isControlMode(control.value) || control.value === true)) {
-        this.set({ path, widget: control.name }, "fixed");
-        return;
-      }
-    }
+  /** Stops the editor, and later runs, from moving this value. */
+  fix(address: WidgetAddress): void {
+    const control = controlAddress(this.view, address);
+    if (control) this.set(control, "fixed");
   }
 
   /** The names behind a node's `widgets_values`, by position. */
   widgetNames(path: string[]): string[] {
-    const saved = widgetsOf(this.document, this.catalogue, path).filter((widget) => !widget.declared?.kind?.unsaved);
+    const widgets = this.view.widgets(nodeAt(this.view, path).node);
+    if (widgets.every(({ index }) => index === undefined)) return widgets.map(({ name }) => name);
     const names: string[] = [];
-    const indexed = saved.some(({ index }) => index !== undefined);
-    for (const [position, { name, index }] of saved.entries()) names[indexed ? (index ?? -1) : position] = name;
+    for (const { name, index } of widgets) if (index !== undefined) names[index] = name;
     return names;
   }
 }

@@ -7,13 +7,13 @@ import type { Problem, Prompt } from "../prompt.ts";
 import { pinChoices } from "./choices.ts";
 import { diagnose } from "./diagnose.ts";
 import { Draft } from "./draft.ts";
-import { type Outcome, protectTexts, readBack, settle, type Upload, uploadMedia, write } from "./overrides.ts";
+import { carryOut, type Outcome, readBack, settle, type Upload, uploadMedia, write } from "./overrides.ts";
 import type { Change } from "./plan.ts";
 import { freshSeeds, seedsOf } from "./seeds.ts";
 import { respellings } from "./spelling.ts";
 import { keyOf } from "./wiring.ts";
 
-export { listParameters, overrideKeys, type Parameter } from "./list.ts";
+export { derivedKeys, listParameters, overrideKeys, type Parameter } from "./list.ts";
 export { ADDED_CLASSES } from "./plan.ts";
 
 export interface OverrideOptions extends CompileOptions {
@@ -51,21 +51,16 @@ async function edit(
   const changes = plans.flatMap((plan) => plan.changes);
   const asked = new Set(changes.map(({ slot }) => wiring.knob(slot)));
   const others = unasked().filter(({ slot }) => !asked.has(wiring.knob(slot)));
-  write(draft, wiring, [...changes, ...others]);
-
-  for (const { slot, drawn } of changes) {
-    const source = wiring.source(slot.origin);
-    if (source?.control && source.control !== "fixed" && !drawn) draft.fix(source, slot.origin);
-  }
+  for (const plan of plans) carryOut(draft, wiring, plan, running);
+  write(draft, wiring, others);
   for (const { slot, value } of others.filter((change) => typeof change.value === "string")) {
     notes.push(`${quote(wiring.value(slot.origin), 160)} is ${quote(value, 160)} on this server.`);
   }
-  protectTexts(draft, plans, running);
   if (running) pinChoices(draft);
   return { plans, notes, problems: problems.length ? problems : readBack(draft.wiring, plans, running) };
 }
 
-function describe({ document, wiring }: Draft, { plans, notes, problems }: Outcome): Prepared {
+function describe({ view: { document }, wiring }: Draft, { plans, notes, problems }: Outcome): Prepared {
   const applied = plans.flatMap(({ key, changes }) => {
     const [first] = changes;
     const targets = changes.filter(({ value }) => value === first?.value).map(({ slot }) => wiring.keyFor(slot));

@@ -169,7 +169,7 @@ function refuseUnknown(wiring: Wiring, key: string): never {
   }
   const widgets = wiring.ports.filter((port) => wiring.source(port));
   const names = widgets.flatMap((port) => [port.input, ...labelsOf(wiring, port).map(normalise)]);
-  const [closest] = nearest(key, new Set([...roles, ...names]));
+  const [closest] = nearest(key, new Set([...roles, ...names, ...Object.keys(ROLES)]));
   throw new Refusal(`matches nothing. ${closest ? `Did you mean ${quote(closest)}? ` : ""}${known}`);
 }
 

@@ -3,8 +3,8 @@ import { type Catalogue, typeName } from "../catalogue.ts";
 import { compile } from "../compile/index.ts";
 import type { Document } from "../document.ts";
 import { optionsOf } from "../validate/declared.ts";
-import { unwrap } from "../validate/values.ts";
 import { specOf } from "./coerce.ts";
+import { Draft } from "./draft.ts";
 import { decide, scopedKeys } from "./keys.ts";
 import { isPromoted, labelsOf } from "./labels.ts";
 import { switchOf } from "./relays.ts";
@@ -34,7 +34,8 @@ export interface Parameter {
   options?: unknown[];
 }
 
-function describe(wiring: Wiring, slots: Slot[]): Omit<Parameter, "group" | "primary"> {
+function describe(draft: Draft, slots: Slot[]): Omit<Parameter, "group" | "primary"> {
+  const { wiring } = draft;
   const slot = slots.find(({ use }) => wiring.active.has(use.node)) ?? (slots[0] as Slot);
   const node = wiring.node(slot.use.node);
   const spec = specOf(wiring, slot);
@@ -50,7 +51,7 @@ function describe(wiring: Wiring, slots: Slot[]): Omit<Parameter, "group" | "pri
     nodeClass: node.class_type,
     label: labelsOf(wiring, slot.origin)[0] ?? (retitled ? title : undefined),
     type: spec && optionsOf(spec) ? "COMBO" : typeName(spec?.[0] ?? wiring.type(slot.use)),
-    value: source && unwrap(wiring.value(slot.origin)),
+    value: source && draft.get(source),
     computedBy: computer && `${computer} (${wiring.node(computer).class_type})`,
     control: source?.control,
     min: bounds?.min,
@@ -60,14 +61,16 @@ function describe(wiring: Wiring, slots: Slot[]): Omit<Parameter, "group" | "pri
 }
 
 /** Named parameters first, then every other widget of the nodes that run. */
-export function parametersOf(wiring: Wiring): Parameter[] {
+export function listParameters(document: Document, catalogue: Catalogue): Parameter[] {
+  const draft = new Draft(document, catalogue);
+  const { wiring } = draft;
   const listed = new Set<string>();
   const named = Object.entries(ROLES).flatMap(([role, { group }]) => {
     const alternatives = findRole(wiring, role);
     const decided = decide(wiring, alternatives);
     return alternatives.map((slots): Parameter => {
       for (const slot of slots) listed.add(wiring.knob(slot));
-      return { ...describe(wiring, slots), ...(slots === decided && { key: role }), role, group, primary: true };
+      return { ...describe(draft, slots), ...(slots === decided && { key: role }), role, group, primary: true };
     });
   });
   const widgets = wiring.ports.map((port) => wiring.slot(port)).filter(({ origin }) => wiring.source(origin));
@@ -79,21 +82,21 @@ export function parametersOf(wiring: Wiring): Parameter[] {
     wiring.onForm(origin) || isPromoted(wiring, origin) || switchOf(wiring.node(use.node))?.selector === use.input;
   const rest = Array.from(others.values(), (slots): Parameter => {
     const { origin } = slots[0] as Slot;
-    return { ...describe(wiring, [{ use: origin, origin }]), group: "other", primary: slots.some(putForward) };
+    return { ...describe(draft, [{ use: origin, origin }]), group: "other", primary: slots.some(putForward) };
   });
   return [...named, ...rest];
 }
 
-function wiringOf(document: Document, catalogue: Catalogue): Wiring {
-  return new Wiring(document, compile(document, catalogue, { random: () => 0 }), catalogue);
-}
-
-export function listParameters(document: Document, catalogue: Catalogue): Parameter[] {
-  return parametersOf(wiringOf(document, catalogue));
-}
-
 /** The named parameters that need no node id in this workflow. */
 export function overrideKeys(document: Document, catalogue: Catalogue): string[] {
-  const wiring = wiringOf(document, catalogue);
-  return Object.keys(ROLES).filter((role) => decide(wiring, findRole(wiring, role)));
+  const wiring = new Wiring(document, compile(document, catalogue), catalogue);
+  const found = Object.keys(ROLES).filter((role) => decide(wiring, findRole(wiring, role)));
+  return [...found, ...derivedKeys(found)];
+}
+
+/** The further names that are worked out into these. */
+export function derivedKeys(keys: string[]): string[] {
+  const has = (...names: string[]): boolean => names.every((name) => keys.includes(name));
+  const size = has("width", "height") ? ["aspect_ratio", "megapixels"] : [];
+  return [...size, ...(has("length", "fps") ? ["duration"] : [])].filter((name) => !has(name));
 }

@@ -2,9 +2,10 @@
 import { messageOf, Refusal } from "../../errors.ts";
 import { quote } from "../../text.ts";
 import { expandChoices } from "../compile/text.ts";
+import { DYNAMIC_COMBO } from "../nodes/declared.ts";
 import type { Problem } from "../prompt.ts";
 import { type MediaKind, unwrap } from "../validate/values.ts";
-import { isRewritten, keepingChoices, literally } from "./choices.ts";
+import { keepingChoices, literally } from "./choices.ts";
 import { isSame } from "./coerce.ts";
 import type { Draft } from "./draft.ts";
 import type { Change, Plan } from "./plan.ts";
@@ -26,9 +27,9 @@ export interface Outcome {
 const MAX_ROUNDS = 8;
 
 export function write(draft: Draft, wiring: Wiring, changes: Change[]): void {
-  for (const [, [change]] of Map.groupBy(changes, ({ slot }) => wiring.knob(slot))) {
-    const source = change && wiring.source(change.slot.origin);
-    if (source) draft.set(source, change.value);
+  for (const { slot, value } of changes) {
+    const source = wiring.source(slot.origin);
+    if (source) draft.set(source, value);
   }
 }
 
@@ -38,7 +39,7 @@ function steering(wiring: Wiring, changes: Change[]): Change[] {
   const knobs = new Set(selectors.map((port) => wiring.knob(wiring.slot(port))));
   return changes.filter(({ slot, value }) => {
     const spec = wiring.spec(slot.use);
-    const steers = knobs.has(wiring.knob(slot)) || spec?.[0] === "COMFY_DYNAMICCOMBO_V3" || spec?.[1]?.formats;
+    const steers = knobs.has(wiring.knob(slot)) || spec?.[0] === DYNAMIC_COMBO || spec?.[1]?.formats;
     return steers && wiring.source(slot.origin) && !isSame(wiring.value(slot.origin), value);
   });
 }
@@ -104,24 +105,22 @@ export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload)
 }
 
 /**
- * Writes again, escaped, each text that the editor's rewriting has altered. For a run its choices are made here,
- * once for all of an encoder's fields. A saved workflow keeps them open.
+ * Writes one override. Text for a widget that the editor rewrites is escaped. For a run its choices are made here,
+ * once for all of an encoder's fields; a saved workflow keeps them open.
  */
-export function protectTexts(draft: Draft, plans: Plan[], running: boolean): void {
-  const { wiring } = draft;
-  for (const { changes } of plans) {
-    const altered = changes.filter(
-      ({ slot, value }) => isRewritten(wiring, slot.origin) && !isSame(wiring.value(slot.origin), value),
-    );
-    if (altered.length === 0) continue;
-    const open = keepingChoices(String(altered[0]?.value));
-    const chosen = expandChoices(open, draft.random);
-    write(
-      draft,
-      wiring,
-      altered.map(({ slot }) => ({ slot, value: running ? literally(chosen) : open })),
-    );
-    for (const change of altered) change.value = running ? chosen : draft.wiring.value(change.slot.origin);
+export function carryOut(draft: Draft, wiring: Wiring, { changes }: Plan, running: boolean): void {
+  let chosen: string | undefined;
+  for (const change of changes) {
+    const source = wiring.source(change.slot.origin);
+    if (!source) continue;
+    if (source.control && source.control !== "fixed" && !change.drawn) draft.fix(source);
+    if (!source.expands) draft.set(source, change.value);
+    else if (!running) draft.set(source, keepingChoices(String(change.value)));
+    else {
+      chosen ??= expandChoices(keepingChoices(String(change.value)), draft.random);
+      change.value = chosen;
+      draft.set(source, literally(chosen));
+    }
   }
 }
 
@@ -130,7 +129,8 @@ export function readBack(wiring: Wiring, plans: Plan[], running: boolean): Probl
   return plans.flatMap(({ key, changes }) => {
     const lost = changes.find(({ slot, value }) => {
       // `%date:…%` is filled in by compiling, and an open choice comes out differently each time.
-      const varies = typeof value === "string" && (/%[^%]+%/.test(value) || !running) && wiring.source(slot.origin);
+      const source = wiring.source(slot.origin);
+      const varies = source?.expands ? !running : source && /%[^%]+%/.test(String(value));
       return !varies && !isSame(wiring.value(slot.origin), value);
     });
     if (lost) {

@@ -7,7 +7,7 @@ import { isModelFile } from "../validate/values.ts";
 import { coerce, isSame, toInteger, toText } from "./coerce.ts";
 import type { Draft } from "./draft.ts";
 import { choose, resolveKey } from "./keys.ts";
-import { labelsOf, normalise } from "./labels.ts";
+import { normalise } from "./labels.ts";
 import { type Change, CONSTANTS, type Plan, type Splice } from "./plan.ts";
 import { findRole, isSetting, mediaAt, roleNamed } from "./roles.ts";
 import { asksForSeed, drawSeed, findSeeds } from "./seeds.ts";
@@ -70,13 +70,21 @@ function notesFor(wiring: Wiring, key: string, given: unknown, { slot, value }: 
   return [`${key} is combined with other text of the workflow's before it is encoded.`];
 }
 
+/** Samplers that share out one schedule hand over at a step of their own, which a new total does not move. */
+function handOverNotes(wiring: Wiring, { slot, value }: Change): string[] {
+  const end = { node: slot.use.node, input: "end_at_step" };
+  const at = Number(wiring.value(wiring.origin(end)));
+  const [before, after] = [Number(wiring.value(slot.origin)), Number(value)];
+  if (slot.use.input !== "steps" || before === after || !(at < Math.max(before, after))) return [];
+  return [`Node ${end.node} still stops at step ${at} (of ${before} before). Set ${keyOf(end)} to move that.`];
+}
+
 /** A video that is set in frames can still be asked for in seconds. */
 function planSeconds(wiring: Wiring, key: string, given: unknown): Plan | undefined {
-  const own = wiring.ports.some((port) => labelsOf(wiring, port).some((label) => normalise(label) === normalise(key)));
   const lengths = findRole(wiring, "length");
   const rate = findRole(wiring, "fps").at(-1)?.[0];
   const fps = rate && Number(wiring.value(rate.origin));
-  if (own || findRole(wiring, "duration").length || lengths.length === 0 || !fps) return undefined;
+  if (findRole(wiring, "duration").length || lengths.length === 0 || !fps) return undefined;
   const slots = choose(wiring, lengths, "length");
   const step = Math.max(...slots.map(({ use }) => wiring.spec(use)?.[1]?.step ?? 1));
   // Video latents hold one frame and then whole steps.
@@ -96,7 +104,7 @@ function planKey(draft: Draft, key: string, given: unknown): Plan {
   return fixComputed(wiring, {
     key,
     changes,
-    notes: changes.flatMap((change) => notesFor(wiring, key, given, change)),
+    notes: changes.flatMap((change) => [...notesFor(wiring, key, given, change), ...handOverNotes(wiring, change)]),
   });
 }
 

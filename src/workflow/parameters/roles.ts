@@ -1,6 +1,7 @@
 // The named parameters. Each finds its alternatives in a workflow; more than one makes the name ambiguous there.
 import { stringifyJson } from "../../json.ts";
 import { type MediaKind, mediaKindOf } from "../validate/values.ts";
+import { labelsOf } from "./labels.ts";
 import { findPrompts } from "./prompts.ts";
 import { findSeeds } from "./seeds.ts";
 import { findSides } from "./size-sources.ts";
@@ -72,7 +73,7 @@ export const ROLES: Record<string, Role> = {
   duration: {
     group: "size",
     aliases: ["seconds"],
-    find: named([/^(duration(_seconds)?|seconds)$/], generates),
+    find: durations,
     mergeEqual: true,
   },
   fps: { group: "size", aliases: ["frame_rate"], find: named([/^(fps|frame_rate)$/]), mergeEqual: true },
@@ -81,7 +82,7 @@ export const ROLES: Record<string, Role> = {
   text_encoder: { group: "models", aliases: ["clip"], find: named([/^(clip_name\d?|text_encoder)$/], loads("CLIP")) },
   vae: { group: "models", find: named([/^vae_name$/]), mergeEqual: true },
   lora: { group: "models", find: named([/^lora_name$/]) },
-  lora_strength: { group: "models", find: (wiring) => loraStrengths(wiring) },
+  lora_strength: { group: "models", find: loraStrengths },
   controlnet: { group: "models", find: named([/^control_net_name$/]) },
   image: { group: "media", aliases: ["input_image"], find: media("image") },
   video: { group: "media", aliases: ["input_video"], find: media("video") },
@@ -91,6 +92,20 @@ export const ROLES: Record<string, Role> = {
 
 function loads(type: string): NodeTest {
   return (wiring, id) => wiring.gives(id, type);
+}
+
+/** A video's length in seconds is often a primitive that a formula turns into frames. Only its label shows that. */
+function durations(wiring: Wiring): Slot[][] {
+  const inputs = named([/^(duration(_seconds)?|seconds)$/], generates)(wiring);
+  if (inputs.length) return inputs;
+  const lengths = ROLES.length?.find(wiring).flatMap(([slot]) => (slot && wiring.feeder(slot.origin)) ?? []) ?? [];
+  const labelled = (port: Port): boolean => labelsOf(wiring, port).some((label) => /duration|seconds/i.test(label));
+  const formulas = lengths.filter((id) => wiring.gives(id, "FLOAT") && !wiring.gives(id, "IMAGE"));
+  return wiring
+    .portsOf(formulas)
+    .map((port) => wiring.slot(port))
+    .filter(({ origin }) => labelled(origin))
+    .map((slot) => [slot]);
 }
 
 /** A LoRA's strength covers both the model and the text encoder. */

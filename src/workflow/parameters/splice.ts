@@ -1,9 +1,9 @@
 // Puts a new node between an output and everything that the output feeds.
 import { Refusal } from "../../errors.ts";
-import type { Catalogue } from "../catalogue.ts";
 import { type Document, type Graph, type GraphNode, graphsOf, type Link, linkOf } from "../document.ts";
 import { ownGraph } from "../instances.ts";
 import { completeNode } from "../nodes/create.ts";
+import type { View } from "../view.ts";
 import type { Splice } from "./plan.ts";
 
 /** One above the highest in any graph, since the editor wants ids to be unique across subgraphs too. */
@@ -19,13 +19,14 @@ function savedForm(link: Link, asRow: boolean): NonNullable<Graph["links"]>[numb
   return asRow ? [link.id, link.origin_id, link.origin_slot, link.target_id, link.target_slot, link.type] : link;
 }
 
-export function splice(document: Document, catalogue: Catalogue, { output, type, values, through }: Splice): void {
+export function splice(view: View, { output, type, values, through }: Splice): void {
+  const { document, catalogue } = view;
   if (!catalogue.has(type)) throw new Refusal(`needs a ${type} node, which this server lacks. Update ComfyUI.`);
   const [promptId, slot] = output;
   // A prompt that was exported from subgraphs keeps the colons in its ids, though it has no subgraphs left.
   const flat = document.nodes.some((node) => node.id === promptId);
   const path = flat ? [promptId] : promptId.split(":");
-  const graph = ownGraph(document, path.slice(0, -1));
+  const graph = ownGraph(view, path.slice(0, -1));
   const old = graph.nodes.find((node) => String(node.id) === path.at(-1)) as GraphNode;
 
   const id = nextId(document, (each) => [each.last_node_id, ...each.nodes.map((node) => node.id)]);
@@ -52,4 +53,5 @@ export function splice(document: Document, catalogue: Catalogue, { output, type,
     graph.links?.push(savedForm(link, graph.links.some(Array.isArray)));
   }
   Object.assign(old.outputs?.[slot] ?? {}, { links: input ? [input.link] : [] });
+  view.forget(graph);
 }
