@@ -1,11 +1,9 @@
 // `template:default/<name>` and `template:<pack>/<name>`: the server's gallery, and node packs' examples.
-import { ifFound } from "../../comfy/http.ts";
+import { CORE_TEMPLATES as CORE, gallery, packExamples } from "../../comfy/templates.ts";
 import type { Context } from "../../context.ts";
 import { Refusal } from "../../errors.ts";
 import { nearest } from "../../text.ts";
 import { type Opened, parseFrom } from "../opened.ts";
-
-const CORE = "default";
 
 export async function open(given: string, context: Context): Promise<Opened> {
   const [, pack = CORE, name = ""] = /^(?:([^/]+)\/)?(.*?)(?:\.json)?$/s.exec(given) ?? [];
@@ -26,11 +24,8 @@ export async function open(given: string, context: Context): Promise<Opened> {
 }
 
 async function templateRefs({ comfy }: Context): Promise<string[]> {
-  const [gallery = [], examples = {}] = await Promise.all([
-    ifFound(comfy.http.json<{ templates: { name: string }[] }[]>("/templates/index.json")),
-    ifFound(comfy.http.json<Record<string, string[]>>("/api/workflow_templates")),
-  ]);
-  const core = gallery.flatMap((section) => section.templates.map((template) => template.name));
+  const [sections, examples] = await Promise.all([gallery(comfy.http), packExamples(comfy.http)]);
+  const core = sections.flatMap((section) => section.templates.map((template) => template.name));
   return Object.entries({ ...examples, [CORE]: core }).flatMap(([pack, names]) =>
     names.map((name) => `template:${pack}/${name}`),
   );

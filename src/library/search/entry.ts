@@ -1,0 +1,28 @@
+export type Medium = "image" | "video" | "audio" | "3d" | "text";
+export type Origin = "server" | "template" | "example" | "pack" | "local";
+
+/** What goes into a workflow besides text, and what comes out. */
+export interface Shape {
+  takes: Medium[];
+  makes: Medium[];
+}
+
+/** What is known of a workflow without checking it against the server. */
+export interface Entry extends Shape {
+  ref: string;
+  origin: Origin;
+  /** Changes whenever the workflow does. */
+  version: string;
+  title: string;
+  /** Such as "Text to Image". */
+  tasks: string[];
+  models: string[];
+  /** Any other words worth searching. */
+  about: string;
+  /** How often the gallery's users open it. */
+  usage?: number;
+  /** All of its models together, by the gallery's count. */
+  bytes?: number;
+  /** The gallery says that it calls a paid service. */
+  hosted?: boolean;
+}
