@@ -113,6 +113,10 @@ export const SETTINGS = {
     parse: list,
     default: "huggingface.co,hf.co,civitai.com,civitai.red,github.com,raw.githubusercontent.com",
   },
+  COMFYUI_DOWNLOAD_ALLOW_PRIVATE: {
+    about: "Hosts on a private network that a download may reach, redirects included",
+    parse: list,
+  },
   COMFYUI_DOWNLOAD_ALLOW_PICKLE: {
     about: "Allow formats that run code as they load (.ckpt, .pt, .pth, .bin, .pkl)",
     parse: flag,

@@ -32,6 +32,15 @@ export function createProgram(): Command {
     .action(async (ref, options) => (await import("./run.ts")).run(ref, options));
 
   program
+    .command("convert")
+    .description("turn editor workflows or media files into API prompts")
+    .argument("<files...>")
+    .option("--object-info <file>", "node definitions to use instead of the server's")
+    .option("--out-dir <dir>", "write <name>.json there instead of to standard output")
+    .option("--allow-missing", "keep nodes that are not installed")
+    .action(async (files, options) => (await import("./convert.ts")).convert(files, options));
+
+  program
     .command("call")
     .description("call any tool from a shell")
     .argument("<tool>", "such as status or list_models")

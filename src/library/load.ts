@@ -21,8 +21,10 @@ export function withLoaded<T>(
   { comfy }: Context,
   use: (loaded: Loaded) => T | Promise<T>,
   isBad: (result: T) => boolean,
+  /** Classes that `use` may add to the graph. */
+  moreTypes: readonly string[] = [],
 ): Promise<T> {
-  const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : [])];
+  const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : []), ...moreTypes];
   return comfy.catalogue.checked(
     types,
     (catalogue) => {

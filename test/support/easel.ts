@@ -10,6 +10,20 @@ import { invoke } from "../../src/tools/invoke.ts";
 import { later, scratch } from "./scratch.ts";
 
 const ROOT = join(import.meta.dir, "../..");
+const SERVICES = [
+  "HF_ENDPOINT",
+  "COMFYUI_CIVITAI_URL",
+  "COMFYUI_GITHUB_API_URL",
+  "COMFYUI_REGISTRY_URL",
+  "COMFYUI_OSV_URL",
+];
+
+/** An address of our own that has nothing. */
+const nowhere = (() => {
+  const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(null, { status: 404 }) });
+  server.unref();
+  return server.url.origin;
+})();
 
 /** A mock ComfyUI that closes with the test. */
 export async function mockComfy(options) {
@@ -31,6 +45,8 @@ export function scratchEnv(url, more = {}) {
     COMFYUI_STATE_DIR: join(home, "state"),
     MCP_WORKSPACE_DIR: join(home, "work"),
     COMFYUI_SERVER_URL: url ?? "",
+    // No test may reach a real service.
+    ...Object.fromEntries(SERVICES.map((name) => [name, `${url ?? nowhere}/absent/${name}`])),
     ...more,
   };
 }

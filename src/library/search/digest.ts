@@ -11,7 +11,11 @@ const MODEL_FILE = /\.(safetensors|sft|gguf|ckpt|pth?|bin|onnx)$/i;
 export function digestOf(file: WorkflowFile): Digest {
   const nodes =
     file.format === "api"
-      ? Object.values(file.prompt).map((node) => ({ type: node.class_type, title: node._meta?.title, values: node.inputs }))
+      ? Object.values(file.prompt).map((node) => ({
+          type: node.class_type,
+          title: node._meta?.title,
+          values: node.inputs,
+        }))
       : graphsOf(file.document)
           .flatMap((graph) => graph.nodes)
           .filter(({ mode }) => mode !== MODE.muted && mode !== MODE.bypassed)
@@ -22,7 +26,11 @@ export function digestOf(file: WorkflowFile): Digest {
   return {
     ...shape,
     tasks: [taskOf(shape)],
-    models: [...new Set(values.filter((value): value is string => typeof value === "string" && MODEL_FILE.test(value)))],
-    about: [...new Set([...nodes.flatMap(({ type, title }) => [type, title]), ...groups.map(({ title }) => title)])].join(" "),
+    models: [
+      ...new Set(values.filter((value): value is string => typeof value === "string" && MODEL_FILE.test(value))),
+    ],
+    about: [
+      ...new Set([...nodes.flatMap(({ type, title }) => [type, title]), ...groups.map(({ title }) => title)]),
+    ].join(" "),
   };
 }

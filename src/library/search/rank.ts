@@ -38,13 +38,18 @@ export class Ranker {
 
   rank(query: string): Ranked[] {
     const request = understand(query);
-    const terms = [...new Set(tokenize([query, ...request.implied].join(" ")).map(termOf))].filter((term) => term !== null);
+    const terms = [...new Set(tokenize([query, ...request.implied].join(" ")).map(termOf))].filter(
+      (term) => term !== null,
+    );
     const scores = new Map<string, number>(terms.length ? [] : [...this.entries.keys()].map((ref) => [ref, 1]));
     // Term by term, since the library multiplies by the number of terms matched, which favours long descriptions.
     for (const term of terms) {
       const options = { boost: FIELD_WEIGHTS, tokenize: () => [term], processTerm: () => term };
       const exact = this.index.search(term, options);
-      const hits = exact.length || term.length < 4 ? exact : this.index.search(term, { ...options, prefix: true, fuzzy: term.length > 5 ? 1 : 0 });
+      const hits =
+        exact.length || term.length < 4
+          ? exact
+          : this.index.search(term, { ...options, prefix: true, fuzzy: term.length > 5 ? 1 : 0 });
       for (const { id, score } of hits) scores.set(id, (scores.get(id) ?? 0) + Math.sqrt(score));
     }
     const ranked = Array.from(scores, ([ref, score]) => {
@@ -58,7 +63,8 @@ export class Ranker {
 
 function fit(entry: Entry, { takes, makes }: Request): number {
   const makesIt = !makes || entry.makes.includes(makes);
-  const takesIt = !takes || (takes.length ? takes.every((medium) => entry.takes.includes(medium)) : !entry.takes.length);
+  const takesIt =
+    !takes || (takes.length ? takes.every((medium) => entry.takes.includes(medium)) : !entry.takes.length);
   return (makesIt ? 1 : MISMATCH) * (takesIt ? 1 : MISMATCH);
 }
 

@@ -2,7 +2,9 @@
 import type { Medium } from "./entry.ts";
 
 const STOP_WORDS = new Set(
-  "a an and any are as at be by can create do for from generate generation get give goes has have her his i in into is it its just make me my need of on only or please some that the their this to turn use using want what with workflow you your".split(" "),
+  "a an and any are as at be by can create do for from generate generation get give goes has have her his i in into is it its just make me my need of on only or please some that the their this to turn use using want what with workflow you your".split(
+    " ",
+  ),
 );
 
 const SAME_WORD = new Map(
@@ -53,7 +55,8 @@ const MENTIONS: [Medium, string][] = [
 ];
 
 /** Words that mark a medium as something that the user already has. */
-const IN_HAND = "my|this|these|that|existing|(?:from|in|of|on|edit|upscale|describe|animate|turn|extend|split) (?:an?|the)";
+const IN_HAND =
+  "my|this|these|that|existing|(?:from|in|of|on|edit|upscale|describe|animate|turn|extend|split) (?:an?|the)";
 
 function stem(word: string): string {
   return word.length > 3 ? word.replace(/(?<=\w{3})(ing|ed|es|e|(?<!s)s)$/, "") : word;
@@ -90,8 +93,14 @@ export function understand(query: string): Request {
   const takes = mentioned((names) => `\\b(?:${IN_HAND}) (?:\\w+ )?(?:${names})s?\\b|\\b(?:${names})s? (?:in)?to\\b`);
   const [target] = mentioned((names) => `\\b(?:in)?to (?:an? )?(?:${names})`);
   const wanted = mentioned((names) => `\\b(?:${names})s?\\b`).filter((medium) => !takes.includes(medium));
-  const makes = implied.includes("llm") ? "text" : implied.includes("lip sync") ? "video" : (target ?? wanted[0] ?? takes[0]);
-  const fromText = /\btext to\b|\bfrom (just )?(an? )?(text|prompt|description)/.test(text) || (makes && !implied.length && /^(make|draw|generate|create|paint|an?)\b/.test(text));
+  const makes = implied.includes("llm")
+    ? "text"
+    : implied.includes("lip sync")
+      ? "video"
+      : (target ?? wanted[0] ?? takes[0]);
+  const fromText =
+    /\btext to\b|\bfrom (just )?(an? )?(text|prompt|description)/.test(text) ||
+    (makes && !implied.length && /^(make|draw|generate|create|paint|an?)\b/.test(text));
   if (!takes.length && fromText && makes) implied.push(`text to ${makes}`);
   return { implied, makes, takes: takes.length ? takes : fromText ? [] : undefined };
 }
