@@ -1,0 +1,87 @@
+// Writes docs/reference.md from the tools, commands and settings themselves. `--check` fails if it has drifted.
+import { join } from "node:path";
+import type { Command } from "commander";
+import { createProgram } from "../src/cli/program.ts";
+import { SETTINGS } from "../src/settings.ts";
+import { TOOLS } from "../src/tools/index.ts";
+import { listingOf } from "../src/tools/listing.ts";
+import { GROUPS, type Tool } from "../src/tools/tool.ts";
+
+interface Schema {
+  type?: string;
+  description?: string;
+  enum?: string[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+const EFFECTS = { reads: "Changes nothing.", adds: "Only adds.", changes: "May change or stop what exists." };
+
+/** Prose that was written for a model or a terminal, kept from being read as HTML. */
+const prose = (text = ""): string => text.replace(/`[^`]*`|</g, (match) => (match === "<" ? "&lt;" : match));
+
+function table(head: string[], rows: string[][]): string {
+  const row = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell.replace(/\|/g, "\\|").replace(/\n/g, " ")).join(" | ")} |`;
+  return rows.length ? [row(head), row(head.map(() => "---")), ...rows.map(row)].join("\n") : "";
+}
+
+function typeOf({ type = "any", enum: choices, items }: Schema): string {
+  return choices?.map((choice) => `\`${choice}\``).join(", ") ?? (items ? `list of ${typeOf(items)}` : type);
+}
+
+function argumentRows({ properties = {}, required = [] }: Schema, prefix = ""): string[][] {
+  return Object.entries(properties).flatMap(([name, schema]) => [
+    [`\`${prefix}${name}\`${required.includes(name) ? " (required)" : ""}`, typeOf(schema), prose(schema.description)],
+    ...argumentRows(schema.items ?? {}, `${prefix}${name}[].`),
+  ]);
+}
+
+function toolSection(tool: Tool): string[] {
+  const { name, description, inputSchema } = listingOf(tool);
+  return [
+    `### ${name}`,
+    prose(description),
+    `*${EFFECTS[tool.effect]}${tool.reachesInternet ? " May reach the internet." : ""}*`,
+    table(["Argument", "Type", "Notes"], argumentRows(inputSchema)),
+  ];
+}
+
+function commandRow(command: Command): string[] {
+  const usage = command.usage().replace("[options]", "").trim();
+  const options = command.options.map((option) => `\`${option.flags}\``).join(" ");
+  return [`\`${`${command.name()} ${usage}`.trim()}\``, prose(command.description()), options];
+}
+
+process.env.COMFYUI_LANG = "en";
+const page = `${[
+  "# Reference",
+  "Tools, commands and settings. `bun run docs` writes this page from the source.",
+  ...GROUPS.flatMap((group) => [
+    `## Tools: ${group}`,
+    ...TOOLS.filter((tool) => tool.group === group).flatMap(toolSection),
+  ]),
+  "## Commands",
+  "With no command, a terminal gets a menu and a pipe gets `serve`. `--help` after a command explains its options.",
+  table(["Command", "Job", "Options"], createProgram().commands.map(commandRow)),
+  "## Settings",
+  "An environment variable wins over `settings.env`, which `configure` writes in the user's config folder, or in `COMFYUI_CONFIG_DIR` if the environment sets that.",
+  table(
+    ["Setting", "Meaning", "Default"],
+    Object.entries(SETTINGS).map(([name, setting]) => [
+      `\`${name}\``,
+      prose(setting.about) + ("secret" in setting ? " (secret)" : ""),
+      "default" in setting ? `\`${setting.default}\`` : "",
+    ]),
+  ),
+]
+  .filter(Boolean)
+  .join("\n\n")}\n`;
+
+const file = Bun.file(join(import.meta.dir, "../docs/reference.md"));
+if (!process.argv.includes("--check")) await file.write(page);
+else if ((await file.text()) !== page) {
+  console.error("docs/reference.md is out of date. Run `bun run docs`.");
+  process.exit(1);
+}
