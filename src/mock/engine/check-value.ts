@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from "../../json.ts";
 import { choicesOf, isUpload } from "../nodes/definition.ts";
 import { exceptionOf, float, int, repr, str } from "../python.ts";
 import type { Server } from "../server.ts";
-import type { Slot } from "./graph.ts";
+import type { GraphNode, Slot } from "./graph.ts";
 
 export interface Problem {
   type: string;
@@ -23,9 +23,15 @@ const COERCIONS: Record<string, (value: unknown) => unknown> = {
   BOOLEAN: Boolean,
 };
 const CHOICES_SHOWN = 20;
+/** Classes that take values outside their declared choices, which `/object_info` does not tell. */
+const LENIENT = /^(CustomCombo|ModelAttentionBackend|Select(Model|CLIP|VAE)Device|Painter)$/;
 
 /** Coerces the value in place, as ComfyUI does, so that history shows what ran. */
-export function checkValue(server: Server, inputs: JsonObject, { name, spec }: Slot): Problem | undefined {
+export function checkValue(
+  server: Server,
+  { class_type, inputs }: GraphNode,
+  { name, spec }: Slot,
+): Problem | undefined {
   const [type, options = {}] = spec;
   const given = inputs[name];
   let value = isObject(given) && "__value__" in given ? given.__value__ : given;
@@ -40,6 +46,7 @@ export function checkValue(server: Server, inputs: JsonObject, { name, spec }: S
     return problem("invalid_input_type", message, details, { ...about(), exception_message });
   }
 
+  if (LENIENT.test(class_type)) return undefined;
   if (isUpload(spec)) {
     if (server.nodes.uploaded(str(value), spec)) return undefined;
     const details = `${name} - Invalid ${options.image_upload ? "image" : "media"} file: ${str(value)}`;

@@ -59,16 +59,16 @@ class Walk {
     return this.#server.nodes.get(node.class_type) as Definition;
   }
 
-  #checkSlot({ inputs }: GraphNode, slot: Slot): Problem | boolean {
+  #checkSlot(node: GraphNode, slot: Slot): Problem | boolean {
     const { name, spec } = slot;
-    const value = inputs[name];
+    const value = node.inputs[name];
     if (value === undefined) {
       const details = name.slice(name.lastIndexOf(".") + 1);
       return (
         !slot.required || problem("required_input_missing", "Required input is missing", details, { input_name: name })
       );
     }
-    if (!Array.isArray(value)) return checkValue(this.#server, inputs, slot) ?? true;
+    if (!Array.isArray(value)) return checkValue(this.#server, node, slot) ?? true;
 
     const about = { input_name: name, input_config: [spec[0], spec[1] ?? {}] };
     if (value.length !== 2) {

@@ -48,5 +48,5 @@ export function choicesOf([type, options]: Spec): unknown[] | undefined {
 }
 
 export function isUpload([, options]: Spec): boolean {
-  return Boolean(options?.image_upload || options?.audio_upload || options?.video_upload);
+  return Boolean(options?.image_upload || options?.audio_upload || options?.video_upload || options?.file_upload);
 }
