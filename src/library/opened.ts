@@ -1,13 +1,31 @@
 import { messageOf, Refusal, unlessRefused } from "../errors.ts";
-import type { WorkflowFile } from "../workflow/document.ts";
+import type { Document, WidgetAddress, WorkflowFile } from "../workflow/document.ts";
 import type { Prompt } from "../workflow/prompt.ts";
 import { parseWorkflow } from "../workflow/read.ts";
+
+export interface ValueChange extends WidgetAddress {
+  value: unknown;
+}
+
+/** A workflow that is open in an editor, which takes edits itself and keeps their history. */
+export interface Live {
+  /**
+   * Takes the edited document as one undo step, or refuses. `values` lists the whole difference when that lies in
+   * widget values alone. Gives any lines for the reply, such as a value that did not stay.
+   */
+  put(document: Document, values: ValueChange[] | undefined): Promise<string[]>;
+  /** Takes back the last step, and gives the reply's text. */
+  undo(): Promise<string>;
+}
 
 /** A workflow as it is right now at the place that a reference names. */
 export interface Opened {
   /** The reference in full. */
   ref: string;
   file: WorkflowFile;
+  /** The JSON as it was read, where `ref` is a file that edits can be written back to. */
+  text?: string;
+  live?: Live;
   /** It records one particular result, so its seeds are not drawn again. */
   keepsSeeds?: boolean;
   /** The prompt that made that result, where `file` is the editor workflow beside it. It wins if they disagree. */

@@ -11,7 +11,8 @@ export async function openFile(path: string): Promise<Opened> {
   if (!found?.isFile()) throw new Refusal(found ? `${path} is not a file.` : `There is no file ${path}.`);
   if (/\.(json|txt)$/i.test(path)) {
     const guide = (): Promise<string | undefined> => ifPresent(readText(guideName(path)));
-    return { ref: path, file: parseFrom(path, await readText(path)), guide: /\.json$/i.test(path) ? guide : undefined };
+    const text = await readText(path);
+    return { ref: path, file: parseFrom(path, text), text, guide: /\.json$/i.test(path) ? guide : undefined };
   }
   const { embeddedWorkflow } = await import("../../media/metadata.ts");
   const { workflow, prompt } = await embeddedWorkflow(path);

@@ -21,7 +21,8 @@ export async function open(name: string, context: Context): Promise<Opened> {
   const path = savedPath(name);
   const ref = `server:${path}`;
   const text = await files.readUserFile(path);
-  if (text !== undefined) return { ref, file: parseFrom(ref, text), guide: () => files.readUserFile(guideName(path)) };
+  if (text !== undefined)
+    return { ref, file: parseFrom(ref, text), text, guide: () => files.readUserFile(guideName(path)) };
 
   const saved = await savedWorkflowRefs(context);
   if (saved.includes(ref))

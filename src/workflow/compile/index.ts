@@ -22,14 +22,16 @@ interface Job extends Required<CompileOptions> {
 }
 
 function expands(node: GraphNode, own: Widget | undefined, { promoted }: WidgetFeed): true | undefined {
-  return own?.declared?.options.dynamicPrompts && !promoted && !liftedOf(node) ? true : undefined;
+  if (!own?.declared?.options.dynamicPrompts || promoted) return undefined;
+  const lifted = liftedOf(node);
+  return !lifted || lifted.escaped ? true : undefined;
 }
 
 /** A widget's value in the form that the server takes. */
 function promptValue({ view, now, random }: Job, node: GraphNode, own: Widget | undefined, feed: WidgetFeed): unknown {
   let { value } = feed.widget;
   const lifted = liftedOf(node);
-  if (typeof value === "string" && !lifted && !feed.promoted) {
+  if (typeof value === "string" && !feed.promoted) {
     const isPrefix = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
     if (isPrefix || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
     if (expands(node, own, feed)) value = expandChoices(value as string, random);

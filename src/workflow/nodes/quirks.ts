@@ -121,13 +121,15 @@ export const QUIRKS: ReadonlyMap<string, Quirk> = new Map(
 export interface Lifted {
   /** Widgets that the prompt left out. They stay out until they are given a value of their own. */
   omitted: string[];
+  /** Its text has been escaped for the editor, and so is expanded like any other. */
+  escaped?: boolean;
 }
 
 export const LIFTED_PROPERTY = "fromApiPrompt";
 
 export function liftedOf(node: GraphNode): Lifted | undefined {
   const mark = node.properties?.[LIFTED_PROPERTY];
-  return isObject(mark) && Array.isArray(mark.omitted) ? { omitted: mark.omitted } : undefined;
+  return isObject(mark) && Array.isArray(mark.omitted) ? (mark as unknown as Lifted) : undefined;
 }
 
 export function quirkOf(node: GraphNode): Quirk | undefined {
