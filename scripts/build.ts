@@ -1,14 +1,29 @@
 // Writes dist/comfy-easel, or the file given as the first argument.
 import { join } from "node:path";
 
-const root = join(import.meta.dir, "..");
+export const ROOT = join(import.meta.dir, "..");
 
-await Bun.build({
-  entrypoints: [join(root, "src/main.ts")],
-  // Clients start us in the user's project, whose .env and preload scripts are not ours to obey.
-  compile: { outfile: process.argv[2] ?? join(root, "dist/comfy-easel"), autoloadDotenv: false, autoloadBunfig: false },
-  format: "esm",
-  bytecode: true,
-  minify: true,
-  splitting: true,
-});
+/** Gives the paths of the files that went in. Without `other`, the executable is for this machine. */
+export async function build(outfile: string, other?: { target: string; executablePath: string }): Promise<string[]> {
+  const { metafile } = await Bun.build({
+    entrypoints: [join(ROOT, "src/main.ts")],
+    compile: {
+      outfile,
+      // Clients start us in the user's project, whose .env and preload scripts are not ours to obey.
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      // Experimental, so every build has it and the tests run what is shipped.
+      trim: true,
+      trimLocales: ["en", "ru"],
+      ...other,
+    } as Bun.CompileBuildOptions,
+    format: "esm",
+    bytecode: true,
+    minify: true,
+    splitting: true,
+    metafile: true,
+  });
+  return Object.keys(metafile?.inputs ?? {});
+}
+
+if (import.meta.main) await build(process.argv[2] ?? join(ROOT, "dist/comfy-easel"));
