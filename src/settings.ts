@@ -21,6 +21,8 @@ function fail(reason: string): never {
 
 const text = (value: string): string => value;
 const list = (value: string): string[] => value.split(/[\s,]+/).filter(Boolean);
+const words = (value: string): string[] =>
+  (value.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""));
 const path = (value: string): string => resolve(typedPath(value));
 const paths = (value: string): string[] => value.split(delimiter).filter(Boolean).map(path);
 
@@ -103,6 +105,10 @@ export const SETTINGS = {
   COMFYUI_ROOT: { about: "ComfyUI's folder on this machine", parse: path },
   COMFYUI_PYTHON: { about: "ComfyUI's interpreter. Unset: found under the root", parse: path },
   COMFYUI_LAUNCH_SCRIPT: { about: "Script that starts ComfyUI. Unset: its `main.py`", parse: path },
+  COMFYUI_LAUNCH_ARGS: {
+    about: "More arguments for `main.py`, such as `--lowvram`; quote one that has spaces",
+    parse: words,
+  },
   COMFYUI_MODELS_DIR: {
     about: "Where models are downloaded to. Unset: the folders that the server reads",
     parse: path,

@@ -8,6 +8,8 @@ function port(text: string): number {
   throw new InvalidArgumentError("Give a number from 0 to 65535.");
 }
 
+const more = (value: string, before: string[] = []): string[] => [...before, value];
+
 export function createProgram(): Command {
   const program = new Command(NAME).description("Lets any MCP client drive any ComfyUI.").version(VERSION);
   addSetupCommands(program);
@@ -15,7 +17,12 @@ export function createProgram(): Command {
   program
     .command("serve")
     .description("run the MCP server")
-    .action(async () => (await import("./serve.ts")).serve());
+    .option("--http", "serve Streamable HTTP instead of standard input and output")
+    .option("--port <n>", "default 9188", port)
+    .option("--host <address>", "default 127.0.0.1")
+    .option("--allow-host <name>", "a name that clients reach this server by; repeat for more", more)
+    .option("--allow-origin <url>", "a web page that may call it; repeat for more", more)
+    .action(async (options) => (await import("./serve.ts")).serve(options));
 
   program
     .command("demo")
@@ -26,7 +33,7 @@ export function createProgram(): Command {
     .command("run")
     .description("run a workflow and save its outputs")
     .argument("[ref]", "a file, server:…, template:…, auto:text-to-image, …")
-    .option("--set <key=value>", "an override; repeat for more", (pair, pairs: string[] = []) => [...pairs, pair])
+    .option("--set <key=value>", "an override; repeat for more", more)
     .option("--dry-run", "show what would be sent, and queue nothing")
     .option("--json", "print the result as JSON")
     .action(async (ref, options) => (await import("./run.ts")).run(ref, options));
