@@ -13,8 +13,7 @@ export async function build(outfile: string, other?: { target: string; executabl
       autoloadDotenv: false,
       autoloadBunfig: false,
       // Experimental, so every build has it and the tests run what is shipped.
-      trim: true,
-      trimLocales: ["en", "ru"],
+      trim: { locales: ["en", "ru"] },
       ...other,
     } as Bun.CompileBuildOptions,
     format: "esm",

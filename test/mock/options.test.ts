@@ -118,6 +118,8 @@ test("as Comfy Cloud it picks ids itself, tells every socket, and serves files f
   for (const path of ["/queue", "/api/history", "/api/models", "/api/object_info/KSampler"]) {
     expect([path, (await api.get(path)).status]).toEqual([path, 404]);
   }
+  const { name } = (await api.upload("a.png", "bytes", { type: "input", subfolder: "ignored" })).body;
+  expect([name, String(mock.files.input.read(name))]).toEqual([expect.stringMatching(/^\w{64}\.png$/), "bytes"]);
   const { ended } = await api.listen("other", "&token=key");
   const ours = crypto.randomUUID();
   const { prompt_id } = (await api.post("/api/prompt", { prompt: flatImage(), prompt_id: ours })).body;

@@ -40,7 +40,7 @@ export function wire(url, headers = {}) {
       const form = new FormData();
       form.set("image", new File([content], name));
       for (const [key, value] of Object.entries(fields)) form.set(key, value);
-      return post("/upload/image", form);
+      return post("/api/upload/image", form);
     },
     /** An open socket. `frames` fills with `{type, data}`; a binary frame's type is its number. */
     async listen(clientId, query = "") {

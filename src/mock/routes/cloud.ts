@@ -1,12 +1,15 @@
 // Where Comfy Cloud differs from a local ComfyUI, going by its OpenAPI document. What that leaves out is absent here.
+import { extname } from "node:path";
 import { Hono } from "hono";
+import { sha256 } from "../../hash.ts";
 import { type Listener, listen } from "../../runtime/serve.ts";
-import type { StoredFile } from "../folder.ts";
+import { isFolderType, type StoredFile } from "../folder.ts";
 import { pathOf, receivedRequest } from "../middleware.ts";
 import { empty, json } from "../python.ts";
 import type { ReceivedRequest, Server } from "../server.ts";
 import { findFile, sendFile } from "./files.ts";
 import { jobDetails } from "./jobs.ts";
+import { UUID } from "./prompt.ts";
 
 /** The host of the signed addresses, which must never see the user's key. */
 export interface Storage extends Listener {
@@ -32,9 +35,22 @@ export async function startStorage(): Promise<Storage> {
 
 const SERVED = /^\/(api\/|ws$|templates\/|internal\/logs)/;
 const ABSENT = /^\/api\/(models|object_info\/|history\/|v2\/)/;
+const MAX_UPLOAD_BYTES = 50_000_000;
 
 function refuse(code: string, message: string, status: number): Response {
   return json({ code, message }, status);
+}
+
+/** Storage is flat and goes by content. The subfolder is only repeated back. */
+async function upload(server: Server, form: FormData): Promise<Response> {
+  const image = form.get("image");
+  const type = String(form.get("type") ?? "output");
+  if (!(image instanceof File) || image.size > MAX_UPLOAD_BYTES || !isFolderType(type))
+    return refuse("BAD_REQUEST", "The upload is missing or too large", 400);
+  const bytes = await image.bytes();
+  const name = sha256(bytes) + extname(image.name);
+  server.files[type].write(name, bytes);
+  return json({ name, subfolder: form.get("subfolder") ?? "", type });
 }
 
 export function cloudRoutes(server: Server, storage: Storage): Hono {
@@ -58,9 +74,15 @@ export function cloudRoutes(server: Server, storage: Storage): Hono {
       const found = findFile(server, c.req.query());
       return typeof found === "number" ? notFound() : c.redirect(storage.sign(...found), 302);
     })
+    .post("/api/upload/image", async (c) => upload(server, await c.req.formData()))
     .post("/api/interrupt", () => {
       server.queue.interrupt();
       return empty();
     })
-    .post("/api/jobs/:id/cancel", async (c, next) => (jobDetails(server, c.req.param("id")) ? next() : notFound()));
+    .on(["GET", "POST"], ["/api/jobs/:id", "/api/jobs/:id/cancel"], async (c, next) => {
+      const id = c.req.param("id");
+      if (id === "cancel") return next();
+      if (!UUID.test(id)) return refuse("BAD_REQUEST", "job_id is not a valid UUID", 400);
+      return jobDetails(server, id) ? next() : notFound();
+    });
 }

@@ -55,7 +55,7 @@ export function fileRoutes(server: Server): Hono {
       const form = await c.req.formData();
       const image = form.get("image");
       const type = String(form.get("type") ?? "input");
-      const subfolder = server.options.cloud ? "" : String(form.get("subfolder") ?? "");
+      const subfolder = String(form.get("subfolder") ?? "");
       if (image === null) return empty(400);
       if (typeof image === "string" || !isFolderType(type)) throw new PythonError("AttributeError", "bad form field");
       if (image.size > MAX_UPLOAD_BYTES) return text(`Maximum request body size ${MAX_UPLOAD_BYTES} exceeded.`, 413);
