@@ -8,7 +8,9 @@ import { withServices } from "./services.ts";
 /** Servers that start together for the first time must agree on one token. */
 function makeToken(file: string): Promise<string> {
   return withLock(`${file}.token`, async () => {
-    const token = loadSettings().COMFYUI_HTTP_TOKEN ?? randomBytes(32).toString("base64url");
+    const stored = loadSettings().COMFYUI_HTTP_TOKEN;
+    if (stored) return stored;
+    const token = randomBytes(32).toString("base64url");
     await storeSettings(file, { COMFYUI_HTTP_TOKEN: token });
     return token;
   });

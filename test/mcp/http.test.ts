@@ -152,15 +152,16 @@ test("abandoned sessions are dropped, oldest first, and never one that is connec
   const [listener, leaver, oldest, active] = await Array.fromAsync([1, 2, 3, 4], () => bareSession(server));
   const listen = ({ headers }, signal) =>
     fetch(server.url, { headers: { ...server.headers, ...headers, accept: "text/event-stream" }, signal });
-  const [staying, leaving] = [new AbortController(), new AbortController()];
-  await Promise.all([listen(listener, staying.signal), listen(leaver, leaving.signal)]);
+  const leaving = new AbortController();
+  const [stream] = await Promise.all([listen(listener), listen(leaver, leaving.signal)]);
   leaving.abort();
   for (let count = 0; count < QUIET_SESSIONS_KEPT + 20; count++) {
     await bareSession(server);
     await active.ping();
   }
   expect(await Promise.all([listener, active, leaver, oldest].map(({ ping }) => ping()))).toEqual([200, 200, 404, 404]);
-  staying.abort();
+  // Used only now, since a response that is collected as garbage closes its connection.
+  await stream.body.cancel();
 });
 
 test("a request that is not MCP gets a reason", async () => {
