@@ -1,19 +1,35 @@
+import type { Services } from "../context.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
 
 /** A shell has no time-out to keep to. */
 const UNTIL_DONE = Number.MAX_SAFE_INTEGER;
 
+/** For Ctrl-C, after which no one would be left to collect the job. */
+async function cancelOwnJobs({ comfy }: Services): Promise<void> {
+  const ids = (await comfy.jobs.queue()).map((job) => job.id).filter((id) => comfy.tracker.knows(id));
+  if (ids.length === 0) return;
+  await comfy.jobs.cancel(ids);
+  console.error(`\nCancelled ${ids.join(", ")}`);
+}
+
 export async function run(
   ref: string | undefined,
-  options: { set?: string[]; dryRun?: boolean; json?: boolean },
+  options: { set?: string[]; dryRun?: boolean; confirm?: string; json?: boolean },
 ): Promise<void> {
   const args = {
     workflow_ref: ref ?? null,
     set: options.set ?? null,
     dry_run: options.dryRun ?? null,
+    confirm: options.confirm ?? null,
     timeout: UNTIL_DONE,
     max_images: 0,
   };
-  await withServices((services) => callAndPrint("workflow_run", args, options, services));
+  await withServices(async (services) => {
+    let isOver = false;
+    services.onClose(() => isOver || cancelOwnJobs(services).catch(() => {}));
+    const { data } = await callAndPrint("workflow_run", args, options, services);
+    isOver = true;
+    if ((data as { problems?: unknown[] } | undefined)?.problems?.length) process.exitCode = 1;
+  });
 }

@@ -1,4 +1,5 @@
 // Bringing a finished job's files to this machine, unchanged.
+import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Job, ServerFile } from "../comfy/job.ts";
@@ -6,6 +7,7 @@ import type { Context } from "../context.ts";
 import { messageOf } from "../errors.ts";
 import { writeAtomic } from "../files.ts";
 import { safeFileName } from "../guards/workspace.ts";
+import { isSameFile, Origins } from "./origin.ts";
 
 export interface Output extends ServerFile {
   node: string;
@@ -15,10 +17,14 @@ export interface Output extends ServerFile {
   problem?: string;
 }
 
+type Saved = Pick<Output, "path" | "problem">;
+type Content = Parameters<typeof writeAtomic>[1];
+
 const GONE = "no longer on the server";
+const REPLACED = "deleted from the server, which has given its name to another job's file";
 
 /** Copies under way, so that a second wait joins the first one's download. */
-const copying = new Map<string, Promise<Pick<Output, "path" | "problem">>>();
+const copying = new Map<string, Promise<Saved>>();
 
 /** Saved results first, then previews. */
 export function outputsOf(job: Job): Output[] {
@@ -26,50 +32,109 @@ export function outputsOf(job: Job): Output[] {
   return [...distinct.values()].sort((a, b) => Number(b.type === "output") - Number(a.type === "output"));
 }
 
-export async function saveOutputs(job: Job, context: Context): Promise<Output[]> {
-  const outputs = outputsOf(job);
-  if (context.settings.COMFYUI_DISABLE_WORKSPACE_SAVE) return outputs;
+/** Where a job's copies go: the second folder takes what cannot be written to the first. */
+export function copyFolders(id: string, { workspace }: Context): string[] {
+  return [workspace.outputRoot, workspace.standIn].map((root) => join(root, "comfyui", safeFileName(id)));
+}
+
+/** Two subfolders can hold the same name, and some file systems ignore case. */
+function copyNames(outputs: Output[]): string[] {
   const taken = new Set<string>();
+  return outputs.map(({ filename }) => {
+    const name = safeFileName(filename);
+    let free = name;
+    for (let copy = 2; taken.has(free.toLowerCase()); copy++) free = name.replace(/(\.[^.]*)?$/, ` (${copy})$1`);
+    taken.add(free.toLowerCase());
+    return free;
+  });
+}
+
+async function findCopy(id: string, name: string, context: Context): Promise<string | undefined> {
+  for (const folder of copyFolders(id, context)) {
+    const path = join(folder, name);
+    if (await stat(path).catch(() => undefined)) return context.workspace.forWriting(path);
+  }
+  return undefined;
+}
+
+async function earlierCopy(job: Job, output: Output, origins: Origins, context: Context): Promise<Saved> {
+  const { maker, replaced } = await origins.of(job, output);
+  const made = maker ? outputsOf(maker) : [];
+  const name = copyNames(made)[made.findIndex((each) => isSameFile(each, output))];
+  const path = maker && name && (await findCopy(maker.id, name, context));
+  return path ? { path } : replaced ? { problem: REPLACED } : {};
+}
+
+export interface CollectOptions {
+  /** The job was queued by this very call, so only a cached result can be another job's by now. */
+  isNew?: boolean;
+  origins?: Origins;
+}
+
+/** The job's files, each with the copy of it that is already here, if there is one. Nothing is downloaded. */
+export function locateOutputs(job: Job, context: Context, options: CollectOptions = {}): Promise<Output[]> {
+  const { isNew, origins = new Origins(context.comfy) } = options;
+  const outputs = outputsOf(job);
+  const names = copyNames(outputs);
+  return Promise.all(
+    outputs.map(async (output, index) => {
+      if (isNew && !job.cachedOutputs.includes(output.node)) return output;
+      const path = await findCopy(job.id, names[index] as string, context);
+      return { ...output, ...(path ? { path } : await earlierCopy(job, output, origins, context)) };
+    }),
+  );
+}
+
+export async function saveOutputs(job: Job, context: Context, options?: CollectOptions): Promise<Output[]> {
+  const outputs = await locateOutputs(job, context, options);
+  if (context.settings.COMFYUI_DISABLE_WORKSPACE_SAVE) return outputs;
+  const names = copyNames(outputs);
   const saved: Output[] = [];
-  for (const output of outputs) {
-    const place = join("comfyui", safeFileName(job.id), freeName(safeFileName(output.filename), taken));
-    const copy = copying.get(place) ?? copyOut(output, place, context).finally(() => copying.delete(place));
-    copying.set(place, copy);
-    saved.push({ ...output, ...(await copy) });
+  for (const [index, output] of outputs.entries()) {
+    const name = names[index] as string;
+    const key = join(copyFolders(job.id, context)[0] as string, name);
+    const copy = copying.get(key) ?? copyOut(job.id, name, output, context).finally(() => copying.delete(key));
+    copying.set(key, copy);
+    saved.push({ ...output, path: undefined, ...(await copy) });
   }
   return saved;
 }
 
-/** From the copy if there is one, since the server may have given the name to another job's file by now. */
-export async function bytesOf(output: Output, { comfy }: Context): Promise<Uint8Array | undefined> {
-  return output.path ? readFile(output.path) : (await comfy.files.view(output))?.bytes();
+async function copyOut(id: string, name: string, output: Output, context: Context): Promise<Saved> {
+  if (output.problem) return { problem: output.problem };
+  if (output.path && output.path === (await findCopy(id, name, context))) return { path: output.path };
+  return saveCopy(id, name, context, async () =>
+    output.path ? createReadStream(output.path) : (await context.comfy.files.view(output))?.body,
+  );
 }
 
-/** Two subfolders can hold the same name, and some file systems ignore case. */
-function freeName(name: string, taken: Set<string>): string {
-  let free = name;
-  for (let copy = 2; taken.has(free.toLowerCase()); copy++) free = name.replace(/(\.[^.]*)?$/, ` (${copy})$1`);
-  taken.add(free.toLowerCase());
-  return free;
-}
-
-async function copyOut(
-  file: ServerFile,
-  place: string,
-  { comfy, workspace }: Context,
-): Promise<Pick<Output, "path" | "problem">> {
+/** Writes a file into the first of a job's folders that takes it. */
+export async function saveCopy(
+  id: string,
+  name: string,
+  context: Context,
+  read: () => Promise<Content | null | undefined>,
+): Promise<Saved> {
   let problem = "";
-  for (const root of [workspace.outputRoot, workspace.standIn]) {
+  for (const folder of copyFolders(id, context)) {
     try {
-      const path = await workspace.forWriting(join(root, place));
-      if (await stat(path).catch(() => undefined)) return { path };
-      const response = await comfy.files.view(file);
-      if (!response) return { problem: GONE };
-      await writeAtomic(path, response.body ?? "", { flush: false });
+      const path = await context.workspace.forWriting(join(folder, name));
+      const content = await read();
+      if (content === undefined) return { problem: GONE };
+      await writeAtomic(path, content ?? "", { flush: false });
       return { path };
     } catch (error) {
       problem = `not saved: ${messageOf(error)}`;
     }
   }
   return { problem };
+}
+
+/** The server's own file, unless its name is known to be another job's by now. */
+export async function originalOf(output: Output, { comfy, signal }: Context): Promise<Response | undefined> {
+  return output.problem === REPLACED ? undefined : comfy.files.view(output, signal);
+}
+
+export async function bytesOf(output: Output, context: Context): Promise<Uint8Array | undefined> {
+  return output.path ? readFile(output.path) : (await originalOf(output, context))?.bytes();
 }

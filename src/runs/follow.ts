@@ -45,7 +45,7 @@ export async function follow(id: string, deadline: number, context: Context): Pr
       const sighting = await look(id, Math.max(deadline, performance.now()) + GRACE_MS, context);
       job = "job" in sighting ? sighting.job : job;
       if ("lost" in sighting || (job && isFinished(job)) || performance.now() >= deadline) return sighting;
-      context.progress(progressOf(live, job));
+      context.progress("unreachable" in sighting ? { message: sighting.unreachable } : progressOf(live, job));
       if (live.ours) void comfy.socket.connect();
       if (endedBefore || !live.ended) await rest(pause);
     }

@@ -4,21 +4,25 @@ import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
 import { listSome } from "../text.ts";
 import { deadlineIn, follow } from "./follow.ts";
+import { isSweepId, loadSweep } from "./sweep/record.ts";
 
 /** A node stops only between two steps. */
 const STOP_WAIT_SECONDS = 10;
 
 export async function interrupt(args: { prompt_id?: string; clear_queue?: boolean }, context: Context): Promise<Reply> {
   const { comfy } = context;
+  const sweep = args.prompt_id && isSweepId(args.prompt_id) ? await loadSweep(args.prompt_id, context) : undefined;
+  const named = new Set(sweep?.cells.map((cell) => cell.prompt_id) ?? [args.prompt_id]);
   const queue = await comfy.jobs.queue();
   const chosen: Job[] = [];
   const foreign: Job[] = [];
   for (const job of queue) {
     const implied = job.state === "running" ? !args.prompt_id : args.clear_queue;
-    if (job.id === args.prompt_id) chosen.push(job);
+    if (named.has(job.id)) chosen.push(job);
     else if (implied) ((await comfy.isOurs(job)) ? chosen : foreign).push(job);
   }
-  if (args.prompt_id && !chosen.some((job) => job.id === args.prompt_id)) {
+  if (args.prompt_id && !chosen.some((job) => named.has(job.id))) {
+    if (sweep) throw new Refusal(`Nothing was stopped: all runs of ${sweep.id} have already ended.`);
     const job = await comfy.jobs.get(args.prompt_id);
     throw new Refusal(
       `Nothing was stopped: ${args.prompt_id} ${job ? `has already ended (${job.state})` : "is not known to ComfyUI"}.`,
@@ -35,7 +39,7 @@ export async function interrupt(args: { prompt_id?: string; clear_queue?: boolea
   );
   const lines = outcomes.map(({ prompt_id, outcome }) => `${prompt_id}: ${outcome}`);
   return {
-    text: [listSome(lines, 20, "\n") || "Nothing is running.", spared].join("\n").trim(),
+    text: [listSome(lines, 10, "\n") || "Nothing is running.", spared].join("\n").trim(),
     data: { jobs: outcomes },
   };
 }

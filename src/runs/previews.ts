@@ -2,9 +2,13 @@ import type { Context, Picture } from "../context.ts";
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { kindOfName } from "../media/kind.ts";
+import type { Cell } from "../media/sheet.ts";
+import { quote } from "../text.ts";
 import { bytesOf, type Output } from "./collect.ts";
 
 const ROOM_FOR_TEXT = 50_000;
+/** For all of a reply's pictures together, before base64 adds a third. */
+export const PREVIEW_BYTES = ((LIMITS.replyBytes - ROOM_FOR_TEXT) * 3) / 4;
 
 /** The first `count` pictures, small enough together for one reply. One that cannot be shown fails nothing. */
 export async function previewsOf(
@@ -13,7 +17,7 @@ export async function previewsOf(
   context: Context,
 ): Promise<{ images: Picture[]; notes: string[] }> {
   const pictures = outputs.filter((output) => kindOfName(output.filename) === "image").slice(0, count);
-  const maxBytes = Math.floor((((LIMITS.replyBytes - ROOM_FOR_TEXT) / pictures.length) * 3) / 4);
+  const maxBytes = Math.floor(PREVIEW_BYTES / pictures.length);
   const images: Picture[] = [];
   const notes: string[] = [];
   for (const output of pictures) {
@@ -21,8 +25,13 @@ export async function previewsOf(
       const [bytes, { preview }] = await Promise.all([bytesOf(output, context), import("../media/preview.ts")]);
       if (bytes) images.push(await preview(bytes, { maxBytes }));
     } catch (error) {
-      notes.push(`No preview of ${output.filename}: ${messageOf(error)}`);
+      notes.push(`No preview of ${quote(output.filename, 255)}: ${messageOf(error)}`);
     }
   }
   return { images, notes };
+}
+
+export async function sheetOf(cells: Cell[], columns?: number): Promise<Picture> {
+  const { contactSheet } = await import("../media/sheet.ts");
+  return contactSheet(cells, { maxBytes: PREVIEW_BYTES, columns });
 }

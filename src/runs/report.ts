@@ -2,7 +2,9 @@
 import { basename, dirname } from "node:path";
 import { isFinished, type Job } from "../comfy/job.ts";
 import type { Context, Reply } from "../context.ts";
+import { redact } from "../guards/secrets.ts";
 import { LIMITS } from "../limits.ts";
+import { kindOfName } from "../media/kind.ts";
 import { formatSeconds, listSome, quote } from "../text.ts";
 import { type Output, saveOutputs } from "./collect.ts";
 import { deadlineIn, follow, progressOf, until } from "./follow.ts";
@@ -15,6 +17,8 @@ const LISTED_OUTPUTS = 20;
 export interface WaitOptions {
   deadline: number;
   maxImages: number;
+  /** This very call queued the job. */
+  isNew?: boolean;
 }
 
 /** Call this first: the wait is counted from here, so that preparing a job does not lengthen the call. */
@@ -22,33 +26,50 @@ export function waitOptionsOf(args: { timeout?: number; max_images?: number }): 
   return { deadline: deadlineIn(args.timeout ?? LIMITS.waitSeconds), maxImages: args.max_images ?? 2 };
 }
 
-export async function awaitResult(id: string, { deadline, maxImages }: WaitOptions, context: Context): Promise<Reply> {
-  const sighting = await follow(id, deadline, context);
+export async function awaitResult(id: string, wait: WaitOptions, context: Context): Promise<Reply> {
+  const sighting = await follow(id, wait.deadline, context);
   if ("lost" in sighting) {
     const text = `ComfyUI does not know prompt_id ${id}. It was cancelled before it started, lost in a restart, or never sent.`;
     return { text, data: { prompt_id: id, status: "unknown" }, isError: true };
   }
-  if ("unreachable" in sighting) return unfinished(id, "unreachable", `cannot be seen. ${sighting.unreachable}`);
+  if ("unreachable" in sighting) return unfinished(id, "unreachable", describeWait(id, sighting, context));
   const { job } = sighting;
-  if (!isFinished(job))
-    return unfinished(id, job.state, `is ${progressOf(context.comfy.tracker.of(id), job).message}.`);
+  if (!isFinished(job)) return unfinished(id, job.state, describeWait(id, sighting, context));
 
-  const saved = await until(context.oneShot ? Infinity : deadline + SAVE_GRACE_MS, saveOutputs(job, context));
-  if (!saved) return unfinished(id, "saving", "has ended, and its files are still being copied here.");
-  const { images, notes } = await previewsOf(saved, maxImages, context);
-  return {
-    text: [headline(job), ...describeOutputs(job, saved), ...notes].join("\n"),
-    data: {
-      prompt_id: id,
-      status: job.state,
-      seconds: job.seconds,
-      error: job.error,
-      image_refs: saved.map(imageRef),
-      texts: job.texts,
-    },
-    images,
-    isError: job.state !== "succeeded",
-  };
+  return whileSaving(id, wait, saveOutputs(job, context, wait), context, async (saved) => {
+    const { images, notes } = await previewsOf(saved, wait.maxImages, context);
+    return {
+      text: [headline(job, context), ...describeOutputs(job, saved, context), ...notes].join("\n"),
+      data: {
+        prompt_id: id,
+        status: job.state,
+        seconds: job.seconds,
+        error: job.error,
+        image_refs: saved.map(imageRef),
+        texts: job.texts,
+      },
+      images,
+      isError: job.state !== "succeeded",
+    };
+  });
+}
+
+/** The reply that `describe` makes of the saved files, unless saving them takes longer than the caller can wait. */
+export async function whileSaving<T>(
+  id: string,
+  { deadline }: WaitOptions,
+  saving: Promise<T>,
+  { oneShot }: Context,
+  describe: (saved: T) => Promise<Reply>,
+): Promise<Reply> {
+  const saved = await until(oneShot ? Infinity : Math.max(deadline, performance.now()) + SAVE_GRACE_MS, saving);
+  return saved ? describe(saved) : unfinished(id, "saving", "has ended, and its files are still being copied here.");
+}
+
+/** Reads on from the job's name. */
+export function describeWait(id: string, sighting: { job: Job } | { unreachable: string }, { comfy }: Context): string {
+  if ("unreachable" in sighting) return `cannot be seen. ${sighting.unreachable}`;
+  return `is ${progressOf(comfy.tracker.of(id), sighting.job).message}.`;
 }
 
 export function unfinished(id: string, status: string, state: string): Reply {
@@ -58,25 +79,38 @@ export function unfinished(id: string, status: string, state: string): Reply {
   };
 }
 
-function headline({ id, state, seconds, error }: Job): string {
+/** Secrets go before the text is cut, since half of one would no longer be recognised. */
+export function quoteServer(text: string, max: number, { settings }: Context): string {
+  return quote(redact(text, settings), max);
+}
+
+export function describeFailure({ error }: Job, context: Context, max = 600): string {
+  const where = error?.node ? ` at node ${error.node} (${error.nodeType})` : "";
+  return (
+    where + (error ? `: ${quoteServer([error.type, error.message].filter(Boolean).join(": "), max, context)}` : "")
+  );
+}
+
+function headline(job: Job, context: Context): string {
+  const { id, state, seconds } = job;
   if (state === "succeeded")
     return `Done${seconds === undefined ? "" : ` in ${formatSeconds(seconds)}`}. prompt_id ${id}`;
   if (state === "cancelled") return `Cancelled. prompt_id ${id}`;
-  const where = error?.node ? ` at node ${error.node} (${error.nodeType})` : "";
-  const why = error ? `: ${quote([error.type, error.message].filter(Boolean).join(": "), 600)}` : "";
-  return `Failed${where}${why}. comfyui_logs has the traceback. prompt_id ${id}`;
+  return `Failed${describeFailure(job, context)}. comfyui_logs has the traceback. prompt_id ${id}`;
 }
 
-function describeOutputs(job: Job, outputs: Output[]): string[] {
+function describeOutputs(job: Job, outputs: Output[], context: Context): string[] {
   const lines = outputs.map((output) => `- ${describeOutput(output)}`);
   const folder = outputs.find((output) => output.path)?.path;
-  const texts = job.texts.map(({ node, text }) => `- text from node ${node}: ${quote(text, 2000)}`);
+  const texts = job.texts.map(({ node, text }) => `- text from node ${node}: ${quoteServer(text, 2000, context)}`);
   return [
     folder && `Saved in ${dirname(folder)}`,
     listSome(lines, LISTED_OUTPUTS, "\n"),
     listSome(texts, 8, "\n"),
     job.cachedOutputs.length > 0 &&
       `Cached: nothing changed for node ${listSome(job.cachedOutputs)}, so ComfyUI gave an earlier run's result. Pass seed "random" for a new one.`,
+    outputs.some(({ filename }) => ["video", "audio"].includes(kindOfName(filename))) &&
+      "comfyui_show_output gives a video's frames or a sound's length.",
     job.state === "succeeded" && !outputs.length && !texts.length && "The workflow produced no files or text.",
   ].filter((line): line is string => Boolean(line));
 }
@@ -91,6 +125,6 @@ function describeOutput({ filename, subfolder, type, path, problem }: Output): s
   return quote(filename, 255) + (details.length ? ` (${details.join("; ")})` : "");
 }
 
-function imageRef({ type, ...output }: Output): object {
+export function imageRef({ type, ...output }: Output): object {
   return { ...output, source_type: type };
 }

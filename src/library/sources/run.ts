@@ -1,20 +1,29 @@
 // `run:<prompt_id>`: what a past job ran.
 import type { Context } from "../../context.ts";
 import { Refusal } from "../../errors.ts";
+import { copiesOf, runId } from "../../runs/past.ts";
 import { quote } from "../../text.ts";
 import { readWorkflow } from "../../workflow/read.ts";
 import { type Opened, openedResult } from "../opened.ts";
+import { openFile } from "./file.ts";
 
-export async function open(id: string, { comfy }: Context): Promise<Opened> {
-  const job = await comfy.jobs.get(id);
-  if (!job?.prompt) {
-    throw new Refusal(
-      `ComfyUI does not know the job ${quote(id)}; it forgets them all at a restart. A saved output's path works as a workflow_ref too.`,
+export async function open(name: string, context: Context): Promise<Opened> {
+  const id = await runId(name, context);
+  const ref = `run:${id}`;
+  const job = await context.comfy.jobs.get(id);
+  if (job?.prompt) {
+    return openedResult(
+      ref,
+      () => readWorkflow(job.workflow),
+      () => readWorkflow(job.prompt),
     );
   }
-  return openedResult(
-    `run:${id}`,
-    () => readWorkflow(job.workflow),
-    () => readWorkflow(job.prompt),
+  // A restart empties ComfyUI's history, but each saved output has the workflow inside.
+  for (const { path = "" } of await copiesOf(id, context)) {
+    const copy = await openFile(path).catch(() => undefined);
+    if (copy?.keepsSeeds) return { ...copy, ref };
+  }
+  throw new Refusal(
+    `ComfyUI does not know the job ${quote(id)}, and no output of it is saved here. comfyui_show_output with no arguments lists recent runs.`,
   );
 }

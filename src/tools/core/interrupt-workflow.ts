@@ -4,7 +4,7 @@ import { defineTool } from "../tool.ts";
 export default defineTool({
   name: "interrupt_workflow",
   group: "core",
-  description: "Stop a running or queued job. Without prompt_id, our own running job; anyone else's needs its id.",
+  description: "Stop a job or sweep. Without prompt_id, our own running job; anyone else's needs its id.",
   effect: "changes",
   input: {
     prompt_id: z.string().trim().min(1).optional(),

@@ -5,11 +5,8 @@ import { defineTool } from "../tool.ts";
 export default defineTool({
   name: "wait_for_workflow",
   group: "core",
-  description: "Wait for a job: its progress and time left, or its files and previews.",
+  description: "Wait for a job or sweep: its progress and time left, or its files and previews.",
   effect: "reads",
   input: { prompt_id: z.string().trim().min(1), ...waitArguments },
-  async run(args, context) {
-    const { awaitResult, waitOptionsOf } = await import("../../runs/report.ts");
-    return awaitResult(args.prompt_id, waitOptionsOf(args), context);
-  },
+  run: async (args, context) => (await import("../../runs/wait.ts")).waitFor(args, context),
 });
