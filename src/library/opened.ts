@@ -1,21 +1,15 @@
+import type { Accepted, Submission } from "../comfy/submit.ts";
 import { messageOf, Refusal, unlessRefused } from "../errors.ts";
-import type { Document, WidgetAddress, WorkflowFile } from "../workflow/document.ts";
-import type { Prompt } from "../workflow/prompt.ts";
+import type { Document, WorkflowFile } from "../workflow/document.ts";
+import type { Problem, Prompt } from "../workflow/prompt.ts";
 import { parseWorkflow } from "../workflow/read.ts";
-
-export interface ValueChange extends WidgetAddress {
-  value: unknown;
-}
 
 /** A workflow that is open in an editor, which takes edits itself and keeps their history. */
 export interface Live {
-  /**
-   * Takes the edited document as one undo step, or refuses. `values` lists the whole difference when that lies in
-   * widget values alone. Gives any lines for the reply, such as a value that did not stay.
-   */
-  put(document: Document, values: ValueChange[] | undefined): Promise<string[]>;
-  /** Takes back the last step, and gives the reply's text. */
-  undo(): Promise<string>;
+  /** One undo step. Gives what was read back, and a line for each thing that the editor did not keep as sent. */
+  replace(edited: Document): Promise<{ document: Document; differences: string[] }>;
+  /** The editor's own undo. Refuses when there is nothing to take back. */
+  undo(): Promise<Document>;
 }
 
 /** A workflow as it is right now at the place that a reference names. */
@@ -26,6 +20,10 @@ export interface Opened {
   /** The JSON as it was read, where `ref` is a file that edits can be written back to. */
   text?: string;
   live?: Live;
+  /** Lines about where it is open, such as its tab and the selection. */
+  notes?: string[];
+  /** Queues through the page, which fills in the `fromPage` inputs that only a browser can make. */
+  queue?(submission: Submission & { fromPage: Problem[] }): Promise<Accepted>;
   /** It records one particular result, so its seeds are not drawn again. */
   keepsSeeds?: boolean;
   /** The prompt that made that result, where `file` is the editor workflow beside it. It wins if they disagree. */
