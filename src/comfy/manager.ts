@@ -66,8 +66,8 @@ export class Manager {
   }
 
   /** `local` is the list that came with Manager. The other modes can stall on the internet. */
-  mappings(): Promise<Mappings> {
-    return this.http.json(`${this.base}/customnode/getmappings`, { query: { mode: "local" } });
+  mappings(signal?: AbortSignal): Promise<Mappings> {
+    return this.http.json(`${this.base}/customnode/getmappings`, { query: { mode: "local" }, signal });
   }
 
   /** The only models that it will fetch; undefined where it fetches any. */
