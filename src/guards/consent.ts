@@ -7,6 +7,7 @@ import { clip } from "../text.ts";
 
 const TOKENS = "consent";
 const TOKEN_LIFE_MS = 60 * 60_000;
+const DECLINED = "Nothing was done: the plan was declined.";
 
 export interface Plan {
   /** What the person reads. */
@@ -30,16 +31,31 @@ export function installBar({ settings }: Context): string | undefined {
 /** Returns who agreed, or refuses with the plan and the way to agree to it. */
 export async function requireConsent(context: Context, plan: Plan, confirm?: string): Promise<"person" | "token"> {
   const subject = sha256(stringifyJson(plan.subject));
-  if (confirm && !plan.tokenBarred && (await redeem(context, confirm, subject))) return "token";
+  const { approveOnCanvas, withdrawPlan } = await import("../canvas/ask.ts");
+  if (confirm && !plan.tokenBarred && (await redeem(context, confirm, subject))) {
+    // The person's own word on the canvas outweighs the token.
+    const said = await withdrawPlan(subject, context);
+    if (said === "no") throw new Refusal(DECLINED);
+    return said === "yes" ? "person" : "token";
+  }
 
-  const approval = await context.approve(plan.text);
+  const inClient = await context.approve(plan.text);
+  const approval = inClient === "unreachable" ? await approveOnCanvas(plan.text, subject, context) : inClient;
   context.signal.throwIfAborted();
   if (approval === "yes") return "person";
-  if (approval === "no") throw new Refusal("Nothing was done: the plan was declined.");
+  if (approval === "no") throw new Refusal(DECLINED);
 
-  const next = plan.tokenBarred
-    ? `No approval prompt reached the user, and ${plan.tokenBarred}. The user can set that with \`comfy-easel configure\`, or approve at a terminal with \`comfy-easel call\`.`
-    : `${confirm ? "That token is used, expired or for another plan. " : ""}Show the user this plan. If they agree, repeat the call with confirm: "${await issue(context, subject)}".`;
+  const stale = confirm ? "That token is used, expired or for another plan. " : "";
+  const byToken = async (): Promise<string> => `repeat the call with confirm: "${await issue(context, subject)}"`;
+  let next: string;
+  if (approval === "waiting") {
+    next = "The plan is waiting below the graph in ComfyUI. Ask the user to answer it there, then repeat the call.";
+    if (!plan.tokenBarred) next += ` ${stale}If they agree here instead, ${await byToken()}.`;
+  } else if (plan.tokenBarred) {
+    next = `No approval prompt reached the user, and ${plan.tokenBarred}. The user can set that with \`comfy-easel configure\`, or approve at a terminal with \`comfy-easel call\`.`;
+  } else {
+    next = `${stale}Show the user this plan. If they agree, ${await byToken()}.`;
+  }
   throw new Refusal(`Nothing was done yet; this needs consent.\n${clip(plan.text, 1400)}\n${next}`);
 }
 

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { callPage } from "../comfy/bridge.ts";
 import { ifFound } from "../comfy/http.ts";
 import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
@@ -6,6 +7,8 @@ import { redact } from "../guards/secrets.ts";
 import { clip, lines, matcher } from "../text.ts";
 
 export interface LogQuery {
+  source?: "server" | "browser";
+  tab?: string;
   query?: string;
   level?: "all" | "warning" | "error";
   limit?: number;
@@ -15,6 +18,10 @@ const ERROR = /error|exception|traceback|failed|critical|cannot import/i;
 const LEVELS = { all: /^/, warning: new RegExp(`warn|deprecat|${ERROR.source}`, "i"), error: ERROR };
 
 export async function logs(request: LogQuery, context: Context): Promise<Reply> {
+  if (request.source === "browser") {
+    const { result } = await callPage<{ lines: string[] }>(context, "readConsole", {}, { tab: request.tab });
+    return showLog("The browser's console", result.lines.join("\n"), request, context);
+  }
   return showLog("ComfyUI's console", await serverLog(context), request, context);
 }
 

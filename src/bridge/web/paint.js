@@ -1,0 +1,85 @@
+// What the editor shows as HTML over its canvas, painted onto a picture: text boxes and previews.
+const MARGIN = 10;
+const LINE = 13;
+
+function* wrapped(context, text, width) {
+  for (const paragraph of text.split("\n")) {
+    let line = "";
+    for (const word of paragraph.split(" ")) {
+      if (line && context.measureText(line + word).width > width) {
+        yield line;
+        line = "";
+      }
+      line += `${word} `;
+    }
+    yield line;
+  }
+}
+
+function paintText(context, text, [x, y, width, height]) {
+  context.fillStyle = LiteGraph.WIDGET_BGCOLOR;
+  context.fillRect(x, y, width, height);
+  context.fillStyle = LiteGraph.WIDGET_TEXT_COLOR;
+  context.font = "11px sans-serif";
+  let top = y;
+  for (const line of wrapped(context, text, width - 8)) {
+    top += LINE;
+    if (top > y + height + LINE) break;
+    context.fillText(line, x + 4, top);
+  }
+}
+
+function sizeOf(picture) {
+  if (picture instanceof HTMLCanvasElement) return [picture.width, picture.height];
+  return [picture.naturalWidth ?? picture.videoWidth, picture.naturalHeight ?? picture.videoHeight];
+}
+
+function picturesIn(element) {
+  const all = element ? [element, ...element.querySelectorAll("img, video, canvas")] : [];
+  // One from another site would make the whole picture unreadable to us.
+  const isOurs = ({ currentSrc }) => !currentSrc?.startsWith("http") || currentSrc.startsWith(`${location.origin}/`);
+  return all.filter((item) => item.matches("img, video, canvas") && isOurs(item) && sizeOf(item).every(Boolean));
+}
+
+function paintPictures(context, pictures, [x, y, width, height]) {
+  const columns = Math.ceil(Math.sqrt(pictures.length));
+  const [cellWidth, cellHeight] = [width / columns, height / Math.ceil(pictures.length / columns)];
+  for (const [index, picture] of pictures.entries()) {
+    const [naturalWidth, naturalHeight] = sizeOf(picture);
+    const scale = Math.min(cellWidth / naturalWidth, cellHeight / naturalHeight);
+    const left = x + ((index % columns) + 0.5) * cellWidth - (naturalWidth * scale) / 2;
+    const top = y + Math.floor(index / columns) * cellHeight;
+    context.drawImage(picture, left, top, naturalWidth * scale, naturalHeight * scale);
+  }
+}
+
+function within(context, box, paint) {
+  if (box[2] <= 0 || box[3] <= 0) return;
+  context.save();
+  context.beginPath();
+  context.rect(...box);
+  context.clip();
+  paint(box);
+  context.restore();
+}
+
+export function paintWidgets(context, node) {
+  if (node.collapsed) return;
+  const [x, y, width, height] = [...node.pos, ...node.size];
+  const boxAt = (top, tall) => [x + MARGIN, y + top + MARGIN / 2, width - 2 * MARGIN, tall - 1.5 * MARGIN];
+  const widgets = (node.widgets ?? []).filter((widget) => node.isWidgetVisible(widget));
+  let painted = node.widgets?.some(({ name }) => name === "$$canvas-image-preview");
+  for (const widget of widgets.filter(({ element, component }) => element || component)) {
+    const box = boxAt(widget.y, widget.computedHeight ?? 50);
+    const pictures = picturesIn(widget.element);
+    const text = typeof widget.value === "string" ? widget.value : widget.element?.textContent;
+    painted ||= pictures.length > 0;
+    if (pictures.length > 0) within(context, box, () => paintPictures(context, pictures, box));
+    else if (typeof text === "string") within(context, box, () => paintText(context, text, box));
+  }
+  // A Vue node's previews are no widget: they fill what is left below the last one.
+  const previews = painted ? [] : picturesIn(document.querySelector(`[data-node-id="${CSS.escape(node.id)}"]`));
+  const slots = Math.max(node.inputs.filter(({ widget }) => !widget).length, node.outputs.length);
+  const top = Math.max(slots * LiteGraph.NODE_SLOT_HEIGHT, ...widgets.map((each) => each.y + (each.computedHeight ?? 24)));
+  if (previews.length > 0) within(context, boxAt(top, height - top), (box) => paintPictures(context, previews, box));
+}

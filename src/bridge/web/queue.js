@@ -1,0 +1,76 @@
+// Pressing Run, and passing on what ComfyUI then tells this tab about the job.
+import { api, app, post, Refusal, until } from "./editor.js";
+import { requireWorkflow, snapshot } from "./snapshot.js";
+
+const BUSY_WAIT_MS = 10_000;
+
+/** By job id: the nonce of the request that queued it. */
+const followed = new Map();
+let running;
+let echoes = Promise.resolve();
+
+function echo(type, data) {
+  const nonce = followed.get(data.prompt_id);
+  if (nonce) echoes = echoes.then(() => post(`echo/${nonce}`, { type, data })).catch(() => {});
+}
+
+api.addEventListener("execution_start", ({ detail }) => {
+  running = detail.prompt_id;
+});
+api.addEventListener("progress", ({ detail }) => echo("progress", detail));
+api.addEventListener("executing", ({ detail }) => {
+  echo("executing", { prompt_id: running, node: detail });
+  if (detail === null) followed.delete(running);
+});
+
+/** The editor's prompt with the pins on it. `classes` are the nodes that were checked and agreed to. */
+function pinned(prompt, { classes, added, removed, inputs }) {
+  for (const id of removed) delete prompt[id];
+  Object.assign(prompt, added);
+  const unchecked = Object.keys({ ...prompt, ...classes }).find((id) => prompt[id]?.class_type !== classes[id]);
+  if (unchecked) {
+    throw new Refusal(
+      `Nothing was queued: for node ${unchecked}, the editor would send something other than what was checked. A node pack's script may be rewriting the graph; the user can press Run.`,
+    );
+  }
+  for (const { node, input, json } of inputs) {
+    // As text, since this page's numbers cannot hold a 64-bit seed.
+    prompt[node].inputs[input] = json === undefined ? undefined : (JSON.rawJSON ?? JSON.parse)(json);
+  }
+  return prompt;
+}
+
+/** Node packs rewrite a prompt at every stage of the Run button's path, so the pins go on as it leaves the page. */
+export async function queue({ workflow, stamp, id, pins, embedded, partnerKey }, nonce) {
+  // While the editor is queueing, it would take our press and submit it later, unpinned.
+  if (!(await until(() => !(app.processingQueue ?? app.queueSubmission?.processingQueue), BUSY_WAIT_MS)))
+    throw new Refusal("Nothing was queued: the editor is busy queueing something else. Try again.");
+  requireWorkflow(workflow);
+  const now = snapshot();
+  if (stamp && now.stamp !== stamp) return { ...now, stale: true };
+
+  const { fetchApi } = api;
+  let sending;
+  async function send(route, options) {
+    const body = JSON.parse(options.body);
+    body.prompt = pinned(body.prompt, pins);
+    body.prompt_id = id;
+    body.extra_data.extra_pnginfo.workflow = embedded;
+    if (!body.extra_data.auth_token_comfy_org) body.extra_data.api_key_comfy_org ??= partnerKey;
+    followed.set(id, nonce);
+    return fetchApi.call(api, route, { ...options, body: JSON.stringify(body) });
+  }
+  api.fetchApi = (route, options) => {
+    if (sending || route !== "/prompt" || options?.method !== "POST") return fetchApi.call(api, route, options);
+    sending = send(route, options);
+    return sending.then((response) => response.clone());
+  };
+  try {
+    await app.queuePrompt(0, 1);
+  } finally {
+    api.fetchApi = fetchApi;
+  }
+  if (!sending) throw new Refusal("Nothing was queued: the editor did not send the workflow. It may be showing why.");
+  const response = await sending;
+  return { verdict: await response.json().catch(() => ({ error: `HTTP ${response.status}` })) };
+}

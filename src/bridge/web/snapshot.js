@@ -1,0 +1,33 @@
+// The graph as it is now, with a stamp by which a later write can tell that it still is.
+import { app, Refusal, serialize, store, ui } from "./editor.js";
+import { describeView } from "./view.js";
+
+const PAGE = Math.random().toString(36).slice(2);
+let revision = 0;
+let lastText;
+
+/** The path alone will not do: a closed "Unsaved Workflow" hands its path to the next. */
+export const identity = () => `${store().activeWorkflow.path}#${app.rootGraph.id}`;
+
+export function snapshot() {
+  const graph = serialize();
+  // Panning and zooming are not edits.
+  delete graph.extra?.ds;
+  const text = JSON.stringify(graph);
+  if (text !== lastText) revision++;
+  lastText = text;
+  return { graph, stamp: `${PAGE}-${revision}`, workflow: identity(), name: store().activeWorkflow.filename };
+}
+
+export function read() {
+  const failure = ui().lastExecutionError;
+  const error = failure && { node: failure.node_id, message: failure.exception_message };
+  const { path, isTemporary } = store().activeWorkflow;
+  return { ...snapshot(), ...describeView(), file: { path, saved: !isTemporary }, error };
+}
+
+export function requireWorkflow(workflow) {
+  if (workflow === identity()) return;
+  const name = JSON.stringify(store().activeWorkflow.filename);
+  throw new Refusal(`Nothing was done: the user has switched to the workflow ${name} since the canvas was read.`);
+}

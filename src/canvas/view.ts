@@ -1,0 +1,85 @@
+// What the user is shown: the selection, the open subgraph, and a picture of the graph.
+import { callPage } from "../comfy/bridge.ts";
+import type { Context, Reply } from "../context.ts";
+import { Refusal } from "../errors.ts";
+import { writeAtomic } from "../files.ts";
+import { lines, listSome, nearest, quote } from "../text.ts";
+import { type Graph, subgraphsOf } from "../workflow/document.ts";
+import { nodeTypes } from "../workflow/read.ts";
+import { View } from "../workflow/view.ts";
+import type { CanvasRequest } from "./actions.ts";
+import { describeShown } from "./describe.ts";
+import type { Shown } from "./page.ts";
+import { Session } from "./session.ts";
+
+/** Below this, widget text cannot be read. */
+const LEGIBLE_SCALE = 0.55;
+
+/** For each name, the ids from the root to its node. A bare id or title is looked for on screen first. */
+async function pathsOf(names: string[], { reading, context }: Session): Promise<string[][]> {
+  const { graph: document } = reading;
+  const view = new View(document, await context.comfy.catalogue.of(nodeTypes({ format: "ui", document })));
+  const subgraphs = subgraphsOf(document);
+  view.measure(document);
+  const walk = (graph: Graph, around: string[]): { path: string[]; title: string }[] =>
+    graph.nodes.flatMap((node) => {
+      const [path, inner] = [[...around, String(node.id)], subgraphs.get(node.type)];
+      return [{ path, title: view.title(node) }, ...(inner ? walk(inner, path) : [])];
+    });
+  const all = walk(document, []);
+  const shown = all.filter(({ path }) => path.slice(0, -1).join() === reading.path.join());
+  return names.map((name) => {
+    const isTitled = ({ title }: { title: string }): boolean => title.toLowerCase() === name.toLowerCase();
+    const [matches = []] = [
+      all.filter(({ path }) => path.join(":") === name),
+      shown.filter((node) => node.path.at(-1) === name || isTitled(node)),
+      all.filter(isTitled),
+    ].filter((found) => found.length > 0);
+    if (matches.length === 1 && matches[0]) return matches[0].path;
+    const ids = listSome(matches.map(({ path }) => path.join(":")));
+    const near = nearest(name, new Set(all.map(({ title }) => title)), 3).map((title) => quote(title));
+    throw new Refusal(
+      ids ? `${quote(name)} could be ${ids}. Give an id.` : `There is no node ${quote(name)}. Nearest: ${near.join(", ")}.`,
+    );
+  });
+}
+
+export async function select({ nodes = [], tab = "" }: CanvasRequest, context: Context): Promise<Reply> {
+  const session = await Session.open(tab, context);
+  const paths = await pathsOf(nodes, session);
+  if (new Set(paths.map((path) => path.slice(0, -1).join())).size > 1)
+    throw new Refusal("Those nodes are in different subgraphs, and the editor shows one at a time.");
+  const params = { path: paths[0]?.slice(0, -1), ids: paths.map((path) => path.at(-1)) };
+  const shown = await session.change<Shown>("select", params, {});
+  return { text: lines(...describeShown(shown)), data: shown };
+}
+
+export async function navigate({ nodes = [], tab = "" }: CanvasRequest, context: Context): Promise<Reply> {
+  if (nodes.length > 1) throw new Refusal('Give one subgraph node, such as "12", or "12:5" for one inside another.');
+  const session = await Session.open(tab, context);
+  const [path = session.reading.path.slice(0, -1)] = await pathsOf(nodes, session);
+  const shown = await session.change<Shown>("navigate", { path }, {});
+  return { text: shown.path.length ? lines(describeShown(shown)[0]) : "Showing the main graph.", data: shown };
+}
+
+export async function screenshot({ scope = "graph", tab }: CanvasRequest, context: Context): Promise<Reply> {
+  const { result } = await callPage<{ data: string; width: number; height: number; scale: number }>(
+    context,
+    "screenshot",
+    { scope },
+    { tab },
+  );
+  const { width, height, scale } = result;
+  const data = Buffer.from(result.data, "base64");
+  // A terminal shows no pictures.
+  const file = context.oneShot ? await context.workspace.forWriting(`comfyui/canvas-${Date.now()}.jpg`) : undefined;
+  if (file) await writeAtomic(file, data, { overwrite: false });
+  return {
+    text: lines(
+      `The ${scope}, ${width}×${height}${file ? `: ${file}` : "."}`,
+      scale < LEGIBLE_SCALE && 'Too large to read at this size: select some nodes, then use scope "selection".',
+    ),
+    data: { width, height, file },
+    images: [{ data, mimeType: "image/jpeg" }],
+  };
+}

@@ -1,0 +1,12 @@
+// What `mock --frontend DIR` adds to the mock.
+import { ensureToken } from "../canvas/install.ts";
+import { loadSettings } from "../settings.ts";
+import { bridgePlugin } from "../mock/bridge.ts";
+import { frontendPlugin } from "../mock/frontend.ts";
+import type { Plugin } from "../mock/options.ts";
+
+/** The bridge takes this user's own token, so that their MCP server reaches it with no more set-up. */
+export async function editorPlugins(folder: string): Promise<Plugin[]> {
+  const frontend = await frontendPlugin(folder);
+  return [await bridgePlugin({ token: await ensureToken(loadSettings()) }), frontend];
+}

@@ -1,0 +1,19 @@
+// `canvas:` or `canvas:<browser tab>`: the workflow that is open in the editor, unsaved changes included.
+import { describeReading } from "../../canvas/describe.ts";
+import { queuer } from "../../canvas/queue.ts";
+import { Session } from "../../canvas/session.ts";
+import type { Context } from "../../context.ts";
+import { readWorkflow } from "../../workflow/read.ts";
+import type { Opened } from "../opened.ts";
+
+export async function open(name: string, context: Context): Promise<Opened> {
+  const session = await Session.open(name, context);
+  return {
+    ref: session.ref,
+    // A copy, since the session compares edits with the graph as it was read.
+    file: readWorkflow(structuredClone(session.reading.graph)),
+    notes: describeReading(session.reading),
+    live: { put: (document, values) => session.put(document, values), undo: () => session.travel("undo") },
+    queue: queuer(session),
+  };
+}
