@@ -1,9 +1,9 @@
 declare module "*.py" {
-  const text: string;
-  export default text;
+  const bytes: Uint8Array;
+  export default bytes;
 }
 
 declare module "*.js" {
-  const text: string;
-  export default text;
+  const bytes: Uint8Array;
+  export default bytes;
 }

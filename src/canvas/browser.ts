@@ -61,7 +61,9 @@ const inUsualTime = (): number => performance.now() + (LIMITS.waitSeconds - 2) *
 export async function openBrowser(request: CanvasRequest, context: Context): Promise<Reply> {
   if ((await bridgeStatus(context)).tabs.length > 0) return tabs(request, context);
   const { url } = context.comfy.http;
-  const [program = "", ...args] = process.env.BROWSER ? [process.env.BROWSER] : (OPENERS[process.platform] ?? ["xdg-open"]);
+  const [program = "", ...args] = process.env.BROWSER
+    ? [process.env.BROWSER]
+    : (OPENERS[process.platform] ?? ["xdg-open"]);
   let failed = false;
   const child = spawn(program, [...args, `${url}/`], { stdio: "ignore", detached: true });
   child.on("error", () => (failed = true)).on("exit", (code) => (failed = code !== 0));

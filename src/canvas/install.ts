@@ -41,7 +41,7 @@ export async function writeNode(parent: string, settings: Settings): Promise<str
   await writeAtomic(join(folder, MANIFEST), `${JSON.stringify(manifest, undefined, 2)}\n`);
   // The editor imports every script that it finds there, an earlier version's too.
   await rm(join(folder, "web"), { recursive: true, force: true });
-  for (const [name, text] of await nodeFiles()) await writeAtomic(join(folder, name), text);
+  for (const [name, bytes] of await nodeFiles()) await writeAtomic(join(folder, name), bytes);
   return folder;
 }
 

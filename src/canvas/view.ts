@@ -39,7 +39,9 @@ async function pathsOf(names: string[], { reading, context }: Session): Promise<
     const ids = listSome(matches.map(({ path }) => path.join(":")));
     const near = nearest(name, new Set(all.map(({ title }) => title)), 3).map((title) => quote(title));
     throw new Refusal(
-      ids ? `${quote(name)} could be ${ids}. Give an id.` : `There is no node ${quote(name)}. Nearest: ${near.join(", ")}.`,
+      ids
+        ? `${quote(name)} could be ${ids}. Give an id.`
+        : `There is no node ${quote(name)}. Nearest: ${near.join(", ")}.`,
     );
   });
 }

@@ -1,7 +1,7 @@
 // `install-bridge` and `uninstall-bridge`: the custom node through which we reach the open editor.
 import { resolve } from "node:path";
-import { describeBridge } from "../canvas/status.ts";
 import { customNodesIn, removeNode, writeNode } from "../canvas/install.ts";
+import { describeBridge } from "../canvas/status.ts";
 import { Comfy } from "../comfy/index.ts";
 import { Refusal } from "../errors.ts";
 import { loadSettings, type Settings, typedPath } from "../settings.ts";

@@ -28,7 +28,7 @@ const problem = (kind: string, details = {}, status = 409): Response => json({ p
 export async function bridgePlugin(options: BridgeOptions): Promise<Plugin> {
   const { token, version = VERSION } = options;
   const scripts = [...(await nodeFiles())].filter(([name]) => name.startsWith("web/"));
-  const served = new Map(scripts.map(([name, text]) => [`/extensions/${NODE_FOLDER}/${name.slice(4)}`, text]));
+  const served = new Map(scripts.map(([name, bytes]) => [`/extensions/${NODE_FOLDER}/${name.slice(4)}`, bytes]));
   return (server) => {
     const { sockets } = server;
     const tabs = new Map<string, Tab>();
@@ -41,7 +41,10 @@ export async function bridgePlugin(options: BridgeOptions): Promise<Plugin> {
     function replyTo(nonce: string, tab: Tab, seconds: number): Promise<string | undefined> {
       const deadline = performance.now() + Math.min(seconds * 1000, options.longestWaitMs ?? Infinity);
       const { promise, resolve } = Promise.withResolvers<string | undefined>();
-      const timer = setInterval(() => (isOpen(tab) && performance.now() < deadline) || resolve(undefined), LOOK_EVERY_MS);
+      const timer = setInterval(
+        () => (isOpen(tab) && performance.now() < deadline) || resolve(undefined),
+        LOOK_EVERY_MS,
+      );
       replies.set(nonce, resolve);
       return promise.finally(() => {
         clearInterval(timer);
@@ -51,10 +54,14 @@ export async function bridgePlugin(options: BridgeOptions): Promise<Plugin> {
 
     const routes = new Hono();
     for (const route of ["/status", "/call", "/restart"]) {
-      routes.use(route, async (c, next) => (c.req.header("x-easel-token") === token ? next() : problem("token", {}, 403)));
+      routes.use(route, async (c, next) =>
+        c.req.header("x-easel-token") === token ? next() : problem("token", {}, 403),
+      );
     }
     routes
-      .get("/status", () => json({ version, tabs: openTabs().map((tab) => ({ name: tab.name, version: tab.version })) }))
+      .get("/status", () =>
+        json({ version, tabs: openTabs().map((tab) => ({ name: tab.name, version: tab.version })) }),
+      )
       .post("/restart", () => {
         setTimeout(() => server.restart());
         return json({});

@@ -10,7 +10,10 @@ function describe(value) {
   if (typeof value !== "object" || value === null) return String(value);
   // One level only: what is logged can be a whole graph, or refer to itself.
   const inside = (item) => (item instanceof Error || typeof item !== "object" ? describe(item) : "…");
-  return `{${Object.entries(value).slice(0, 8).map(([key, item]) => `${key}: ${inside(item)}`).join(", ")}}`;
+  return `{${Object.entries(value)
+    .slice(0, 8)
+    .map(([key, item]) => `${key}: ${inside(item)}`)
+    .join(", ")}}`;
 }
 
 function record(level, values) {

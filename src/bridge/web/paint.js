@@ -80,6 +80,9 @@ export function paintWidgets(context, node) {
   // A Vue node's previews are no widget: they fill what is left below the last one.
   const previews = painted ? [] : picturesIn(document.querySelector(`[data-node-id="${CSS.escape(node.id)}"]`));
   const slots = Math.max(node.inputs.filter(({ widget }) => !widget).length, node.outputs.length);
-  const top = Math.max(slots * LiteGraph.NODE_SLOT_HEIGHT, ...widgets.map((each) => each.y + (each.computedHeight ?? 24)));
+  const top = Math.max(
+    slots * LiteGraph.NODE_SLOT_HEIGHT,
+    ...widgets.map((each) => each.y + (each.computedHeight ?? 24)),
+  );
   if (previews.length > 0) within(context, boxAt(top, height - top), (box) => paintPictures(context, previews, box));
 }

@@ -5,9 +5,13 @@ const DRAG_WAIT_MS = 5000;
 
 let dragging = false;
 for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel", "blur"]) {
-  addEventListener(type, (event) => {
-    if (type !== "blur" || event.target === window) dragging = Boolean(event.buttons);
-  }, true);
+  addEventListener(
+    type,
+    (event) => {
+      if (type !== "blur" || event.target === window) dragging = Boolean(event.buttons);
+    },
+    true,
+  );
 }
 
 export async function handsOff() {

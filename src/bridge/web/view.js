@@ -35,7 +35,10 @@ export function fit(items) {
   const { ds, canvas } = app.canvas;
   const [x, y, width, height] = boundsOf(items);
   // Toolbars lie over the edges of the canvas.
-  ds.scale = Math.max(ds.min_scale, Math.min(1, 0.8 * Math.min(canvas.clientWidth / width, canvas.clientHeight / height)));
+  ds.scale = Math.max(
+    ds.min_scale,
+    Math.min(1, 0.8 * Math.min(canvas.clientWidth / width, canvas.clientHeight / height)),
+  );
   ds.offset[0] = (canvas.clientWidth / ds.scale - width) / 2 - x;
   ds.offset[1] = (canvas.clientHeight / ds.scale - height) / 2 - y;
   draw();
