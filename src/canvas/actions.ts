@@ -19,7 +19,8 @@ export interface CanvasRequest {
 type Action = [run: (request: CanvasRequest, context: Context) => Promise<Reply>, ...takes: (keyof CanvasRequest)[]];
 
 async function redo({ tab = "" }: CanvasRequest, context: Context): Promise<Reply> {
-  return { text: await (await Session.open(tab, context)).travel("redo") };
+  const { nodes } = await (await Session.open(tab, context)).travel("redo");
+  return { text: `One step was redone. The canvas has ${nodes.length} nodes.` };
 }
 
 const ACTIONS = {

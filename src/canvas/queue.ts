@@ -7,14 +7,14 @@ import { runtimeOf } from "../runs/cost/runtime.ts";
 import type { Catalogue } from "../workflow/catalogue.ts";
 import { type Compiled, compile } from "../workflow/compile/index.ts";
 import type { Document } from "../workflow/document.ts";
-import type { Prompt } from "../workflow/prompt.ts";
+import type { Problem, Prompt } from "../workflow/prompt.ts";
 import { nodeTypes } from "../workflow/read.ts";
 import type { Applied } from "./page.ts";
 import type { Session } from "./session.ts";
 
 export interface PageSubmission extends Submission {
   /** Inputs whose value only the browser can make. */
-  fromPage: { node: string; input?: string }[];
+  fromPage: Pick<Problem, "node" | "input">[];
 }
 
 export interface Pins {

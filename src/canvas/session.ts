@@ -2,40 +2,18 @@
 import { callPage } from "../comfy/bridge.ts";
 import type { Context } from "../context.ts";
 import { Refusal } from "../errors.ts";
-import { isObject } from "../json.ts";
-import type { ValueChange } from "../library/opened.ts";
 import { quote } from "../text.ts";
-import { type Document, type Graph, type GraphNode, subgraphsOf } from "../workflow/document.ts";
+import type { Document } from "../workflow/document.ts";
 import { differences } from "./differences.ts";
 import { merge } from "./merge.ts";
 import { type Change, changePage } from "./once.ts";
 import type { Applied, Reading } from "./page.ts";
 import { isSame, type Sight, see } from "./seen.ts";
+import { valueChanges } from "./values.ts";
 
 /** Someone who types without a pause can spoil each attempt. */
 const ATTEMPTS = 4;
 const EDITED = "the canvas has that edit";
-
-function locate(document: Document, path: string[]): { subgraph?: string; node?: GraphNode } {
-  const subgraphs = subgraphsOf(document);
-  let found: { subgraph?: string; node?: GraphNode } = {};
-  for (const id of path) {
-    const subgraph = found.node?.type;
-    const graph: Graph | undefined = subgraph ? subgraphs.get(subgraph) : document;
-    found = { subgraph, node: graph?.nodes.find((node) => String(node.id) === id) };
-  }
-  return found;
-}
-
-/** A value for the page to set by name. One that is compound, or brings other widgets with it, takes a load. */
-function settable(before: Document, after: Document, { path, widget, value }: ValueChange): object | undefined {
-  const { subgraph, node } = locate(before, path);
-  const [old = {}, edited = {}] = [node, locate(after, path).node].map((each) => each?.widgets_values_named);
-  const was = old[widget];
-  const isPlain = [was, value].every((each) => each !== undefined && !isObject(each) && !Array.isArray(each));
-  const keepsWidgets = Object.keys(old).join() === Object.keys(edited).join();
-  return isPlain && keepsWidgets ? { subgraph, node: node?.id, name: widget, was, value } : undefined;
-}
 
 export class Session {
   private constructor(
@@ -75,26 +53,23 @@ export class Session {
   }
 
   /** Applies an edit of the graph that was read, keeping whatever the user has done since. */
-  async put(edited: Document, changes: ValueChange[] | undefined): Promise<string[]> {
+  async replace(edited: Document): Promise<{ document: Document; differences: string[] }> {
     const base = this.reading.graph;
-    const values = changes?.map((change) => settable(base, edited, change));
-    let now: Applied = this.reading;
-    if (values?.every(Boolean)) {
-      now = await this.change("setValues", { values }, { effect: EDITED });
-      if (!now.stale) return differences(edited, await this.graphOf(now), base);
-    }
+    const values = valueChanges(base, edited);
+    let now: Applied = values ? await this.change("setValues", { values }, { effect: EDITED }) : this.reading;
+    let document = await this.graphOf(now);
+    if (values && !now.stale) return { document, differences: differences(edited, document, base) };
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const graph = now === this.reading ? edited : merge(base, edited, await this.graphOf(now));
+      const graph = document === base ? edited : merge(base, edited, document);
       now = await this.change("put", { graph, stamp: now.stamp }, { effect: EDITED });
-      if (!now.stale) return differences(graph, await this.graphOf(now));
+      document = await this.graphOf(now);
+      if (!now.stale) return { document, differences: differences(graph, document) };
     }
     throw new Refusal("Nothing was changed: the user is editing the graph right now. Try again in a moment.");
   }
 
-  async travel(direction: "undo" | "redo"): Promise<string> {
-    const now = await this.change("travel", { direction }, { effect: `one step was ${direction}ne` });
-    const count = (await this.graphOf(now)).nodes.length;
-    return `One step was ${direction}ne in ${quote(now.name)}, which now has ${count} nodes.`;
+  async travel(direction: "undo" | "redo"): Promise<Document> {
+    return this.graphOf(await this.change("travel", { direction }, { effect: `one step was ${direction}ne` }));
   }
 
   async graphOf({ graph }: Applied): Promise<Document> {

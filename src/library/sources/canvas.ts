@@ -13,7 +13,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
     // A copy, since the session compares edits with the graph as it was read.
     file: readWorkflow(structuredClone(session.reading.graph)),
     notes: describeReading(session.reading),
-    live: { put: (document, values) => session.put(document, values), undo: () => session.travel("undo") },
+    live: { replace: (edited) => session.replace(edited), undo: () => session.travel("undo") },
     queue: queuer(session),
   };
 }
