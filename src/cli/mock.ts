@@ -13,7 +13,8 @@ const COMFYUI_PORT = 8188;
 const STEP_MS = 25;
 
 /** Returns once the mock listens; it then keeps the process alive. */
-export async function mock({ port = COMFYUI_PORT, host, objectInfo, templates }: MockCommandOptions): Promise<void> {
-  const { url } = await startMock({ port, host, objectInfo, templates, faults: { stepMs: STEP_MS } });
+export async function mock({ port = COMFYUI_PORT, frontend, ...options }: MockCommandOptions): Promise<void> {
+  const plugins = frontend ? await (await import("./mock-bridge.ts")).editorPlugins(frontend) : [];
+  const { url } = await startMock({ ...options, port, plugins, faults: { stepMs: STEP_MS } });
   console.log(`A mock ComfyUI is listening on ${url}. Press Ctrl+C to stop it.`);
 }
