@@ -85,11 +85,18 @@ export function mockRegistry(packs = []) {
   });
   app.get(
     "/archives/:id/:version/node.zip",
-    withVersion((c, { zip, files = { "__init__.py": "" } }) => c.body(zip ?? zipOf(files))),
+    withVersion((c, { zip, version, files = { "__init__.py": "" } }, { id }) =>
+      c.body(zip ?? zipOf({ "pyproject.toml": projectFile(id, version), ...files })),
+    ),
   );
   return { url, packs, requests };
 }
 
 export function zipOf(files) {
   return zipSync(Object.fromEntries(Object.entries(files).map(([path, text]) => [path, strToU8(text)])));
+}
+
+/** Every published pack has one. */
+export function projectFile(id, version) {
+  return `[project]\nname = "${id}"\nversion = "${version}"\n`;
 }

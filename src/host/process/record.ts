@@ -1,0 +1,42 @@
+// The ComfyUI that comfy-easel started for this server address, whichever of its processes did so.
+import type { Context } from "../../context.ts";
+import { sha256 } from "../../hash.ts";
+import { type Member, treeOf } from "./table.ts";
+
+const KIND = "processes";
+
+export interface Launch {
+  /** The process that was spawned. */
+  pid: number;
+  /** Its tree as last seen. Any one of them leads to the rest. */
+  members: Member[];
+}
+
+type Where = Pick<Context, "comfy" | "state">;
+
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** `localhost` and `127.0.0.1` are one server. */
+export function addressKey({ comfy: { http } }: Where): string {
+  return sha256(isLoopback(http.url) ? new URL(http.url).port : http.url).slice(0, 12);
+}
+
+export function logFile(context: Where): string {
+  return context.state.path(KIND, `${addressKey(context)}.log`);
+}
+
+export function readLaunch(context: Where): Promise<Launch | undefined> {
+  return context.state.read(KIND, addressKey(context));
+}
+
+export function writeLaunch(launch: Launch, context: Where): Promise<void> {
+  return context.state.write(KIND, addressKey(context), launch);
+}
+
+/** Undefined unless it still runs. */
+export async function ownProcess(context: Where): Promise<Launch | undefined> {
+  const launch = await readLaunch(context);
+  return launch && (await treeOf(launch.members)).length ? launch : undefined;
+}

@@ -1,0 +1,86 @@
+// What installing some requirements would change, and whether that is allowed.
+import type { Context } from "../../context.ts";
+import { sha256 } from "../../hash.ts";
+import { lines, listSome, quote } from "../../text.ts";
+import { lastLines } from "../program.ts";
+import { Installer, type Resolution } from "./installer.ts";
+import { type Change, type Conflict, conflictsOf, type Inventory, type Package } from "./inventory.ts";
+import type { Requirements } from "./requirements.ts";
+import { breaches, describeChanges, whyFixed } from "./rules.ts";
+
+export interface PackagePlan {
+  /** `unresolved`: no set of ready-made wheels fits. */
+  verdict: "safe" | "refused" | "unresolved";
+  changes: Change[];
+  conflicts: Conflict[];
+  /** For any verdict but `safe`. */
+  why?: string;
+}
+
+const REMEMBERED_MS = 10 * 60_000;
+const VALID_VERSION = /^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?$/i;
+
+/** Showing a plan, confirming it and applying it each ask the same question, and pip is slow to answer. */
+const remembered = new Map<string, { at: number; resolution: Resolution }>();
+
+/** `build` lets a source package run its own code to say what it needs, so it comes only after consent. */
+export async function planPackages(
+  wanted: string[],
+  inventory: Inventory,
+  context: Context,
+  { build = false } = {},
+): Promise<PackagePlan> {
+  if (!wanted.length) return { verdict: "safe", changes: [], conflicts: [] };
+  const fixed = [...inventory.packages.values()].filter((each) => whyFixed(each) && VALID_VERSION.test(each.version));
+  const resolution = await resolve(wanted, fixed, inventory, context, build);
+  if ("failure" in resolution) return judgeFailure(resolution.failure, fixed);
+  const { changes } = resolution;
+  const conflicts = await conflictsOf(changes, inventory.python, context.signal);
+  const why = listSome(breaches(changes, inventory.packages, conflicts), 5, " ") || undefined;
+  return { verdict: why ? "refused" : "safe", changes, conflicts, why };
+}
+
+/** Holding the fixed packages lets the installer pick versions that suit them, and spares downloading another torch. */
+async function resolve(
+  wanted: string[],
+  fixed: Package[],
+  inventory: Inventory,
+  { state, signal, progress }: Context,
+  build: boolean,
+): Promise<Resolution> {
+  for (const [key, { at }] of remembered) if (Date.now() - at > REMEMBERED_MS) remembered.delete(key);
+  const key = sha256(JSON.stringify([wanted, inventory.python, [...inventory.packages]]));
+  const known = build ? undefined : remembered.get(key);
+  if (known) return known.resolution;
+  progress({ message: "Working out which packages are needed" });
+  const pins = fixed.map(({ name, version }) => `${name}==${version}`);
+  const resolution = await new Installer(inventory, state, { signal }).resolve(wanted, pins, { build });
+  if (!build && "changes" in resolution) remembered.set(key, { at: Date.now(), resolution });
+  return resolution;
+}
+
+function judgeFailure(failure: string, fixed: Package[]): PackagePlan {
+  const words = new Set(failure.split(/[\s,()]+/).map((word) => word.replace(/\.$/, "")));
+  const inTheWay = fixed.filter(({ name, version }) => words.has(`${name}==${version}`));
+  const sentences = inTheWay.map((each) => `It would replace ${each.name} ${each.version}, which ${whyFixed(each)}.`);
+  const why = lines(listSome(sentences, 3, " "), lastLines(failure, 5, 160));
+  return { verdict: inTheWay.length ? "refused" : "unresolved", changes: [], conflicts: [], why };
+}
+
+export function describePlan({ verdict, changes, conflicts, why }: PackagePlan): string {
+  if (verdict === "refused") return why ?? "";
+  if (verdict === "unresolved") {
+    return `Packages: not known yet, as no ready-made wheels fit. An install would try building from source, under the same rules.\n${why}`;
+  }
+  const broken = conflicts.map(({ name, needs }) => `${name} needs ${needs}`);
+  return lines(
+    `Packages: ${describeChanges(changes)}. PyTorch stays as it is.`,
+    broken.length && `May break: ${listSome(broken, 5)}.`,
+  );
+}
+
+export function describeLeftOut({ leftOut }: Pick<Requirements, "leftOut">): string | undefined {
+  if (!leftOut.length) return undefined;
+  const quoted = leftOut.map((line) => quote(line));
+  return `Left out, as packages come only from the user's own index: ${listSome(quoted, 4)}.`;
+}

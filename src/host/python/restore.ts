@@ -1,0 +1,79 @@
+// Putting packages back to recorded versions.
+import { existsSync } from "node:fs";
+import { readdir, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { type Installer, pinOf } from "./installer.ts";
+import { type Change, canonicalName, changesBetween, type Packages } from "./inventory.ts";
+import { buildTag, isTorchFamily, whyIrreplaceable } from "./rules.ts";
+
+export interface PackageSteps {
+  changes: Change[];
+  /** What will be left as it is, and why. */
+  held: string[];
+}
+
+/** `ours` are the packages that the change being undone was installing. */
+export function planPackageRestore(now: Packages, then: Packages, ours: string[] = []): PackageSteps {
+  const whyHeld = ({ name }: Change): string | undefined => {
+    const [present, recorded] = [now.get(name), then.get(name)];
+    if (ours.includes(name)) return undefined;
+    // The same name on an index may be another build, or a stranger's package.
+    if (recorded?.source && !recorded.inherited) return `came from ${recorded.source}`;
+    if (present?.inherited && !recorded) return "lies in the parent environment";
+    return present && buildTag(present.version) !== "cpu" ? whyIrreplaceable(present) : undefined;
+  };
+  const all = changesBetween(now, then);
+  const holdsTorch = all.some((change) => change.name === "torch" && whyHeld(change));
+  const steps: PackageSteps = { changes: [], held: [] };
+  for (const change of all) {
+    const why = whyHeld(change) ?? (holdsTorch && isTorchFamily(change.name) ? "must match torch" : undefined);
+    if (why) steps.held.push(`${describeGap(change)}: it ${why}`);
+    else steps.changes.push(change);
+  }
+  return steps;
+}
+
+export function describeGap({ name, from, to }: Change): string {
+  return `${name} is ${from ?? "absent"}, was ${to ?? "absent"}`;
+}
+
+/** Does what it can. The caller measures the result. */
+export async function restorePackages(changes: Change[], then: Packages, installer: Installer): Promise<void> {
+  // An inherited version comes back when the one that hides it goes.
+  const goes = ({ name, to }: Change): boolean => !to || Boolean(then.get(name)?.inherited);
+  const install = async (group: Change[]): Promise<boolean> =>
+    !group.length || (await installer.install(group.map(pinOf))).ok;
+  const family = changes.filter(({ name }) => isTorchFamily(name));
+  const others = changes.filter(({ name }) => !isTorchFamily(name));
+
+  // PyTorch and its companions work only as a set, so they move together or not at all.
+  const movable = (await install(family.filter((each) => !goes(each)))) ? changes : others;
+  const coming = others.filter((each) => !goes(each));
+  if (!(await install(coming)) && coming.length > 1) for (const one of coming) await install([one]);
+  const going = movable.filter(goes).map(({ name }) => name);
+  if (going.length) await installer.uninstall(going);
+}
+
+/**
+ * An installer that was cut off leaves files that no package owns, and packages that lack some of theirs.
+ * Finishing its work gives each file an owner again, so that it can be removed or replaced like any other.
+ */
+export async function finishCutInstall(
+  pins: string[],
+  since: number,
+  site: string,
+  installer: Installer,
+): Promise<void> {
+  const names = pins.map((pin) => pin.split("==")[0]);
+  for (const entry of await readdir(site)) {
+    const path = join(site, entry);
+    const name = /^(.+?)-[^-]+\.dist-info$/.exec(entry)?.[1];
+    const isWhole = (): boolean => ["RECORD", "METADATA"].every((file) => existsSync(join(path, file)));
+    // pip renames what it is replacing to start with a tilde.
+    const isDebris = entry.startsWith("~")
+      ? (await stat(path)).ctimeMs >= since - 1000
+      : name && names.includes(canonicalName(name)) && !isWhole();
+    if (isDebris) await rm(path, { recursive: true, force: true });
+  }
+  await installer.install(pins, { again: true });
+}

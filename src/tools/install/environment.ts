@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { pageArguments } from "../arguments.ts";
+import { defineTool } from "../tool.ts";
+import { task, text } from "./arguments.ts";
+
+export default defineTool({
+  name: "environment",
+  group: "install",
+  description:
+    "ComfyUI's local Python. describe: interpreter, packages, packs. plan: what installing packages or a pack (id) would change. audit: known vulnerabilities.",
+  effect: "reads",
+  reachesInternet: true,
+  input: {
+    action: z.enum(["describe", "plan", "audit"]).optional(),
+    query: text.describe("Package names"),
+    packages: z.array(z.string()).optional().describe('["numpy<2"]'),
+    id: text,
+    version: text,
+    offset: pageArguments.offset,
+    task,
+  },
+  run: async (args, context) => (await import("../../host/environment.ts")).environment(args, context),
+});
