@@ -1,17 +1,18 @@
 // A script for Deno. The program loads most of itself on first use, so starting it proves little.
 import assert from "node:assert";
 import { readdirSync, readFileSync } from "node:fs";
-import { readAsset } from "../../src/runtime/assets.ts";
 
 const source = new URL("../../src/", import.meta.url);
-const isModule = (path) => /(?<!\.d|^main)\.ts$/.test(path);
+const LATE_IMPORT = /\bimport\(\s*"([^"]+)"(?:,\s*\{\s*with: \{ type: "(\w+)")?/g;
+let embedded = 0;
 
-for (const path of readdirSync(source, { recursive: true }).filter(isModule)) {
+for (const path of readdirSync(source, { recursive: true })) {
+  if (!/(?<!\.d|^main)\.ts$/.test(path)) continue;
   const url = new URL(path, source);
   await import(url);
-  for (const [, name] of readFileSync(url, "utf8").matchAll(/\bimport\("([^."][^"]*)"\)/g)) await import(name);
+  for (const [, name, type] of readFileSync(url, "utf8").matchAll(LATE_IMPORT)) {
+    await import(name.startsWith(".") ? new URL(name, url) : name, type && { with: { type } });
+    if (type) embedded++;
+  }
 }
-
-const assets = [...readFileSync(new URL("runtime/assets.ts", source), "utf8").matchAll(/^ {2}"?([\w./-]+)"?: \(\)/gm)];
-assert(assets.length);
-for (const [, name] of assets) assert((await readAsset(name)).length, name);
+assert(embedded > 0);
