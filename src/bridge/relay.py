@@ -49,7 +49,7 @@ def problem(kind: str, status: int = 409, **details: object) -> web.Response:
     return web.json_response({"problem": kind, **details}, status=status)
 
 
-async def fields(request: web.Request, **kinds: type | tuple[type, ...]) -> dict[str, Any]:
+async def fields(request: web.Request, /, **kinds: type | tuple[type, ...]) -> dict[str, Any]:
     """The request's JSON object, whose named fields must be of the given types."""
     try:
         body = json.loads(await request.read())

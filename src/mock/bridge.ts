@@ -39,12 +39,11 @@ export async function bridgePlugin(options: BridgeOptions): Promise<Plugin> {
     server.extensions.push(...served.keys());
 
     function replyTo(nonce: string, tab: Tab, seconds: number): Promise<string | undefined> {
-      const deadline = performance.now() + Math.min(seconds * 1000, options.longestWaitMs ?? Infinity);
+      const start = performance.now();
+      const isDue = (): boolean =>
+        performance.now() - start > Math.min(seconds * 1000, options.longestWaitMs ?? Infinity);
       const { promise, resolve } = Promise.withResolvers<string | undefined>();
-      const timer = setInterval(
-        () => (isOpen(tab) && performance.now() < deadline) || resolve(undefined),
-        LOOK_EVERY_MS,
-      );
+      const timer = setInterval(() => (isDue() || !isOpen(tab)) && resolve(undefined), LOOK_EVERY_MS);
       replies.set(nonce, resolve);
       return promise.finally(() => {
         clearInterval(timer);

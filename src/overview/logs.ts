@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import { callPage } from "../comfy/bridge.ts";
-import { ifFound } from "../comfy/http.ts";
+import { Unreachable } from "../comfy/http.ts";
 import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
 import { redact } from "../guards/secrets.ts";
+import { ownLog, serverEntries } from "../host/process/log.ts";
 import { clip, lines, matcher } from "../text.ts";
 
 export interface LogQuery {
@@ -25,14 +26,21 @@ export async function logs(request: LogQuery, context: Context): Promise<Reply> 
   return showLog("ComfyUI's console", await serverLog(context), request, context);
 }
 
-/** The server keeps only its last 300 writes. */
-export async function serverLog({ comfy }: Context): Promise<string> {
-  const log = await ifFound(comfy.http.json<{ entries: { m: string }[] }>("/internal/logs/raw"));
-  if (!log) throw new Refusal("This server does not share its console. Read it where ComfyUI runs.");
-  return log.entries.map((entry) => entry.m).join("");
+/** The server keeps only its last 300 writes. Of one that we started there is more, even after it has crashed. */
+async function serverLog(context: Context): Promise<string> {
+  const own = await ownLog(context);
+  if (own?.running) return own.text;
+  try {
+    const entries = await serverEntries(context);
+    if (!entries) throw new Refusal("This server does not share its console. Read it where ComfyUI runs.");
+    return entries.map((entry) => entry.m).join("");
+  } catch (error) {
+    if (own && error instanceof Unreachable) return `${own.text}\n(It is no longer running.)`;
+    throw error;
+  }
 }
 
-export function showLog(
+function showLog(
   title: string,
   log: string,
   { query, level = "all", limit = 40 }: LogQuery,
