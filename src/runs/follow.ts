@@ -21,7 +21,7 @@ export function deadlineIn(seconds: number): number {
 export function until<T>(deadline: number, work: Promise<T>): Promise<T | undefined> {
   if (deadline === Infinity) return work;
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, Math.min(deadline - performance.now(), 2 ** 31 - 1), undefined);
+    const timer = setTimeout(resolve, Math.min(Math.max(0, deadline - performance.now()), 2 ** 31 - 1), undefined);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

@@ -1,5 +1,4 @@
 // From a reference and overrides to the checked prompts of a run or a sweep. Nothing is sent to the server here.
-import type { Accepted, Submission } from "../comfy/submit.ts";
 import type { Context } from "../context.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
@@ -11,8 +10,6 @@ import { ADDED_CLASSES, type Prepared, prepare } from "../workflow/parameters/in
 import type { Problem } from "../workflow/prompt.ts";
 import { Inputs } from "./inputs.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
-
-type Queueable = Opened & { queue?(submission: Submission & { fromPage: Problem[] }): Promise<Accepted> };
 
 export interface PlanRequest {
   workflow_ref?: string;
@@ -29,7 +26,7 @@ export interface PlannedJob extends Prepared {
 
 export interface RunPlan {
   request: PlanRequest;
-  opened: Queueable;
+  opened: Opened;
   catalogue: Catalogue;
   grid?: Grid;
   jobs: [PlannedJob, ...PlannedJob[]];
@@ -41,7 +38,7 @@ export interface RunPlan {
 export async function planRun(request: PlanRequest, context: Context): Promise<RunPlan> {
   const { overrides, sweep } = request;
   const grid = sweep && gridOf(sweep, overrides);
-  const opened: Queueable = await openWorkflow(request.workflow_ref, context);
+  const opened = await openWorkflow(request.workflow_ref, context);
   const inputs = new Inputs(context);
   const isForPage = (problem: CompileProblem): boolean => Boolean(opened.queue && problem.needsBrowser);
   return withLoaded(
