@@ -38,7 +38,6 @@ async function summaryOf(name: string, manifest: Text): Promise<PackSummary> {
   return { name, manifest: { name, ...parseManifest(await read(manifest), `pack:${name}`) } };
 }
 
-/** The most used first. */
 export function listPacks(): Promise<PackSummary[]> {
   return Promise.all(Array.from(PACKS, ([name, { manifest }]) => summaryOf(name, manifest)));
 }

@@ -1,6 +1,6 @@
 format: 1
 title: Z-Image Turbo
-description: Photographic pictures and legible English or Chinese lettering in 8 steps.
+description: Photographic pictures, with English or Chinese lettering, in 8 steps.
 family: Z-Image
 kind: text-to-image
 skill: z-image
