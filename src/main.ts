@@ -1,6 +1,11 @@
 #!/usr/bin/env bun
 import process from "node:process";
 
+// Both runtimes would send even localhost to an office proxy, which cannot reach it and should not see our prompts.
+process.env.NO_PROXY = process.env.no_proxy = [process.env.no_proxy || process.env.NO_PROXY, "localhost,127.0.0.1,::1"]
+  .filter(Boolean)
+  .join(",");
+
 const args = process.argv.slice(2);
 // Clients start us this way, and should not wait for the command-line parser to load.
 const servesStdio = args.length ? args.join(" ") === "serve" : !process.stdin.isTTY;

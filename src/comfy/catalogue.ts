@@ -1,7 +1,7 @@
 // The server's node definitions, cached. Building the whole list stalls ComfyUI, so runs ask class by class.
 import { LIMITS } from "../limits.ts";
 import { type Catalogue, catalogueOf, type NodeDef } from "../workflow/catalogue.ts";
-import { type Http, ifFound, readText } from "./http.ts";
+import { type Http, ifFound } from "./http.ts";
 
 const CLASS_LIFE_MS = 60_000;
 const WHOLE_LIFE_MS = 300_000;
@@ -94,8 +94,9 @@ export class NodeCatalogue {
 
   private async fetchAll(): Promise<Catalogue> {
     const path = "/api/object_info";
-    const response = await this.http.request(path, { timeoutMs: 120_000 });
-    const text = await readText(response, LIMITS.catalogueBytes, "The server's node catalogue");
+    const text = await this.http.text(path, LIMITS.catalogueBytes, "The server's node catalogue", {
+      timeoutMs: 120_000,
+    });
     return catalogueOf(this.http.parse(text, path, { exact: false }));
   }
 }

@@ -1,6 +1,6 @@
 // The server's files: saved workflows, inputs and outputs, and the names of its models.
 import { LIMITS } from "../limits.ts";
-import { type Http, ifFound, readText } from "./http.ts";
+import { type Http, ifFound } from "./http.ts";
 import type { ServerFile } from "./job.ts";
 
 export interface UserFile {
@@ -34,9 +34,8 @@ export class ServerFiles {
   }
 
   /** A workflow or a guide at any route; undefined if there is none. */
-  async readText(route: string, what: string): Promise<string | undefined> {
-    const response = await ifFound(this.http.request(route));
-    return response && readText(response, LIMITS.workflowBytes, what);
+  readText(route: string, what: string): Promise<string | undefined> {
+    return ifFound(this.http.text(route, LIMITS.workflowBytes, what));
   }
 
   /** The bytes of an input or output, as a stream; undefined if it has been deleted. */

@@ -37,7 +37,7 @@ export interface RequestOptions {
   json?: unknown;
   body?: string | Uint8Array<ArrayBuffer> | FormData;
   signal?: AbortSignal;
-  /** How long the reply may take to begin. */
+  /** How long the server may stay silent, before its reply or within it. */
   timeoutMs?: number;
 }
 
@@ -90,27 +90,20 @@ export class Http {
     return headers;
   }
 
-  /** A successful response. A read is tried again after a hiccup; nothing else is safe to repeat. */
-  async request(path: string, options: RequestOptions = {}): Promise<Response> {
-    const method = options.method ?? (options.json === undefined && options.body === undefined ? "GET" : "POST");
-    for (const delay of method === "GET" ? RETRY_DELAYS_MS : []) {
-      try {
-        return await this.attempt(method, path, options);
-      } catch (error) {
-        if (!(error instanceof Unreachable && error.cause === "dropped")) throw error;
-        await sleep(delay, undefined, { signal: options.signal });
-      }
-    }
-    return this.attempt(method, path, options);
+  /** A successful response. */
+  request(path: string, options: RequestOptions = {}): Promise<Response> {
+    return this.retried(path, options, (response) => response);
   }
 
   /** The JSON of a successful response; undefined for an empty one. */
-  async json<T>(path: string, options?: RequestOptions): Promise<T> {
-    const response = await this.request(path, options);
-    const text = await response.text().catch((error: unknown) => {
-      throw this.unreachable(error);
-    });
+  async json<T>(path: string, options: RequestOptions = {}): Promise<T> {
+    const text = await this.retried(path, options, (response) => response.text());
     return (text ? this.parse(text, path) : undefined) as T;
+  }
+
+  /** The text of a successful response, given up as soon as it passes `maxBytes`. */
+  text(path: string, maxBytes: number, what: string, options: RequestOptions = {}): Promise<string> {
+    return this.retried(path, options, (response) => readText(response, maxBytes, what));
   }
 
   parse(text: string, path: string, options?: { exact: boolean }): unknown {
@@ -123,28 +116,48 @@ export class Http {
     }
   }
 
+  /** A read is tried again after a hiccup; nothing else is safe to repeat. */
+  private async retried<T>(
+    path: string,
+    options: RequestOptions,
+    use: (response: Response) => T | Promise<T>,
+  ): Promise<T> {
+    const method = options.method ?? (options.json === undefined && options.body === undefined ? "GET" : "POST");
+    for (const delay of method === "GET" ? RETRY_DELAYS_MS : []) {
+      try {
+        return await use(await this.attempt(method, path, options));
+      } catch (error) {
+        if (!(error instanceof Unreachable && error.cause === "dropped")) throw error;
+        await sleep(delay, undefined, { signal: options.signal });
+      }
+    }
+    return use(await this.attempt(method, path, options));
+  }
+
   private async attempt(method: string, path: string, options: RequestOptions): Promise<Response> {
     const url = new URL(this.url + path);
     for (const [name, value] of Object.entries(options.query ?? {})) url.searchParams.set(name, String(value));
     const isJson = options.json !== undefined;
     const headers = { ...this.credentials, ...(isJson && { "content-type": "application/json" }), ...options.headers };
     const timeout = new AbortController();
-    const timer = setTimeout(() => timeout.abort(), options.timeoutMs ?? REPLY_TIMEOUT_MS);
     const signal = options.signal ? AbortSignal.any([options.signal, timeout.signal]) : timeout.signal;
-    let response: Response;
-    try {
-      const body = isJson ? stringifyJson(options.json) : options.body;
-      response = await fetchGuardingHeaders(url, { method, headers, body, signal });
-    } catch (error) {
-      options.signal?.throwIfAborted();
-      if (!timeout.signal.aborted) throw this.unreachable(error);
-      throw new Unreachable(
-        `ComfyUI at ${this.url} did not answer in time. It may be busy loading; try again.`,
-        "timeout",
-      );
-    } finally {
-      clearTimeout(timer);
-    }
+    const inTime = async <T>(step: Promise<T>): Promise<T> => {
+      const timer = setTimeout(() => timeout.abort(), options.timeoutMs ?? REPLY_TIMEOUT_MS);
+      try {
+        return await step;
+      } catch (error) {
+        options.signal?.throwIfAborted();
+        if (!timeout.signal.aborted) throw this.unreachable(error);
+        throw new Unreachable(
+          `ComfyUI at ${this.url} did not answer in time. It may be busy loading; try again.`,
+          "timeout",
+        );
+      } finally {
+        clearTimeout(timer);
+      }
+    };
+    const body = isJson ? stringifyJson(options.json) : options.body;
+    const response = watched(await inTime(fetchGuardingHeaders(url, { method, headers, body, signal })), inTime);
     if (response.ok) return response;
     throw this.failure(`${method} ${path}`, response, await response.text().catch(() => ""));
   }
@@ -180,6 +193,21 @@ export class Http {
       body,
     );
   }
+}
+
+/** Each chunk is awaited as the reply's start was, so that a body that stalls or breaks is a clear failure too. */
+function watched(response: Response, inTime: <T>(step: Promise<T>) => Promise<T>): Response {
+  const reader = response.status === 204 ? undefined : response.body?.getReader();
+  if (!reader) return response;
+  const body = new ReadableStream({
+    async pull(stream) {
+      const { done, value } = await inTime(reader.read());
+      if (done) stream.close();
+      else stream.enqueue(value);
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+  return new Response(body, response);
 }
 
 /** `fetch` would hand custom headers to whatever origin a redirect names. A body is never sent on. */

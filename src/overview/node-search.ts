@@ -42,7 +42,7 @@ function search(catalogue: Catalogue, query: NodeQuery): [string, NodeDef][] {
   const [inCategory, inPack] = [matcher(query.category), matcher(query.pack)];
   const has = (types: string[], wanted?: string): boolean =>
     !wanted || types.some((type) => type.toUpperCase() === wanted.toUpperCase());
-  return [...catalogue]
+  const scored = [...catalogue]
     .filter(
       ([, node]) =>
         inCategory(node.category ?? "") &&
@@ -50,24 +50,27 @@ function search(catalogue: Catalogue, query: NodeQuery): [string, NodeDef][] {
         has(inputTypes(node), query.input_type) &&
         has(outputTypes(node), query.output_type),
     )
-    .map((entry) => ({ entry, score: score(entry, words) }))
-    .filter(({ score }) => !words.length || score > 0)
+    .map((entry) => ({ entry, ...match(entry, words) }));
+  // One common word, such as "image", would otherwise bring in half of the catalogue.
+  const mostWords = scored.reduce((most, { matched }) => Math.max(most, matched), Math.min(words.length, 1));
+  return scored
+    .filter(({ matched }) => matched === mostWords)
     .sort((a, b) => b.score - a.score || a.entry[0].length - b.entry[0].length)
     .map(({ entry }) => entry);
 }
 
 /** A word counts most in the name. Paid and retired nodes go behind free ones that match as well. */
-function score([name, node]: [string, NodeDef], words: string[]): number {
+function match([name, node]: [string, NodeDef], words: string[]): { matched: number; score: number } {
   const fields: [text: string, weight: number][] = [
     [`${name} ${node.display_name ?? ""}`, 4],
     [`${node.search_aliases?.join(" ") ?? ""} ${node.category ?? ""} ${packOf(node)}`, 3],
     [node.description ?? "", 2],
   ];
-  const total = words.reduce(
-    (sum, word) => sum + (fields.find(([text]) => String(text).toLowerCase().includes(word))?.[1] ?? 0),
-    0,
+  const weights = words.flatMap(
+    (word) => fields.find(([text]) => String(text).toLowerCase().includes(word))?.[1] ?? [],
   );
-  return total - (node.api_node || node.deprecated ? 1.5 : 0);
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return { matched: weights.length, score: total - (node.api_node || node.deprecated ? 1.5 : 0) };
 }
 
 function inputTypes({ input }: NodeDef): string[] {

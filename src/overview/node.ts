@@ -6,11 +6,13 @@ import { choicesOf, type InputGroups, type InputSpec, type NodeDef, typeName } f
 
 type ChoiceRequest = { query?: string } & PageRequest;
 
+type Branch = { key: string; inputs: InputGroups };
+
 interface InputSummary {
   name: string;
   type: string;
   optional: boolean;
-  /** For a member of a dynamic combo: the choice that brings it in. */
+  /** For a member of a dynamic combo: the choices that bring it in. */
   when?: string;
   facts: string[];
   options_count?: number;
@@ -66,28 +68,29 @@ function describeInput({ name, type, optional, when, facts }: InputSummary): str
   return `- ${name}${optional ? "?" : ""}: ${[type, ...facts].join(", ")}${when ? ` (when ${when})` : ""}`;
 }
 
-function summarise(
-  { required = {}, optional = {} }: InputGroups,
-  request: ChoiceRequest,
-  prefix = "",
-  when?: string,
-): InputSummary[] {
+function summarise({ required = {}, optional = {} }: InputGroups, request: ChoiceRequest, prefix = ""): InputSummary[] {
   return Object.entries({ ...required, ...optional }).flatMap(([key, spec]) => {
     const name = prefix + key;
-    const branches =
-      spec[0] === "COMFY_DYNAMICCOMBO_V3" ? (spec[1]?.options as { key: string; inputs: InputGroups }[]) : undefined;
+    const branches = spec[0] === "COMFY_DYNAMICCOMBO_V3" ? (spec[1]?.options as Branch[]) : undefined;
     const choices = branches?.map((branch) => branch.key) ?? choicesOf(spec);
     const own = {
       name,
       type: choices ? "COMBO" : typeName(spec[0]),
       optional: key in optional,
-      when,
       facts: factsOf(spec),
     };
-    const members = branches?.flatMap((branch) =>
-      summarise(branch.inputs, request, `${name}.`, `${name}=${quote(branch.key)}`),
-    );
-    return [choices ? withChoices(own, choices, request) : own, ...(members ?? [])];
+    return [choices ? withChoices(own, choices, request) : own, ...membersOf(name, branches ?? [], request)];
+  });
+}
+
+/** Most choices of a dynamic combo bring the same members, which are then listed once. */
+function membersOf(combo: string, branches: Branch[], request: ChoiceRequest): InputSummary[] {
+  const all = branches.flatMap(({ key, inputs }) =>
+    summarise(inputs, request, `${combo}.`).map((member) => ({ key, member })),
+  );
+  return [...Map.groupBy(all, ({ member }) => describeInput(member)).values()].flatMap((alike) => {
+    const keys = alike.length < branches.length && `${combo}=${alike.map(({ key }) => quote(key)).join("|")}`;
+    return alike.slice(0, 1).map(({ member }) => ({ ...member, when: [keys, member.when].filter(Boolean).join(", ") }));
   });
 }
 
