@@ -70,7 +70,7 @@ export class Manager {
     return this.http.json(`${this.base}/customnode/getmappings`, { query: { mode: "local" }, signal });
   }
 
-  /** The only models that it will fetch; undefined where it fetches any. */
+  /** The only models that it will fetch. Version 4 does not show its list, though 4.6 holds to one. */
   async listedModels(): Promise<ManagedModel[] | undefined> {
     if (this.dialect === "v4") return undefined;
     const query = { mode: "local" };

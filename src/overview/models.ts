@@ -46,7 +46,7 @@ export async function listModels(
   };
 }
 
-function folderNamed(given: string, folders: string[]): string {
+export function folderNamed(given: string, folders: string[]): string {
   const singular = (name: string): string => name.trim().toLowerCase().replace(/s$/, "");
   const folder =
     folders.find((name) => name === given) ??

@@ -14,15 +14,16 @@ const read = (...path) => readFileSync(join(SHARED, "corpus", ...path), "utf8");
 /** The types of the nodes that the editor exported without a class. */
 function missingInEditor(raw, prompt) {
   const definitions = new Map(raw.definitions?.subgraphs?.map((graph) => [graph.id, graph]));
-  const typeAt = (graph, [id, ...rest], title) => {
-    // The editor renumbers a subgraph's node whose id is taken.
-    const { type } =
-      graph.nodes.find((node) => `${node.id}` === id) ?? graph.nodes.find((node) => (node.title ?? node.type) === title);
-    return rest.length ? typeAt(definitions.get(type), rest, title) : type;
+  const typesAt = (graph, [id, ...rest], prefix = "") => {
+    const node = graph.nodes.find((each) => `${each.id}` === id);
+    // The editor renumbers a subgraph's node whose id is taken, so it is one of those that the prompt seems to lack.
+    if (!node) return graph.nodes.filter((each) => !each.mode && !prompt[prefix + each.id]).map(({ type }) => type);
+    return rest.length ? typesAt(definitions.get(node.type), rest, `${prefix}${id}:`) : node.type;
   };
   const types = Object.keys(prompt)
     .filter((id) => !prompt[id].class_type)
-    .map((id) => typeAt(raw, id.split(":"), prompt[id]._meta?.title))
+    .flatMap((id) => typesAt(raw, id.split(":")))
+    .filter((type) => !definitions.has(type))
     .flatMap((type) => raw.extra?.groupNodes?.[type.slice(9)]?.nodes.map((node) => node.type) ?? type);
   return [...new Set(types)].filter((type) => !QUIRKS.get(type)?.role && !isController({ type }));
 }

@@ -1,0 +1,23 @@
+// The arguments of a tool whose work goes on in the background.
+import * as z from "zod";
+import type { Context, Reply } from "../../context.ts";
+import { Refusal } from "../../errors.ts";
+import { waitArguments } from "../arguments.ts";
+
+export const followArguments = {
+  id: z.string().trim().optional().describe("A running task to wait for"),
+  cancel: z.boolean().optional().describe("With id"),
+  timeout: waitArguments.timeout,
+};
+
+/** Undefined if the call is not about a task under way. */
+export async function follow(
+  tool: string,
+  { id, cancel, timeout }: { id?: string; cancel?: boolean; timeout?: number },
+  context: Context,
+): Promise<Reply | undefined> {
+  const { cancelTask, runningTasks, waitForTask } = await import("../../tasks.ts");
+  if (id) return cancel ? cancelTask(id, context) : waitForTask(id, context, timeout);
+  if (!cancel) return undefined;
+  throw new Refusal(`Give the id to cancel. Running: ${(await runningTasks(context, tool)).join("; ") || "none"}.`);
+}
