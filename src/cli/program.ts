@@ -35,6 +35,7 @@ export function createProgram(): Command {
     .argument("[ref]", "a file, server:…, template:…, auto:text-to-image, …")
     .option("--set <key=value>", "an override; repeat for more", more)
     .option("--dry-run", "show what would be sent, and queue nothing")
+    .option("--confirm <token>", "agree to a paid run's plan where there is no terminal to ask")
     .option("--json", "print the result as JSON")
     .action(async (ref, options) => (await import("./run.ts")).run(ref, options));
 
@@ -62,6 +63,7 @@ export function createProgram(): Command {
     .option("--host <address>", "default 127.0.0.1")
     .option("--object-info <file>", "a real install's node definitions")
     .option("--templates <dir>", "a folder of templates, with its index.json")
+    .option("--frontend <dir>", "serve ComfyUI's editor from this folder, with the canvas bridge")
     .action(async (options) => (await import("./mock.ts")).mock(options));
 
   return program;

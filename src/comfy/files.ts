@@ -30,7 +30,11 @@ export class ServerFiles {
 
   /** Without `overwrite`, a name that is taken gives an HttpError with status 409. */
   async writeUserFile(path: string, text: string, { overwrite }: { overwrite: boolean }): Promise<void> {
-    await this.http.json(userRoute(path), { body: text, query: { overwrite } });
+    await this.http.json(userRoute(path), {
+      body: text,
+      headers: { "content-type": "application/octet-stream" },
+      query: { overwrite },
+    });
   }
 
   /** A workflow or a guide at any route; undefined if there is none. */

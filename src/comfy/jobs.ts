@@ -55,6 +55,8 @@ export class CloudJobs implements Jobs {
   constructor(private readonly http: Http) {}
 
   async get(id: string): Promise<Job | undefined> {
+    // Anything but a UUID gets a 400 there, not a 404.
+    if (!/^[\da-f-]{36}$/i.test(id)) return undefined;
     const job = await ifFound(this.http.json<CloudJob>(`/api/jobs/${encodeURIComponent(id)}`));
     return job && cloudJob(job);
   }

@@ -94,6 +94,8 @@ export function rejectionOf(verdict: Verdict): Refusal {
 }
 
 function refusalOf(error: HttpError): Refusal {
+  if (error.body.includes("QUEUE_LIMIT"))
+    return new Refusal("The server's queue is full; this job was not queued. Try again when some have finished.");
   try {
     const verdict = parseJson(error.body);
     return isObject(verdict) && verdict.error && error.status !== 401 ? rejectionOf(verdict) : error;

@@ -11,6 +11,8 @@ const SOURCES = new Map<string, () => Promise<SourceModule>>([
   ["server", () => import("./sources/server.ts")],
   ["template", () => import("./sources/template.ts")],
   ["run", () => import("./sources/run.ts")],
+  ["pack", () => import("./sources/pack.ts")],
+  ["canvas", () => import("./sources/canvas.ts")],
 ]);
 
 export async function openWorkflow(given: string | undefined, context: Context): Promise<Opened> {

@@ -1,6 +1,10 @@
 // One look at everything that a call depends on.
+import { describeBridge } from "../canvas/status.ts";
+import { findManager } from "../comfy/manager.ts";
 import type { Context, Reply } from "../context.ts";
 import { Refusal, unlessRefused } from "../errors.ts";
+import { hostStatus } from "../host/status.ts";
+import { runningTasks } from "../tasks.ts";
 import { formatBytes, lines, listSome } from "../text.ts";
 import { NAME, VERSION } from "../version.ts";
 
@@ -8,10 +12,11 @@ const ANSWER_WITHIN_MS = 5000;
 
 export async function status(tools: { switchedOff: string[]; problems: string[] }, context: Context): Promise<Reply> {
   const { settings, workspace } = context;
-  const server = await describeServer(context).catch((error: unknown): Reply => {
-    if (error instanceof Refusal) return { text: error.message, data: { reachable: false } };
-    throw error;
-  });
+  const [server, host, tasks] = await Promise.all([
+    describeServer(!tools.switchedOff.includes("canvas"), context).catch(asReply({ reachable: false })),
+    hostStatus(context),
+    runningTasks(context),
+  ]);
   const problems = [...settings.problems, ...tools.problems].filter((problem) => problem !== server.text);
   if (settings.fileChanged())
     problems.push(`${settings.file} has changed since this server started. Restart it to apply that.`);
@@ -19,20 +24,41 @@ export async function status(tools: { switchedOff: string[]; problems: string[] 
   return {
     text: lines(
       server.text,
+      ...host,
+      ...tasks.map((task) => `Under way: ${task}`),
       `${NAME} ${VERSION}${root ? `, workspace ${root}` : ""}`,
       tools.switchedOff.length && `Switched off by COMFYUI_TOOLS: ${tools.switchedOff.join(", ")}`,
       ...problems.map((problem) => `Problem: ${problem}`),
     ),
-    data: { ...server.data, version: VERSION, workspace: root, switched_off: tools.switchedOff, problems },
+    data: { ...server.data, version: VERSION, workspace: root, tasks, switched_off: tools.switchedOff, problems },
   };
 }
 
-async function describeServer({ comfy, settings }: Context): Promise<Reply> {
+/** One part that fails must not hide the others. */
+function asReply(data?: object): (error: unknown) => Reply {
+  return (error) => {
+    if (error instanceof Refusal) return { text: error.message, data };
+    throw error;
+  };
+}
+
+async function describeManager({ comfy }: Context): Promise<Reply> {
+  const manager = (await findManager(comfy.http))?.version;
+  return { text: `ComfyUI-Manager: ${manager ?? "not installed or not enabled"}`, data: { manager } };
+}
+
+async function describeServer(withCanvas: boolean, context: Context): Promise<Reply> {
+  const { comfy, settings } = context;
   const { system, devices = [] } = await comfy.stats(ANSWER_WITHIN_MS);
-  const queue = await comfy.jobs.queue();
+  const isLocal = !comfy.http.isCloud;
+  const [queue, manager, bridge] = await Promise.all([
+    comfy.jobs.queue(),
+    isLocal ? describeManager(context).catch(asReply()) : undefined,
+    isLocal && withCanvas ? describeBridge(context).catch(asReply()) : undefined,
+  ]);
   const running = queue.filter((job) => job.state === "running").map((job) => job.id);
   const pending = queue.filter((job) => job.state === "pending").map((job) => job.id);
-  const name = settings.MOCK ? "Mock ComfyUI" : comfy.http.isCloud ? "Comfy Cloud" : "ComfyUI";
+  const name = settings.MOCK ? "Mock ComfyUI" : isLocal ? "ComfyUI" : "Comfy Cloud";
   return {
     text: lines(
       `${name} ${system.comfyui_version} at ${comfy.http.url}`,
@@ -43,7 +69,18 @@ async function describeServer({ comfy, settings }: Context): Promise<Reply> {
       queue.length
         ? `Queue: running ${listSome(running, 3) || "nothing"}; ${pending.length} pending ${listSome(pending, 3)}`.trim()
         : "Queue: empty",
+      manager?.text,
+      bridge?.text,
     ),
-    data: { reachable: true, url: comfy.http.url, comfyui_version: system.comfyui_version, devices, running, pending },
+    data: {
+      reachable: true,
+      url: comfy.http.url,
+      comfyui_version: system.comfyui_version,
+      devices,
+      running,
+      pending,
+      ...manager?.data,
+      bridge,
+    },
   };
 }

@@ -1,11 +1,16 @@
 // Every tool, in the order that clients list them.
+import canvas from "./canvas/index.ts";
 import inspectNode from "./core/inspect-node.ts";
 import interruptWorkflow from "./core/interrupt-workflow.ts";
 import listModels from "./core/list-models.ts";
 import logs from "./core/logs.ts";
+import showOutput from "./core/show-output.ts";
 import status from "./core/status.ts";
+import uploadImage from "./core/upload-image.ts";
 import waitForWorkflow from "./core/wait-for-workflow.ts";
 import workflowRun from "./core/workflow-run.ts";
+import install from "./install/index.ts";
+import provision from "./provision/index.ts";
 import type { Tool } from "./tool.ts";
 
 export const TOOLS: readonly Tool[] = [
@@ -13,7 +18,12 @@ export const TOOLS: readonly Tool[] = [
   workflowRun,
   waitForWorkflow,
   interruptWorkflow,
+  showOutput,
+  uploadImage,
   listModels,
   inspectNode,
   logs,
+  ...canvas,
+  ...provision,
+  ...install,
 ];

@@ -1,11 +1,9 @@
-import { afterAll, afterEach, setDefaultTimeout } from "bun:test";
+import { afterAll, afterEach } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
 
-// Generous, because a time-out here guards against hangs and never measures speed.
-setDefaultTimeout(60_000);
 fc.configureGlobal({ seed: 20270102 });
 
 const root = mkdtempSync(join(tmpdir(), "comfy-easel-"));
