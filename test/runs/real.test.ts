@@ -145,7 +145,12 @@ describeReal("on a real ComfyUI", () => {
       "MP4",
       {
         8: video,
-        9: node("SaveVideo", { video: ["8", 0], filename_prefix: "easel/clip", format: "auto", codec: "auto" }),
+        9: node("SaveVideo", {
+          video: ["8", 0],
+          filename_prefix: "easel/clip",
+          format: "auto",
+          "format.codec": "auto",
+        }),
       },
     ],
     ["WebM", { 9: node("SaveWEBM", { ...options, codec: "vp9", crf: 10 }) }],

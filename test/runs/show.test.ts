@@ -40,10 +40,12 @@ function addVideoNodes({ nodes }, { sampler }) {
       values: [Sketch.of(signature, [inputs.image.frames()[inputs.batch_index]])],
     }),
   );
-  if (!sampler) return;
+  if (sampler === "absent") return;
   add("VideoFrameSample", { video: ["VIDEO"], num_frames: ["INT"] }, ["VIDEO"], ({ inputs: { num_frames } }) => ({
     values: [
-      num_frames === 1 ? [5] : Array.from({ length: num_frames }, (_, n) => Math.round((n * 9) / (num_frames - 1))),
+      sampler === "miscounts"
+        ? [0]
+        : Array.from({ length: num_frames }, (_, n) => Math.round((n * 9) / (num_frames - 1))),
     ],
   }));
 }
@@ -97,8 +99,8 @@ test("a sound's length", async () => {
   expect((await show()).text).toContain("2.5 s long");
 });
 
-test.each([true, false])(
-  "a video's frames, first to last, leave no job behind (sampling node: %p)",
+test.each(["works", "miscounts", "absent"])(
+  "a video's frames, first to last, leave no job behind (sampling node: %s)",
   async (sampler) => {
     const { show, mock, prompt_id } = await withRun({ "a.mp4": MP4 });
     addVideoNodes(mock, { sampler });
@@ -110,7 +112,7 @@ test.each([true, false])(
 
 test("a video that the server has replaced is sent back from the copy here", async () => {
   const { show, mock } = await withRun({ "a.mp4": MP4 });
-  addVideoNodes(mock, { sampler: true });
+  addVideoNodes(mock, { sampler: "works" });
   mock.files.output.write("a.mp4", "another job's video");
   await show();
   expect([mock.submitted[1].prompt.load.inputs.file, mock.files.temp.read("a.mp4")]).toEqual(["a.mp4 [temp]", MP4]);
@@ -118,7 +120,7 @@ test("a video that the server has replaced is sent back from the copy here", asy
 
 test("a sweep of videos shows a frame of each", async () => {
   const { runGraph, mock } = await setup();
-  addVideoNodes(mock, { sampler: true });
+  addVideoNodes(mock, { sampler: "works" });
   const graph = {
     1: colourImage(0, 2),
     2: node("CreateVideo", { images: ["1", 0], fps: 8 }),
@@ -129,7 +131,7 @@ test("a sweep of videos shows a frame of each", async () => {
 
 test("a cancelled look at frames leaves nothing in the queue", async () => {
   const { mock, another, prompt_id, run } = await withRun({ "a.mp4": MP4 });
-  addVideoNodes(mock, { sampler: true });
+  addVideoNodes(mock, { sampler: "works" });
   mock.faults.hold = true;
   await run({}, { await: false });
   const stop = new AbortController();

@@ -38,8 +38,8 @@ export function riffChunk(type, ...content) {
 }
 
 export function wav(seconds) {
-  const format = join([1, 0, 1, 0], uint32(8000, "LE"), uint32(8000, "LE"), [1, 0, 8, 0]);
-  return riffChunk("RIFF", "WAVE", riffChunk("fmt ", format), riffChunk("data", Buffer.alloc(seconds * 8000, 128)));
+  const format = join([1, 0, 1, 0], uint32(8000, "LE"), uint32(16000, "LE"), [2, 0, 16, 0]);
+  return riffChunk("RIFF", "WAVE", riffChunk("fmt ", format), riffChunk("data", Buffer.alloc(seconds * 16000)));
 }
 
 /** `{width, height, at(x, y)}`, where `at` gives [r, g, b]. */

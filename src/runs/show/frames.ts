@@ -55,20 +55,33 @@ async function cellsOf(files: Output[], labels: string[], context: Context): Pro
   );
 }
 
-/** Decodes only the frames that are wanted, so a long video costs the server no memory. */
-async function sampled(load: PromptNode, count: number, deadline: number, context: Context): Promise<Cell[]> {
+/**
+ * Keeps only the frames that are wanted, so a long video costs the server no memory. Undefined where it cannot:
+ * ComfyUI takes a file that does not state its frame count, such as a WebM, to have one frame.
+ */
+async function sampled(
+  load: PromptNode,
+  count: number,
+  deadline: number,
+  context: Context,
+): Promise<Cell[] | undefined> {
+  if (!(await context.comfy.catalogue.of(["VideoFrameSample"])).has("VideoFrameSample")) return undefined;
+  // A single frame is the middle one of three, so that a miscount shows.
+  const num_frames = count === 1 ? 3 : count;
   const prompt = {
     load,
-    sample: node("VideoFrameSample", { video: ["load", 0], num_frames: count, strategy: "uniform", seed: 0 }),
+    sample: node("VideoFrameSample", { video: ["load", 0], num_frames, strategy: "uniform", seed: 0 }),
     frames: node("GetVideoComponents", { video: ["sample", 0] }),
     show: node("PreviewImage", { images: ["frames", 0] }),
   };
   const { files } = await runErrand(prompt, deadline, context);
-  const labels = spread(files.length).map((place) => `at ${Math.round(place * 100)}%`);
-  return cellsOf(files, labels, context);
+  if (files.length < 2) return undefined;
+  const wanted = count === 1 ? files.slice(1, 2) : files;
+  const labels = spread(wanted.length).map((place) => `at ${Math.round(place * 100)}%`);
+  return cellsOf(wanted, labels, context);
 }
 
-/** For animated images and older servers: one job counts the frames of `decode.frames`, a second picks from them. */
+/** Decodes everything: one job counts the frames of `decode.frames`, a second picks from them. */
 async function picked(decode: Prompt, count: number, deadline: number, context: Context): Promise<Cell[]> {
   const counting = {
     ...decode,
@@ -98,8 +111,6 @@ export async function framesOf(
     return picked({ frames: node("LoadImage", { image: name }) }, count, deadline, context);
   }
   const load = node("LoadVideo", { file: name });
-  if ((await context.comfy.catalogue.of(["VideoFrameSample"])).has("VideoFrameSample")) {
-    return sampled(load, count, deadline, context);
-  }
-  return picked({ load, frames: node("GetVideoComponents", { video: ["load", 0] }) }, count, deadline, context);
+  const decode = { load, frames: node("GetVideoComponents", { video: ["load", 0] }) };
+  return (await sampled(load, count, deadline, context)) ?? picked(decode, count, deadline, context);
 }
