@@ -1,5 +1,9 @@
 // What the editor shows as HTML over its canvas, painted onto a picture: text boxes and previews.
+import { api, app } from "./editor.js";
+
 const MARGIN = 10;
+const PREVIEWS_EACH = 4;
+const SMALLEST_PREVIEW = 120;
 const LINE = 13;
 
 function* wrapped(context, text, width) {
@@ -30,7 +34,7 @@ function paintText(context, text, [x, y, width, height]) {
 }
 
 function sizeOf(picture) {
-  if (picture instanceof HTMLCanvasElement) return [picture.width, picture.height];
+  if (picture instanceof HTMLCanvasElement || picture instanceof ImageBitmap) return [picture.width, picture.height];
   return [picture.naturalWidth ?? picture.videoWidth, picture.naturalHeight ?? picture.videoHeight];
 }
 
@@ -63,26 +67,39 @@ function within(context, box, paint) {
   context.restore();
 }
 
-export function paintWidgets(context, node) {
+/** The editor fetches a node's images only once it has drawn the node, so those out of view have none yet. */
+export async function previewsOf(node) {
+  const key = node.graph === app.rootGraph ? node.id : `${node.graph.id}:${node.id}`;
+  const files = app.nodeOutputs[key]?.images?.filter((file) => /\.(png|jpe?g|webp|gif)\b/i.test(file?.filename)) ?? [];
+  const bitmaps = files.slice(0, PREVIEWS_EACH).map(async (file) => {
+    const response = await api.fetchApi(`/view?${new URLSearchParams(file)}`);
+    return createImageBitmap(await response.blob(), { resizeWidth: 512, resizeQuality: "medium" });
+  });
+  return (await Promise.allSettled(bitmaps)).flatMap(({ value }) => value ?? []);
+}
+
+export function paintWidgets(context, node, previews) {
   if (node.collapsed) return;
   const [x, y, width, height] = [...node.pos, ...node.size];
   const boxAt = (top, tall) => [x + MARGIN, y + top + MARGIN / 2, width - 2 * MARGIN, tall - 1.5 * MARGIN];
-  const widgets = (node.widgets ?? []).filter((widget) => node.isWidgetVisible(widget));
-  let painted = node.widgets?.some(({ name }) => name === "$$canvas-image-preview");
+  // The editor's own previews are widgets whose names start so.
+  const widgets = (node.widgets ?? []).filter((each) => node.isWidgetVisible(each) && !each.name?.startsWith("$$"));
   for (const widget of widgets.filter(({ element, component }) => element || component)) {
     const box = boxAt(widget.y, widget.computedHeight ?? 50);
     const pictures = picturesIn(widget.element);
     const text = typeof widget.value === "string" ? widget.value : widget.element?.textContent;
-    painted ||= pictures.length > 0;
     if (pictures.length > 0) within(context, box, () => paintPictures(context, pictures, box));
     else if (typeof text === "string") within(context, box, () => paintText(context, text, box));
   }
-  // A Vue node's previews are no widget: they fill what is left below the last one.
-  const previews = painted ? [] : picturesIn(document.querySelector(`[data-node-id="${CSS.escape(node.id)}"]`));
+  // A Vue node's video is no widget.
+  const pictures = previews.length
+    ? previews
+    : picturesIn(document.querySelector(`[data-node-id="${CSS.escape(node.id)}"]`));
+  if (pictures.length === 0) return;
   const slots = Math.max(node.inputs.filter(({ widget }) => !widget).length, node.outputs.length);
   const top = Math.max(
     slots * LiteGraph.NODE_SLOT_HEIGHT,
     ...widgets.map((each) => each.y + (each.computedHeight ?? 24)),
   );
-  if (previews.length > 0) within(context, boxAt(top, height - top), (box) => paintPictures(context, previews, box));
+  within(context, boxAt(top, Math.max(height - top, SMALLEST_PREVIEW)), (box) => paintPictures(context, pictures, box));
 }

@@ -7,11 +7,23 @@ const BUSY_WAIT_MS = 10_000;
 /** By job id: the nonce of the request that queued it. */
 const followed = new Map();
 let running;
+/** By job and type: the latest news not yet passed on. A busy page would fall ever further behind with all of it. */
+const unsent = new Map();
 let echoes = Promise.resolve();
 
+async function flush() {
+  for (const [key, { nonce, ...news }] of unsent) {
+    unsent.delete(key);
+    await post(`echo/${nonce}`, news).catch(() => {});
+  }
+}
+
 function echo(type, data) {
-  const nonce = followed.get(data.prompt_id);
-  if (nonce) echoes = echoes.then(() => post(`echo/${nonce}`, { type, data })).catch(() => {});
+  const [nonce, key] = [followed.get(data.prompt_id), type + data.prompt_id];
+  if (!nonce) return;
+  unsent.delete(key);
+  unsent.set(key, { nonce, type, data });
+  echoes = echoes.then(flush);
 }
 
 api.addEventListener("execution_start", ({ detail }) => {

@@ -1,7 +1,7 @@
 // A picture of any part of the graph. The editor draws it piece by piece between two frames, so the user's view
 // never moves. Vue nodes are drawn in the classic style: a picture of their HTML takes many seconds.
 import { app, draw, Refusal } from "./editor.js";
-import { paintWidgets } from "./paint.js";
+import { paintWidgets, previewsOf } from "./paint.js";
 import { boundsOf, selectedNodes } from "./view.js";
 
 const LONGEST_SIDE = 1568;
@@ -37,7 +37,9 @@ function drawTiles(context, [x, y], scale) {
   }
 }
 
-export function screenshot({ scope }) {
+export async function screenshot({ scope }) {
+  const loading = app.canvas.graph.nodes.map(async (node) => [node, await previewsOf(node)]);
+  const previews = new Map(await Promise.all(loading));
   const { ds, graph, canvas } = app.canvas;
   if (!canvas.clientWidth || !canvas.clientHeight)
     throw new Refusal("The graph is not on screen: the editor is in app mode.");
@@ -60,7 +62,7 @@ export function screenshot({ scope }) {
     for (const node of graph.nodes) node.arrange?.();
     drawTiles(context, area, scale);
     context.setTransform(scale, 0, 0, scale, -area[0] * scale, -area[1] * scale);
-    for (const node of graph.nodes) paintWidgets(context, node);
+    for (const node of graph.nodes) paintWidgets(context, node, previews.get(node) ?? []);
   } finally {
     for (const undo of restore) undo();
     // A classic drawing grows a node that is too small for its widgets.
@@ -68,6 +70,8 @@ export function screenshot({ scope }) {
     ds.scale = view.scale;
     [ds.offset[0], ds.offset[1]] = view.offset;
     draw();
+    // The editor draws previews a moment late, so those of the pieces land on the user's view.
+    app.canvas.setDirty(true, true);
   }
   const [, data] = picture.toDataURL("image/jpeg", 0.85).split(",");
   return { data, width: picture.width, height: picture.height, scale };

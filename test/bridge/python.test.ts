@@ -1,0 +1,31 @@
+import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { nodeFiles } from "../../src/bridge/files.ts";
+import { describeIf } from "../support/needs.ts";
+import { scratch } from "../support/scratch.ts";
+
+const NODE = join(import.meta.dir, "../../src/bridge");
+const PYTHON = process.env.EASEL_PYTHON ?? Bun.which("python3");
+
+function python(...args) {
+  const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1", MYPYPATH: import.meta.dir };
+  const { success, stdout, stderr } = Bun.spawnSync([PYTHON, ...args], { env, cwd: NODE });
+  return success ? "" : `${stdout}${stderr} failed`;
+}
+
+test("the executable carries every file of the node", async () => {
+  const onDisk = readdirSync(NODE, { recursive: true }).filter((name) => /\.(py|js)$/.test(name));
+  expect([...(await nodeFiles()).keys()].sort()).toEqual(onDisk.map((name) => name.replaceAll("\\", "/")).sort());
+});
+
+describeIf(PYTHON && !python("-c", "import aiohttp, mypy, ruff"), "Python with aiohttp, mypy and ruff")(
+  "the node's Python",
+  () => {
+    test("passes its tests", () => expect(python(join(import.meta.dir, "test_relay.py"))).toBe(""));
+    test("is clean under ruff", () => {
+      expect(python("-m", "ruff", "check", "--no-cache") + python("-m", "ruff", "format", "--check", "--no-cache")).toBe("");
+    });
+    test("is clean under strict mypy", () => expect(python("-m", "mypy", "--strict", "--cache-dir", scratch(), ".")).toBe(""));
+  },
+);

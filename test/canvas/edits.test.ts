@@ -1,0 +1,98 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { differences } from "../../src/canvas/differences.ts";
+import { merge } from "../../src/canvas/merge.ts";
+import { valueChanges } from "../../src/canvas/values.ts";
+
+const node = (id, named = { a: 1, b: "x" }) => ({
+  id,
+  type: "T",
+  pos: [0, 0],
+  inputs: [{ name: "in" }],
+  widgets_values: Object.values(named),
+  widgets_values_named: named,
+});
+const BASE = {
+  nodes: [1, 2, 3, 4].map((id) => node(id)),
+  links: [[1, 1, 0, 2, 0, "T"]],
+  definitions: { subgraphs: [{ id: "inner", name: "Inner", nodes: [node(7)] }] },
+};
+
+function edited(...changes) {
+  const document = structuredClone(BASE);
+  for (const change of changes) change(document);
+  return document;
+}
+
+const at = (document, id) => document.nodes.find((each) => each.id === id);
+const EDITS = {
+  value: (id, n) => (document) => Object.assign(at(document, id), node(id, { a: n, b: "x" })),
+  move: (id, n) => (document) => Object.assign(at(document, id), { pos: [n, n] }),
+  remove: (id) => (document) => document.nodes.splice(document.nodes.indexOf(at(document, id)), 1),
+};
+const anEdit = fc.record({ kind: fc.constantFrom(...Object.keys(EDITS)), id: fc.integer({ min: 1, max: 4 }) });
+
+test("a merge holds both edits or refuses: neither is ever dropped", () => {
+  fc.assert(
+    fc.property(anEdit, anEdit, (mine, users) => {
+      const [ours, theirs] = [EDITS[mine.kind](mine.id, 5), EDITS[users.kind](users.id, 6)];
+      const joined = () => merge(BASE, edited(ours), edited(theirs));
+      const removals = [mine, users].filter(({ kind }) => kind === "remove").length;
+      if (mine.id !== users.id) expect(joined()).toEqual(edited(ours, theirs));
+      else if (removals === 2) expect(joined()).toEqual(edited(ours));
+      else if (removals === 1 || mine.kind === users.kind) expect(joined).toThrow(`node ${mine.id}`);
+      else
+        expect(at(joined(), mine.id)).toMatchObject(
+          mine.kind === "move" ? { pos: [5, 5], widgets_values: [6, "x"] } : { pos: [6, 6], widgets_values: [5, "x"] },
+        );
+    }),
+  );
+});
+
+test("two new nodes that took one id, or two changes of links, do not merge", () => {
+  const add = (type) => edited((document) => document.nodes.push({ ...node(5), type }));
+  expect(() => merge(BASE, add("Ours"), add("Theirs"))).toThrow("node 5");
+  const link = (target) => edited((document) => document.links.push([2, 1, 0, target, 0, "T"]));
+  expect(() => merge(BASE, link(3), link(4))).toThrow("Nothing was changed");
+});
+
+test("a click that reorders the nodes is no conflict", () => {
+  const joined = merge(
+    BASE,
+    edited(EDITS.value(1, 5)),
+    edited((document) => document.nodes.reverse()),
+  );
+  expect([joined.nodes.map(({ id }) => id), at(joined, 1).widgets_values]).toEqual([
+    [4, 3, 2, 1],
+    [5, "x"],
+  ]);
+});
+
+test("only plain values, each with one name, are set in place", () => {
+  const inner = (document) => EDITS.value(7, 9)(document.definitions.subgraphs[0]);
+  expect(valueChanges(BASE, edited(EDITS.value(2, 5), inner))).toEqual([
+    { subgraph: undefined, node: 2, name: "a", was: 1, value: 5 },
+    { subgraph: "inner", node: 7, name: "a", was: 1, value: 9 },
+  ]);
+  const others = [
+    EDITS.move(1, 5),
+    EDITS.remove(4),
+    EDITS.value(1, { on: true }),
+    (document) => document.links.pop(),
+    (document) => at(document, 1).widgets_values.fill(7),
+    (document) => Object.assign(at(document, 1), node(1, { a: 2, c: "new", b: "x" })),
+    (document) => Object.assign(document.definitions.subgraphs[0], { name: "Renamed" }),
+  ];
+  for (const other of others) expect(valueChanges(BASE, edited(EDITS.value(2, 5), other))).toBeUndefined();
+});
+
+test("whatever the editor did not keep is named, but not what the user did meanwhile", () => {
+  const sent = edited(EDITS.value(1, 5));
+  expect(differences(sent, sent)).toEqual([]);
+  const [line] = differences(
+    sent,
+    edited(EDITS.remove(4), (document) => document.links.pop()),
+  );
+  expect(line).toContain("1.a is 1, not 5; node 4 is gone; the link from 1 to 2.in is gone");
+  expect(differences(sent, edited(EDITS.value(1, 5), EDITS.value(2, 8)), BASE)).toEqual([]);
+});
