@@ -15,13 +15,13 @@ export interface Unfinished {
   title: string;
   /** Restoring this puts things right. */
   checkpoint: string;
-  owner?: Member[];
+  owner?: Member;
   since: number;
-  /** What an installer was told to install, until it has succeeded. */
+  /** What an installer was told to install. */
   pins?: string[];
-  /** When the packages' folder had last changed before that. */
+  /** When the packages' folder had last changed before that. Unset once the installer has succeeded. */
   siteChanged?: number;
-  installer?: Member[];
+  installer?: Member;
 }
 
 /** The lock lies in the install, so it also holds against a server with another state folder. */
@@ -43,7 +43,7 @@ export class Journal {
   /** What to tell the user of a change that nobody is working on any more. */
   async warning(): Promise<string | undefined> {
     const entry = await this.read();
-    if (!entry || (entry.owner && (await treeOf(entry.owner)).length)) return undefined;
+    if (!entry || (entry.owner && (await treeOf([entry.owner])).length)) return undefined;
     return `A change did not finish (${entry.title}). Put it right with comfyui_env_checkpoint, action restore, id "${entry.checkpoint}"; or delete that checkpoint to keep things as they are.`;
   }
 
@@ -75,15 +75,15 @@ export class Journal {
   async installing(pins: string[], { site }: Inventory, work: () => Promise<void>): Promise<void> {
     await this.amend({ pins, siteChanged: (await stat(site)).mtimeMs });
     await work();
-    await this.amend({ pins: undefined });
+    await this.amend({ siteChanged: undefined });
   }
 
   /** Ends an installer that was left running, and makes whole whatever it had half written. */
   async settle(inventory: Inventory): Promise<void> {
     const entry = await this.read();
-    if (entry?.installer) await stopTree(entry.installer, 0);
-    if (!entry?.pins?.length || (await stat(inventory.site)).mtimeMs === entry.siteChanged) return;
-    await finishCutInstall(entry.pins, entry.since, inventory.site, this.installer(inventory));
+    if (entry?.installer) await stopTree([entry.installer], 0);
+    if (!entry?.siteChanged || (await stat(inventory.site)).mtimeMs === entry.siteChanged) return;
+    await finishCutInstall(entry.pins ?? [], entry.since, inventory, this.installer(inventory));
   }
 
   private async amend(fields: Partial<Unfinished>): Promise<void> {

@@ -25,9 +25,8 @@ export interface Reverted {
 
 export async function planRevert(target: Checkpoint, local: Local): Promise<RevertPlan> {
   const unfinished = await local.journal.read();
-  const ours = unfinished?.pins?.map((pin) => pin.split("==")[0] as string);
   return {
-    ...planPackageRestore(local.inventory.packages, byName(target.packages), ours),
+    ...planPackageRestore(local.inventory.packages, byName(target.packages), unfinished?.pins),
     fixes: await planPackRestore(target, local, Boolean(unfinished)),
   };
 }

@@ -13,8 +13,8 @@ import { lastLines } from "../program.ts";
 import { probe } from "../server.ts";
 import { launch } from "./launch.ts";
 import { ownLog } from "./log.ts";
-import { addressKey, type Launch, ownProcess, writeLaunch } from "./record.ts";
-import { stopTree, treeOf } from "./table.ts";
+import { addressKey, follow, type Launch, ownProcess } from "./record.ts";
+import { stopTree } from "./table.ts";
 
 const POLL_MS = 100;
 const GRACE_MS = 5000;
@@ -82,7 +82,9 @@ export async function awaitAnswer(ours: Launch | undefined, context: Context, ti
   const log = async (): Promise<string> => (ours && (await ownLog(context))?.text) || "";
   for (let round = 0; ; round++) {
     const isUp = (await probe(context, 2000)) === "up";
-    if (ours) await follow(ours, log, context);
+    if (ours && !(await follow(ours, context))) {
+      throw new Refusal(`ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`);
+    }
     if (isUp) break;
     if (seconds() >= waitFor(context, timeout)) {
       const advice = `after ${formatSeconds(seconds())}. To wait longer, call comfyui_process with action start.`;
@@ -109,17 +111,6 @@ export async function awaitAnswer(ours: Launch | undefined, context: Context, ti
     ),
     data: { state: "running", pid: ours?.pid, failed_packs: failed.map(([name]) => name) },
   };
-}
-
-/** A launcher may end and leave ComfyUI running, so each new member of the tree is noted. */
-async function follow(ours: Launch, log: () => Promise<string>, context: Context): Promise<void> {
-  const tree = await treeOf(ours.members);
-  if (!tree.length)
-    throw new Refusal(`ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`);
-  const fresh = tree.filter(({ pid }) => !ours.members.some((member) => member.pid === pid));
-  if (!fresh.length) return;
-  ours.members.push(...fresh);
-  await writeLaunch(ours, context);
 }
 
 export async function stopOurs(context: Context): Promise<Launch | undefined> {

@@ -83,7 +83,7 @@ export async function launch(root: string, context: Context): Promise<Launch> {
     await once(child, "spawn");
     child.unref();
     const pid = child.pid as number;
-    const started = { pid, members: await identify(pid) };
+    const started = { pid, at: Date.now(), members: [await identify(pid)] };
     await writeLaunch(started, context);
     return started;
   } catch (error) {

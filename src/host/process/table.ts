@@ -62,11 +62,16 @@ async function processTable(): Promise<Row[]> {
   return parseListing(stdout, process.platform);
 }
 
-/** A running process, or the group that it has left behind, with its own id standing for that group. */
-export async function identify(pid: number): Promise<Member[]> {
+/** A process that has ended already matches nothing, but its id still stands for its group. */
+export async function identify(pid: number): Promise<Member> {
+  const started = (await processTable()).find((row) => row.pid === pid)?.started ?? "";
+  return { pid, started };
+}
+
+/** What a process that has ended left running in its group. */
+export async function leftBehind(pid: number): Promise<Row[]> {
   const table = await processTable();
-  const itself = table.filter((row) => row.pid === pid);
-  return itself.length ? itself : [{ pid, started: "" }, ...table.filter(({ group }) => group === pid)];
+  return table.some((row) => row.pid === pid) ? [] : table.filter(({ group }) => group === pid);
 }
 
 /** Those of `known` that still run, with their descendants and the process groups that any of them founded. */

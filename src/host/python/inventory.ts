@@ -59,13 +59,17 @@ def distributions():
 `;
 
 const DESCRIBE = `${READ_DISTRIBUTIONS}
-def source(path):
+def read(*path):
     try:
-        with open(os.path.join(path, "INSTALLER")) as file:
-            if file.read().strip() == "conda": return "conda"
-        with open(os.path.join(path, "direct_url.json"), encoding="utf-8") as file:
-            return re.sub(r"//[^/]*@", "//", json.load(file)["url"])
-    except (OSError, ValueError, KeyError):
+        with open(os.path.join(*path), encoding="utf-8") as file: return file.read().strip()
+    except (OSError, ValueError):
+        return ""
+
+def source(path):
+    if read(path, "INSTALLER") == "conda": return "conda"
+    try:
+        return re.sub(r"//[^/]*@", "//", json.loads(read(path, "direct_url.json"))["url"])
+    except (ValueError, KeyError):
         return None
 
 paths = sysconfig.get_paths()

@@ -29,7 +29,7 @@ export function parseRequirements(text: string, what: string): Requirements {
   const found: Requirements = { wanted: [], leftOut: [] };
   for (const raw of text.replace(/\\\r?\n/g, " ").split(/\r\n?|\n/)) {
     const [code = ""] = raw.replace(/\s+/g, " ").split(/(?:^| )#/);
-    const [requirement = "", ...options] = code.trim().split(/ (?=--[a-z])/);
+    const [requirement = "", ...options] = code.trim().split(/ (?=-)/);
     if (!requirement) continue;
     const name = requirement.length <= MAX_LINE ? PLAIN.exec(requirement)?.[1] : undefined;
     if (name && !ARCHIVE.test(name)) {

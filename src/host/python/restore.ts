@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type Installer, pinOf } from "./installer.ts";
-import { type Change, canonicalName, changesBetween, type Packages } from "./inventory.ts";
+import { type Change, canonicalName, changesBetween, type Inventory, type Packages } from "./inventory.ts";
 import { buildTag, isTorchFamily, whyIrreplaceable } from "./rules.ts";
 
 export interface PackageSteps {
@@ -12,11 +12,11 @@ export interface PackageSteps {
   held: string[];
 }
 
-/** `ours` are the packages that the change being undone was installing. */
+/** `ours` are the pins that the change being undone was installing. */
 export function planPackageRestore(now: Packages, then: Packages, ours: string[] = []): PackageSteps {
   const whyHeld = ({ name }: Change): string | undefined => {
     const [present, recorded] = [now.get(name), then.get(name)];
-    if (ours.includes(name)) return undefined;
+    if (ours.includes(`${name}==${present?.version}`)) return undefined;
     // The same name on an index may be another build, or a stranger's package.
     if (recorded?.source && !recorded.inherited) return `came from ${recorded.source}`;
     if (present?.inherited && !recorded) return "lies in the parent environment";
@@ -61,7 +61,7 @@ export async function restorePackages(changes: Change[], then: Packages, install
 export async function finishCutInstall(
   pins: string[],
   since: number,
-  site: string,
+  { site, packages }: Inventory,
   installer: Installer,
 ): Promise<void> {
   const names = pins.map((pin) => pin.split("==")[0]);
@@ -75,5 +75,10 @@ export async function finishCutInstall(
       : name && names.includes(canonicalName(name)) && !isWhole();
     if (isDebris) await rm(path, { recursive: true, force: true });
   }
-  await installer.install(pins, { again: true });
+  // The user may have put a special build there since.
+  const harmless = pins.filter((pin) => {
+    const present = packages.get(pin.split("==")[0] as string);
+    return !present || !whyIrreplaceable(present) || pin === `${present.name}==${present.version}`;
+  });
+  if (harmless.length) await installer.install(harmless, { again: true });
 }

@@ -1,0 +1,190 @@
+// A ComfyUI folder with a real virtual environment, and a package index on loopback whose wheels are built on the spot.
+import { createHash } from "node:crypto";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { easel } from "./easel.ts";
+import { describeIf } from "./needs.ts";
+import { mockRegistry, zipOf } from "./registry.ts";
+import { later, scratch } from "./scratch.ts";
+
+const [UV, GIT] = [Bun.which("uv"), Bun.which("git")];
+const PYTHON =
+  process.platform !== "win32" &&
+  Bun.which("python3") &&
+  Bun.spawnSync(["python3", "-c", "import ensurepip, sys; print(sys.executable)"]).stdout.toString().trim();
+
+export const describePython = describeIf(PYTHON, "python3 with venv");
+export const describeInstallers = describeIf(PYTHON && UV && GIT, "python3 with venv, uv and git");
+
+export async function run(...command) {
+  const child = Bun.spawn(command, { env: process.env, stderr: "pipe" });
+  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  if (code) throw new Error(`${command.join(" ")} failed: ${stderr}`);
+  return stdout.trim();
+}
+
+export function writeFiles(folder, files) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+}
+
+/** Every file below a folder, with its content. */
+export function filesIn(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.sort().map((path) => [relative(folder, path), readFileSync(path, "latin1")]));
+}
+
+/** The files of an installed package, which are also those of its wheel. */
+export function distribution({ name, version, requires = [], files = {} }) {
+  const module = name.replaceAll("-", "_");
+  const info = `${module}-${version}.dist-info`;
+  const needs = requires.map((each) => `Requires-Dist: ${each}\n`).join("");
+  const all = {
+    [`${module}/__init__.py`]: `__version__ = "${version}"\n`,
+    ...files,
+    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n${needs}\nAbout it.\n`,
+    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nGenerator: test\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+  };
+  const record = Object.entries(all).map(
+    ([path, text]) => `${path},sha256=${createHash("sha256").update(text).digest("base64url")},${text.length}\n`,
+  );
+  return { ...all, [`${info}/RECORD`]: `${record.join("")}${info}/RECORD,,\n` };
+}
+
+/** `wheels` is `[{name, version, requires?, files?, filename?, bytes?}]`, and may change later. */
+export function packageIndex(wheels) {
+  const requests = [];
+  const nameOf = ({ name, version, filename }) =>
+    filename ?? `${name.replaceAll("-", "_")}-${version}-py3-none-any.whl`;
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request) {
+      const [, area, name] = decodeURIComponent(new URL(request.url).pathname).split("/");
+      requests.push(name);
+      const found = wheels.filter((wheel) => (area === "simple" ? wheel.name : nameOf(wheel)) === name);
+      if (!found.length) return new Response(null, { status: 404 });
+      if (area !== "simple") return new Response(found[0].bytes ?? zipOf(distribution(found[0])));
+      const links = found.map((wheel) => `<a href="/files/${encodeURIComponent(nameOf(wheel))}">${nameOf(wheel)}</a>`);
+      return new Response(`<!DOCTYPE html>${links.join("")}`, { headers: { "content-type": "text/html" } });
+    },
+  });
+  later(() => server.stop(true));
+  return { url: `${server.url.origin}/simple`, wheels, requests };
+}
+
+/** Replaces these variables in this process, and so in the programs that it starts, until the test ends. */
+export function setEnv(values) {
+  const before = Object.fromEntries(Object.keys(values).map((name) => [name, process.env[name]]));
+  const put = (all) => {
+    for (const [name, value] of Object.entries(all)) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
+  };
+  put(values);
+  later(() => put(before));
+}
+
+const template = {};
+
+export async function makeVenv(folder, { pip = false } = {}) {
+  if (pip) {
+    // Adding pip takes seconds, so it is done once.
+    template.withPip ??= Promise.resolve(scratch()).then((made) => run(PYTHON, "-m", "venv", made).then(() => made));
+    cpSync(await template.withPip, folder, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  } else await run(PYTHON, "-m", "venv", "--without-pip", folder);
+  const site = join(folder, "lib", readdirSync(join(folder, "lib"))[0], "site-packages");
+  return { python: join(folder, "bin", "python"), site };
+}
+
+/** An address at which nothing listens. */
+export function freeUrl() {
+  const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() });
+  const { origin } = server.url;
+  server.stop(true);
+  return origin;
+}
+
+export const TORCH = { name: "torch", version: "2.9.0+cu130" };
+
+/**
+ * The product, set up for a ComfyUI folder whose name has spaces and Cyrillic. The person agrees to every plan,
+ * which `plans` collects. `installed` and `wheels` are as for `packageIndex`, and `packs` as for `mockRegistry`.
+ */
+export async function localInstall(options = {}) {
+  const { installer = "uv", installed = [TORCH], wheels = [], packs = [], url = freeUrl(), env, caller } = options;
+  const root = join(scratch(), "Мой ComfyUI (1)");
+  const nodes = join(root, "custom_nodes");
+  mkdirSync(nodes, { recursive: true });
+  const { python, site } = await makeVenv(join(root, "venv"), { pip: installer === "pip" });
+  for (const each of installed) writeFiles(site, distribution(each));
+
+  const [index, registry, programs] = [packageIndex(wheels), mockRegistry(packs), scratch()];
+  if (installer === "uv" && UV) symlinkSync(UV, join(programs, "uv"));
+  if (GIT) symlinkSync(GIT, join(programs, "git"));
+  const inherited = Object.keys(process.env).filter((name) => /^(PIP|UV)_/.test(name));
+  const forInstallers = {
+    PATH: programs,
+    PIP_INDEX_URL: index.url,
+    PIP_CONFIG_FILE: "/dev/null",
+    PIP_NO_CACHE_DIR: "1",
+    UV_DEFAULT_INDEX: index.url,
+    UV_NO_CONFIG: "1",
+    UV_CACHE_DIR: scratch(),
+    UV_LINK_MODE: "copy",
+  };
+  setEnv({ ...Object.fromEntries(inherited.map((name) => [name, undefined])), ...forInstallers });
+
+  const plans = [];
+  const approve = async (plan) => plans.push(plan) && "yes";
+  const settings = { ...forInstallers, COMFYUI_ROOT: root, COMFYUI_REGISTRY_URL: registry.url, ...env };
+  // A caller that ends with its call waits for as long as the work takes.
+  const product = await easel(url, settings, { approve, oneShot: true, ...caller });
+  /** The packages' and the packs' files, but for what differs between two installs of one wheel. */
+  const snapshot = () => {
+    const noise = /^(pip|setuptools|pkg_resources)\b|__pycache__|-info\/(RECORD|INSTALLER|REQUESTED)$/;
+    const packages = Object.entries(filesIn(site)).filter(([path]) => !noise.test(path));
+    return { packages: Object.fromEntries(packages), packs: filesIn(nodes) };
+  };
+  const versionOf = (name) => run(python, "-B", "-c", `import ${name}; print(${name}.__version__)`);
+  /** Makes a mock report this folder and this interpreter as its own. */
+  const runsFromHere = async (mock, version) => {
+    const python_version = version ?? (await run(python, "-c", "import sys; print(sys.version)"));
+    mock.faults.http.push(
+      { path: "/internal/folder_paths", reply: 200, body: { custom_nodes: [nodes] } },
+      { path: "/system_stats", reply: 200, body: { system: { python_version } } },
+    );
+  };
+  return { ...product, runsFromHere, url, root, nodes, python, site, index, registry, plans, snapshot, versionOf };
+}
+
+/** A Registry pack with these releases: `{"1.0.0": {path: text}}`. */
+export function published(id, releases) {
+  const versions = Object.entries(releases).map(([version, files]) => ({
+    version,
+    files: { "__init__.py": `# ${version}\n`, ...files },
+  }));
+  return { id, versions };
+}
+
+export async function until(condition) {
+  while (!(await condition())) await Bun.sleep(20);
+}
+
+/** A server in a process of its own, which makes one call that the person agrees to, and then waits to be killed. */
+export function spawnCall({ env }, tool, args) {
+  const source = (path) => JSON.stringify(join(import.meta.dir, "../../src", path));
+  const script = `
+    const services = await require(${source("context.ts")}).openServices(require(${source("settings.ts")}).loadSettings());
+    const caller = { signal: new AbortController().signal, progress() {}, approve: async () => "yes" };
+    await require(${source("tools/invoke.ts")}).invoke(...${JSON.stringify([tool, args])}, { ...services, ...caller });
+    console.log("done");
+    await Bun.sleep(60_000);`;
+  const child = Bun.spawn([process.execPath, "-e", script], { env, cwd: env.HOME });
+  later(() => child.kill("SIGKILL"));
+  return child;
+}
