@@ -1,11 +1,23 @@
 import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Services } from "../context.ts";
+import { LIMITS } from "../limits.ts";
 import { createServer } from "./server.ts";
 
-/** Serves until the client closes our input. */
+/** Serves until the client closes our input. A script that piped its calls in still gets their answers. */
 export async function serveStdio(services: Services): Promise<void> {
+  const calls = new Set<Promise<unknown>>();
   const ended = once(process.stdin, "end");
-  await createServer(services).connect(new StdioServerTransport());
-  await ended;
+  const unheard = once(process.stdout, "error");
+  const track = (call: Promise<unknown>): void => {
+    calls.add(call);
+    void call.finally(() => calls.delete(call));
+  };
+  await createServer(services, track).connect(new StdioServerTransport());
+  await Promise.race([ended, unheard]);
+
+  const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+  await pause(0);
+  await Promise.race([Promise.all(calls).then(() => pause(0)), unheard, pause(LIMITS.waitSeconds * 1000)]);
+  await new Promise((flushed) => process.stdout.write("", flushed));
 }

@@ -1,0 +1,48 @@
+import { expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { easel, mockComfy } from "../support/easel.ts";
+
+const run = { workflow_ref: "server:text-to-image", overrides: { steps: 1, width: 64, height: 64 }, max_images: 0 };
+const catalogueRequests = (mock) =>
+  mock.requests.map(({ path }) => path).filter((path) => path.includes("object_info"));
+
+test("a run never asks for the whole catalogue, and a second run asks for nothing", async () => {
+  const mock = await mockComfy();
+  const { call } = await easel(mock.url);
+  await call("workflow_run", run);
+  const first = catalogueRequests(mock);
+  await call("workflow_run", run);
+  expect(first).toContain("/api/object_info/KSampler");
+  expect(first).not.toContain("/api/object_info");
+  expect([catalogueRequests(mock), mock.submitted.length]).toEqual([first, 2]);
+});
+
+test("a model and a class that were added after the first read are found", async () => {
+  const mock = await mockComfy();
+  const { call, workspace } = await easel(mock.url);
+  writeFileSync(join(workspace, "new.json"), JSON.stringify({ 1: { class_type: "Late/Node", inputs: { n: 1 } } }));
+  await call("workflow_run", run);
+  expect((await call("workflow_run", { workflow_ref: "new.json" })).isError).toBe(true);
+
+  mock.models.checkpoints.push("late.safetensors");
+  mock.nodes.add("Late/Node", { input: { required: { n: ["INT", {}] } }, output_node: true });
+  await call("workflow_run", { ...run, set: ["checkpoint=late.safetensors"] });
+  await call("workflow_run", { workflow_ref: "new.json" });
+  expect(mock.submitted[1].prompt[4].inputs.ckpt_name).toBe("late.safetensors");
+  expect(mock.submitted[2].prompt[1].class_type).toBe("Late/Node");
+  expect((await call("inspect_node", { query: "late node" })).text).toStartWith("Late/Node");
+});
+
+test("whatever arrives on the socket, the next job ends normally", async () => {
+  const mock = await mockComfy();
+  const { call } = await easel(mock.url);
+  await call("workflow_run", run);
+  const field = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant("error"));
+  const data = fc.oneof(fc.jsonValue(), fc.record({ prompt_id: field, node: field, value: field, max: field }));
+  const frames = await fc.sample(fc.tuple(fc.constantFrom("executing", "progress", "status", "error"), data), 500);
+  for (const [type, content] of frames) mock.sockets.send(type, content);
+  expect((await call("workflow_run", { ...run, set: ["seed=2"] })).data.status).toBe("succeeded");
+  expect(mock.files.output.list()).toHaveLength(2);
+});
