@@ -1,13 +1,17 @@
-// `doctor`: checks each link from a client's config to ComfyUI, and names the fix. It changes nothing.
+// `doctor`: checks each link from a client's config to the browser tab, and names the fix. It changes nothing.
 import { existsSync, statSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
+import { NODE_FOLDER } from "../bridge/files.ts";
+import { customNodesIn } from "../canvas/install.ts";
+import { describeBridge } from "../canvas/status.ts";
 import { readConfig } from "../clients/change.ts";
 import { isOurs, launchIn, launchOf } from "../clients/entry.ts";
 import { configFile, isInstalled, type Scope } from "../clients/locate.ts";
 import { thisMachine } from "../clients/machine.ts";
 import { CannotEdit } from "../clients/merge.ts";
 import { CLIENT_IDS, CLIENTS, type ClientId, type Launch } from "../clients/table.ts";
-import { messageOf, Refusal } from "../errors.ts";
+import { Comfy } from "../comfy/index.ts";
+import { messageOf } from "../errors.ts";
 import { isObject } from "../json.ts";
 import { selfCommand } from "../runtime/self.ts";
 import { loadSettings, SETTING_NAMES, type Settings } from "../settings.ts";
@@ -79,6 +83,21 @@ async function checkClient(
   return launch;
 }
 
+async function checkCanvas(dialog: Dialog, settings: Settings): Promise<void> {
+  const t = dialog.t.doctor;
+  const comfy = new Comfy(settings);
+  if (comfy.http.isCloud) return;
+  const { state, text, tabs } = await describeBridge({ settings, comfy }).finally(() => comfy.close());
+  if (state === "no_node") {
+    const nodes = settings.COMFYUI_ROOT && customNodesIn(settings.COMFYUI_ROOT);
+    return dialog.report("note", nodes && existsSync(join(nodes, NODE_FOLDER)) ? t.bridgeNotLoaded : t.noBridge);
+  }
+  if (state !== "ready" && state !== "no_tab") return dialog.report("fault", state === "token" ? t.bridgeToken : text);
+  dialog.report("ok", t.bridge);
+  if (state === "ready") dialog.report("ok", t.tabs(tabs.length));
+  else dialog.report("note", t.noTab(comfy.http.url));
+}
+
 async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const { doctor: t, configure } = dialog.t;
   if (settings.MOCK) return dialog.report("note", t.mock);
@@ -91,22 +110,13 @@ async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const fault = root && rootFault(dialog.t, root);
   if (fault) dialog.report("fault", `${fault} ${t.reconfigure}`);
   else dialog.report(root ? "ok" : "note", root ? t.root(root) : t.noRoot);
-}
-
-/** Reports a refusal as a fault, so that the links after it are still checked. */
-async function attempt(dialog: Dialog, check: () => Promise<void>): Promise<void> {
-  try {
-    await check();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    dialog.report("fault", dialog.t.relay(error.message));
-  }
+  if (server.state === "found") await checkCanvas(dialog, settings);
 }
 
 export async function doctor(dialog: Dialog): Promise<void> {
   const t = dialog.t.doctor;
   dialog.say(`${NAME} ${VERSION}: ${selfCommand().join(" ")}`);
-  await attempt(dialog, () => checkSettings(dialog, loadSettings()));
+  await dialog.attempt(() => checkSettings(dialog, loadSettings()));
 
   const started = new Map<string, Promise<number>>();
   const launches: Launch[] = [];
@@ -121,7 +131,7 @@ export async function doctor(dialog: Dialog): Promise<void> {
   // An entry's own variables win over the file, so each client may be talking to another ComfyUI.
   const checked = new Set<string>();
   for (const env of launches.length > 0 ? launches.map(environmentOf) : [process.env]) {
-    await attempt(dialog, async () => {
+    await dialog.attempt(async () => {
       const key = JSON.stringify(SETTING_NAMES.map((name) => env[name]).concat(env.COMFYUI_CONFIG_DIR));
       if (checked.has(key)) return;
       checked.add(key);

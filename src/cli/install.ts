@@ -4,12 +4,15 @@ import { dirname, join, resolve } from "node:path";
 import { foldersOnPath, type Machine, pathsOf, placesOf, thisMachine } from "../clients/machine.ts";
 import { messageOf, Refusal } from "../errors.ts";
 import { type Command, compiledBinary, selfCommand } from "../runtime/self.ts";
+import { loadSettings } from "../settings.ts";
 import { type ConfigureOptions, configure } from "./configure.ts";
 import { type ClientOptions, configureClients } from "./configure-clients.ts";
+import { installBridge } from "./install-bridge.ts";
 import type { Dialog } from "./setup/dialog.ts";
 
 export interface InstallOptions extends ConfigureOptions, Pick<ClientOptions, "client"> {
   dir?: string;
+  bridge?: boolean;
 }
 
 /** Where the program goes. Neither place needs an administrator. */
@@ -54,10 +57,17 @@ async function settle(dialog: Dialog, dir: string | undefined): Promise<Command>
   return [target];
 }
 
+async function offerBridge(dialog: Dialog): Promise<void> {
+  const t = dialog.t.install;
+  if (!loadSettings().COMFYUI_ROOT) return dialog.report("note", t.bridgeLater);
+  if (!dialog.canAsk || (await dialog.confirm(t.bridge, true))) await installBridge(dialog);
+}
+
 export async function install(dialog: Dialog, options: InstallOptions): Promise<void> {
   dialog.needAnswers();
   const command = await settle(dialog, options.dir);
   await configure(dialog, { ...options, everything: true });
   await configureClients(dialog, { client: options.client }, command);
+  if (options.bridge !== false) await dialog.attempt(() => offerBridge(dialog));
   dialog.say(dialog.reported.fault + dialog.reported.todo > 0 ? dialog.t.install.partly : dialog.t.install.done);
 }

@@ -1,16 +1,18 @@
 // What opens when the program is started with no arguments in a terminal, as by a double click.
-import { Refusal } from "../errors.ts";
 import { configure } from "./configure.ts";
 import { configureClients } from "./configure-clients.ts";
 import { doctor } from "./doctor.ts";
 import { install } from "./install.ts";
-import { Cancelled, Dialog } from "./setup/dialog.ts";
+import { installBridge, uninstallBridge } from "./install-bridge.ts";
+import { Dialog } from "./setup/dialog.ts";
 
 const ACTIONS = {
   install: (dialog) => install(dialog, {}),
   configure: (dialog) => configure(dialog, {}),
   addClients: (dialog) => configureClients(dialog, {}),
   removeClients: (dialog) => configureClients(dialog, { remove: true }),
+  addBridge: (dialog) => installBridge(dialog),
+  removeBridge: (dialog) => uninstallBridge(dialog),
   doctor,
 } satisfies Record<string, (dialog: Dialog) => Promise<void>>;
 
@@ -23,11 +25,6 @@ export async function menu(): Promise<void> {
     const choices = ITEMS.map((value) => ({ value, label: dialog.t.menu[value] }));
     const item = await dialog.pickOne(dialog.t.menu.title, choices).catch(() => "quit" as const);
     if (item === "quit") return;
-    try {
-      await ACTIONS[item](dialog);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      dialog.report(error instanceof Cancelled ? "note" : "fault", error.message);
-    }
+    await dialog.attempt(() => ACTIONS[item](dialog));
   }
 }

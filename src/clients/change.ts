@@ -1,5 +1,5 @@
 // A change to one client's file: planned first, so that it can be shown, and then made.
-import { access, constants, mkdir, mkdtemp, readlink, rm, stat, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, mkdtemp, readlink, rm, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, messageOf } from "../errors.ts";
 import { writeAtomic } from "../files.ts";
@@ -55,7 +55,7 @@ async function backUp(file: string, content: string, backups: string): Promise<s
   await mkdir(backups, { recursive: true });
   const folder = await mkdtemp(join(backups, `${new Date().toISOString().slice(0, 19).replaceAll(":", "")}-`));
   const backup = join(folder, basename(file));
-  await writeFile(backup, content, { mode: 0o600, flush: true });
+  await writeAtomic(backup, content, { mode: 0o600 });
   return backup;
 }
 

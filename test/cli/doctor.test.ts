@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
+import { bridgePlugin } from "../../src/mock/bridge.ts";
+import { mockComfy } from "../support/easel.ts";
 import { FROM_SOURCE, KEYS, scratchHome, standInComfy } from "../support/home.ts";
 
 const FILE = "settings/settings.env";
@@ -58,6 +60,15 @@ test("an address in a client's entry is the one that is checked", async () => {
   const { comfyui } = JSON.parse(home.read(".cursor/mcp.json")).mcpServers;
   home.write(".cursor/mcp.json", entry({ ...comfyui, env: { ...comfyui.env, COMFYUI_SERVER_URL: own.url } }));
   expect((await home.run(["doctor"])).stdout).toContain(`answers at ${own.url}`);
+});
+
+test("the bridge and the tab are links too", async () => {
+  const mock = await mockComfy({ plugins: [await bridgePlugin({ token: "right" })] });
+  const doctor = async (url, token) => (await connectedHome(url, `COMFYUI_BRIDGE_TOKEN=${token}`)).run(["doctor"]);
+  const saying = (code, pattern) => ({ code, stdout: expect.stringMatching(pattern) });
+  expect(await doctor((await mockComfy()).url, "right")).toMatchObject(saying(0, /bridge is not installed/));
+  expect(await doctor(mock.url, "wrong")).toMatchObject(saying(1, /does not know our token.*install-bridge/));
+  expect(await doctor(mock.url, "right")).toMatchObject(saying(0, /bridge answers.\n.*No browser tab/));
 });
 
 test("a project's entry is never run", async () => {

@@ -65,7 +65,7 @@ export function addSetupCommands(program: Command): void {
   const t = textsFor(/--lang[= ](\w+)/.exec(process.argv.join(" "))?.[1]);
 
   const install = program.command("install").description(t.help.install);
-  install.option("--dir <folder>", t.help.dir).addOption(clientOption(t));
+  install.option("--dir <folder>", t.help.dir).addOption(clientOption(t)).option("--no-bridge", t.help.noBridge);
   const installOptions = addAnswerFlags(install, t);
   onRun(install, t, async (dialog) => (await import("../install.ts")).install(dialog, installOptions()));
 
@@ -85,6 +85,20 @@ export function addSetupCommands(program: Command): void {
   onRun(clients, t, async (dialog) =>
     (await import("../configure-clients.ts")).configureClients(dialog, clients.opts()),
   );
+
+  const root = [FLAGS.COMFYUI_ROOT, t.settings.COMFYUI_ROOT] as const;
+  const add = program
+    .command("install-bridge")
+    .description(t.help.addBridge)
+    .option(...root);
+  add.addOption(new Option("--out <folder>", t.help.out).conflicts("root"));
+  onRun(add, t, async (dialog) => (await import("../install-bridge.ts")).installBridge(dialog, add.opts()));
+
+  const remove = program
+    .command("uninstall-bridge")
+    .description(t.help.removeBridge)
+    .option(...root);
+  onRun(remove, t, async (dialog) => (await import("../install-bridge.ts")).uninstallBridge(dialog, remove.opts()));
 
   const doctor = program.command("doctor").description(t.help.doctor);
   onRun(doctor, t, async (dialog) => (await import("../doctor.ts")).doctor(dialog));

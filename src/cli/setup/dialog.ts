@@ -1,7 +1,7 @@
 // Talking to the person: lines of report, and questions when there is a terminal to ask in.
 import { styleText } from "node:util";
 import * as clack from "@clack/prompts";
-import { Refusal } from "../../errors.ts";
+import { explain, Refusal } from "../../errors.ts";
 import type { Texts } from "../texts/en.ts";
 import { textsFor } from "../texts/index.ts";
 
@@ -22,7 +22,7 @@ export interface Choice<T> {
 /** Says what is wrong with an answer, if anything is. */
 type Check = (answer: string) => string | undefined;
 
-export class Cancelled extends Refusal {}
+class Cancelled extends Refusal {}
 
 export class Dialog {
   readonly t: Texts;
@@ -44,6 +44,15 @@ export class Dialog {
     this.reported[level] += 1;
     const [colour, mark] = MARKS[level];
     this.say(`${process.stdout.isTTY ? styleText(colour, mark) : mark} ${text}`);
+  }
+
+  /** Reports a step's failure instead of throwing it, so that the steps after it still run. */
+  async attempt(step: () => Promise<void>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      this.report(error instanceof Cancelled ? "note" : "fault", this.t.relay(explain(error)));
+    }
   }
 
   /** Nothing is decided for a person who has neither been asked nor said `--yes`. */
