@@ -30,7 +30,7 @@ function respell(line: string, name: string, value: string): string {
 
 function withSetting(text: string, name: string, value: string): string {
   let found = false;
-  const edited = text.replace(/([^\r\n]+)(\r?\n|$)/g, (whole, line: string, end: string) => {
+  const edited = text.replace(/([^\r\n]+)(\r\n?|\n|$)/g, (whole, line: string, end: string) => {
     if (parseSettingLine(line)?.[0] !== name) return whole;
     found = true;
     const replacement = respell(line, name, value);
@@ -38,7 +38,7 @@ function withSetting(text: string, name: string, value: string): string {
   });
   if (found || !value) return edited;
   const end = lineEndOf(text);
-  return text + (/[^\n]$/.test(text) ? end : "") + spell(name, value) + end;
+  return text + (/[^\r\n]$/.test(text) ? end : "") + spell(name, value) + end;
 }
 
 /** Changes the named settings and no other line. The file is left readable by its owner alone. */

@@ -28,7 +28,7 @@ async function given(t: Texts, { answers = {}, set = [], fromEnv, stdin }: Confi
   const refuse = (message: string): never => {
     throw new Refusal(message);
   };
-  const lines = stdin ? (await readAll(process.stdin)).split("\n").filter((line) => !/^\s*(#|$)/.test(line)) : [];
+  const lines = stdin ? (await readAll(process.stdin)).split(/[\r\n]/).filter((line) => !/^\s*(#|$)/.test(line)) : [];
   const flagged = set.map((item): Assignment => {
     const [, name = "", value = ""] = /^(\w+)=(.*)$/s.exec(item) ?? refuse(t.configure.notAssignment("--set"));
     return isSetting(name) && isSecret(name) && value ? refuse(t.configure.secretInFlag(name)) : [name, value];

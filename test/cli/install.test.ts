@@ -24,10 +24,10 @@ test("the binary alone installs itself, and a client started from its config mak
   const { COMFYUI_CONFIG_DIR: _, ...bare } = home.env;
   const { call } = await connect({ ...bare, ...env }, { program: [command], cwd: home.path("project") });
   const reply = await call("workflow_run", {
-    workflow_ref: "template:default/text-to-image",
+    workflow_ref: "server:workflows/text-to-image.json",
     overrides: { positive_prompt: "a red fox", width: 96, height: 64 },
   });
-  expect(reply.images).toHaveLength(1);
+  expect(reply).toMatchObject({ images: [{ type: "image" }] });
   const outputs = home.path("project/comfyui");
   const png = readFileSync(
     join(
