@@ -1,8 +1,8 @@
 // Lifts an API prompt into a document that opens in the editor and compiles back to the same prompt.
 import { isObject } from "../json.ts";
 import type { Catalogue } from "./catalogue.ts";
-import { type Document, type GraphNode, type LinkRow, linkOf, type NodeId } from "./document.ts";
-import { arrangeInColumns } from "./layout/columns.ts";
+import type { Document, GraphNode, LinkRow, NodeId } from "./document.ts";
+import { arrange, type Flow } from "./layout/arrange.ts";
 import { completeNode } from "./nodes/create.ts";
 import { LIFTED_PROPERTY, type Lifted } from "./nodes/quirks.ts";
 import { readWidgets } from "./nodes/values.ts";
@@ -50,6 +50,7 @@ function liftNode(
 export function lift(prompt: Prompt, catalogue: Catalogue): Document {
   const nodes = new Map(Object.entries(prompt).map(([id, node]) => [id, liftNode(id, node, prompt, catalogue)]));
   const links: LinkRow[] = [];
+  const flows: Flow[] = [];
   for (const [id, target] of nodes) {
     for (const [slot, input] of (target.inputs ?? []).entries()) {
       const [originId, output] = asLink(prompt[id]?.inputs[input.name], prompt) ?? [];
@@ -58,11 +59,12 @@ export function lift(prompt: Prompt, catalogue: Catalogue): Document {
       while (origin.outputs.length <= output) origin.outputs.push({ name: "*", type: "*", links: [] });
       input.link = links.length + 1;
       origin.outputs[output]?.links?.push(input.link);
+      flows.push([origin, target]);
       links.push([input.link, origin.id, output, target.id, slot, origin.outputs[output]?.type]);
     }
   }
   const list = [...nodes.values()];
-  arrangeInColumns(list, links.map(linkOf));
+  arrange(list, [], flows, () => ({ x: 0, y: 0 }));
   const last_node_id = list.reduce((last, { id }) => (typeof id === "number" ? Math.max(last, id) : last), 0);
   return {
     last_node_id,

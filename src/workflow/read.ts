@@ -76,17 +76,24 @@ function readPrompt(json: JsonObject): Prompt {
   );
 }
 
-function recognise(json: unknown): WorkflowFile | undefined {
+function formatOf(json: unknown): WorkflowFile["format"] | undefined {
   if (!isObject(json)) return undefined;
-  if (Array.isArray(json.nodes)) return { format: "ui", document: readDocument(json) };
-  const isPrompt = Object.values(json).some((node) => isObject(node) && typeof node.class_type === "string");
-  return isPrompt ? { format: "api", prompt: readPrompt(json) } : undefined;
+  if (Array.isArray(json.nodes)) return "ui";
+  return Object.values(json).some((node) => isObject(node) && typeof node.class_type === "string") ? "api" : undefined;
 }
 
-/** Takes either format, or a request body that holds one under `prompt` or `workflow`. */
+/** The key that holds the workflow, where the JSON is a request body around one. */
+export function envelopeKey(json: unknown): string | undefined {
+  return isObject(json) && !formatOf(json) ? ["prompt", "workflow"].find((key) => formatOf(json[key])) : undefined;
+}
+
+/** Takes either format, or a request body that holds one. */
 export function readWorkflow(json: unknown): WorkflowFile {
-  const file = recognise(json) ?? (isObject(json) && (recognise(json.prompt) ?? recognise(json.workflow)));
-  if (file) return file;
+  const key = envelopeKey(json);
+  const inner = (key ? (json as JsonObject)[key] : json) as JsonObject;
+  const format = formatOf(inner);
+  if (format)
+    return format === "ui" ? { format, document: readDocument(inner) } : { format, prompt: readPrompt(inner) };
   const keys = isObject(json) ? Object.keys(json).map((key) => quote(key, 30)) : [];
   const found = keys.length > 0 ? `an object with the keys ${listSome(keys, 5)}` : quote(json, 40);
   throw new Refusal(

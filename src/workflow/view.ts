@@ -8,6 +8,7 @@ import {
   type Document,
   type Graph,
   type GraphNode,
+  graphsOf,
   type InputSlot,
   type Link,
   linkOf,
@@ -50,8 +51,8 @@ function indexGraph(graph: Graph): GraphIndex {
   return index;
 }
 
-export function isGroup(subgraph: Subgraph): subgraph is GroupSubgraph {
-  return "merged" in subgraph;
+export function isGroup(graph: Graph): graph is GroupSubgraph {
+  return "merged" in graph;
 }
 
 export class View {
@@ -117,6 +118,23 @@ export class View {
     this.document.definitions.subgraphs.push(subgraph);
     this.#subgraphs.set(subgraph.id, subgraph);
     this.forgetWidgets();
+  }
+
+  /** Drops the definitions of these types, and those that only they used, unless an instance is left. */
+  prune(types: string[]): void {
+    for (const type of types) {
+      const subgraph = this.#subgraphs.get(type);
+      const graphs = subgraph ? graphsOf(this.document) : [];
+      if (!subgraph || graphs.some(({ nodes }) => nodes.some((node) => node.type === type))) continue;
+      for (const { definitions } of graphs) {
+        // The definitions that it holds may be in use elsewhere, so they take its place.
+        const held = subgraph.definitions?.subgraphs ?? [];
+        if (definitions?.subgraphs)
+          definitions.subgraphs = definitions.subgraphs.flatMap((own) => (own === subgraph ? held : own));
+      }
+      this.#subgraphs.delete(type);
+      this.prune(subgraph.nodes.map((node) => node.type));
+    }
   }
 
   /** The name that the editor shows on the node. */

@@ -29,8 +29,8 @@ export function widgetsOf(document: Document, catalogue: Catalogue, path: string
   return view.widgets(nodeAt(view, path).node);
 }
 
-export function getWidget(document: Document, catalogue: Catalogue, address: WidgetAddress): unknown {
-  return widgetAt(new View(document, catalogue), address).widget.value;
+export function getAt(view: View, address: WidgetAddress): unknown {
+  return widgetAt(view, address).widget.value;
 }
 
 /** `setWidget` for a caller that has a view, and so pays for reading the document once. */

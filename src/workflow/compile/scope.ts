@@ -8,7 +8,8 @@ export class Scope {
   readonly index: GraphIndex;
   /** The instance that holds this graph, and the scope that it stands in. */
   readonly outer?: { scope: Scope; instance: GraphNode };
-  readonly #path: string[];
+  /** The ids of the instances around it, outermost first. */
+  readonly path: string[];
   readonly #prefix: string;
   readonly #inner = new Map<GraphNode, Scope>();
 
@@ -17,12 +18,12 @@ export class Scope {
     this.graph = graph;
     this.index = view.index(graph);
     this.outer = outer;
-    this.#path = outer ? outer.scope.pathOf(outer.instance) : [];
-    this.#prefix = this.#path.map((id) => `${id}:`).join("");
+    this.path = outer ? outer.scope.pathOf(outer.instance) : [];
+    this.#prefix = this.path.map((id) => `${id}:`).join("");
   }
 
   pathOf(node: GraphNode): string[] {
-    return [...this.#path, String(node.id)];
+    return [...this.path, String(node.id)];
   }
 
   /** The node's id in the prompt. */

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../json.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { type GraphNode, MODE } from "../document.ts";
-import { fittingSize } from "../layout/columns.ts";
+import { fittingSize } from "../layout/size.ts";
 import { View } from "../view.ts";
 import { inputPorts, outputPorts } from "./ports.ts";
 import { savedForms } from "./write.ts";
@@ -19,10 +19,9 @@ export function completeNode(node: GraphNode, values: JsonObject, catalogue: Cat
     .filter(({ name, widget }) => !widget || wanted.has(name))
     .map(({ name, type, widget }) => ({ name, type, ...(widget && { widget: { name } }), link: null }));
   const outputs = outputPorts(view, draft).map(({ name, type }) => ({ name, type, links: [] }));
-  const textBoxes = widgets.filter(({ declared }) => declared?.options.multiline).length;
   return {
     pos: [0, 0],
-    size: fittingSize(Math.max(inputs.length, outputs.length), widgets.length, textBoxes),
+    size: fittingSize(view, draft),
     flags: {},
     order: 0,
     mode: MODE.active,

@@ -17,7 +17,7 @@ export interface InputPort extends Port {
   declared?: Declared;
 }
 
-const MATCH_TYPE = "COMFY_MATCHTYPE_V3";
+export const MATCH_TYPE = "COMFY_MATCHTYPE_V3";
 export const AUTOGROW = "COMFY_AUTOGROW_V3";
 
 export function slotType(type: SlotType | undefined): string {

@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "../../json.ts";
 import { choicesOf, type NodeDef } from "../catalogue.ts";
-import type { GraphNode } from "../document.ts";
+import type { GraphNode, Subgraph } from "../document.ts";
 import type { View } from "../view.ts";
-import { OWN_INPUT, quarantined } from "./promoted.ts";
+import { OWN_INPUT, proxiesOf, quarantined } from "./promoted.ts";
 import { liftedOf, quirkOf } from "./quirks.ts";
 import { namedValues, readArray, readWidgets } from "./values.ts";
 import type { Widget } from "./widget.ts";
@@ -23,17 +23,34 @@ function arrayOf(node: GraphNode): unknown[] {
   return node.widgets_values;
 }
 
-function writeToInstance(node: GraphNode, widgets: Widget[], widget: Widget, value: unknown): void {
-  const values = arrayOf(node);
-  // In the older form, an input has a place in the array only once it is listed.
-  const index =
-    widget.index ?? (node.properties as { proxyWidgets: unknown[] }).proxyWidgets.push([OWN_INPUT, widget.name]) - 1;
+/**
+ * In the older form the array follows a list of proxies, yet newer editors first read it in the order of the
+ * subgraph's inputs. Listing every input first, in that order, makes both readings agree.
+ */
+export function listInputsFirst(node: GraphNode, { inputs = [] }: Subgraph, widgets: Widget[]): void {
+  const [entries, values] = [node.properties?.proxyWidgets as unknown[], arrayOf(node)];
+  const own = widgets.filter(({ name }) => inputs.some((port) => port.name === name));
+  const rest = [...entries.keys()].filter((index) => !own.some((widget) => widget.index === index));
+  const listed = own.map(({ name, index }) => entries[index ?? -1] ?? [OWN_INPUT, name]);
+  node.properties = { ...node.properties, proxyWidgets: [...listed, ...rest.map((index) => entries[index])] };
+  const held = rest.filter((index) => index < values.length).map((index) => values[index]);
+  node.widgets_values = [...own.map(({ value }) => value ?? null), ...held];
+}
+
+function writeToInstance(view: View, node: GraphNode, name: string, value: unknown): void {
+  if (proxiesOf(node).length) {
+    listInputsFirst(node, view.contents(node) as Subgraph, view.widgets(node));
+    view.forgetWidgets();
+  }
+  const [widgets, values] = [view.widgets(node), arrayOf(node)];
+  const widget = widgets.find((own) => own.name === name) as Widget;
+  const { index = -1 } = widget;
   while (values.length < index) values.push(widgets.find((other) => other.index === values.length)?.value ?? null);
-  values[index] = value;
+  if (index >= 0) values[index] = value;
   if (widget.declared?.branches && value !== widget.value) {
     // What the old choice brought goes; the editor takes the new choice's widgets from the inner node.
     const members = widgets.filter(({ name, declared }) => !declared && name.startsWith(`${widget.name}.`));
-    values.splice(index + 1, members.length);
+    values.splice(index + 1, members.filter((member) => member.index !== undefined).length);
     for (const { name } of members) delete node.widgets_values_named?.[name];
   }
   const parked = quarantined(node, widget.name);
@@ -113,7 +130,7 @@ function writeToNode(
 export function writeWidget(view: View, node: GraphNode, widget: Widget, value: unknown): void {
   const omitted = liftedOf(node)?.omitted;
   if (omitted?.includes(widget.name)) omitted.splice(omitted.indexOf(widget.name), 1);
-  if (view.contents(node)) writeToInstance(node, view.widgets(node), widget, value);
+  if (view.contents(node)) writeToInstance(view, node, widget.name, value);
   else writeToNode(node, view.catalogue.get(node.type), view.widgets(node), widget, value);
   if (isObject(node.widgets_values_named)) node.widgets_values_named[widget.name] = value;
   view.forgetWidgets();

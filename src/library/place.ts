@@ -1,0 +1,58 @@
+// Where a workflow's JSON can be written: a file on this machine, or one in the server's user data.
+import { extname } from "node:path";
+import { HttpError } from "../comfy/http.ts";
+import type { Context } from "../context.ts";
+import { Refusal } from "../errors.ts";
+import { writeAtomic } from "../files.ts";
+import { quote } from "../text.ts";
+import { readForEditing } from "../text-file.ts";
+import { savedPath } from "./sources/server.ts";
+
+export interface Place {
+  /** The `workflow_ref` that opens it. */
+  ref: string;
+  /** The same for every spelling of it, and different for each server and user. */
+  key: string;
+  onServer: boolean;
+  read(): Promise<string | undefined>;
+  write(text: string, overwrite: boolean): Promise<void>;
+}
+
+export function taken({ ref }: Pick<Place, "ref">): Refusal {
+  return new Refusal(`${ref} already exists. Choose another name, or pass overwrite: true.`);
+}
+
+function onServer(name: string, { comfy, settings }: Context): Place {
+  const path = savedPath(name);
+  const ref = `server:${path}`;
+  if (/(^|\/)\.json$/.test(path)) throw new Refusal(`${quote(`server:${name}`)} has no file name.`);
+  const read = (): Promise<string | undefined> => comfy.files.readUserFile(path);
+  async function write(text: string, overwrite: boolean): Promise<void> {
+    await comfy.files.writeUserFile(path, text, { overwrite }).catch((error: unknown) => {
+      throw error instanceof HttpError && error.status === 409 ? taken({ ref }) : error;
+    });
+    if ((await read()) !== text) throw new Refusal(`The server took ${ref} but does not give it back as it was sent.`);
+  }
+  return {
+    ref,
+    key: [settings.COMFYUI_SERVER_URL, settings.COMFYUI_USER_ID, ref].join(" "),
+    onServer: true,
+    read,
+    write,
+  };
+}
+
+async function onDisk(name: string, { workspace }: Context): Promise<Place> {
+  if (/[/\\]$/.test(name)) throw new Refusal(`${quote(name)} is a folder. Add a file name.`);
+  const path = await workspace.forWriting(/^\.(json|txt)$/i.test(extname(name)) ? name : `${name}.json`);
+  const write = (text: string, overwrite: boolean): Promise<void> => writeAtomic(path, text, { overwrite });
+  return { ref: path, key: path, onServer: false, read: () => readForEditing(path), write };
+}
+
+export async function placeAt(target: string, context: Context): Promise<Place> {
+  // One letter is a Windows drive.
+  const [, scheme, name = ""] = /^(\w{2,}):\s*(.*)$/s.exec(target.trim()) ?? [];
+  if (scheme === undefined) return onDisk(target.trim(), context);
+  if (scheme.toLowerCase() === "server") return onServer(name, context);
+  throw new Refusal(`Nothing can be saved to ${quote(`${scheme}:`)}. Give a file name, or server:<name>.`);
+}

@@ -1,0 +1,27 @@
+// What the editing tools share.
+import * as z from "zod";
+import type { Context, Reply } from "../../context.ts";
+import type { EditRequest } from "../../library/edit.ts";
+import type { Operation } from "../../workflow/edit/operations.ts";
+import { workflowRef } from "../arguments.ts";
+
+/** Listed as text, though models often give an id as a number. */
+export const nodeName = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().min(1));
+
+export const editArguments = {
+  workflow_ref: workflowRef,
+  save_as: z.string().min(1).optional().describe("Edit a copy: a file name or server:<name>"),
+  overwrite: z.boolean().optional(),
+};
+
+export async function runEdit(request: EditRequest, operations: Operation[], context: Context): Promise<Reply> {
+  return (await import("../../library/edit.ts")).editWorkflow(request, operations, context);
+}
+
+/** The handler of a tool that is one operation, whose fields are the tool's other arguments. */
+export function shortFormOf(op: Operation["op"]) {
+  return (
+    { workflow_ref, save_as, overwrite, ...fields }: EditRequest & Omit<Operation, "op">,
+    context: Context,
+  ): Promise<Reply> => runEdit({ workflow_ref, save_as, overwrite }, [{ op, ...fields }], context);
+}

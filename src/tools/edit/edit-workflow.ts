@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { isObject } from "../../json.ts";
+import { EDGES, FIELDS, MODES, type OperationName } from "../../workflow/edit/operations.ts";
+import { map } from "../arguments.ts";
+import { defineTool } from "../tool.ts";
+import { editArguments, nodeName, runEdit } from "./arguments.ts";
+
+const MAX_OPERATIONS = 500;
+const pair = z.array(z.number().min(-1e7).max(1e7)).min(2).max(2);
+
+const operation = z
+  .strictObject({
+    node: nodeName,
+    nodes: z.array(nodeName),
+    group: z.string(),
+    inside: nodeName.describe("A subgraph node"),
+    node_class: z.string(),
+    as: z.string().describe("Name for the new node in later operations"),
+    source: nodeName,
+    target: nodeName,
+    values: map,
+    properties: map,
+    labels: map.describe("Port: label"),
+    title: z.string(),
+    mode: z.enum(MODES),
+    color: z.string(),
+    collapsed: z.boolean(),
+    pos: pair,
+    by: pair,
+    size: pair,
+    edge: z.enum(EDGES),
+    reconnect: z.boolean(),
+  })
+  .partial()
+  .extend({ op: z.enum(Object.keys(FIELDS) as OperationName[]) });
+
+/** Models in strict mode send null for what they mean to leave out. */
+function withoutNulls(given: unknown): unknown {
+  return isObject(given) ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) : given;
+}
+
+export default defineTool({
+  name: "edit_workflow",
+  group: "edit",
+  description: `Edit a file, canvas: or, with overwrite, server: in place; anything else with save_as. All operations apply or none. A node is an id (12:7 inside subgraph 12), title, class or role; a port is node.port. NODES is node, nodes or group (a title).
+set NODES values|properties|labels|title|mode|color|collapsed|pos|size (values alone: overrides)
+add node_class values? pos? inside?
+insert, remove, connect: as their tools
+disconnect source|target
+move NODES pos|by
+group nodes title color? (group: change one)
+ungroup group
+arrange NODES?|inside?
+align NODES edge
+pack NODES title?
+unpack node
+promote target (an input in a subgraph)
+undo (alone)`,
+  effect: "changes",
+  input: { ...editArguments, operations: z.array(z.preprocess(withoutNulls, operation)).min(1).max(MAX_OPERATIONS) },
+  run: ({ operations, ...request }, context) => runEdit(request, operations, context),
+});

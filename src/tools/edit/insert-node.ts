@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { map } from "../arguments.ts";
+import { defineTool } from "../tool.ts";
+import { editArguments, nodeName, shortFormOf } from "./arguments.ts";
+
+export default defineTool({
+  name: "insert_node",
+  group: "edit",
+  description:
+    "Add a wired node, keeping the layout: between source and target, before target, or after source, taking over all it feeds (a LoRA: every MODEL and CLIP user). With neither, into the only path of its type.",
+  effect: "changes",
+  input: {
+    ...editArguments,
+    node_class: z.string().min(1),
+    values: map.optional().describe("Widget values"),
+    source: nodeName.optional(),
+    target: nodeName.optional(),
+    title: z.string().optional(),
+  },
+  run: shortFormOf("insert"),
+});

@@ -1,0 +1,70 @@
+// A workflow's wiring as data: each node's ports, their types and what they are linked to.
+
+import { broadcastLinks } from "../compile/everywhere.ts";
+import { type GraphNode, MODE } from "../document.ts";
+import { boxOf, frameHolds, TITLE_HEIGHT } from "../layout/boxes.ts";
+import type { View } from "../view.ts";
+import { Board } from "./board.ts";
+import { Ids } from "./ids.ts";
+import { allScopes } from "./names.ts";
+import { MODES } from "./operations.ts";
+import { inletsOf, outletAt, outletsOf, portName } from "./ports.ts";
+import { nodesInRoles } from "./roles.ts";
+
+export interface NodeWiring {
+  id: string;
+  class: string;
+  title?: string;
+  roles?: string[];
+  mode?: string;
+  group?: string;
+  /** A widget has a `value`, which counts only while nothing is linked. */
+  inputs: { name: string; type: string; from?: string; required?: boolean; widget?: boolean; value?: unknown }[];
+  outputs: { name: string; type: string; to: string[] }[];
+  pos: number[];
+  size: number[];
+}
+
+/** One for each node, those inside subgraphs included, and worked out only when it is called. */
+export function wiringOf(view: View): { id: string; describe(): NodeWiring }[] {
+  view.measure(view.document);
+  const roles = nodesInRoles(view);
+  const ids = new Ids(view.document);
+  return allScopes(view).flatMap(({ graph, path }) => {
+    const board = new Board(view, graph, path, ids);
+    const broadcasts = broadcastLinks(view, graph);
+    const feeder = (node: GraphNode, name: string): string | undefined => {
+      const sent = broadcasts.get(node)?.get(name);
+      const origin = sent && board.nodes.get(String(sent.origin_id));
+      const from = origin ? { node: origin, slot: sent.origin_slot } : board.wireAt({ node, name })?.from;
+      return from && portName(board, outletAt(board, from));
+    };
+    return Array.from(board.nodes.values(), (node) => {
+      const id = board.idOf(node);
+      const describe = (): NodeWiring => {
+        const { x, y, width, height } = boxOf(node);
+        const inner = view.contents(node);
+        return {
+          id,
+          class: inner ? "subgraph" : node.type,
+          title: inner ? view.title(node) : node.title,
+          roles: roles.get(id),
+          mode: MODES.find((mode) => mode !== "active" && MODE[mode] === node.mode),
+          group: graph.groups?.findLast((frame) => frameHolds(frame, node))?.title,
+          inputs: inletsOf(board, node).map(({ name, type, required, widget }) => {
+            return { name, type, from: feeder(node, name), required, widget, value: view.widget(node, name)?.value };
+          }),
+          outputs: outletsOf(board, node).map(({ name, type, slot }) => {
+            const to = board
+              .outOf(node, slot)
+              .map((wire) => portName(board, { node: wire.node, name: wire.input.name }));
+            return { name, type, to };
+          }),
+          pos: [x, y + TITLE_HEIGHT].map(Math.round),
+          size: [width, height - TITLE_HEIGHT].map(Math.round),
+        };
+      };
+      return { id, describe };
+    });
+  });
+}

@@ -1,0 +1,95 @@
+// A copy of a document while a list of operations is carried out on it.
+import { Refusal } from "../../errors.ts";
+import { quote } from "../../text.ts";
+import type { Catalogue } from "../catalogue.ts";
+import type { Document, GraphNode } from "../document.ts";
+import { ownGraph } from "../instances.ts";
+import type { Widget } from "../nodes/widget.ts";
+import { View } from "../view.ts";
+import { Board } from "./board.ts";
+import { Ids } from "./ids.ts";
+import { carryValues } from "./instance-values.ts";
+import { findNode, findPort } from "./names.ts";
+
+export interface Placed {
+  board: Board;
+  node: GraphNode;
+}
+
+/** A node, and perhaps one of its ports. */
+export interface End extends Placed {
+  port?: string;
+}
+
+export class Editor {
+  view: View;
+  ids: Ids;
+  /** What has been done, a short line each. */
+  readonly changes: string[] = [];
+  readonly aliases = new Map<string, string>();
+  /** By id, the nodes that were added without a place, and where they stand for now. */
+  readonly unplaced = new Map<string, GraphNode["pos"]>();
+  /** Outer graphs come before those inside them. */
+  readonly #open = new Map<string, { board: Board; instance?: GraphNode; before: Widget[] }>();
+
+  constructor(document: Document, catalogue: Catalogue) {
+    this.view = new View(structuredClone(document), catalogue);
+    this.ids = new Ids(this.view.document);
+    this.view.measure(this.view.document);
+  }
+
+  /** Goes on with a copy that was edited elsewhere. */
+  adopt(document: Document): void {
+    this.view = new View(document, this.view.catalogue);
+    this.ids = new Ids(document);
+  }
+
+  /** The graph inside these instances. Where others share it, this instance gets a copy of its own. */
+  board(path: string[]): Board {
+    const key = JSON.stringify(path);
+    const known = this.#open.get(key);
+    if (known) return known.board;
+    const instance = path.length ? this.at(path).node : undefined;
+    const board = new Board(this.view, ownGraph(this.view, path), path, this.ids);
+    this.#open.set(key, { board, instance, before: instance ? this.view.widgets(instance) : [] });
+    return board;
+  }
+
+  at(path: string[]): Placed {
+    const board = this.board(path.slice(0, -1));
+    return { board, node: board.nodes.get(path.at(-1) as string) as GraphNode };
+  }
+
+  pathOf(name: string): string[] {
+    return findNode(this.view, name, this.aliases).path;
+  }
+
+  /** Reads `node` or `node.port`. */
+  end(name: string): End {
+    const { path, port } = findPort(this.view, name, this.aliases);
+    return { ...this.at(path), port };
+  }
+
+  alias(name: string | undefined, node: GraphNode): void {
+    if (name === undefined) return;
+    if (/^[\d:]*$/.test(name) || this.aliases.has(name)) {
+      throw new Refusal(`${quote(name)} reads as an id or is taken. Give "as" a word of its own, such as "lora".`);
+    }
+    this.aliases.set(name, String(node.id));
+  }
+
+  /** `12:7 "KSampler"` */
+  describe({ board, node }: Placed): string {
+    return board.isBoundary(node) ? board.idOf(node) : `${board.idOf(node)} ${quote(this.view.title(node), 40)}`;
+  }
+
+  /** Saves the open boards, which must not be used afterwards. */
+  commit(): void {
+    for (const { board, instance, before } of [...this.#open.values()].reverse()) {
+      board.save();
+      if (instance) carryValues(this.view, instance, before);
+    }
+    this.#open.clear();
+    this.ids.save();
+  }
+}

@@ -1,0 +1,24 @@
+// Which node feeds which within one graph, counting the links that Set and Get nodes only imply.
+import type { GraphNode } from "../document.ts";
+import type { Flow } from "../layout/arrange.ts";
+import { quirkOf } from "../nodes/quirks.ts";
+import type { Board } from "./board.ts";
+
+export function flowsOf({ view, graph, wires }: Board): Flow[] {
+  const { set = [], get = [] } = Object.groupBy(graph.nodes, (node) => quirkOf(node)?.role ?? "");
+  const nameOf = (node: GraphNode): unknown => view.widget(node, "name")?.value;
+  const setters = new Map(set.map((node) => [nameOf(node), node]));
+  const implied = get.flatMap((node): Flow[] => {
+    const setter = setters.get(nameOf(node));
+    return setter ? [[setter, node]] : [];
+  });
+  return [...wires.map(({ from, node }): Flow => [from.node, node]), ...implied];
+}
+
+/** The node and all that it feeds. */
+export function downstreamOf(board: Board, start: GraphNode): Set<GraphNode> {
+  const leaving = Map.groupBy(flowsOf(board), ([from]) => from);
+  const found = new Set([start]);
+  for (const node of found) for (const [, user] of leaving.get(node) ?? []) found.add(user);
+  return found;
+}

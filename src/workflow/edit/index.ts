@@ -1,0 +1,73 @@
+// The editing engine: a document and a list of operations in, an edited copy out. All are applied, or none.
+import { Refusal } from "../../errors.ts";
+import type { Catalogue } from "../catalogue.ts";
+import type { Document } from "../document.ts";
+import { ADDED_CLASSES } from "../parameters/index.ts";
+import { add, placeAdded } from "./add.ts";
+import { connect, disconnect } from "./connect.ts";
+import { Editor } from "./editor.ts";
+import { promote } from "./expose.ts";
+import { group, ungroup } from "./frames.ts";
+import { align, arrange, move } from "./geometry.ts";
+import { insert } from "./insert.ts";
+import { FIELDS, type Operation, type OperationName } from "./operations.ts";
+import { pack } from "./pack.ts";
+import { remove } from "./remove.ts";
+import { hasSelection } from "./select.ts";
+import { set } from "./set.ts";
+import { unpack } from "./unpack.ts";
+
+export type { Operation };
+
+export interface Edited {
+  document: Document;
+  /** What was done, a short line each. */
+  changes: string[];
+}
+
+function undo(): never {
+  throw new Refusal("It takes back a whole earlier call, so it cannot be mixed with other operations.");
+}
+
+const HANDLERS: Record<OperationName, (editor: Editor, operation: Operation) => void | Promise<void>> = {
+  ...{ set, add, insert, remove, connect, disconnect },
+  ...{ move, group, ungroup, arrange, align },
+  ...{ pack, unpack, promote, undo },
+};
+
+export function checkFields({ op, ...fields }: Operation): void {
+  const known: readonly string[] = FIELDS[op];
+  const stray = Object.entries(fields).flatMap(([key, value]) =>
+    value === undefined || known.includes(key) ? [] : key,
+  );
+  if (stray.length)
+    throw new Refusal(`${op} does not take ${stray.join(", ")}. It takes ${known.join(", ") || "nothing"}.`);
+}
+
+/** The classes that these operations may add, which the catalogue should hold too. */
+export function classesFor(operations: Operation[]): string[] {
+  return operations.flatMap((own) => own.node_class ?? (own.op === "set" && !hasSelection(own) ? ADDED_CLASSES : []));
+}
+
+/** Never changes `document`. */
+export async function applyOperations(
+  document: Document,
+  catalogue: Catalogue,
+  operations: Operation[],
+): Promise<Edited> {
+  const editor = new Editor(document, catalogue);
+  for (const [index, operation] of operations.entries()) {
+    try {
+      checkFields(operation);
+      await HANDLERS[operation.op](editor, operation);
+      editor.commit();
+    } catch (error) {
+      const which = operations.length > 1 ? ` Operation ${index + 1} (${operation.op}):` : "";
+      if (error instanceof Refusal) error.message = `Nothing was changed.${which} ${error.message}`;
+      throw error;
+    }
+  }
+  placeAdded(editor);
+  editor.view.measure(editor.view.document);
+  return { document: editor.view.document, changes: editor.changes };
+}

@@ -1,0 +1,79 @@
+// The `set` operation: a node's values, and all else that it has apart from links.
+import { Refusal } from "../../errors.ts";
+import { isObject, type JsonObject } from "../../json.ts";
+import { listSome, quote } from "../../text.ts";
+import { type GraphNode, MODE } from "../document.ts";
+import { applyOverrides } from "../parameters/index.ts";
+import { coloursOf } from "./colours.ts";
+import type { Editor, Placed } from "./editor.ts";
+import { FIELDS, type Operation } from "./operations.ts";
+import { inletsOf, namedPorts, outletsOf, plain } from "./ports.ts";
+import { hasSelection, selectedPaths } from "./select.ts";
+import { setValues } from "./values.ts";
+
+/** Null and undefined take the key away. */
+function assign(target: JsonObject, values: JsonObject): JsonObject {
+  for (const [key, value] of Object.entries(values)) {
+    if (value === undefined || value === null) delete target[key];
+    else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+  }
+  return target;
+}
+
+function setLabel({ board, node }: Placed, port: string, label: unknown): void {
+  if (typeof label !== "string") throw new Refusal(`The label for ${quote(port)} must be text.`);
+  const ports = [...inletsOf(board, node), ...outletsOf(board, node)];
+  const [found] = namedPorts({ board, node, port }, ports, "port");
+  if (found && "slot" in found) {
+    node.outputs = outletsOf(board, node).map(({ name, type }, slot) => node.outputs?.[slot] ?? { name, type });
+    assign(node.outputs[found.slot] as JsonObject, { label: label || null });
+  } else if (found) assign(board.inputAt(found), { label: label || null });
+}
+
+type Setter<Key extends keyof Operation> = (node: GraphNode, value: NonNullable<Operation[Key]>, at: Placed) => unknown;
+
+const SETTERS: { [Key in keyof Operation]?: Setter<Key> } = {
+  title: (node, title) => assign(node, { title: title || null }),
+  mode: (node, mode) => assign(node, { mode: MODE[mode] }),
+  color: (node, name) => assign(node, { color: coloursOf(name).title, bgcolor: coloursOf(name).body }),
+  collapsed: (node, on) =>
+    assign(node, { flags: assign(isObject(node.flags) ? node.flags : {}, { collapsed: on || null }) }),
+  pos: (node, pos) => assign(node, { pos: [...pos] }),
+  size: (node, size) => assign(node, { size: [...size] }),
+  properties: (node, given) => assign(node, { properties: assign({ ...node.properties }, structuredClone(given)) }),
+  labels: (_, labels, at) => Object.entries(labels).map(([port, label]) => setLabel(at, port, label)),
+};
+
+/** With no node, values are overrides, as a run takes them. */
+async function setParameters(editor: Editor, overrides: JsonObject): Promise<void> {
+  const { document, applied, notes, problems } = await applyOverrides(editor.view.document, editor.view.catalogue, {
+    overrides,
+  });
+  if (problems.length) throw new Refusal(problems.map(({ message }) => message).join("\n"));
+  editor.adopt(document);
+  const lines = applied.map(
+    ({ key, value, targets }) => `${plain(key)}: ${quote(value, 40)} (${listSome(targets, 3)})`,
+  );
+  editor.changes.push(...lines, ...notes);
+}
+
+export async function set(editor: Editor, operation: Operation): Promise<void> {
+  const keys = (Object.keys(SETTERS) as (keyof Operation)[]).filter((key) => operation[key] !== undefined);
+  const { values = {} } = operation;
+  if (keys.length + Object.keys(values).length === 0) {
+    throw new Refusal(`It sets nothing. Give any of ${FIELDS.set.slice(3).join(", ")}.`);
+  }
+  if (keys.length === 0 && !hasSelection(operation)) return setParameters(editor, values);
+
+  const paths = selectedPaths(editor, operation);
+  if (operation.pos && paths.length > 1) throw new Refusal("One pos would stack the nodes. Use move for several.");
+  if (operation.size?.some((side) => side <= 0)) throw new Refusal("A size must be above 0.");
+  editor.commit();
+  for (const path of paths) setValues(editor, path, values);
+  if (keys.length === 0) return;
+  for (const placed of paths.map((path) => editor.at(path))) {
+    for (const key of keys) SETTERS[key]?.(placed.node, operation[key] as never, placed);
+  }
+  const done = keys.map((key) => `${key} ${quote(operation[key], 60)}`);
+  editor.changes.push(`${listSome(paths.map((path) => path.join(":")))}: ${done.join(", ")}`);
+}
