@@ -57,9 +57,13 @@ export function specOf(wiring: Wiring, { use, origin }: Slot): InputSpec | undef
 /** The refusal's message reads on from the override's key. */
 export function coerce(wiring: Wiring, slot: Slot, value: unknown): unknown {
   const present = wiring.source(slot.origin) && unwrap(wiring.value(slot.origin));
+  return coerceTo(specOf(wiring, slot), present, value);
+}
+
+/** The value for an input of this definition, which now holds `present`. */
+export function coerceTo(spec: InputSpec | undefined, present: unknown, value: unknown): unknown {
   if (value === null || value === undefined) refuse(value, "a value");
   if (typeof present === "object" && present !== null) return toStructure(value, present);
-  const spec = specOf(wiring, slot);
   const choices = spec && optionsOf(spec);
   if (choices) return matchChoice(toText(value), choices) ?? value;
   switch (spec ? /^[A-Z]+/.exec(typeName(spec[0]))?.[0] : TYPES_BY_VALUE[typeof present]) {

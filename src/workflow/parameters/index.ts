@@ -13,7 +13,7 @@ import { freshSeeds, seedsOf } from "./seeds.ts";
 import { respellings } from "./spelling.ts";
 import { keyOf } from "./wiring.ts";
 
-export { derivedKeys, listParameters, overrideKeys, type Parameter } from "./list.ts";
+export { derivedKeys, listParameters, type Parameter } from "./list.ts";
 export { ADDED_CLASSES } from "./plan.ts";
 
 export interface OverrideOptions extends CompileOptions {

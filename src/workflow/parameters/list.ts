@@ -1,6 +1,5 @@
 // The inputs of a workflow that an override can set, each under its shortest key.
 import { type Catalogue, typeName } from "../catalogue.ts";
-import { compile } from "../compile/index.ts";
 import type { Document } from "../document.ts";
 import { optionsOf } from "../validate/declared.ts";
 import { specOf } from "./coerce.ts";
@@ -9,7 +8,7 @@ import { decide, scopedKeys } from "./keys.ts";
 import { isPromoted, labelsOf } from "./labels.ts";
 import { switchOf } from "./relays.ts";
 import { findRole, type Group, ROLES } from "./roles.ts";
-import { type Slot, Wiring } from "./wiring.ts";
+import type { Slot, Wiring } from "./wiring.ts";
 
 export interface Parameter {
   /** A named parameter where the name is unambiguous here, and otherwise a node-scoped key. */
@@ -88,8 +87,7 @@ export function listParameters(document: Document, catalogue: Catalogue): Parame
 }
 
 /** The named parameters that need no node id in this workflow. */
-export function overrideKeys(document: Document, catalogue: Catalogue): string[] {
-  const wiring = new Wiring(document, compile(document, catalogue), catalogue);
+export function overrideKeys(wiring: Wiring): string[] {
   const found = Object.keys(ROLES).filter((role) => decide(wiring, findRole(wiring, role)));
   return [...found, ...derivedKeys(found)];
 }
