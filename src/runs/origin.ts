@@ -25,7 +25,7 @@ export const isSameFile = (a: ServerFile, b: ServerFile): boolean =>
 function recipeOf({ prompt = {} }: Job, node: string): string {
   const steps = Array.from(upstreamOf(prompt, [node]), (id) => {
     const values = Object.entries(prompt[id]?.inputs ?? {}).filter(([, value]) => !isLink(value));
-    return stringifyJson([prompt[id]?.class_type, values.sort(([a], [b]) => a.localeCompare(b))]);
+    return stringifyJson([prompt[id]?.class_type, values.sort(([a], [b]) => (a < b ? -1 : 1))]);
   });
   return steps.sort().join();
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { connect } from "../support/easel.ts";
 import { describeShared, SHARED } from "../support/needs.ts";
 import { colourImage, node, saved, setup, solid } from "./setup.ts";
 
@@ -119,6 +120,14 @@ test("the partner key goes with a paid graph alone, and into no reply, progress 
   expect([said, ...stored].filter((text) => text.includes(KEY.slice(0, 10)))).toEqual([]);
 });
 
+test("the executable prices a run, and spends on a token", async () => {
+  const { env, mock } = await setup(budget(0.05));
+  const client = await connect(env);
+  await onToken(client);
+  expect((await onToken(client)).text).toContain("$0.04 is spent");
+  expect(mock.submitted).toHaveLength(1);
+});
+
 describeShared("the gallery's paid templates", () => {
   test("none is queued without consent, and 95% get a price", async () => {
     const objectInfo = join(SHARED, "corpus/object_info.core.json");
@@ -140,10 +149,7 @@ describeShared("the gallery's paid templates", () => {
       const { text } = await call("workflow_run", { workflow_ref, dry_run: true });
       if (!/Cost: (api|mixed), [^\n]*\$\d/.test(text)) tally.unpriced.push(name);
     }
-    console.log(
-      `${tally.paid} paid templates: ${tally.asked} reached consent, ${tally.unpriced.length} have no price`,
-      process.env.V ? tally.unpriced : "",
-    );
+    console.log(`${tally.paid} paid templates: ${tally.asked} reached consent, ${tally.unpriced.length} have no price`);
     expect(mock.submitted).toEqual([]);
     expect(tally.asked / tally.paid).toBeGreaterThan(0.75);
     expect(tally.unpriced.length / tally.paid).toBeLessThanOrEqual(0.05);

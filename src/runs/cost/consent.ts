@@ -22,7 +22,7 @@ export interface PaidRun {
 }
 
 /** By the user's clock, as 2027-01-02. */
-const today = (): string => new Date().toLocaleDateString("sv");
+const today = (): string => new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
 /** To a millionth of a dollar, so that ten times 0.1 is within a limit of 1. */
 const sum = (a: number, b: number): number => Math.round((a + b) * 1e6) / 1e6;
