@@ -4,6 +4,7 @@ description: Silent video from a prompt, by two expert models in 4 steps.
 family: Wan 2.2
 kind: text-to-video
 skill: wan-2.2
+size: 38031935406
 models:
   - url: https://huggingface.co/Comfy-Org/Wan_2.2_ComfyUI_Repackaged/resolve/main/split_files/diffusion_models/wan2.2_t2v_high_noise_14B_fp8_scaled.safetensors
     folder: diffusion_models
