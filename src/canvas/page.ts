@@ -27,6 +27,8 @@ export interface Shown {
 
 export interface Reading extends Snapshot, Shown {
   file: { path: string; saved: boolean };
+  /** Types of node that exist in the editor alone, and are never sent to the server. */
+  editorOnly: string[];
   error?: { node: string; message: string };
 }
 

@@ -9,6 +9,7 @@ import { type Compiled, compile } from "../workflow/compile/index.ts";
 import type { Document } from "../workflow/document.ts";
 import type { Problem, Prompt } from "../workflow/prompt.ts";
 import { nodeTypes } from "../workflow/read.ts";
+import { bypassEditorOnly, restoreModes } from "./editor-only.ts";
 import type { Applied } from "./page.ts";
 import type { Session } from "./session.ts";
 
@@ -51,7 +52,7 @@ export function pinsOf({ prompt, fromPage }: PageSubmission, canvas: Compiled, c
 /** Submits one job at a time, as the editor does. */
 export function queuer(session: Session): (submission: PageSubmission) => Promise<Accepted> {
   const { comfy } = session.context;
-  const { graph } = session.reading;
+  const { graph, editorOnly } = session.reading;
   /** Only the first job is held to the graph that was read: from then on, the runs themselves change it. */
   let stamp: string | undefined = session.reading.stamp;
   let turn: Promise<unknown> = Promise.resolve();
@@ -62,12 +63,14 @@ export function queuer(session: Session): (submission: PageSubmission) => Promis
       ...nodeTypes({ format: "api", prompt: submission.prompt }),
     ];
     const catalogue = await comfy.catalogue.of(types);
-    const compiled = (document: Document): Compiled => compile(document, catalogue, STEADY);
+    const compiled = (document: Document): Compiled =>
+      compile(bypassEditorOnly(document, editorOnly), catalogue, STEADY);
     const canvas = compiled(graph);
     const pins = pinsOf(submission, canvas, catalogue);
     const [listener] = await Promise.all([comfy.clientId(), comfy.socket.connect()]);
     const id = crypto.randomUUID();
-    const params = { id, pins, embedded: submission.workflow, partnerKey: submission.partnerKey };
+    const embedded = restoreModes(submission.workflow as Document, graph, editorOnly);
+    const params = { id, pins, embedded, partnerKey: submission.partnerKey };
     const effect = `if ComfyUI accepted it, it is job ${id}, which comfyui_wait_for_workflow follows`;
     for (let attempt = 0; attempt < 3; attempt++) {
       const now = await session.change<Applied & { verdict?: Verdict }>(

@@ -3,8 +3,8 @@ import { callPage } from "../comfy/bridge.ts";
 import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
 import { writeAtomic } from "../files.ts";
-import { lines, listSome, nearest, quote } from "../text.ts";
-import { type Graph, subgraphsOf } from "../workflow/document.ts";
+import { lines } from "../text.ts";
+import { findNode } from "../workflow/edit/names.ts";
 import { nodeTypes } from "../workflow/read.ts";
 import { View } from "../workflow/view.ts";
 import type { CanvasRequest } from "./actions.ts";
@@ -15,35 +15,12 @@ import { Session } from "./session.ts";
 /** Below this, widget text cannot be read. */
 const LEGIBLE_SCALE = 0.55;
 
-/** For each name, the ids from the root to its node. A bare id or title is looked for on screen first. */
+/** For each name, the ids from the root to its node. */
 async function pathsOf(names: string[], { reading, context }: Session): Promise<string[][]> {
   const { graph: document } = reading;
   const view = new View(document, await context.comfy.catalogue.of(nodeTypes({ format: "ui", document })));
-  const subgraphs = subgraphsOf(document);
   view.measure(document);
-  const walk = (graph: Graph, around: string[]): { path: string[]; title: string }[] =>
-    graph.nodes.flatMap((node) => {
-      const [path, inner] = [[...around, String(node.id)], subgraphs.get(node.type)];
-      return [{ path, title: view.title(node) }, ...(inner ? walk(inner, path) : [])];
-    });
-  const all = walk(document, []);
-  const shown = all.filter(({ path }) => path.slice(0, -1).join() === reading.path.join());
-  return names.map((name) => {
-    const isTitled = ({ title }: { title: string }): boolean => title.toLowerCase() === name.toLowerCase();
-    const [matches = []] = [
-      all.filter(({ path }) => path.join(":") === name),
-      shown.filter((node) => node.path.at(-1) === name || isTitled(node)),
-      all.filter(isTitled),
-    ].filter((found) => found.length > 0);
-    if (matches.length === 1 && matches[0]) return matches[0].path;
-    const ids = listSome(matches.map(({ path }) => path.join(":")));
-    const near = nearest(name, new Set(all.map(({ title }) => title)), 3).map((title) => quote(title));
-    throw new Refusal(
-      ids
-        ? `${quote(name)} could be ${ids}. Give an id.`
-        : `There is no node ${quote(name)}. Nearest: ${near.join(", ")}.`,
-    );
-  });
+  return names.map((name) => findNode(view, name).path);
 }
 
 export async function select({ nodes = [], tab = "" }: CanvasRequest, context: Context): Promise<Reply> {

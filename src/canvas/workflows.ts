@@ -8,6 +8,7 @@ import { openWorkflow } from "../library/open.ts";
 import { savedPath, savedWorkflowRefs } from "../library/sources/server.ts";
 import { lines, listSome, nearest, quote } from "../text.ts";
 import { escapeLifted } from "../workflow/for-editor.ts";
+import { groupNodeData } from "../workflow/nodes/group-node.ts";
 import { nodeTypes } from "../workflow/read.ts";
 import type { CanvasRequest } from "./actions.ts";
 import { describeListing, nameOf } from "./describe.ts";
@@ -49,8 +50,8 @@ export async function load({ workflow_ref, new_tab, tab = "" }: CanvasRequest, c
       `Loaded ${opened.ref} ${where} ${quote(now.name)} (${session.ref}, ${held.nodes.length} nodes).`,
       !new_tab && "Ctrl+Z or the undo operation brings back what was there.",
       missing.length && `Not installed: ${listSome(missing.map((type) => quote(type)))}.`,
-      // An older file's ports and values are brought up to date as it loads, which is no loss.
-      ...differences({ ...graph, links: [], definitions: undefined }, held),
+      // The editor brings an older file's ports and group nodes up to date, which is no loss.
+      ...differences({ nodes: graph.nodes.filter(({ type }) => !groupNodeData(graph, type)) }, held),
     ),
     data: { workflow_ref: session.ref, name: now.name, nodes: held.nodes.length, missing },
   };

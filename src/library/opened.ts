@@ -22,6 +22,8 @@ export interface Opened {
   live?: Live;
   /** Lines about where it is open, such as its tab and the selection. */
   notes?: string[];
+  /** What to check and run in place of `file`: it passes over nodes that only the editor knows. */
+  runnable?: WorkflowFile;
   /** Queues through the page, which fills in the `fromPage` inputs that only a browser can make. */
   queue?(submission: Submission & { fromPage: Problem[] }): Promise<Accepted>;
   /** It records one particular result, so its seeds are not drawn again. */

@@ -32,8 +32,8 @@ const EDITS = {
 };
 const anEdit = fc.record({ kind: fc.constantFrom(...Object.keys(EDITS)), id: fc.integer({ min: 1, max: 4 }) });
 
-test("a merge holds both edits or refuses: neither is ever dropped", () => {
-  fc.assert(
+test("a merge holds both edits or refuses: neither is ever dropped", async () => {
+  await fc.assert(
     fc.property(anEdit, anEdit, (mine, users) => {
       const [ours, theirs] = [EDITS[mine.kind](mine.id, 5), EDITS[users.kind](users.id, 6)];
       const joined = () => merge(BASE, edited(ours), edited(theirs));

@@ -1,5 +1,5 @@
 // The graph as it is now, with a stamp by which a later write can tell that it still is.
-import { app, Refusal, serialize, store, ui } from "./editor.js";
+import { allNodes, app, Refusal, serialize, store, ui } from "./editor.js";
 import { describeView } from "./view.js";
 
 const PAGE = Math.random().toString(36).slice(2);
@@ -23,7 +23,9 @@ export function read() {
   const failure = ui().lastExecutionError;
   const error = failure && { node: failure.node_id, message: failure.exception_message };
   const { path, isTemporary } = store().activeWorkflow;
-  return { ...snapshot(), ...describeView(), file: { path, saved: !isTemporary }, error };
+  const virtual = allNodes().filter((node) => node.isVirtualNode && !node.subgraph);
+  const editorOnly = [...new Set(virtual.map(({ type }) => type))];
+  return { ...snapshot(), ...describeView(), file: { path, saved: !isTemporary }, editorOnly, error };
 }
 
 export function requireWorkflow(workflow) {

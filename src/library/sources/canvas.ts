@@ -1,5 +1,6 @@
 // `canvas:` or `canvas:<browser tab>`: the workflow that is open in the editor, unsaved changes included.
 import { describeReading } from "../../canvas/describe.ts";
+import { bypassEditorOnly } from "../../canvas/editor-only.ts";
 import { queuer } from "../../canvas/queue.ts";
 import { Session } from "../../canvas/session.ts";
 import type { Context } from "../../context.ts";
@@ -12,6 +13,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
     ref: session.ref,
     // A copy, since the session compares edits with the graph as it was read.
     file: readWorkflow(structuredClone(session.reading.graph)),
+    runnable: { format: "ui", document: bypassEditorOnly(session.reading.graph, session.reading.editorOnly) },
     notes: describeReading(session.reading),
     live: { replace: (edited) => session.replace(edited), undo: () => session.travel("undo") },
     queue: queuer(session),

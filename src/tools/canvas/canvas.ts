@@ -28,7 +28,7 @@ export default defineTool({
     new_tab: z.boolean().optional().describe("Load beside the open workflow"),
     name: z.string().trim().min(1).optional().describe("Workflow to switch to, close or save as"),
     overwrite: z.boolean().optional(),
-    nodes: z.array(node).optional().describe("Ids or titles"),
+    nodes: z.array(node).optional().describe("Ids, titles or roles"),
     scope: z.enum(["graph", "selection", "viewport"]).optional().describe("Of a screenshot"),
     tab: z.string().optional().describe("Browser tab, default the last focused"),
   },
