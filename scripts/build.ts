@@ -3,6 +3,9 @@ import { join } from "node:path";
 
 export const ROOT = join(import.meta.dir, "..");
 
+/** Naming any other locale ends the process; one that is only the system's default falls back. `sv` writes ISO dates. */
+export const LOCALES = ["en", "ru", "sv"];
+
 /** Gives the paths of the files that went in. Without `other`, the executable is for this machine. */
 export async function build(outfile: string, other?: { target: string; executablePath: string }): Promise<string[]> {
   const { metafile } = await Bun.build({
@@ -13,7 +16,7 @@ export async function build(outfile: string, other?: { target: string; executabl
       autoloadDotenv: false,
       autoloadBunfig: false,
       // Experimental, so every build has it and the tests run what is shipped.
-      trim: { locales: ["en", "ru"] },
+      trim: { locales: LOCALES },
       ...other,
     } as Bun.CompileBuildOptions,
     format: "esm",

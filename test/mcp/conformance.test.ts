@@ -16,6 +16,8 @@ const SCENARIOS = [
   "tools-call-image",
   "tools-call-error",
   "tools-call-with-progress",
+  "resources-list",
+  "resources-read-text",
   "server-sse-multiple-streams",
   "dns-rebinding-protection",
 ];
@@ -25,12 +27,13 @@ const run = (steps) => ({
   arguments: { workflow_ref: "server:workflows/text-to-image.json", overrides: { steps, width: 64, height: 64 } },
 });
 
-/** The suite calls tools by fixed names. Each stands for a real call of the same kind. */
+/** The suite asks for tools and resources by fixed names. Each stands for a real one of the same kind. */
 const CALLS = {
   test_simple_text: { name: "comfyui_status" },
   test_image_content: run(1),
   test_error_handling: run(-1),
   test_tool_with_progress: run(12),
+  "test://static-text": { uri: "skill://debugging/SKILL.md" },
 };
 
 /** Adds the token, which the suite cannot send, and swaps those names. Replies pass untouched. */
@@ -40,7 +43,7 @@ function inFrontOf(server) {
     port: 0,
     async fetch(request) {
       const message = request.method === "POST" ? await request.json() : undefined;
-      if (message?.method === "tools/call") Object.assign(message.params, CALLS[message.params.name]);
+      if (message?.params) Object.assign(message.params, CALLS[message.params.name ?? message.params.uri]);
       const headers = { ...Object.fromEntries(request.headers), ...server.headers };
       delete headers["content-length"];
       return fetch(server.url, { method: request.method, headers, body: JSON.stringify(message) });
