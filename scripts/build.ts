@@ -3,11 +3,15 @@ import { join } from "node:path";
 
 export const ROOT = join(import.meta.dir, "..");
 
-/** Naming any other locale ends the process; one that is only the system's default falls back. `sv` writes ISO dates. */
+/**
+ * All that a Linux executable keeps, to stay small; using another ends the process. `sv` writes ISO dates.
+ * Bun's default locale is always English there. Elsewhere it may be the user's, so all are kept.
+ */
 export const LOCALES = ["en", "ru", "sv"];
 
 /** Gives the paths of the files that went in. Without `other`, the executable is for this machine. */
 export async function build(outfile: string, other?: { target: string; executablePath: string }): Promise<string[]> {
+  const forLinux = (other?.target ?? process.platform).includes("linux");
   const { metafile } = await Bun.build({
     entrypoints: [join(ROOT, "src/main.ts")],
     compile: {
@@ -16,7 +20,7 @@ export async function build(outfile: string, other?: { target: string; executabl
       autoloadDotenv: false,
       autoloadBunfig: false,
       // Experimental, so every build has it and the tests run what is shipped.
-      trim: { locales: LOCALES },
+      trim: forLinux ? { locales: LOCALES } : true,
       ...other,
     } as Bun.CompileBuildOptions,
     format: "esm",

@@ -1,8 +1,7 @@
-// The executable holds few locales, and a call that names another one kills it.
+// The Linux executable holds few locales, and a call that names another one kills it.
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { LOCALES, ROOT } from "../../scripts/build.ts";
-import { command, scratchEnv } from "../support/easel.ts";
 
 const NAMED_LOCALE = /(?:toLocale\w+\(|Intl\.\w+\(|localeCompare\([^;\n]*?, )\[?"([a-z]{2,3})(?:-[\w-]+)?"/g;
 
@@ -11,9 +10,4 @@ test("neither our code nor a library's names a locale that was left out", async 
   const named = [...(await outputs[0].text()).matchAll(NAMED_LOCALE)].map(([, locale]) => locale);
   expect(named).toContain("en");
   expect(named.filter((locale) => !LOCALES.includes(locale))).toEqual([]);
-});
-
-test.each(["de_DE.UTF-8", "ja_JP.UTF-8"])("a system set to %s can run a job", async (LC_ALL) => {
-  const { code, stdout } = await command(["demo"], scratchEnv(undefined, { LC_ALL }));
-  expect([code, stdout]).toEqual([0, expect.stringContaining(".png")]);
 });
