@@ -26,9 +26,7 @@ async function startable(options = {}) {
   const starts = () => readFileSync(join(local.root, "starts"), "utf8").trim().split("\n").map(JSON.parse);
   /** How many processes of each start are left. */
   const alive = async () => {
-    const counts = starts().map(async ({ pids }) =>
-      (await Promise.all(pids.map(identify))).filter((it) => it.started),
-    );
+    const counts = starts().map(async ({ pids }) => (await Promise.all(pids.map(identify))).filter((it) => it.started));
     return (await Promise.all(counts)).map((each) => each.length);
   };
   return { ...local, starts, alive, act: (action, more) => local.call("process", { action, ...more }) };

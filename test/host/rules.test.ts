@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { posix, win32 } from "node:path";
 import * as fc from "fast-check";
+import { zipSync } from "fflate";
 import { Refusal } from "../../src/errors.ts";
 import { isInside } from "../../src/guards/workspace.ts";
 import { whyLocked } from "../../src/host/install.ts";
@@ -109,7 +110,7 @@ describe("archives", () => {
   });
 
   test("that claim too much are refused before they are inflated", () => {
-    const zip = Buffer.from(zipOf({ a: "x" }));
+    const zip = Buffer.from(zipSync({ a: new Uint8Array(1) }, { level: 0 }));
     zip.writeUInt32LE(ARCHIVE_LIMITS.unpackedBytes + 1, zip.indexOf("PK\x01\x02") + 24);
     expect(() => unpack(zip, "it")).toThrow("holds over 1 GB");
   });

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { unzipSync } from "fflate";
+import { type UnzipFileInfo, unzipSync } from "fflate";
 import { Registry, type Release } from "../../comfy/registry.ts";
 import type { Context } from "../../context.ts";
 import { messageOf, Refusal } from "../../errors.ts";
@@ -84,10 +84,10 @@ export function unpack(zip: Uint8Array, what: string): Map<string, Uint8Array> {
   const pathOf = (name: string): string => name.replaceAll("\\", "/").replace(/^(\.\/)+/, "");
   const isFile = (path: string): boolean => !/(^|\/)$|^\.git(\/|$)/i.test(path) && path !== TRACKING;
   let [count, bytes] = [0, 0];
-  const check = ({ name, originalSize }: { name: string; originalSize: number }): boolean => {
+  const check = ({ name, size, originalSize }: UnzipFileInfo): boolean => {
     if (!isFile(pathOf(name))) return false;
     if (!staysInside(pathOf(name)) || /[\r\n]/.test(name)) throw new Error(`${quote(name)} would leave its folder`);
-    bytes += originalSize;
+    bytes += Math.max(size, originalSize);
     if (++count > ARCHIVE_LIMITS.files) throw new Error(`it has over ${ARCHIVE_LIMITS.files} files`);
     if (bytes > ARCHIVE_LIMITS.unpackedBytes)
       throw new Error(`it holds over ${formatBytes(ARCHIVE_LIMITS.unpackedBytes)}`);
