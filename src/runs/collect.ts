@@ -118,8 +118,7 @@ export async function saveCopy(
   let problem = "";
   for (const folder of copyFolders(id, context)) {
     try {
-      const path = await context.workspace.forWriting(join(folder, name));
-      const content = await read();
+      const [path, content] = await Promise.all([context.workspace.forWriting(join(folder, name)), read()]);
       if (content === undefined) return { problem: GONE };
       await writeAtomic(path, content ?? "", { flush: false });
       return { path };

@@ -118,9 +118,9 @@ test("a hundred runs fit one reply", async () => {
   expect(replyBytes(reply)).toBeLessThan(1_000_000);
 });
 
-test("cells are distinct and have distinct labels", () => {
+test("cells are distinct and have distinct labels", async () => {
   const list = fc.uniqueArray(fc.stringMatching(/^[a-z ]{1,20}$/), { minLength: 1, maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(list, { minLength: 1, maxLength: 3 }), fc.nat(30), (lists, shared) => {
       const sweep = Object.fromEntries(
         lists.map((values, n) => [`k${n}`, values.map((value) => "same ".repeat(shared) + value)]),
