@@ -1,5 +1,5 @@
 // The server's template gallery, and node packs' example workflows.
-import { type Http, ifFound } from "./http.ts";
+import { type Http, HttpError, ifFound } from "./http.ts";
 
 export const CORE_TEMPLATES = "default";
 
@@ -22,8 +22,44 @@ export interface GallerySection {
   templates: GalleryTemplate[];
 }
 
-export async function gallery(http: Http): Promise<GallerySection[]> {
-  return (await ifFound(http.json<GallerySection[]>("/templates/index.json"))) ?? [];
+/** What the gallery tells agents about a template, where it does. */
+export interface TemplateBrief {
+  name: string;
+  task?: string;
+  description?: string;
+  /** Such as `image×2: the two frames`. */
+  io?: Partial<Record<"inputs" | "outputs", string[]>>;
+}
+
+const indexes = new WeakMap<Http, Map<string, { etag: string | null; text: string; sections: unknown[] }>>();
+const NO_SECTIONS: never[] = [];
+
+/** Asked for every time, but sent and parsed only when it has changed: until then it is the same array. */
+async function readIndex<T extends { templates: unknown[] }>(http: Http, name: string): Promise<T[]> {
+  const cache = indexes.get(http) ?? new Map();
+  indexes.set(http, cache);
+  const known = cache.get(name);
+  const path = `/templates/${name}`;
+  try {
+    const response = await ifFound(http.request(path, { headers: known?.etag ? { "if-none-match": known.etag } : {} }));
+    if (!response) return NO_SECTIONS;
+    const text = await response.text();
+    const parsed = known?.text === text ? known.sections : http.parse(text, path, { exact: false });
+    if (!Array.isArray(parsed) || !parsed.every((section) => Array.isArray(section?.templates))) return NO_SECTIONS;
+    cache.set(name, { etag: response.headers.get("etag"), text, sections: parsed });
+    return parsed;
+  } catch (error) {
+    if (known && error instanceof HttpError && error.status === 304) return known.sections;
+    throw error;
+  }
+}
+
+export function gallery(http: Http): Promise<GallerySection[]> {
+  return readIndex(http, "index.json");
+}
+
+export function galleryBriefs(http: Http): Promise<{ templates: TemplateBrief[] }[]> {
+  return readIndex(http, "index.mcp.json");
 }
 
 /** Names by pack. */

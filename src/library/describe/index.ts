@@ -1,6 +1,7 @@
 // get_workflow: what can be set in a workflow, whether it would run, and what it costs.
 import type { Context, Reply } from "../../context.ts";
 import { stringifyJson } from "../../json.ts";
+import { summarizeNeeds } from "../../provision/needs/index.ts";
 import { costOf, describeCost } from "../../runs/cost/index.ts";
 import { clip, lines, listSome, type PageRequest, pageOf } from "../../text.ts";
 import { prepare } from "../../workflow/parameters/index.ts";
@@ -39,18 +40,29 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
     ),
     opened.guide?.(),
   ]);
-  const cost = await costOf([prompt], loaded.catalogue);
+  // A caller who searches or pages through the inputs has seen the rest.
+  const whole = !query && !offset;
+  const [cost, needs] = await Promise.all([
+    costOf([prompt], loaded.catalogue),
+    whole && problems.length ? summarizeNeeds(loaded, context, opened.ref) : undefined,
+  ]);
   const inputs = describeInputs(loaded, request);
   const writings = describeWritings({ guide, notes: notesOf(loaded.document) }, verbose);
   const faults = problems.map(({ message }) => message);
   const nodeCount = Object.keys(prompt).length;
   const state = faults.length ? "Would not run as it is" : "Runs now";
-  // A caller who searches or pages through the inputs has seen the rest.
-  const whole = !query && !offset;
+  // The summary of needs says in a few lines what is not installed.
+  const unsaid = needs && !verbose ? faults.filter((fault) => !fault.includes("is not installed.")) : faults;
   return {
     text: lines(
       `${opened.ref}: ${nodeCount} nodes, ${opened.file.format} format. Cost: ${describeCost(cost)}. ${state}.`,
-      whole && lines(...(opened.notes ?? []), bullets(faults, verbose ? 50 : 6), bullets(notes, verbose ? 50 : 4)),
+      whole &&
+        lines(
+          ...(opened.notes ?? []),
+          needs?.text,
+          bullets(unsaid, verbose ? 50 : 6),
+          bullets(notes, verbose ? 50 : 4),
+        ),
       inputs.text,
       whole && writings.text,
       include_prompt && `API prompt: ${clip(stringifyJson(prompt), PROMPT_SHOWN)}`,
@@ -61,6 +73,7 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
       node_count: nodeCount,
       runnable: faults.length === 0,
       warnings: [...faults, ...notes],
+      needs: needs?.data,
       cost,
       ...inputs.data,
       ...writings.data,

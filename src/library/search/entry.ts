@@ -1,5 +1,5 @@
 export type Medium = "image" | "video" | "audio" | "3d" | "text";
-export type Origin = "server" | "template" | "example" | "pack" | "local";
+export type Origin = "server" | "template" | "example" | "pack" | "basic" | "local";
 
 /** What goes into a workflow besides text, and what comes out. */
 export interface Shape {
@@ -11,8 +11,8 @@ export interface Shape {
 export interface Entry extends Shape {
   ref: string;
   origin: Origin;
-  /** Changes whenever the workflow does. */
-  version: string;
+  /** Changes whenever the workflow does. Absent where the server gives no way to tell. */
+  version?: string;
   title: string;
   /** Such as "Text to Image". */
   tasks: string[];
@@ -21,6 +21,8 @@ export interface Entry extends Shape {
   about: string;
   /** How often the gallery's users open it. */
   usage?: number;
+  /** When the user last saved it. */
+  modified?: number;
   /** All of its models together, by the gallery's count. */
   bytes?: number;
   /** The gallery says that it calls a paid service. */
