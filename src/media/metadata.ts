@@ -4,6 +4,7 @@ import { parseJson } from "../json.ts";
 import { fileSource, type Source } from "./source.ts";
 import {
   audioTags,
+  exrTags,
   glbTags,
   matroskaTags,
   mp4Tags,
@@ -29,6 +30,7 @@ const READERS: [signature: RegExp, read: Reader][] = [
   [/^.{4}(ftyp|moov|mdat|wide)/s, mp4Tags],
   [/^.E\xdf\xa3/s, matroskaTags],
   [/^(fLaC|OggS|ID3)/, (_source, path) => audioTags(path)],
+  [/^v\/1/, exrTags],
   [/^glTF/, glbTags],
   [/^.{4}\0{4}\{/s, safetensorsTags],
 ];

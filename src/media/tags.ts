@@ -109,6 +109,18 @@ export function glbTags(source: Source): Tag[] {
   return tagsOfObject(isObject(asset) && asset.extras);
 }
 
+/** Each attribute is a name, a type, a length and a value. An empty name ends the header. */
+export function* exrTags(source: Source): Iterable<Tag> {
+  for (let at = 8; ; ) {
+    const [head, name] = /^([^\0]+)\0[^\0]+\0/.exec(source.read(at, 512).toString("latin1")) ?? [];
+    if (!head || !name) return;
+    const length = source.read(at + head.length, 4).readUInt32LE();
+    const start = at + head.length + 4;
+    yield [name, () => source.read(start, length).toString()];
+    at = start + length;
+  }
+}
+
 export async function audioTags(path: string): Promise<Tag[]> {
   const { parseFile } = await import("music-metadata");
   const { native } = await parseFile(path, { skipCovers: true, skipPostHeaders: true });

@@ -42,7 +42,7 @@ export async function planRun(request: PlanRequest, context: Context): Promise<R
   const inputs = new Inputs(context);
   const isForPage = (problem: CompileProblem): boolean => Boolean(opened.queue && problem.needsBrowser);
   return withLoaded(
-    opened,
+    { ...opened, file: opened.runnable ?? opened.file },
     context,
     async ({ document, catalogue }): Promise<RunPlan> => {
       async function prepareJobs(): Promise<RunPlan["jobs"]> {

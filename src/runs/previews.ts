@@ -7,6 +7,7 @@ import { quote } from "../text.ts";
 import { bytesOf, type Output } from "./collect.ts";
 
 const ROOM_FOR_TEXT = 50_000;
+const LARGEST_CELL_BYTES = 3_000_000;
 /** For all of a reply's pictures together, before base64 adds a third. */
 export const PREVIEW_BYTES = ((LIMITS.replyBytes - ROOM_FOR_TEXT) * 3) / 4;
 
@@ -29,6 +30,14 @@ export async function previewsOf(
     }
   }
   return { images, notes };
+}
+
+/** A sheet holds all its pictures at once, so a large one is scaled down as it is read. */
+export async function cellPictureOf(output: Output, context: Context): Promise<Uint8Array | undefined> {
+  const bytes = await bytesOf(output, context);
+  if (!bytes || bytes.length <= LARGEST_CELL_BYTES) return bytes;
+  const { preview } = await import("../media/preview.ts");
+  return (await preview(bytes, { maxBytes: LARGEST_CELL_BYTES }).catch(() => undefined))?.data;
 }
 
 export async function sheetOf(cells: Cell[], columns?: number): Promise<Picture> {

@@ -50,6 +50,15 @@ const FILES = {
     ),
   ),
   FLAC: flac(`workflow=${workflow}`),
+  EXR: join(
+    "v/1\x01",
+    uint32(2, "LE"),
+    "gamma\0float\0",
+    counted("1234"),
+    "workflow\0string\0",
+    counted(workflow),
+    [0],
+  ),
   GLB: join("glTF", uint32(2, "LE"), uint32(0), glbChunk()),
 };
 
@@ -101,7 +110,7 @@ test("a damaged file is read or refused", () => survivesDamage(Object.values(FIL
 describeShared("files written by a real ComfyUI", () => {
   const folder = `${SHARED}/recordings/outputs`;
   const expected = JSON.parse(readFileSync(`${folder}/expected.json`, "utf8"));
-  const names = Object.keys(expected).filter((name) => !name.endsWith(".exr"));
+  const names = Object.keys(expected);
 
   test.each(names)("%s", async (name) => {
     const { workflow, prompt } = await embeddedWorkflow(`${folder}/${name}`);

@@ -9,7 +9,7 @@ import type { Cell } from "../../media/sheet.ts";
 import { formatBytes, lines, quote } from "../../text.ts";
 import { bytesOf, type Output } from "../collect.ts";
 import { chooseOutputs, listOutputs, outputsOfRun, pathOnServer } from "../past.ts";
-import { PREVIEW_BYTES, sheetOf } from "../previews.ts";
+import { cellPictureOf, PREVIEW_BYTES, sheetOf } from "../previews.ts";
 import { waitOptionsOf } from "../report.ts";
 import { isSweepId } from "../sweep/record.ts";
 import { awaitSweep } from "../sweep/report.ts";
@@ -96,13 +96,12 @@ const VIEWERS: [MediaKind, Viewer][] = [
 ];
 
 async function showBatch(outputs: Output[], context: Context): Promise<Reply> {
-  const cells: Cell[] = await Promise.all(
-    outputs
-      .slice(0, SHEET_IMAGES)
-      .map(async (output) => ({ image: await bytesOf(output, context), label: [output.filename] })),
-  );
+  const cells: Cell[] = [];
+  for (const output of outputs.slice(0, SHEET_IMAGES)) {
+    cells.push({ image: await cellPictureOf(output, context), label: [output.filename] });
+  }
   return {
-    text: `${cells.length} of ${listOutputs(outputs, SHEET_IMAGES)}. Pass filename to look closer at one.`,
+    text: `${cells.length} of ${outputs.length} pictures: ${listOutputs(outputs, SHEET_IMAGES)}. Pass filename to look closer at one.`,
     images: [await sheetOf(cells)],
   };
 }

@@ -1,16 +1,16 @@
 // Waiting for all of a sweep's jobs, and showing them on one sheet.
 import { dirname } from "node:path";
 import { isFinished, type Job } from "../../comfy/job.ts";
-import type { Context, Reply } from "../../context.ts";
+import type { Context, Picture, Reply } from "../../context.ts";
 import { messageOf } from "../../errors.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Cell } from "../../media/sheet.ts";
 import { lines, quote } from "../../text.ts";
-import { bytesOf, type Output, saveCopy, saveOutputs } from "../collect.ts";
+import { type Output, saveCopy, saveOutputs } from "../collect.ts";
 import { deadlineIn, follow } from "../follow.ts";
 import { Origins } from "../origin.ts";
 import { copiesOf } from "../past.ts";
-import { sheetOf } from "../previews.ts";
+import { cellPictureOf, sheetOf } from "../previews.ts";
 import {
   describeFailure,
   describeWait,
@@ -23,8 +23,8 @@ import {
 import { labelsOf } from "./labels.ts";
 import { loadSweep, type Sweep } from "./record.ts";
 
-/** For ComfyUI to take one frame out of each video, once the wait itself is over. */
-const FRAME_SECONDS = 3;
+/** For ComfyUI to take one frame out of each video: what is left of the wait, within these bounds. */
+const FRAME_SECONDS = { least: 3, most: 20 };
 
 interface Result {
   id: string;
@@ -68,16 +68,42 @@ function statusOf({ job, outputs }: Result): string {
   return job?.state ?? (outputs.length ? "succeeded" : "dropped");
 }
 
-async function cellOf(result: Result, label: string[], deadline: number, context: Context): Promise<Cell> {
-  const output = result.outputs.find(({ filename }) => ["image", "video"].includes(kindOfName(filename)));
-  const status = statusOf(result);
-  const read = async (file: Output): Promise<Uint8Array | undefined> =>
-    kindOfName(file.filename) === "image"
-      ? bytesOf(file, context)
-      : (await (await import("../show/frames.ts")).framesOf(file, 1, context, deadline))[0]?.image;
-  const image = output && (await read(output).catch(() => undefined));
-  const note = status !== "succeeded" ? status : image ? undefined : "no picture";
-  return { image, label: note ? [...label, `(${note})`] : label };
+async function pictureOf({ outputs }: Result, deadline: number, context: Context): Promise<Uint8Array | undefined> {
+  const output = outputs.find(({ filename }) => ["image", "video"].includes(kindOfName(filename)));
+  if (output && kindOfName(output.filename) === "image") return cellPictureOf(output, context);
+  if (!output || performance.now() > deadline) return undefined;
+  return (await (await import("../show/frames.ts")).framesOf(output, 1, context, deadline))[0]?.image;
+}
+
+async function cellsOf(results: Result[], labels: string[][], wait: WaitOptions, context: Context): Promise<Cell[]> {
+  const deadline = Math.max(Math.min(wait.deadline, deadlineIn(FRAME_SECONDS.most)), deadlineIn(FRAME_SECONDS.least));
+  const cells: Cell[] = [];
+  for (const [index, result] of results.entries()) {
+    const image = await pictureOf(result, deadline, context).catch(() => undefined);
+    const status = statusOf(result);
+    const notes = status !== "succeeded" ? [`(${status})`] : image ? [] : ["(no picture)"];
+    cells.push({ image, label: [...(labels[index] ?? []), ...notes] });
+  }
+  return cells;
+}
+
+/** A sheet that cannot be drawn or saved fails nothing. */
+async function drawSheet(
+  { id, columns }: Sweep,
+  results: Result[],
+  labels: string[][],
+  wait: WaitOptions,
+  context: Context,
+): Promise<{ sheet?: Picture; path?: string; problem?: string }> {
+  const isSaved = !context.settings.COMFYUI_DISABLE_WORKSPACE_SAVE;
+  const cells = isSaved || wait.maxImages > 0 ? await cellsOf(results, labels, wait, context) : [];
+  if (!cells.some((cell) => cell.image)) return {};
+  try {
+    const sheet = await sheetOf(cells, columns);
+    return { sheet, ...(isSaved && (await saveCopy(id, "sheet.jpg", context, async () => sheet.data))) };
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
 }
 
 function describeResult(result: Result, label: string[], context: Context): string {
@@ -99,14 +125,7 @@ export async function awaitSweep(id: string, wait: WaitOptions, context: Context
   if (typeof jobs === "string") return unfinished(id, "running", jobs);
   return whileSaving(id, wait, collect(sweep, jobs, context, wait.isNew), context, async (results) => {
     const labels = labelsOf(sweep.cells.map((cell) => cell.values));
-    const deadline = Math.max(Math.min(wait.deadline, deadlineIn(60)), deadlineIn(FRAME_SECONDS));
-    const isWanted = wait.maxImages > 0 || !context.settings.COMFYUI_DISABLE_WORKSPACE_SAVE;
-    const cells = await Promise.all(
-      (isWanted ? results : []).map((result, index) => cellOf(result, labels[index] ?? [], deadline, context)),
-    );
-    const sheet = cells.some((cell) => cell.image) ? await sheetOf(cells, sweep.columns).catch(messageOf) : undefined;
-    const isSaved = typeof sheet === "object" && !context.settings.COMFYUI_DISABLE_WORKSPACE_SAVE;
-    const { path } = isSaved ? await saveCopy(id, "sheet.jpg", context, async () => sheet.data) : {};
+    const { sheet, path, problem } = await drawSheet(sweep, results, labels, wait, context);
     const copy = results.flatMap((result) => result.outputs).find((output) => output.path)?.path;
     const done = results.filter((result) => statusOf(result) === "succeeded").length;
     return {
@@ -114,7 +133,7 @@ export async function awaitSweep(id: string, wait: WaitOptions, context: Context
         `${done} of ${results.length} runs done. prompt_id ${id}`,
         copy && `Saved in ${dirname(dirname(copy))}, a folder for each prompt_id${path ? `; ${id} has sheet.jpg` : ""}`,
         ...results.map((result, index) => describeResult(result, labels[index] ?? [], context)),
-        typeof sheet === "string" && `No sheet: ${sheet}`,
+        problem && `The sheet: ${problem}`,
       ),
       data: {
         prompt_id: id,
@@ -127,7 +146,7 @@ export async function awaitSweep(id: string, wait: WaitOptions, context: Context
           texts: result.job?.texts,
         })),
       },
-      images: typeof sheet === "object" && wait.maxImages > 0 ? [sheet] : [],
+      images: sheet && wait.maxImages > 0 ? [sheet] : [],
       isError: done < results.length,
     };
   });
