@@ -49,7 +49,7 @@ async function planOfPack(id: string, version: string | undefined, context: Cont
 async function planOfPackages(given: string[], context: Context): Promise<Reply> {
   const requirements = parseRequirements(given.join("\n"), "packages");
   if (requirements.leftOut.length) throw new Refusal(`${describeLeftOut(requirements)} Give names and versions alone.`);
-  const plan = await planPackages(requirements.wanted, (await readForChange(context)).inventory, context);
+  const plan = await planPackages(requirements.wanted, await readForChange(context), context);
   return { text: lines(`Verdict: ${plan.verdict}. Nothing was changed.`, describePlan(plan)), data: plan };
 }
 

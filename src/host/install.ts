@@ -52,7 +52,7 @@ export async function draftInstall(local: Local, requests: PackRequest[], contex
     byId.set(step.id, step);
   }
   const steps = [...byId.values()];
-  const packages = await planPackages(wantedBy(steps), local.inventory, context);
+  const packages = await planPackages(wantedBy(steps), local, context);
   const touchesPacks = steps.some(({ release, enable }) => release || enable);
   const empty = !touchesPacks && packages.verdict === "safe" && !packages.changes.length;
   const { root, inventory } = local;
@@ -110,14 +110,7 @@ export async function applyInstall(agreed: InstallPlan, context: Context): Promi
     if (stringifyJson(subject) !== stringifyJson(agreed.subject)) {
       throw new Refusal("The install or the Registry has changed since the plan. Nothing was done; ask again.");
     }
-    const needsBuild = planned.verdict === "unresolved";
-    const packages = needsBuild
-      ? await planPackages(wantedBy(steps), local.inventory, context, { build: true })
-      : planned;
-    if (packages.verdict === "unresolved") {
-      throw new Refusal(`The requirements cannot be met; nothing was changed.\n${packages.why}`);
-    }
-    requireAllowed(steps, packages, local);
+    const changes = await finalChanges(steps, planned, local, context);
 
     const title = `changing ${listSome(
       steps.map(({ id }) => id),
@@ -128,13 +121,28 @@ export async function applyInstall(agreed: InstallPlan, context: Context): Promi
       automatic: true,
     });
     await local.journal.begin(title, checkpoint.id);
-    const reply = await perform(steps, packages.changes, checkpoint, local, context).catch((error: unknown) =>
+    const reply = await perform(steps, changes, checkpoint, local, context).catch((error: unknown) =>
       rollBack(error, checkpoint, local, context),
     );
     await local.journal.end();
     await local.checkpoints.prune();
     return reply;
   });
+}
+
+/** Plans again, now with source packages. Additions may differ from what was shown; replacements may not. */
+async function finalChanges(steps: PackStep[], shown: PackagePlan, local: Local, context: Context): Promise<Change[]> {
+  if (shown.verdict === "safe" && !shown.changes.length) return [];
+  const plan = await planPackages(wantedBy(steps), local, context, { build: true });
+  if (plan.verdict === "unresolved")
+    throw new Refusal(`The requirements cannot be met; nothing was changed.\n${plan.why}`);
+  requireAllowed(steps, plan, local);
+  const agreed = new Set(shown.changes.map(pinOf));
+  const more = plan.changes.filter((change) => change.from && !agreed.has(pinOf(change)));
+  if (!more.length) return plan.changes;
+  throw new Refusal(
+    `Nothing was changed: with its source packages, this would also ${describeChanges(more)}. Repeat the call to see the whole plan and agree to it.`,
+  );
 }
 
 async function perform(

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Refusal } from "../errors.ts";
 import { type State, withLock } from "../state.ts";
 import { keyOf } from "./locate.ts";
+import { dropDraft } from "./pack/files.ts";
 import { identify, type Member, stopTree, treeOf } from "./process/table.ts";
 import { Installer } from "./python/installer.ts";
 import type { Inventory } from "./python/inventory.ts";
@@ -82,6 +83,7 @@ export class Journal {
   async settle(inventory: Inventory): Promise<void> {
     const entry = await this.read();
     if (entry?.installer) await stopTree([entry.installer], 0);
+    await dropDraft(join(this.root, "custom_nodes"));
     if (!entry?.siteChanged || (await stat(inventory.site)).mtimeMs === entry.siteChanged) return;
     await finishCutInstall(entry.pins ?? [], entry.since, inventory, this.installer(inventory));
   }

@@ -4,7 +4,6 @@ import { dirname } from "node:path";
 import { ifFound, Unreachable } from "../comfy/http.ts";
 import type { Context } from "../context.ts";
 import { Refusal } from "../errors.ts";
-import { ifPresent } from "../files.ts";
 import { isLoopback, ownProcess } from "./process/record.ts";
 import type { Inventory } from "./python/inventory.ts";
 
@@ -31,18 +30,22 @@ export async function probe({ comfy }: Context, timeoutMs = PATIENCE_MS): Promis
 export async function presenceOf(root: string, context: Context): Promise<Presence> {
   const { comfy } = context;
   const ours = Boolean(await ownProcess(context));
+  const isNear = isLoopback(comfy.http.url);
   try {
     const [stats, folders] = await Promise.all([
       comfy.stats(PATIENCE_MS),
       ifFound(comfy.http.json<{ custom_nodes?: string[] }>("/internal/folder_paths", { timeoutMs: PATIENCE_MS })),
     ]);
-    const roots = await Promise.all((folders?.custom_nodes ?? []).map((each) => ifPresent(realpath(dirname(each)))));
-    if (!roots.includes(root)) return { state: "elsewhere", ours: false };
+    const isOurFolder = async (path: string): Promise<boolean> =>
+      (await realpath(dirname(path)).catch(() => "")) === root;
+    const matches = await Promise.all(folders?.custom_nodes?.map(isOurFolder) ?? []);
+    // A proxy may hide the route that tells.
+    if (!(folders ? matches.includes(true) : isNear)) return { state: "elsewhere", ours: false };
     return { state: "here", ours, python: stats?.system?.python_version?.split(" ")[0] };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // One that is loading, or too busy to answer, has the packages open all the same.
-    const isBusy = error instanceof Unreachable && error.cause === "timeout" && isLoopback(comfy.http.url);
+    const isBusy = error instanceof Unreachable && error.cause === "timeout" && isNear;
     return { state: ours || isBusy ? "here" : "down", ours };
   }
 }

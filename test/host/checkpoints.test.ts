@@ -68,14 +68,16 @@ describeInstallers("checkpoints", () => {
   });
 
   test("delete nothing of the user's: a newer pack that holds any is disabled", async () => {
-    const local = await localInstall({ packs: [published("a", { "1.0.0": {} })] });
+    const local = await localInstall({ packs: ["a", "b"].map((id) => published(id, { "1.0.0": {} })) });
     const id = await checkpoint(local);
-    await manage(local, "install", "a");
+    for (const pack of ["b", "a"]) await manage(local, "install", pack);
+    writeFiles(local.nodes, { "b/__init__.py": "mine" });
     writeFiles(local.nodes, { "a/models/big.bin": "mine", "draft/__init__.py": "mine", "one.py": "mine" });
     await restore(local, id);
     const mine = Object.entries(filesIn(local.nodes)).filter(([, text]) => text === "mine");
     expect(mine.map(([path]) => path)).toEqual([
       ".disabled/a@1_0_0/models/big.bin",
+      ".disabled/b@1_0_0/__init__.py",
       ".disabled/draft/__init__.py",
       "one.py.disabled",
     ]);

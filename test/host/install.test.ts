@@ -30,6 +30,22 @@ const WHEELS = [
 const needing = (id, requirements) => published(id, { "1.0.0": { "requirements.txt": requirements } });
 const install = (easel, id, more) => easel.call("manage_extension", { action: "install", id, ...more });
 
+/** A package that comes only as source. Building it makes the file `ran`. */
+async function sourcePackage(about, ran = "ran") {
+  const stem = `${about.name}-${about.version}`;
+  const wheel = `${stem}-py3-none-any.whl`;
+  const archive = new Bun.Archive({
+    [`${stem}/pyproject.toml`]: '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]',
+    [`${stem}/backend.py`]: `import shutil
+open("${ran}", "w")
+def build_wheel(folder, *_, **__):
+    shutil.copy("${wheel}", folder)
+    return "${wheel}"`,
+    [`${stem}/${wheel}`]: zipOf(distribution(about)),
+  });
+  return { name: about.name, filename: `${stem}.tar.gz`, bytes: gzipSync(await archive.bytes()) };
+}
+
 for (const installer of ["uv", "pip"]) {
   describeInstallers(`with ${installer}`, () => {
     test("an install does what its plan said, and a restore undoes it to the byte", async () => {
@@ -80,13 +96,17 @@ describeInstallers("planning", () => {
     expect((await local.call("environment", { packages: ["numpy", "plain"] })).data.verdict).toBe("safe");
   });
 
-  test("says what a change would break, and refuses if that is torch", async () => {
+  test("says what a change would break, and refuses if that is torch or ComfyUI", async () => {
     const installed = [NUMPY, { name: "vision", version: "1", requires: ["numpy<2", "numpy<1; extra == 'x'"] }];
     const local = await localInstall({ installer: "pip", installed, wheels: WHEELS });
     expect((await local.call("environment", { packages: ["numpy>=2"] })).text).toContain("vision needs numpy<2.");
+    writeFiles(local.root, { "requirements.txt": "numpy==1.*" });
     writeFiles(local.site, distribution({ ...TORCH, requires: ["numpy<2"] }));
     const { data } = await local.call("environment", { packages: ["numpy>=2"] });
-    expect(data).toMatchObject({ verdict: "refused", why: "It would break torch, which needs numpy<2." });
+    expect(data).toMatchObject({
+      verdict: "refused",
+      why: "It would break ComfyUI, which needs numpy==1.*. It would break torch, which needs numpy<2.",
+    });
   });
 
   test("a requirements file cannot choose where packages come from", async () => {
@@ -106,13 +126,8 @@ describeInstallers("planning", () => {
   });
 
   test("a source package runs no code before consent, and is built after it", async () => {
-    const [ran, wheel] = [join(scratch(), "ran"), "source-1.0-py3-none-any.whl"];
-    const archive = new Bun.Archive({
-      "source-1.0/pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]',
-      "source-1.0/backend.py": `import shutil\nopen("${ran}", "w")\ndef build_wheel(folder, *_, **__):\n  shutil.copy("${wheel}", folder)\n  return "${wheel}"`,
-      [`source-1.0/${wheel}`]: zipOf(distribution({ name: "source", version: "1.0" })),
-    });
-    const wheels = [{ name: "source", filename: "source-1.0.tar.gz", bytes: gzipSync(await archive.bytes()) }];
+    const ran = join(scratch(), "ran");
+    const wheels = [await sourcePackage({ name: "source", version: "1.0" }, ran)];
     const local = await localInstall({ wheels, packs: [needing("built", "source"), needing("typo", "nosuch")] });
     expect((await local.call("environment", { id: "built" })).data.verdict).toBe("unresolved");
     expect(existsSync(ran)).toBe(false);
@@ -120,6 +135,21 @@ describeInstallers("planning", () => {
     expect(await local.versionOf("source")).toBe("1.0");
     expect((await install(local, "typo")).text).toMatch(/cannot be met; nothing was changed.*nosuch/s);
     expect(readdirSync(local.nodes)).toEqual(["built"]);
+  });
+
+  test("an old wheel does not stand in for a newer source package, whose replacements need consent anew", async () => {
+    const newer = await sourcePackage({ name: "plain", version: "2.0", requires: ["numpy>=2"] });
+    const local = await localInstall({
+      installed: [NUMPY],
+      wheels: [...WHEELS, newer],
+      packs: [needing("a", "plain")],
+    });
+    const before = local.snapshot();
+    expect((await install(local, "a")).text).toContain("would also change numpy 1.0 → 2.0");
+    expect(local.snapshot()).toEqual(before);
+    await install(local, "a");
+    expect(local.plans[1]).toContain("change numpy 1.0 → 2.0; add plain 2.0");
+    expect(await local.versionOf("plain")).toBe("2.0");
   });
 
   test("packages of a parent environment are seen, and hidden rather than replaced", async () => {

@@ -7,6 +7,7 @@ import { ownLog } from "../../src/host/process/log.ts";
 import { readLaunch, writeLaunch } from "../../src/host/process/record.ts";
 import { identify } from "../../src/host/process/table.ts";
 import { hostStatus } from "../../src/host/status.ts";
+import { mockManager } from "../../src/mock/manager.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import {
   describeInstallers,
@@ -174,6 +175,14 @@ describe("the user's own ComfyUI", () => {
     expect((await call("process", { action: "restart" })).data.state).toBe("running");
     expect(reboots()).toBe(1);
     expect((await fetch(`${mock.url}/system_stats`)).ok).toBe(true);
+  });
+
+  test("that is away for a while after Manager 4's reboot is awaited", async () => {
+    const manager = mockManager({ dialect: "v4", downMs: 500 });
+    const { call } = await easel((await mockComfy({ plugins: [manager.plugin] })).url);
+    expect((await call("process", { action: "restart" })).data.state).toBe("running");
+    expect((await call("status")).data.reachable).toBe(true);
+    expect(manager.reboots).toBe(1);
   });
 
   test("that never comes back is a bounded failure, and no second one is started over it", async () => {

@@ -60,7 +60,7 @@ describe("requirements", () => {
     expect(() => parseRequirements(Buffer.from("\uFEFFnumpy", "utf16le").toString(), "it")).toThrow("not UTF-8");
   });
 
-  test("never pass on an option, an address, a file or a variable", () => {
+  test("never pass on an option, an address, a file or a variable", async () => {
     const pieces = [
       "a",
       "a",
@@ -79,7 +79,7 @@ describe("requirements", () => {
       "$",
       "#",
     ];
-    fc.assert(
+    await fc.assert(
       fc.property(madeOf(pieces), (text) => {
         try {
           for (const line of parseRequirements(text, "it").wanted)
@@ -94,8 +94,8 @@ describe("requirements", () => {
 });
 
 describe("archives", () => {
-  test("hold only paths that stay inside their folder on every system", () => {
-    fc.assert(
+  test("hold only paths that stay inside their folder on every system", async () => {
+    await fc.assert(
       fc.property(madeOf(["a", "..", ".", "/", "\\", "C:", " "]), (path) => {
         if (!staysInside(path)) return;
         expect(isInside("/p", posix.resolve("/p", path), posix)).toBe(true);

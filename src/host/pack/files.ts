@@ -8,6 +8,8 @@ import { staysInside } from "./archive.ts";
 
 /** Added to the name of a shipped file that the user had edited, when a release replaces it. */
 const YOURS = ".yours";
+/** ComfyUI skips it, by its ending. */
+const DRAFT = ".comfy-easel.disabled";
 
 async function listed(folder: string): Promise<string[]> {
   const text = (await ifPresent(readFile(join(folder, TRACKING), "utf8"))) ?? "";
@@ -29,12 +31,17 @@ export async function shippedFiles(pack: string): Promise<string[]> {
   return all.filter((_, index) => there[index]);
 }
 
-export async function usersFiles(pack: string): Promise<string[]> {
+/** Whether it holds anything of the user's: a file that is not listed, or one that is newer than the list. */
+export async function isCustomised(pack: string): Promise<boolean> {
   const shipped = new Set([TRACKING, ...(await shippedFiles(pack))]);
-  return (await readdir(pack, { recursive: true, withFileTypes: true }))
-    .filter((entry) => !entry.isDirectory())
-    .map((entry) => relative(pack, join(entry.parentPath, entry.name)).replaceAll("\\", "/"))
-    .filter((path) => !shipped.has(path) && !path.includes("__pycache__/"));
+  const installed = (await lstat(join(pack, TRACKING))).mtimeMs;
+  for (const entry of await readdir(pack, { recursive: true, withFileTypes: true })) {
+    const file = join(entry.parentPath, entry.name);
+    const path = relative(pack, file).replaceAll("\\", "/");
+    if (entry.isDirectory() || path.includes("__pycache__/")) continue;
+    if (!shipped.has(path) || (await lstat(file)).mtimeMs > installed) return true;
+  }
+  return false;
 }
 
 async function same(a: string, b: string): Promise<boolean> {
@@ -54,15 +61,19 @@ async function copy(from: string, to: string): Promise<void> {
   await copyFile(from, to);
 }
 
-/** Makes a new folder that appears whole or not at all. ComfyUI skips the draft, by its name's ending. */
+export function dropDraft(parent: string): Promise<void> {
+  return rm(join(parent, DRAFT), { recursive: true, force: true });
+}
+
+/** Makes a new folder that appears whole or not at all. */
 export async function copyRelease(from: string, to: string): Promise<void> {
-  const draft = join(dirname(to), ".comfy-easel.disabled");
-  await rm(draft, { recursive: true, force: true });
+  const draft = join(dirname(to), DRAFT);
+  await dropDraft(dirname(to));
   try {
-    for (const path of [TRACKING, ...(await shippedFiles(from))]) await copy(join(from, path), join(draft, path));
+    for (const path of [...(await shippedFiles(from)), TRACKING]) await copy(join(from, path), join(draft, path));
     await rename(draft, to);
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await dropDraft(dirname(to));
   }
 }
 
@@ -101,6 +112,8 @@ export async function replaceRelease(pack: string, source: string, base?: string
     await copy(fresh, file);
     if (await same(file, file + YOURS)) await rm(file + YOURS);
   }
+  // And again last, so that only what is edited from now on is newer than it.
+  await writeAtomic(join(pack, TRACKING), list);
   return notes;
 }
 

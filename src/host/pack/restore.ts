@@ -10,7 +10,7 @@ import type { Local } from "../local.ts";
 import { labelOf, type Pack } from "../packs.ts";
 import { lastLines, runProgram } from "../program.ts";
 import { fetchRelease } from "./archive.ts";
-import { copyRelease, replaceRelease, sameRelease, usersFiles } from "./files.ts";
+import { copyRelease, isCustomised, replaceRelease, sameRelease } from "./files.ts";
 import { publishedFiles } from "./steps.ts";
 import { movePack, placeFor } from "./toggle.ts";
 
@@ -69,7 +69,7 @@ function pairUp(recorded: Pack[], present: Pack[]): { pairs: Map<Pack, Pack>; ad
 }
 
 async function takeAway(pack: Pack, { checkpoints }: Local): Promise<PackFix[]> {
-  if (pack.origin === "registry" && !(await usersFiles(pack.path)).length) {
+  if (pack.origin === "registry" && !(await isCustomised(pack.path))) {
     const apply = async (before?: Checkpoint): Promise<void> => {
       if (before) await checkpoints.keepFiles(before, pack);
       await rm(pack.path, { recursive: true });

@@ -96,8 +96,8 @@ except ImportError:
         print("[]")
         sys.exit()
 
-moves, conflicts = json.load(sys.stdin), []
-for name, _, _, requires in distributions():
+(moves, core), conflicts = json.load(sys.stdin), []
+for name, _, _, requires in [("ComfyUI", None, None, core), *distributions()]:
     for line in [] if name in moves else requires:
         try:
             need = Requirement(line)
@@ -159,8 +159,13 @@ export interface Conflict {
   needs: string;
 }
 
-/** Installed packages whose needs these changes would break. Neither pip nor uv considers them when resolving. */
-export async function conflictsOf(changes: Change[], python: string, signal?: AbortSignal): Promise<Conflict[]> {
+/** Whose needs these changes would break: a package's, or ComfyUI's own in `core`. No installer considers them. */
+export async function conflictsOf(
+  changes: Change[],
+  core: string[],
+  python: string,
+  signal?: AbortSignal,
+): Promise<Conflict[]> {
   const moves = changes.filter(({ from, to }) => from && to).map(({ name, from, to }) => [name, [from, to]]);
-  return moves.length ? ask(python, FIND_CONFLICTS, signal, JSON.stringify(Object.fromEntries(moves))) : [];
+  return moves.length ? ask(python, FIND_CONFLICTS, signal, JSON.stringify([Object.fromEntries(moves), core])) : [];
 }

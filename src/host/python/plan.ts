@@ -5,7 +5,7 @@ import { lines, listSome, quote } from "../../text.ts";
 import { lastLines } from "../program.ts";
 import { Installer, type Resolution } from "./installer.ts";
 import { type Change, type Conflict, conflictsOf, type Inventory, type Package } from "./inventory.ts";
-import type { Requirements } from "./requirements.ts";
+import { type Requirements, readRequirements } from "./requirements.ts";
 import { breaches, describeChanges, whyFixed } from "./rules.ts";
 
 export interface PackagePlan {
@@ -17,16 +17,25 @@ export interface PackagePlan {
   why?: string;
 }
 
-const REMEMBERED_MS = 10 * 60_000;
+const RESOLUTIONS = "resolutions";
+const REMEMBERED_MS = 60 * 60_000;
 const VALID_VERSION = /^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?$/i;
 
 /** Showing a plan, confirming it and applying it each ask the same question, and pip is slow to answer. */
-const remembered = new Map<string, { at: number; resolution: Resolution }>();
+interface Remembered {
+  at: number;
+  changes: Change[];
+  /** Source packages were considered too. */
+  build: boolean;
+}
 
-/** `build` lets a source package run its own code to say what it needs, so it comes only after consent. */
+/**
+ * `build` lets a source package run its own code to say what it needs, so it comes only after consent.
+ * Without it the installer may settle for an old version that has a wheel, so that plan is shown but never applied.
+ */
 export async function planPackages(
   wanted: string[],
-  inventory: Inventory,
+  { root, inventory }: { root: string; inventory: Inventory },
   context: Context,
   { build = false } = {},
 ): Promise<PackagePlan> {
@@ -35,7 +44,8 @@ export async function planPackages(
   const resolution = await resolve(wanted, fixed, inventory, context, build);
   if ("failure" in resolution) return judgeFailure(resolution.failure, fixed);
   const { changes } = resolution;
-  const conflicts = await conflictsOf(changes, inventory.python, context.signal);
+  const core = await readRequirements(root, "ComfyUI");
+  const conflicts = await conflictsOf(changes, core?.wanted ?? [], inventory.python, context.signal);
   const why = listSome(breaches(changes, inventory.packages, conflicts), 5, " ") || undefined;
   return { verdict: why ? "refused" : "safe", changes, conflicts, why };
 }
@@ -48,14 +58,17 @@ async function resolve(
   { state, signal, progress }: Context,
   build: boolean,
 ): Promise<Resolution> {
-  for (const [key, { at }] of remembered) if (Date.now() - at > REMEMBERED_MS) remembered.delete(key);
-  const key = sha256(JSON.stringify([wanted, inventory.python, [...inventory.packages]]));
-  const known = build ? undefined : remembered.get(key);
-  if (known) return known.resolution;
+  for (const id of await state.ids(RESOLUTIONS)) {
+    const at = (await state.read<Remembered>(RESOLUTIONS, id))?.at ?? 0;
+    if (Date.now() - at > REMEMBERED_MS) await state.remove(RESOLUTIONS, id);
+  }
+  const key = sha256(JSON.stringify([wanted, inventory.python, [...inventory.packages]])).slice(0, 24);
+  const known = await state.read<Remembered>(RESOLUTIONS, key);
+  if (known && (known.build || !build)) return known;
   progress({ message: "Working out which packages are needed" });
   const pins = fixed.map(({ name, version }) => `${name}==${version}`);
   const resolution = await new Installer(inventory, state, { signal }).resolve(wanted, pins, { build });
-  if (!build && "changes" in resolution) remembered.set(key, { at: Date.now(), resolution });
+  if ("changes" in resolution) await state.write(RESOLUTIONS, key, { ...resolution, build, at: Date.now() });
   return resolution;
 }
 
@@ -75,6 +88,7 @@ export function describePlan({ verdict, changes, conflicts, why }: PackagePlan):
   const broken = conflicts.map(({ name, needs }) => `${name} needs ${needs}`);
   return lines(
     `Packages: ${describeChanges(changes)}. PyTorch stays as it is.`,
+    changes.length && "Where a newer version comes only as source, an install builds that instead.",
     broken.length && `May break: ${listSome(broken, 5)}.`,
   );
 }

@@ -36,7 +36,7 @@ export function breaches(changes: Change[], installed: Packages, conflicts: Conf
     const why = whyFixed(present);
     return why ? [`It would replace ${name} ${from}, which ${why}, with ${to}.`] : [];
   });
-  const broken = conflicts.filter(({ name }) => isTorchFamily(name));
+  const broken = conflicts.filter(({ name }) => name === "ComfyUI" || isTorchFamily(name));
   return [...moved, ...broken.map(({ name, needs }) => `It would break ${name}, which needs ${needs}.`)];
 }
 
