@@ -200,7 +200,8 @@ function readSettingsFile(file: string): { values: Env; problems: string[]; unre
   const problems: string[] = [];
   try {
     const stamp = statSync(file).mtimeMs;
-    for (const [index, line] of readFileSync(file, "utf8").split("\n").entries()) {
+    const content = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    for (const [index, line] of content.split(/\r\n?|\n/).entries()) {
       const entry = parseSettingLine(line);
       if (entry && entry[0] in SETTINGS) values[entry[0]] = entry[1];
       else if (entry) problems.push(`${file}, line ${index + 1}: there is no setting ${entry[0]}.`);

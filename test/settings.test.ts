@@ -24,6 +24,10 @@ test("a file from Notepad reads as a clean one", () => {
   expect([settings.COMFYUI_USER, settings.COMFYUI_PASSWORD, settings.problems]).toEqual(["анна", "a#b \\n c", []]);
 });
 
+test("old Mac line ends lose no setting", () => {
+  expect(stored("# note\rCOMFYUI_USER=a\r").COMFYUI_USER).toBe("a");
+});
+
 test("the environment wins, unless its value is blank", () => {
   const settings = stored("COMFYUI_USER=a\nCOMFYUI_PASSWORD=b", { COMFYUI_USER: "c", COMFYUI_PASSWORD: "" });
   expect([settings.COMFYUI_USER, settings.COMFYUI_PASSWORD]).toEqual(["c", "b"]);

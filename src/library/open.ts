@@ -13,6 +13,7 @@ const SOURCES = new Map<string, () => Promise<SourceModule>>([
   ["run", () => import("./sources/run.ts")],
   ["pack", () => import("./sources/pack.ts")],
   ["canvas", () => import("./sources/canvas.ts")],
+  ["auto", () => import("./sources/auto.ts")],
 ]);
 
 export async function openWorkflow(given: string | undefined, context: Context): Promise<Opened> {
