@@ -14,6 +14,7 @@ const DROPPED_KEYWORDS = [
   "additionalProperties",
   "propertyNames",
   "minLength",
+  "maxLength",
   "minimum",
   "maximum",
   "exclusiveMinimum",

@@ -1,0 +1,99 @@
+// Eleven everyday tasks, as an assistant would call them. The benchmark counts their bytes; a test holds them to it.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import imageToImage from "../../../src/mock/demos/image-to-image.json" with { type: "json" };
+import paid from "../../../src/mock/demos/paid-image.json" with { type: "json" };
+import subgraph from "../../../src/mock/demos/subgraph.json" with { type: "json" };
+import textToImage from "../../../src/mock/demos/text-to-image.json" with { type: "json" };
+
+export interface Scene {
+  checkpoint: string;
+  workspace: string;
+}
+
+export interface Task {
+  name: string;
+  /** Arguments and reply text together. */
+  maxBytes?: number;
+  calls(scene: Scene): [tool: string, args: object][];
+}
+
+const saved = (name: string): string => `server:bench/${name}`;
+/** Small enough for a CPU. */
+const SMALL = { steps: 2, width: 128, height: 128 };
+const run = (workflow_ref: string, overrides: object, more = {}): [string, object] => [
+  "workflow_run",
+  { workflow_ref, overrides, ...more },
+];
+
+function aPicture({ workspace }: Scene): string {
+  const files = readdirSync(join(workspace, "comfyui"), { recursive: true, encoding: "utf8" });
+  return join("comfyui", files.find((file) => file.endsWith(".png")) ?? "");
+}
+
+export const TASKS: Task[] = [
+  {
+    name: "Run a saved workflow with new values, and see the picture",
+    maxBytes: 1000,
+    calls: () => [run(saved("t2i"), { positive_prompt: "a red fox in snow", seed: 42, ...SMALL })],
+  },
+  {
+    name: "A fox, with whatever is installed",
+    calls: () => [run("auto:text-to-image", { positive_prompt: "a fox", ...SMALL })],
+  },
+  {
+    name: "Portrait 2:3 at 1.5 megapixels",
+    calls: () => [run(saved("t2i"), { aspect_ratio: "2:3", megapixels: 1.5 }, { dry_run: true })],
+  },
+  {
+    name: "Feed the last output into image-to-image",
+    maxBytes: 900,
+    calls: () => [run(saved("i2i"), { image: "run:last", positive_prompt: "watercolour", steps: 2 })],
+  },
+  {
+    name: "Rerun a PNG with my checkpoint",
+    maxBytes: 1000,
+    calls: (scene) => [run(aPicture(scene), { checkpoint: scene.checkpoint })],
+  },
+  {
+    name: "What does this need, and how many GB?",
+    calls: () => [["get_workflow", { workflow_ref: "pack:z-image-turbo" }]],
+  },
+  {
+    name: "Insert a node, keep the layout, run",
+    maxBytes: 1300,
+    calls: () => [
+      ["insert_node", { workflow_ref: saved("t2i"), node_class: "ImageInvert", save_as: "inverted.json" }],
+      run("inverted.json", SMALL),
+    ],
+  },
+  {
+    name: "Three seeds by two cfg values, on one sheet",
+    maxBytes: 1400,
+    calls: () => [run(saved("t2i"), { ...SMALL, steps: 1 }, { sweep: { seed: [1, 2, 3], cfg: [4, 7] }, timeout: 120 })],
+  },
+  { name: "What will this cost?", calls: () => [["get_workflow", { workflow_ref: saved("paid") }]] },
+  {
+    name: "Change a subgraph workflow, and show what would be sent",
+    maxBytes: 3000,
+    calls: () => [run(saved("subgraph"), { positive_prompt: "a harbour at dawn", seed: 5 }, { dry_run: true })],
+  },
+  {
+    name: "A misspelt name, a missing model, a 64-bit seed",
+    calls: () => [
+      run(saved("t2i"), { stpes: 4 }),
+      run(saved("t2i"), { checkpoint: "missing.safetensors" }),
+      run(saved("t2i"), { seed: "18446744073709551615", ...SMALL }),
+    ],
+  },
+];
+
+/** Saves the workflows that the tasks name, set to the server's first checkpoint, which it gives. */
+export async function furnish(url: string): Promise<string> {
+  const [checkpoint = ""] = (await (await fetch(`${url}/models/checkpoints`)).json()) as string[];
+  for (const [name, workflow] of Object.entries({ t2i: textToImage, i2i: imageToImage, paid, subgraph })) {
+    const body = JSON.stringify(workflow).replace(/"[^"]*emaonly[^"]*"/g, () => JSON.stringify(checkpoint));
+    await fetch(`${url}/userdata/${encodeURIComponent(`workflows/bench/${name}.json`)}`, { method: "POST", body });
+  }
+  return checkpoint;
+}
