@@ -14,8 +14,6 @@ export interface Snapshot {
 export interface Applied extends Omit<Snapshot, "graph"> {
   graph?: Document;
   stale?: boolean;
-  /** How much of the time was the editor's own. */
-  loadMs?: number;
 }
 
 export interface Shown {

@@ -24,8 +24,11 @@ describeIf(PYTHON && !python("-c", "import aiohttp, mypy, ruff"), "Python with a
   () => {
     test("passes its tests", () => expect(python(join(import.meta.dir, "test_relay.py"))).toBe(""));
     test("is clean under ruff", () => {
-      expect(python("-m", "ruff", "check", "--no-cache") + python("-m", "ruff", "format", "--check", "--no-cache")).toBe("");
+      expect(
+        python("-m", "ruff", "check", "--no-cache") + python("-m", "ruff", "format", "--check", "--no-cache"),
+      ).toBe("");
     });
-    test("is clean under strict mypy", () => expect(python("-m", "mypy", "--strict", "--cache-dir", scratch(), ".")).toBe(""));
+    test("is clean under strict mypy", () =>
+      expect(python("-m", "mypy", "--strict", "--cache-dir", scratch(), ".")).toBe(""));
   },
 );

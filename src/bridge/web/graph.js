@@ -48,20 +48,17 @@ export async function put({ workflow, stamp, graph, show }) {
   const now = snapshot();
   if (stamp && now.stamp !== stamp) return { ...now, stale: true };
   capture();
-  let loadMs;
   await reloading(async (history) => {
     const [previous, steps, pending] = [history.activeState, history.undoQueue.length, [graph]];
-    const start = performance.now();
     // Older frontends throw on a graph that they cannot load; newer ones hand it back.
     const failure = await history.updateState(pending, history.undoQueue).catch((error) => error);
-    loadMs = performance.now() - start;
     if (!failure && pending.length === 0) return void history.redoQueue.splice(0);
     await history.updateState([previous], []);
     history.undoQueue.length = steps;
     throw new Refusal(`The editor could not load that graph, so the canvas is as it was. ${failure ?? ""}`);
   });
   if (show) fit(app.canvas.graph.nodes);
-  return { ...snapshot(), loadMs };
+  return snapshot();
 }
 
 /** Sets widgets as typing does, which takes no load. Each must still hold the value that it `was` read with. */

@@ -1,0 +1,99 @@
+import { expect, test } from "bun:test";
+import { eventually } from "../../support/editor.ts";
+
+export function running(stage) {
+  const small = { width: 64, height: 64 };
+  const run = (overrides, more) => ({ workflow_ref: "canvas:", overrides: { ...small, ...overrides }, ...more });
+
+  test("a run goes through the page, which shows it, and we get its progress and results", async () => {
+    await stage.setValue(6, "text", "not saved anywhere");
+    const progress = [];
+    stage.mock.faults.hold = true;
+    const onprogress = ({ message }) => {
+      progress.push(message);
+      if (message.includes("step")) stage.mock.faults.hold = false;
+    };
+    const reply = await stage.call("workflow_run", run({ seed: "18446744073709551615" }), { onprogress });
+    expect(reply.images).toHaveLength(1);
+    expect(progress.join()).toMatch(/step \d+\/20/);
+
+    const [{ prompt, prompt_id, client_id, extra_data }, second] = stage.mock.submitted;
+    expect(second).toBeUndefined();
+    expect(reply.text).toContain(prompt_id);
+    expect(client_id).toBe(await stage.page.evaluate(() => app.api.clientId));
+    expect(prompt[6].inputs.text).toBe("not saved anywhere");
+    expect(prompt[5].inputs).toMatchObject(small);
+    expect(prompt[3].inputs.seed).toBe(18446744073709551615n);
+    expect(extra_data.extra_pnginfo.workflow.nodes.find(({ id }) => id === 5).widgets_values).toEqual([64, 64, 1]);
+    expect(await stage.value(5, "width")).toBe(512);
+    await stage.page.waitForFunction(() => app.nodeOutputs[9]?.images.length === 1);
+  });
+
+  test("a pack's script has its say, but not over an override, and may add no node", async () => {
+    await stage.edit({ op: "add", node_class: "Stubborn" });
+    await stage.page.evaluate(() => {
+      window.rewrite = (prompt) => Object.assign(prompt[3].inputs, { seed: 1, steps: 2, cfg: 3 });
+    });
+    await stage.ok("workflow_run", run({ seed: 42, steps: 4 }));
+    const { prompt } = stage.mock.submitted[0];
+    expect(prompt[3].inputs).toMatchObject({ seed: 42, steps: 4, cfg: 3 });
+    expect(Object.values(prompt).find((node) => node.class_type === "Stubborn").inputs.made).toBe("made in the page");
+
+    await stage.page.evaluate(() => {
+      window.rewrite = (prompt) => Object.assign(prompt, { 99: { class_type: "OpenAIDalle3", inputs: {} } });
+    });
+    expect(await stage.refused("workflow_run", run())).toContain("node 99");
+    expect(stage.mock.submitted).toHaveLength(1);
+    await stage.page.keyboard.press("Escape");
+  });
+
+  test("a node that only the editor knows does not stop a run", async () => {
+    await stage.page.evaluate(() => void app.rootGraph.add(LiteGraph.createNode("Sticker")));
+    await stage.ok("workflow_run", run());
+    const { nodes } = stage.mock.submitted[0].extra_data.extra_pnginfo.workflow;
+    expect(nodes.find(({ type }) => type === "Sticker").mode).toBe(0);
+  });
+
+  test("a failure is reported by the run, and by a later reading", async () => {
+    stage.mock.faults.failNode = { node: "8", message: "out of memory" };
+    expect(await stage.refused("workflow_run", run())).toContain("out of memory");
+    await eventually(
+      async () => (await stage.ok("get_workflow", { workflow_ref: "canvas:" })).includes("out of memory"),
+      10_000,
+    );
+  });
+
+  test("a run that timed out and is sent again is one job", async () => {
+    await stage.loseReplyToChange();
+    expect(await stage.refused("workflow_run", run())).toContain("did not answer in time");
+    stage.bridge.longestWaitMs = undefined;
+    const reply = await stage.refused("workflow_run", run());
+    expect(stage.mock.submitted).toHaveLength(1);
+    expect(reply).toContain(stage.mock.submitted[0].prompt_id);
+  });
+
+  test("a graph that the user changes after it was checked is not queued", async () => {
+    await stage.afterNextReply(() => stage.setValue(5, "batch_size", 64));
+    expect(await stage.refused("workflow_run", run())).toContain("changed the graph");
+    expect(stage.mock.submitted).toEqual([]);
+  });
+
+  test("a paid run waits for the person's word on the canvas, each time", async () => {
+    await stage.canvas("load", { workflow_ref: "template:default/api_dall_e_3" });
+    const bar = stage.page.locator("#comfy-easel-questions");
+    const args = { workflow_ref: "canvas:" };
+    const approved = stage.call("workflow_run", args);
+    expect(await bar.locator("p").textContent()).toContain("$");
+    await bar.getByText("Go ahead").evaluate((button) => button.click());
+    expect(await bar.locator("form").count()).toBe(1);
+    expect(stage.mock.submitted).toEqual([]);
+    await bar.getByText("Go ahead").click();
+    await approved;
+    expect(stage.mock.submitted).toHaveLength(1);
+
+    const declined = stage.refused("workflow_run", args);
+    await bar.getByText("No", { exact: true }).click();
+    expect(await declined).toContain("declined");
+    expect(stage.mock.submitted).toHaveLength(1);
+  });
+}

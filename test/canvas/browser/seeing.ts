@@ -1,0 +1,67 @@
+import { expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
+
+/** Runs in the page: how many pixels of a JPEG are blue. */
+async function countBlue(data) {
+  const image = await createImageBitmap(new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))]));
+  const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+  context.drawImage(image, 0, 0);
+  const pixels = context.getImageData(0, 0, image.width, image.height).data;
+  return pixels.filter((red, at) => at % 4 === 0 && red < 30 && pixels[at + 1] < 30 && pixels[at + 2] > 230).length;
+}
+
+export function seeing(stage) {
+  async function shot(scope) {
+    const reply = await stage.call("canvas", { action: "screenshot", scope });
+    expect(reply.text).toContain(`The ${scope}`);
+    if (process.env.SHOTS)
+      writeFileSync(
+        `${process.env.SHOTS}-${stage.version}-${stage.vue}-${scope}.jpg`,
+        Buffer.from(reply.images[0].data, "base64"),
+      );
+    return reply.images[0].data;
+  }
+
+  test("a reading has the text that is being typed, and the selection", async () => {
+    await stage.canvas("select", { nodes: ["3"] });
+    await (await stage.textBox("blurry, text, watermark")).fill("half a sente");
+    const reply = await stage.ok("get_workflow", { workflow_ref: "canvas:" });
+    expect(reply).toContain("half a sente");
+    expect(reply).toContain('Selected: 3 "KSampler"');
+  });
+
+  test("a screenshot shows prompts and previews, and changes nothing", async () => {
+    await stage.edit(
+      { op: "add", node_class: "EmptyImage", as: "blue", values: { width: 64, height: 64, color: 0x0000ff } },
+      { op: "connect", source: "blue", target: "9" },
+    );
+    expect(await stage.page.evaluate(countBlue, await shot("graph"))).toBeLessThan(1000);
+    stage.mock.faults.stepMs = 10;
+    await stage.ok("workflow_run", { workflow_ref: "canvas:" });
+    await stage.page.waitForFunction(() => {
+      app.canvas.draw(true, true);
+      const shown = document.querySelector('[data-node-id="9"] img') ?? app.rootGraph.getNodeById(9).imgs?.[0];
+      return shown?.naturalWidth;
+    });
+    await stage.canvas("select", { nodes: ["6"] });
+    const look = async () => [
+      await stage.view(),
+      await stage.page.evaluate(() => JSON.stringify(app.rootGraph.serialize())),
+    ];
+    const before = await look();
+    expect(await stage.page.evaluate(countBlue, await shot("graph"))).toBeGreaterThan(2000);
+    await shot("viewport");
+    const withText = await shot("selection");
+    expect(await look()).toEqual(before);
+    expect(await shot("selection")).toBe(withText);
+    await stage.setValue(6, "text", "other words");
+    expect(await shot("selection")).not.toBe(withText);
+  });
+
+  test("the browser's console has other extensions' import errors", async () => {
+    await stage.page.evaluate(() => console.warn("%cpack", "color: red", { says: "careful" }));
+    const errors = await stage.ok("logs", { source: "browser", level: "error", query: "broken.js" });
+    expect(errors).toContain("broken.js failed to import: Error: this pack is out of date");
+    expect(await stage.ok("logs", { source: "browser", query: "careful" })).toContain("pack {says: careful}");
+  });
+}

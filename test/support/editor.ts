@@ -1,0 +1,72 @@
+// ComfyUI's real editor in Chromium, served by the mock with the bridge.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { bridgePlugin } from "../../src/mock/bridge.ts";
+import { frontendPlugin } from "../../src/mock/frontend.ts";
+import { startMock } from "../../src/mock/index.ts";
+
+export const TOKEN = "bridge-token-of-the-tests";
+export const FRONTENDS = ["1.49.6", "1.62.3"];
+export const CHROMIUM = Bun.which("chromium");
+/** Nothing leaves the machine, and there is no GPU to draw with. */
+export const CHROMIUM_FLAGS = [
+  "--disable-gpu",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+export const frontendFolder = (version) =>
+  join(process.env.EASEL_FRONTENDS ?? join(import.meta.dir, "../../.cache/frontends"), version);
+
+export const hasEditor = (version) => Boolean(CHROMIUM) && existsSync(frontendFolder(version));
+
+/** Waits for something that another process brings about. */
+export async function eventually(look, ms = 90_000) {
+  const deadline = Date.now() + ms;
+  for (;;) {
+    const seen = await look();
+    if (seen) return seen;
+    if (Date.now() > deadline) throw new Error(`Still not so: ${look}`);
+    await Bun.sleep(50);
+  }
+}
+
+/** `scripts` are other node packs' page scripts, by path. */
+export async function serveEditor(version, { vue = false, scripts = {}, prepare = () => {} } = {}) {
+  const { Hono } = await import("hono");
+  const bridge = { token: TOKEN };
+  const packs = (server) => {
+    server.extensions.push(...Object.keys(scripts));
+    const routes = new Hono();
+    for (const [path, text] of Object.entries(scripts))
+      routes.get(path, () => new Response(text, { headers: { "content-type": "text/javascript" } }));
+    return routes;
+  };
+  const frontend = await frontendPlugin(frontendFolder(version), { "Comfy.VueNodes.Enabled": vue });
+  const mock = await startMock({ plugins: [await bridgePlugin(bridge), packs, frontend] });
+  prepare(mock);
+  async function tabs() {
+    const response = await fetch(`${mock.url}/comfy_easel/status`, { headers: { "x-easel-token": TOKEN } });
+    return (await response.json()).tabs.map(({ name }) => name);
+  }
+  return { mock, bridge, tabs };
+}
+
+export async function openEditor(version, options) {
+  const served = await serveEditor(version, options);
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: CHROMIUM_FLAGS });
+  async function newTab() {
+    const before = await served.tabs();
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    await page.goto(served.mock.url);
+    const name = await eventually(async () => (await served.tabs()).find((tab) => !before.includes(tab)));
+    return { page, name };
+  }
+  async function close() {
+    await browser.close();
+    await served.mock.close();
+  }
+  return { ...served, ...(await newTab()), newTab, close };
+}
