@@ -1,4 +1,5 @@
 // Every tool, in the order that clients list them.
+
 import canvas from "./canvas/index.ts";
 import discoverWorkflows from "./core/discover-workflows.ts";
 import getWorkflow from "./core/get-workflow.ts";

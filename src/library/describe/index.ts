@@ -18,6 +18,7 @@ export interface DescribeRequest extends InputsRequest {
   compare_to?: string;
 }
 
+const ABSENCE = /is not (installed|in the server's input folder)\./;
 const PROMPT_SHOWN = 100_000;
 
 export async function getWorkflow(request: DescribeRequest, context: Context): Promise<Reply> {
@@ -30,7 +31,7 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
   const { verbose = false, include_prompt, query, offset } = request;
   const [{ loaded, prompt, problems, notes }, guide] = await Promise.all([
     withLoaded(
-      opened,
+      { ...opened, file: opened.runnable ?? opened.file },
       context,
       async (loaded) => ({
         loaded,
@@ -51,8 +52,8 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
   const faults = problems.map(({ message }) => message);
   const nodeCount = Object.keys(prompt).length;
   const state = faults.length ? "Would not run as it is" : "Runs now";
-  // The summary of needs says in a few lines what is not installed.
-  const unsaid = needs && !verbose ? faults.filter((fault) => !fault.includes("is not installed.")) : faults;
+  // The summary of needs says in a few lines what is absent.
+  const unsaid = needs && !verbose ? faults.filter((fault) => !ABSENCE.test(fault)) : faults;
   return {
     text: lines(
       `${opened.ref}: ${nodeCount} nodes, ${opened.file.format} format. Cost: ${describeCost(cost)}. ${state}.`,

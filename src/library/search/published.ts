@@ -66,15 +66,19 @@ export function exampleEntries(examples: Record<string, string[]>): Entry[] {
 }
 
 export async function packEntries(): Promise<Entry[]> {
-  return (await listPacks()).map(({ name, manifest: { title = name, kind = "", family = "", description = "" } }) => ({
-    ref: `pack:${name}`,
-    origin: "pack",
-    version: "bundled",
-    title,
-    tasks: [kind.replaceAll("-", " ")],
-    models: [family],
-    about: description,
-    ...shapeOfTask(kind),
-    usage: PACK_USAGE,
-  }));
+  return (await listPacks()).map(({ name, manifest }) => {
+    const { title = name, kind = "", family = "", description = "", size, models } = manifest;
+    return {
+      ref: `pack:${name}`,
+      origin: "pack",
+      version: "bundled",
+      title,
+      tasks: [kind.replaceAll("-", " ")],
+      models: [family],
+      about: description,
+      ...shapeOfTask(kind),
+      usage: PACK_USAGE,
+      bytes: size ?? (models.reduce((sum, model) => sum + (model.size ?? Number.NaN), 0) || undefined),
+    };
+  });
 }

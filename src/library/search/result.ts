@@ -1,20 +1,15 @@
 // One search result, for a reader and for a program.
-import { clip, formatBytes, listSome, quote } from "../../text.ts";
+import { clip, formatBytes, quote } from "../../text.ts";
 import type { Entry } from "./entry.ts";
 import { isReady, type Verdict } from "./verdict.ts";
 
 const COSTS = { local: "free", api: "paid", mixed: "paid", unknown: "cost unknown" };
 
 export function describeLack({ missingTypes, missingModels, faults }: Verdict, bytes?: number): string {
-  const some = (names: string[]): string =>
-    listSome(
-      names.map((name) => quote(name, 60)),
-      names.length > 2 ? 1 : 2,
-    );
-  const lacks = [
-    missingTypes.length && `nodes ${some(missingTypes)}`,
-    missingModels.length && `models ${some(missingModels)}${bytes ? ` (${formatBytes(bytes)} in all)` : ""}`,
-  ].filter(Boolean);
+  const some = (names: string[], kind: string): string =>
+    names.length > 2 ? `${names.length} ${kind}s` : names.map((name) => `${kind} ${quote(name, 60)}`).join(", ");
+  const size = missingModels.length && bytes ? ` (its models total ${formatBytes(bytes)})` : "";
+  const lacks = [some(missingTypes, "node type"), some(missingModels, "model") + size].filter(Boolean);
   return lacks.length ? `lacks ${lacks.join(", ")}` : `would fail: ${clip(faults[0] ?? "", 120)}`;
 }
 

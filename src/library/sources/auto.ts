@@ -54,23 +54,44 @@ function suits(task: string, { keys, media }: Verdict): boolean {
   return fitsFiles && fitsKind && (!PROMPTED.test(task) || keys.includes("positive_prompt"));
 }
 
+const slugOf = (task: string): string => taskNamed(task).replaceAll(" ", "-");
+
+function unknownTask(name: string, entries: Entry[]): Refusal {
+  const byTask = Map.groupBy(
+    entries.flatMap(({ tasks }) => tasks.slice(0, 1)),
+    slugOf,
+  );
+  const commonest = [...byTask].sort(([, a], [, b]) => b.length - a.length).map(([task]) => task);
+  const offered = new Set([...nearest(name, commonest), ...commonest.slice(0, 8)]);
+  return new Refusal(`No free workflow does ${quote(name)}. auto: takes a task such as ${[...offered].join(", ")}.`);
+}
+
+/** Offers the smallest downloads among the best workflows. */
+function nothingRuns(task: string, lacking: [Entry, Verdict][]): Refusal {
+  const offers = lacking
+    .slice(0, BATCH)
+    .sort(([a], [b]) => (a.bytes ?? Number.MAX_VALUE) - (b.bytes ?? Number.MAX_VALUE))
+    .slice(0, 3)
+    .map(([{ ref, bytes }, verdict]) => `- ${ref} ${describeLack(verdict, bytes)}`);
+  const next = offers.length
+    ? `comfyui_apply_manifest fetches what one of these lacks:\n${offers.join("\n")}`
+    : "comfyui_discover_workflows lists the others.";
+  return new Refusal(`No free workflow for ${task} runs on this server now. ${next}`);
+}
+
 export async function open(given: string, context: Context): Promise<Opened> {
   const [, name = "", checkpoint] = /^([^/]*)(?:\/(.*))?$/s.exec(given) ?? [];
   const task = taskNamed(name);
-  const slug = task.replaceAll(" ", "-");
-  if (checkpoint !== undefined) return openBasic(slug, checkpoint, context);
+  if (checkpoint !== undefined) return openBasic(slugOf(task), checkpoint, context);
 
   const since = performance.now();
   const library = libraryOf(context);
   const listings = [library.templates(context), library.packs(), library.saved(context), library.basic(context)];
   const free = (await Promise.all(listings)).flatMap(({ entries }) => entries).filter(({ hosted }) => !hosted);
   const candidates = free.filter(({ tasks }) => tasks.some((each) => taskNamed(each) === task)).sort(byMerit(task));
-  if (candidates.length === 0) {
-    const known = new Set(free.flatMap(({ tasks }) => tasks.map((each) => taskNamed(each).replaceAll(" ", "-"))));
-    throw new Refusal(`No free workflow does ${quote(name)}. Nearest tasks: ${nearest(slug, known, 8).join(", ")}.`);
-  }
+  if (candidates.length === 0) throw unknownTask(name, free);
 
-  const lacking: string[] = [];
+  const lacking: [Entry, Verdict][] = [];
   for (const origins of PREFERENCE) {
     const waiting = candidates.filter(({ origin }) => origins.includes(origin)).slice(0, MOST_TRIED);
     while (waiting.length) {
@@ -81,12 +102,9 @@ export async function open(given: string, context: Context): Promise<Opened> {
         if (!suits(task, verdict)) continue;
         // Without its text, the choice cannot be edited in place by one who did not name it.
         if (isReady(verdict)) return { ...(await openWorkflow(entry.ref, context)), text: undefined };
-        if (verdict.missingModels.length) lacking.push(`- ${entry.ref} ${describeLack(verdict, entry.bytes)}`);
+        if (verdict.missingModels.length && !verdict.missingTypes.length) lacking.push([entry, verdict]);
       }
     }
   }
-  const next = lacking.length
-    ? `comfyui_apply_manifest fetches what one of these lacks:\n${lacking.slice(0, 3).join("\n")}`
-    : "comfyui_discover_workflows lists the others.";
-  throw new Refusal(`No free workflow for ${slug} runs on this server now. ${next}`);
+  throw nothingRuns(slugOf(task), lacking);
 }
