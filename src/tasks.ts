@@ -23,6 +23,8 @@ export interface Task {
   idArgument?: string;
   /** What it works on. Tasks of one tool with the same title are the same work, and run once at a time. */
   title: string;
+  /** What cancelling leaves behind. */
+  ifCancelled?: string;
 }
 
 interface Entry extends Task {
@@ -117,7 +119,8 @@ async function perform(
     progress: (progress) => void Object.assign(entry, { progress }),
     approve: async () => "unreachable",
   }).catch((error: unknown): Reply => {
-    if (stop.signal.aborted) return { text: `Cancelled: ${entry.title}.`, data: { state: "cancelled" } };
+    if (stop.signal.aborted)
+      return { text: `Cancelled: ${entry.title}. ${entry.ifCancelled ?? ""}`.trim(), data: { state: "cancelled" } };
     return { text: explain(error), data: { state: "failed", error: explain(error) }, isError: true };
   });
   while (!entry.reply) {

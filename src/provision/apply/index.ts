@@ -10,6 +10,7 @@ import type { Opened } from "../../library/opened.ts";
 import { runningId, startTask, waitForTask } from "../../tasks.ts";
 import { formatBytes, lines, listSome } from "../../text.ts";
 import { prepare } from "../../workflow/parameters/index.ts";
+import { RESUMABLE } from "../download/transfer.ts";
 import { describeInactive, describeManualNeeds, listLine, modelPath, named, totalSize } from "../needs/describe.ts";
 import { lackingModels, lackingPacks, type Needs } from "../needs/find.ts";
 import { packLabel } from "../needs/packs.ts";
@@ -175,7 +176,11 @@ async function carryOut(plan: Plan, options: ApplyOptions, context: Context): Pr
 export async function applyManifest(subject: Subject, options: ApplyOptions, context: Context): Promise<Reply> {
   const { packsOnly, include_inactive } = options;
   const identity = [subject.manifest, subject.opened?.file, context.comfy.http.url, packsOnly, include_inactive];
-  const task = { tool: "apply_manifest", title: `${subject.title} (${sha256(stringifyJson(identity)).slice(0, 6)})` };
+  const task = {
+    tool: "apply_manifest",
+    ifCancelled: RESUMABLE,
+    title: `${subject.title} (${sha256(stringifyJson(identity)).slice(0, 6)})`,
+  };
   const running = !options.dry_run && (await runningId(task, context));
   if (running) return waitForTask(running, context, options.timeout);
 

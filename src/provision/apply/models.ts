@@ -1,6 +1,7 @@
 // The models of a plan, and whether they fit.
 import { Unreachable } from "../../comfy/http.ts";
 import type { Context } from "../../context.ts";
+import { Refusal } from "../../errors.ts";
 import { formatBytes, quote } from "../../text.ts";
 import { fetchModel } from "../download/fetch.ts";
 import { canWriteModels, checkRoom, volumeOf } from "../download/place.ts";
@@ -8,6 +9,8 @@ import { byHand, type Download, NO_WAY, planDownload, readSite, type Site } from
 import { modelPath } from "../needs/describe.ts";
 import type { ModelNeed } from "../needs/models.ts";
 import { fail, type Item } from "./item.ts";
+
+const MAX_MODELS = 200;
 
 export interface ModelPlan {
   items: Item[];
@@ -52,6 +55,8 @@ async function freeSpace(downloads: Download[]): Promise<number | undefined> {
 
 export async function planModels(needs: ModelNeed[], expectsFolders: boolean, context: Context): Promise<ModelPlan> {
   if (needs.length === 0) return { items: [], downloads: [] };
+  if (needs.length > MAX_MODELS)
+    throw new Refusal(`A plan takes at most ${MAX_MODELS} models, and this one has ${needs.length}.`);
   const site = { ...(await readSite(context)), expectsFolders };
   const items = needs.map(
     (need): Item => ({ kind: "model", name: modelPath(need), state: "planned", size: need.size }),

@@ -10,6 +10,7 @@ import { NO_WAY } from "../download/plan.ts";
 import { repositoryOf } from "../hubs/github.ts";
 import { baseName } from "../hubs/hub.ts";
 import type { PackName } from "../needs/claims.ts";
+import { describeRivals } from "../needs/describe.ts";
 import { type PackNeed, packLabel, packNamed } from "../needs/packs.ts";
 import { fail, type Item } from "./item.ts";
 
@@ -142,7 +143,8 @@ async function planManaged(entries: Entry[], manager: Manager, context: Context)
       if (!target.id && !listed.has(target.repository?.toLowerCase()))
         return leaveToUser(entry, "Neither the Comfy Registry nor ComfyUI-Manager lists it");
       entry.need.id = target.id;
-      entry.item.detail = target.id ? `version ${target.version ?? "latest"}` : "newest commit";
+      const version = target.id ? `version ${target.version ?? "latest"}` : "newest commit";
+      entry.item.detail = [version, entry.item.detail].filter(Boolean).join("; ");
       targets.set(entry, target);
     }),
   );
@@ -179,7 +181,8 @@ export async function planPacks(needs: PackNeed[], context: Context): Promise<Pa
   const copies = isLocal ? await localCopies(context) : manager ? await managedCopies(manager) : [];
   const entries = needs.map((need): Entry => {
     const name = packLabel(need) + (need.version ? `@${need.version}` : "");
-    return { need: { ...need }, item: { kind: "pack", name, state: isIn(copies, need) ? "present" : "planned" } };
+    const state = isIn(copies, need) ? "present" : "planned";
+    return { need: { ...need }, item: { kind: "pack", name, state, detail: describeRivals(need) } };
   });
   const [items, absent] = [entries.map(({ item }) => item), entries.filter(isPlanned)];
   if (isLocal) return { items, ...(await planLocally(absent, context)) };

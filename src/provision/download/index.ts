@@ -9,6 +9,7 @@ import { fetchModel } from "./fetch.ts";
 import { checkRoom, volumeOf } from "./place.ts";
 import { byHand, type Download, type ModelRequest, planDownload } from "./plan.ts";
 import { shown } from "./request.ts";
+import { RESUMABLE } from "./transfer.ts";
 
 function describeWay(download: Download, free?: number): string {
   const { way, remote } = download;
@@ -48,6 +49,7 @@ export async function downloadModel(
   }
   const task = {
     tool: "download_model",
+    ifCancelled: way.by === "manager" ? "ComfyUI-Manager cannot be stopped, and goes on." : RESUMABLE,
     title: `${modelPath(download)} from ${facts.url} for ${context.comfy.http.url}`,
   };
   const work = async (inner: Context): Promise<Reply> => {

@@ -108,12 +108,17 @@ async function probe(file: HubFile, reach: Reach): Promise<Answer & { opening: B
 /** `anonymous` sees what ComfyUI-Manager would, which has no token. */
 export async function findRemote(wanted: Wanted, reach: Reach, { anonymous = false } = {}): Promise<Remote> {
   const file = await locate(wanted, reach);
-  if (anonymous) file.login = undefined;
+  if (anonymous) file.login = file.login && { ...file.login, token: undefined, withheld: true };
   const format = allowedFormat(formatOf(file.name) ? file.name : (wanted.filename ?? file.name), reach.settings);
   const { response, hops, opening } = await probe(file, reach);
   if (!format.opensWith(opening)) throw notAModel(file, format, opening);
 
-  const published = publishedHash(file, hops);
+  let published = publishedHash(file, hops);
+  // Some mirrors of Hugging Face give the hash only to HEAD, which is what its own client sends.
+  if (!published && file.etagIsHash) {
+    const head = await request({ ...file, method: "HEAD" }, {}, reach).catch(() => undefined);
+    published = publishedHash(file, head?.hops ?? []);
+  }
   if (wanted.sha256 && published && wanted.sha256 !== published) {
     throw new Refusal(
       `${shown(file.url)} has the SHA-256 ${published}, and ${wanted.sha256} was expected. It is another file, or it has been replaced.`,

@@ -14,8 +14,9 @@ export type Reach = Pick<Context, "settings" | "signal">;
 
 export interface Address {
   url: URL;
+  method?: "HEAD";
   /** The one origin that is sent the token, and the setting that should hold it. */
-  login?: { origin: string; setting: string; token?: string };
+  login?: { origin: string; setting: string; token?: string; withheld?: true };
 }
 
 export interface Answer {
@@ -31,6 +32,8 @@ export function shown(url: URL): string {
 
 export function loginHint({ login }: Address): string {
   if (!login) return "It may need a login, and no token is sent to this host.";
+  if (login.withheld)
+    return `It may need a token, which ComfyUI-Manager cannot send. Set COMFYUI_ROOT and ${login.setting}, or fetch it by hand.`;
   return login.token
     ? `Check that the token in ${login.setting} is valid, and that its account has accepted the model's terms.`
     : `If it needs a login, accept its terms on its page and put a token in ${login.setting}.`;
@@ -44,12 +47,12 @@ function failure(address: Address, { status, headers }: Response): Refusal {
   return new HttpError(`${said} ${hint}`, status, "");
 }
 
-async function step(url: URL, headers: Record<string, string>, { settings, signal }: Reach): Promise<Response> {
+async function step(url: URL, init: RequestInit, { settings, signal }: Reach): Promise<Response> {
   await checkHop(url, settings);
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(new Error("no answer")), REPLY_TIMEOUT_MS);
   try {
-    return await fetch(url, { headers, redirect: "manual", signal: AbortSignal.any([signal, late.signal]) });
+    return await fetch(url, { ...init, redirect: "manual", signal: AbortSignal.any([signal, late.signal]) });
   } catch (error) {
     signal.throwIfAborted();
     const cause = messageOf(error).replaceAll(url.search, "");
@@ -61,12 +64,13 @@ async function step(url: URL, headers: Record<string, string>, { settings, signa
 
 /** A successful response. What is worth another try is thrown as `Unreachable`. */
 export async function request(address: Address, headers: Record<string, string>, reach: Reach): Promise<Answer> {
-  const { login } = address;
+  const { login, method } = address;
   const plain = { ...headers, "accept-encoding": "identity", "user-agent": `comfy-easel/${VERSION}` };
   const hops: Answer["hops"] = [];
   for (let { url } = address; hops.length <= MAX_REDIRECTS; ) {
     const isOwn = login?.token && url.origin === login.origin;
-    const response = await step(url, isOwn ? { ...plain, authorization: `Bearer ${login.token}` } : plain, reach);
+    const sent = isOwn ? { ...plain, authorization: `Bearer ${login.token}` } : plain;
+    const response = await step(url, { method, headers: sent }, reach);
     hops.push({ url, headers: response.headers });
     if (response.ok) return { response, hops };
     await response.body?.cancel();

@@ -18,6 +18,8 @@ const BLOCK_BYTES = 2 ** 21;
 /** Left to the end, flushing a large file would take as long again as fetching it. */
 const FLUSH_EVERY_BYTES = 2 ** 28;
 
+export const RESUMABLE = "What was fetched stays in a .part file in the model's folder. Repeat the call to resume.";
+
 export interface Patience {
   /** How long a connection may bring nothing. */
   stallMs: number;
@@ -98,6 +100,8 @@ class Part {
   private async write(chunk: Uint8Array, at: number): Promise<void> {
     for (let done = 0; done < chunk.length; )
       done += (await this.file.write(chunk, done, chunk.length - done, at + done)).bytesWritten;
+    // Frees it now. The collector would let a hundred megabytes of these pile up first.
+    if (chunk.length === chunk.buffer.byteLength) (chunk.buffer as ArrayBuffer).transfer(0);
   }
 }
 

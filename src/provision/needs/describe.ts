@@ -25,8 +25,13 @@ function describeModel(model: ModelNeed): string {
   return modelPath(model) + (facts.length ? ` (${facts.join(", ")})` : "");
 }
 
+export function describeRivals({ rivals }: PackNeed): string | undefined {
+  return rivals && `a guess: it could be ${listSome(rivals, 2, " or ")}`;
+}
+
 function describePack(pack: PackNeed): string {
-  return packLabel(pack) + (pack.types.length ? ` (${listSome(pack.types.map(named), 2)})` : "");
+  const facts = [listSome(pack.types.map(named), 2), describeRivals(pack)].filter(Boolean);
+  return packLabel(pack) + (facts.length ? ` (${facts.join("; ")})` : "");
 }
 
 export function listLine(label: string, items: string[], max = 10): string {

@@ -9,8 +9,7 @@ import { nodeAt } from "../../workflow/instances.ts";
 import { quirkOf } from "../../workflow/nodes/quirks.ts";
 import { Wiring } from "../../workflow/parameters/wiring.ts";
 import { View } from "../../workflow/view.ts";
-import { formatOf } from "../download/formats.ts";
-import { nameIn } from "../hubs/hub.ts";
+import { addKnownSources, entryName } from "./bundled.ts";
 import { nodesOf } from "./claims.ts";
 import { type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
 import { findOrigins, isSamePack, type Origins, type PackNeed, packNamed } from "./packs.ts";
@@ -60,6 +59,7 @@ export async function findNeeds(loaded: Loaded, context: Context): Promise<Needs
     modelNeeds(document, wiring, { nodes, uninstalled }, context.comfy),
     missingInputs(wiring, context.comfy),
   ]);
+  await addKnownSources(models);
   const update = await updateFor(
     builtIn.filter(({ type }) => running.has(type)),
     context,
@@ -71,10 +71,8 @@ export async function findNeeds(loaded: Loaded, context: Context): Promise<Needs
 export async function withManifest(needs: Needs, manifest: Manifest, context: Context): Promise<Needs> {
   const onServer = modelFinder(context.comfy);
   const models = await Promise.all(
-    manifest.models.map(async ({ filename, ...source }): Promise<ModelNeed> => {
-      const inLink = nameIn(URL.parse(source.url) ?? new URL("file:"));
-      // A page's link does not tell the name; the plan learns it from the hub.
-      const name = filename?.replaceAll("\\", "/") ?? (formatOf(inLink) ? inLink : "");
+    manifest.models.map(async (entry): Promise<ModelNeed> => {
+      const [name, { filename: _, ...source }] = [entryName(entry), entry];
       return { ...source, name, present: !!name && (await onServer(name, source.folder)) };
     }),
   );

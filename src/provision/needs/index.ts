@@ -1,6 +1,7 @@
 // A quick look at what a workflow lacks, for tools that describe it.
 import { CORE_TEMPLATES, gallery } from "../../comfy/templates.ts";
 import type { Context, Reply } from "../../context.ts";
+import { readPack } from "../../knowledge/index.ts";
 import type { Loaded } from "../../library/load.ts";
 import { lines } from "../../text.ts";
 import { findRemote } from "../download/remote.ts";
@@ -28,7 +29,9 @@ async function addSizes(needs: Needs, context: Context): Promise<void> {
   await Promise.race([Promise.allSettled(lookups), givenUp]);
 }
 
-async function gallerySize(ref: string | undefined, { comfy }: Context): Promise<number | undefined> {
+/** Of all of a template's or a bundled pack's models together. */
+async function publishedSize(ref: string | undefined, { comfy }: Context): Promise<number | undefined> {
+  if (ref?.startsWith("pack:")) return (await readPack(ref)).manifest.size;
   const prefix = `template:${CORE_TEMPLATES}/`;
   if (!ref?.startsWith(prefix)) return undefined;
   const templates = (await gallery(comfy.http)).flatMap((section) => section.templates);
@@ -50,7 +53,7 @@ export async function quickNeeds(
   // If the Registry has just failed to answer in time, no hub will.
   if (!first.signal.aborted) await addSizes(needs, hurried());
   const isUnsized = lackingModels(needs).some(({ size }) => !size);
-  return { needs, text: describeNeeds(needs, isUnsized ? await gallerySize(ref, context) : undefined) };
+  return { needs, text: describeNeeds(needs, isUnsized ? await publishedSize(ref, context) : undefined) };
 }
 
 /** A few lines and the next step; undefined when nothing lacks. */

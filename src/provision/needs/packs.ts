@@ -16,9 +16,13 @@ export interface PackNeed extends PackName {
   state: "installed" | "missing" | "named";
   /** The types that are missing or, if none is, those that it provides. */
   types: string[];
+  /** The file does not name it, and these packs define the same types. */
+  rivals?: string[];
   /** Only nodes that are switched off lack it. */
   inactive?: true;
 }
+
+type Found = Map<string, PackName & Pick<PackNeed, "rivals">>;
 
 export interface Origins {
   packs: PackNeed[];
@@ -54,7 +58,7 @@ function fits(pattern: string | undefined, type: string): boolean {
 }
 
 /** Forks and bundles repeat other packs' classes. Manager marks some owners; else the pack that explains most wins. */
-function fromMappings(mappings: Mappings, types: string[], named: PackName[]): Map<string, PackName> {
+function fromMappings(mappings: Mappings, types: string[], named: PackName[]): Found {
   const wanted = new Set(types);
   const offers = Object.entries(mappings).flatMap(([key, [classes, about]]) => {
     const exact = classes.filter((type) => wanted.has(type));
@@ -69,10 +73,16 @@ function fromMappings(mappings: Mappings, types: string[], named: PackName[]): M
     Number(exact.includes(type)) * 1e3 +
     exact.length +
     1 / (classes.length + 2);
-  return new Map(offers.sort((a, b) => merit(a) - merit(b)).map(({ type, pack }) => [type, pack]));
+  const found: Found = new Map();
+  for (const offer of offers.sort((a, b) => merit(b) - merit(a))) {
+    const best = offers.find(({ type }) => type === offer.type) ?? offer;
+    if (best === offer) found.set(offer.type, { ...offer.pack, rivals: [] });
+    else if (merit(best) - merit(offer) < 1) found.get(offer.type)?.rivals?.push(packLabel(offer.pack));
+  }
+  return found;
 }
 
-async function lookUp(types: string[], named: PackName[], context: Context): Promise<Map<string, PackName>> {
+async function lookUp(types: string[], named: PackName[], context: Context): Promise<Found> {
   if (types.length === 0) return new Map();
   const { comfy, settings, signal } = context;
   const mappings = await findManager(comfy.http)
@@ -120,6 +130,8 @@ export async function findOrigins(
     if (!pack) origins.unresolved.push(type);
     else if (pack.id === CORE) origins.builtIn.push({ type, version: pack.version });
     else Object.assign(entryOf(pack), { state: "missing" }).types.push(type);
+    const rivals = found.get(type)?.rivals;
+    if (pack && pack.id !== CORE && rivals?.length) entryOf(pack).rivals = rivals;
   }
   for (const { type, claimed } of claims) {
     const folder = /^custom_nodes\.(.+)/.exec(catalogue.get(type)?.python_module ?? "")?.[1];
