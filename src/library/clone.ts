@@ -6,6 +6,7 @@ import { Inputs } from "../runs/inputs.ts";
 import { lines, listSome, quote } from "../text.ts";
 import { compile } from "../workflow/compile/index.ts";
 import { ADDED_CLASSES, applyOverrides } from "../workflow/parameters/index.ts";
+import { describeInputs } from "./describe/inputs.ts";
 import { readFrom } from "./edit.ts";
 import { type Loaded, withLoaded } from "./load.ts";
 import { openWorkflow } from "./open.ts";
@@ -42,7 +43,7 @@ function frozenIn({ document, catalogue }: Loaded): string | undefined {
 }
 
 export async function cloneWorkflow(request: CloneRequest, context: Context): Promise<Reply> {
-  const { overrides, overwrite } = request;
+  const { overrides, overwrite, verbose } = request;
   const opened = await openWorkflow(request.workflow_ref, context);
   const place = await placeAt(request.output_file_name ?? nameFor(opened.ref), context);
   const read = await readFrom(place, opened, context);
@@ -77,13 +78,15 @@ export async function cloneWorkflow(request: CloneRequest, context: Context): Pr
   const { json, applied, notes } = result;
   const text = read !== undefined && format === opened.file.format ? textLike(read, json) : freshText(json);
   await saveText(place, text, { overwrite, read }, context);
+  const editable = describeInputs(result, { verbose });
   return {
     text: lines(
       `Saved ${place.ref} (${format === "api" ? "API" : "editor"} format)`,
       applied.length && `Set: ${listSome(applied.map(({ key, value }) => `${key}=${quote(value, 40)}`))}`,
       ...notes,
       format === "api" && frozenIn(result),
+      editable.text,
     ),
-    data: { workflow_ref: place.ref, format, applied },
+    data: { workflow_ref: place.ref, format, applied, ...editable.data },
   };
 }

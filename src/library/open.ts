@@ -11,7 +11,6 @@ const SOURCES = new Map<string, () => Promise<SourceModule>>([
   ["server", () => import("./sources/server.ts")],
   ["template", () => import("./sources/template.ts")],
   ["run", () => import("./sources/run.ts")],
-  ["auto", () => import("./sources/auto.ts")],
   ["pack", () => import("./sources/pack.ts")],
   ["canvas", () => import("./sources/canvas.ts")],
   ["auto", () => import("./sources/auto.ts")],

@@ -45,9 +45,15 @@ function literalsBySide(prompt, classes) {
 
 function faultsOf(sent, { prompt: exported, volatile }, classes) {
   const { positive, negative } = literalsBySide(sent, classes);
-  const changed = inputsOf(sent).filter(
-    ([id, name, value]) => !Bun.deepEquals(value, exported[id]?.inputs[name]) && typeof value !== "bigint",
+  // The editor renumbers inner nodes whose ids clash with outer ones, and keeps their order.
+  const [ours, theirs] = [sent, exported].map((prompt) =>
+    Object.keys(prompt).filter((id) => !(sent[id] && exported[id])),
   );
+  const theirId = (id) => theirs[ours.indexOf(id)] ?? id;
+  const changed = inputsOf(sent).filter(([id, name, value]) => {
+    const same = Array.isArray(value) ? [theirId(value[0]), value[1]] : value;
+    return !Bun.deepEquals(same, exported[theirId(id)]?.inputs[name]) && typeof value !== "bigint";
+  });
   const marked = changed.filter(([, , value]) => value === TEXT).map(([id, name]) => `${id}.${name}`);
   const used = new Set([...positive, ...negative].map((key) => key.split(".")[0]));
   const seeds = inputsOf(sent).filter(([id, name]) => /(^|[._])seed$/.test(name) && used.has(id));
@@ -102,7 +108,6 @@ describeShared("named parameters on the gallery's free templates", () => {
     }
     const reached = templates.length - Object.keys(refused).length;
     console.log(`${reached} of ${templates.length} templates reached`);
-    if (process.env.SHOW) console.log(refused);
     expect(wrong).toEqual({});
     expect(templates.length).toBeGreaterThan(80);
     expect(reached / templates.length).toBeGreaterThanOrEqual(0.95);

@@ -94,10 +94,13 @@ describe("a download", () => {
 });
 
 describe("a broken download", () => {
+  // A stream that breaks drops what has not been read from it, so an exact cut has to wait.
+  const cutOnceWritten = (s, size) => until(() => partSize(s) === size).then(s.hub.hangUp);
+
   test("resumes by range, or starts again where the host has no ranges", async () => {
     for (const noRange of [false, true]) {
-      const s = await site({ [PATH]: published(bytes, { cutAt: [100_000], noRange }) });
-      await s.call("download_model", ARGS);
+      const s = await site({ [PATH]: published(bytes, { holdAt: [100_000], noRange }) });
+      await Promise.all([s.call("download_model", ARGS), cutOnceWritten(s, 100_000)]);
       expect(readFileSync(s.model("loras/m.safetensors"))).toEqual(bytes);
       expect(s.hub.transfers().map(({ range }) => range)).toEqual([undefined, "bytes=100000-"]);
     }
@@ -121,8 +124,9 @@ describe("a broken download", () => {
     await transfer(remote, s.model("a/m.safetensors"), s.context, { stallMs: 300, retryMs: [0, 0, 0, 0] });
     expect(readFileSync(s.model("a/m.safetensors"))).toEqual(bytes);
 
-    s.hub.routes[PATH].cutAt = [70_000, 70_000, 70_000];
-    const failing = transfer(remote, s.model("loras/m.safetensors"), s.context, { stallMs: 30_000, retryMs: [0] });
+    s.hub.routes[PATH].holdAt = [70_000];
+    const failing = transfer(remote, s.model("loras/m.safetensors"), s.context, { stallMs: 30_000, retryMs: [] });
+    void cutOnceWritten(s, 70_000);
     await expect(failing).rejects.toThrow(/broke off at 70 kB.*resume/);
     expect([partSize(s), existsSync(s.model("loras/m.safetensors"))]).toEqual([70_000, false]);
   });

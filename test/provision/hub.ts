@@ -46,8 +46,9 @@ export async function host(routes = {}) {
     server.closeAllConnections();
     server.close();
   });
+  const hangUp = () => server.closeAllConnections();
   const transfers = () => requests.filter(({ method, range }) => method === "GET" && range !== "bytes=0-15");
-  return { url: `http://127.0.0.1:${server.address().port}`, routes, requests, transfers };
+  return { url: `http://127.0.0.1:${server.address().port}`, routes, requests, transfers, hangUp };
 }
 
 export function published(bytes, more = {}) {

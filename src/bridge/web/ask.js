@@ -3,8 +3,10 @@
 const STORAGE = "comfy-easel.questions";
 const LIFE_MS = 60 * 60_000;
 
+// While one of the editor's dialogs is open, the rest of the page is told to ignore the pointer.
 const STYLE = `
 #comfy-easel-questions { position: fixed; inset: auto 0 0; z-index: 10000; max-height: 40vh; overflow-y: auto;
+  pointer-events: auto;
   background: var(--comfy-menu-bg, #222); color: var(--fg-color, #fff); font: 14px/1.4 Inter, system-ui, sans-serif; }
 #comfy-easel-questions form { display: flex; flex-wrap: wrap; gap: 8px; align-items: center; padding: 10px 16px;
   border-top: 2px solid #f0b429; }

@@ -95,5 +95,8 @@ export function running(stage) {
     await bar.getByText("No", { exact: true }).click();
     expect(await declined).toContain("declined");
     expect(stage.mock.submitted).toHaveLength(1);
+    // The first run had no account, so the editor's sign-in dialog was open during the second question.
+    await stage.page.keyboard.press("Escape");
+    await stage.page.getByTestId("dialog-overlay").waitFor({ state: "hidden" });
   });
 }

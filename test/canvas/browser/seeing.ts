@@ -1,5 +1,4 @@
 import { expect, test } from "bun:test";
-import { writeFileSync } from "node:fs";
 
 /** Runs in the page: how many pixels of a JPEG are blue. */
 async function countBlue(data) {
@@ -14,17 +13,12 @@ export function seeing(stage) {
   async function shot(scope) {
     const reply = await stage.call("canvas", { action: "screenshot", scope });
     expect(reply.text).toContain(`The ${scope}`);
-    if (process.env.SHOTS)
-      writeFileSync(
-        `${process.env.SHOTS}-${stage.version}-${stage.vue}-${scope}.jpg`,
-        Buffer.from(reply.images[0].data, "base64"),
-      );
     return reply.images[0].data;
   }
 
   test("a reading has the text that is being typed, and the selection", async () => {
-    await stage.canvas("select", { nodes: ["3"] });
     await (await stage.textBox("blurry, text, watermark")).fill("half a sente");
+    await stage.canvas("select", { nodes: ["3"] });
     const reply = await stage.ok("get_workflow", { workflow_ref: "canvas:" });
     expect(reply).toContain("half a sente");
     expect(reply).toContain('Selected: 3 "KSampler"');

@@ -1,6 +1,6 @@
 format: 1
 title: ACE-Step 1.5 Turbo
-description: Songs or instrumentals from a style and lyrics, in 8 steps.
+description: Music, sung or instrumental, from a style and lyrics, in 8 steps.
 family: ACE-Step
 kind: text-to-audio
 skill: ace-step
