@@ -1,9 +1,9 @@
 // Running the canvas. The editor builds the prompt, with all that node packs' scripts add; we pin what was asked for.
 import { isDeepStrictEqual as isEqual } from "node:util";
 import { type Accepted, acceptedOf, type Submission, type Verdict } from "../comfy/submit.ts";
+import { runtimeOf } from "../cost/runtime.ts";
 import { Refusal } from "../errors.ts";
 import { stringifyJson } from "../json.ts";
-import { runtimeOf } from "../runs/cost/runtime.ts";
 import type { Catalogue } from "../workflow/catalogue.ts";
 import { type Compiled, compile } from "../workflow/compile/index.ts";
 import type { Document } from "../workflow/document.ts";

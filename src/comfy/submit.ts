@@ -67,12 +67,13 @@ function own(comfy: Comfy, accepted: Accepted): Accepted {
   return accepted;
 }
 
-/** Undefined when the server cannot be asked. */
+/** Undefined when there is no telling. A server that was away may have restarted, and forgotten a job that it ran. */
 async function hasArrived(comfy: Comfy, id: string): Promise<boolean | undefined> {
-  for (const delay of LOOKUP_DELAYS_MS) {
+  for (const [tries, delay] of LOOKUP_DELAYS_MS.entries()) {
     await sleep(delay);
     try {
-      return (await comfy.jobs.get(id)) !== undefined;
+      if (await comfy.jobs.get(id)) return true;
+      return tries === 0 ? false : undefined;
     } catch (error) {
       if (!(error instanceof Unreachable) || error.cause === "timeout") break;
     }

@@ -10,9 +10,9 @@ interface SourceModule {
 const SOURCES = new Map<string, () => Promise<SourceModule>>([
   ["server", () => import("./sources/server.ts")],
   ["template", () => import("./sources/template.ts")],
-  ["run", () => import("./sources/run.ts")],
+  ["run", () => import("../runs/source.ts")],
   ["pack", () => import("./sources/pack.ts")],
-  ["canvas", () => import("./sources/canvas.ts")],
+  ["canvas", () => import("../canvas/source.ts")],
   ["auto", () => import("./sources/auto.ts")],
 ]);
 

@@ -1,12 +1,6 @@
+import { folderNamed } from "../comfy/model-folders.ts";
 import type { Context, Reply } from "../context.ts";
-import { Refusal } from "../errors.ts";
-import { lines, listSome, matcher, nearest, type PageRequest, pageOf, quote } from "../text.ts";
-
-/** What people, and older versions of ComfyUI, call the folders. */
-const FOLDER_ALIASES = new Map([
-  ["unet", "diffusion_models"],
-  ["clip", "text_encoders"],
-]);
+import { lines, listSome, matcher, type PageRequest, pageOf, quote } from "../text.ts";
 
 const SAMPLE = 8;
 
@@ -44,15 +38,4 @@ export async function listModels(
       ),
     },
   };
-}
-
-export function folderNamed(given: string, folders: string[]): string {
-  const singular = (name: string): string => name.trim().toLowerCase().replace(/s$/, "");
-  const folder =
-    folders.find((name) => name === given) ??
-    folders.find((name) => singular(name) === singular(given) || name === FOLDER_ALIASES.get(singular(given)));
-  if (folder) return folder;
-  throw new Refusal(
-    `The server has no model folder ${quote(given)}. Nearest first, it has: ${nearest(given, folders, 40).join(", ")}.`,
-  );
 }

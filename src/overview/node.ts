@@ -2,7 +2,14 @@
 import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
 import { lines, matcher, nearest, type PageRequest, pageOf, quote } from "../text.ts";
-import { choicesOf, type InputGroups, type InputSpec, type NodeDef, typeName } from "../workflow/catalogue.ts";
+import {
+  choicesOf,
+  type InputGroups,
+  type InputSpec,
+  type NodeDef,
+  packFolderOf,
+  typeName,
+} from "../workflow/catalogue.ts";
 
 type ChoiceRequest = { query?: string } & PageRequest;
 
@@ -19,8 +26,8 @@ interface InputSummary {
   options_preview?: unknown[];
 }
 
-export function packOf({ python_module = "" }: NodeDef): string {
-  return /^custom_nodes\.([^.]+)/.exec(python_module)?.[1] ?? "core";
+export function packOf(definition: NodeDef): string {
+  return packFolderOf(definition) ?? "core";
 }
 
 export function flagsOf(definition: NodeDef): string[] {

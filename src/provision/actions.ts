@@ -1,12 +1,12 @@
 // The nine actions of `list_packs`.
 import { packExamples } from "../comfy/templates.ts";
 import type { Context, Reply } from "../context.ts";
+import { costOf, describeCost } from "../cost/index.ts";
 import { Refusal } from "../errors.ts";
 import { parseJson, stringifyJson } from "../json.ts";
 import { listPacks, listSkills, readPack, readSkill } from "../knowledge/index.ts";
 import { withLoaded } from "../library/load.ts";
 import type { Opened } from "../library/opened.ts";
-import { costOf, describeCost } from "../runs/cost/index.ts";
 import { formatBytes, lines, listSome } from "../text.ts";
 import { compile } from "../workflow/compile/index.ts";
 import { openSubject, type Subject } from "./apply/subject.ts";

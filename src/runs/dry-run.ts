@@ -1,10 +1,10 @@
 // What a run would send and cost, in few enough bytes to read.
 import type { Reply } from "../context.ts";
+import { type Cost, describeCost } from "../cost/index.ts";
 import { formatBytes, lines, listSome, quote } from "../text.ts";
 import { isLink, type PromptNode } from "../workflow/prompt.ts";
 import { feedingOutputs } from "../workflow/validate/index.ts";
 import { unwrap } from "../workflow/validate/values.ts";
-import { type Cost, describeCost } from "./cost/index.ts";
 import { describeChoice, describeValues, listProblems, problemsOf, type RunPlan } from "./plan.ts";
 
 const REPLY_BYTES = 2_600;

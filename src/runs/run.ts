@@ -1,10 +1,10 @@
 // One call from a reference and overrides to finished jobs: check all, ask, upload, queue, wait.
 import { type Accepted, submit } from "../comfy/submit.ts";
 import type { Context, Reply } from "../context.ts";
+import { consentToPay, partnerKeyOf } from "../cost/consent.ts";
+import { type Cost, costOf, describeCost } from "../cost/index.ts";
 import { explain, messageOf, Refusal } from "../errors.ts";
 import { lines, listSome, quote } from "../text.ts";
-import { consentToPay, partnerKeyOf } from "./cost/consent.ts";
-import { type Cost, costOf, describeCost } from "./cost/index.ts";
 import { describeDryRun } from "./dry-run.ts";
 import {
   describeChoice,

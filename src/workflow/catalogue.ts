@@ -59,3 +59,8 @@ export function choicesOf([type, options]: InputSpec): unknown[] | undefined {
 export function typeName(type: string | unknown[]): string {
   return Array.isArray(type) ? "COMBO" : type;
 }
+
+/** The folder in `custom_nodes` that a class comes from; undefined for ComfyUI's own. */
+export function packFolderOf(definition: NodeDef | undefined): string | undefined {
+  return /^custom_nodes\.(.+)/.exec(definition?.python_module ?? "")?.[1];
+}

@@ -7,13 +7,18 @@ import { describeView, fit } from "./view.js";
 
 const QUIETLY = { skipAssetScans: true, silentAssetErrors: true, checkForRerouteMigration: false };
 
-/** Tabs that we opened from a source which still exists, so that closing one unchanged loses nothing. */
-const copies = new WeakSet();
+/** What each tab held when we opened it from a source which still exists. Closing it unchanged loses nothing. */
+const copies = new WeakMap();
+
+/** The editor goes on adjusting sizes after a load, and counts that as a change. */
+const contentOf = (graph) =>
+  JSON.stringify(graph, (key, value) => (key === "size" || key === "ds" ? undefined : value));
 
 /** A workflow that was never saved is unsaved work even if it has not been touched. */
 function isUnsaved(workflow) {
-  if (workflow.isModified) return true;
-  return workflow.isTemporary && !copies.has(workflow.changeTracker) && workflow.activeState?.nodes.length !== 0;
+  const { isTemporary, isModified, changeTracker, activeState } = workflow;
+  if (isTemporary && copies.has(changeTracker)) return copies.get(changeTracker) !== contentOf(activeState);
+  return isModified || (isTemporary && activeState?.nodes.length !== 0);
 }
 
 export function list() {
@@ -27,13 +32,15 @@ export function list() {
   return { workflows, workflow: identity(), hidden: document.hidden, ...describeView() };
 }
 
+const present = (workflow) => app.loadGraphData(copy(workflow.activeState), true, true, workflow, QUIETLY);
+
 async function show(workflow) {
   if (store().isActive(workflow)) return;
   capture();
   if (!workflow.isLoaded) await workflow.load();
   // The load takes what it loads for the saved state, after which unsaved work would look saved.
   const saved = workflow.isModified && workflow.changeTracker.initialState;
-  await app.loadGraphData(copy(workflow.activeState), true, true, workflow, QUIETLY);
+  await present(workflow);
   if (!saved) return;
   workflow.changeTracker.initialState = saved;
   workflow.changeTracker.updateModified();
@@ -58,7 +65,8 @@ export async function openNew({ graph, name }) {
   // Given only a name, the load would take over an open tab of that name.
   const workflow = store().createNewTemporary(`${name}.json`, graph);
   await show(store().getWorkflowByPath(workflow.path));
-  copies.add(store().activeWorkflow.changeTracker);
+  capture();
+  copies.set(store().activeWorkflow.changeTracker, contentOf(store().activeWorkflow.activeState));
   fit(app.canvas.graph.nodes);
   return snapshot();
 }
@@ -85,7 +93,11 @@ export async function save({ workflow: expected, path }) {
       store().saveAs(workflow, path);
       workflow = store().getWorkflowByPath(path);
       await show(workflow);
-    } else if (path !== from) await store().renameWorkflow(workflow, path);
+    } else if (path !== from) {
+      await store().renameWorkflow(workflow, path);
+      // Newer editors file a run's errors under the path that the graph was loaded with.
+      await present(workflow);
+    }
   }
   await store().saveWorkflow(workflow);
   return list();

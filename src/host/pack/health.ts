@@ -1,7 +1,9 @@
 // Whether each pack's nodes loaded. A pack that failed is simply absent from the catalogue; only the log says why.
+
 import { stripVTControlCharacters } from "node:util";
 import type { Context } from "../../context.ts";
 import { Refusal } from "../../errors.ts";
+import { packFolderOf } from "../../workflow/catalogue.ts";
 import { ownLog, serverEntries } from "../process/log.ts";
 
 export interface Health {
@@ -61,8 +63,8 @@ export async function readHealth(context: Context): Promise<Health> {
   ]);
   const log = own && (own.running || !catalogue) ? own.text : (entries ?? []).map(({ m }) => m).join("");
   const nodes = catalogue && new Map<string, string[]>();
-  for (const [name, { python_module = "" }] of catalogue ?? []) {
-    const pack = /^custom_nodes\.(.+)/.exec(python_module)?.[1];
+  for (const [name, definition] of catalogue ?? []) {
+    const pack = packFolderOf(definition);
     if (pack) nodes?.set(pack, [...(nodes.get(pack) ?? []), name]);
   }
   return { nodes, imports: importsIn(log) };

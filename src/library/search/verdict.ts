@@ -1,10 +1,10 @@
 // Whether a workflow would run on the server as it is now, and if not, what it lacks.
 import { Unreachable } from "../../comfy/http.ts";
 import type { Context } from "../../context.ts";
+import { type Runtime, runtimeOf } from "../../cost/runtime.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { stringifyJson } from "../../json.ts";
-import { type Runtime, runtimeOf } from "../../runs/cost/runtime.ts";
 import type { Catalogue, NodeDef } from "../../workflow/catalogue.ts";
 import type { WorkflowFile } from "../../workflow/document.ts";
 import { type Survey, survey } from "../../workflow/parameters/survey.ts";

@@ -4,11 +4,11 @@ import { mkdir, rm, stat, statfs, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifFound } from "../../comfy/http.ts";
+import { folderNamed } from "../../comfy/model-folders.ts";
 import type { Context } from "../../context.ts";
 import { codeOf, Refusal, unlessRefused } from "../../errors.ts";
 import { safeFileName } from "../../guards/workspace.ts";
 import { findRoot } from "../../host/locate.ts";
-import { folderNamed } from "../../overview/models.ts";
 import type { Settings } from "../../settings.ts";
 import { formatBytes, quote } from "../../text.ts";
 

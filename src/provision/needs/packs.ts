@@ -2,7 +2,7 @@
 import { findManager, type Mappings } from "../../comfy/manager.ts";
 import { Registry } from "../../comfy/registry.ts";
 import type { Context } from "../../context.ts";
-import type { Catalogue } from "../../workflow/catalogue.ts";
+import { type Catalogue, packFolderOf } from "../../workflow/catalogue.ts";
 import type { Document, GraphNode } from "../../workflow/document.ts";
 import { repositoryOf } from "../hubs/github.ts";
 import { asPackId, CORE, claimedPack, listedPacks, type PackName } from "./claims.ts";
@@ -134,7 +134,7 @@ export async function findOrigins(
     if (pack && pack.id !== CORE && rivals?.length) entryOf(pack).rivals = rivals;
   }
   for (const { type, claimed } of claims) {
-    const folder = /^custom_nodes\.(.+)/.exec(catalogue.get(type)?.python_module ?? "")?.[1];
+    const folder = packFolderOf(catalogue.get(type));
     const entry = folder && entryOf(claimed.find(({ id }) => id !== CORE) ?? { id: folder });
     if (entry && entry.state !== "missing") Object.assign(entry, { state: "installed" }).types.push(type);
   }

@@ -11,8 +11,7 @@ import { Refusal } from "../../errors.ts";
 import { ifPresent } from "../../files.ts";
 import { listPacks } from "../../host/packs.ts";
 import { isObject, parseJson } from "../../json.ts";
-import { packOf } from "../../overview/node.ts";
-import type { NodeDef } from "../../workflow/catalogue.ts";
+import { type NodeDef, packFolderOf } from "../../workflow/catalogue.ts";
 import { registryIdOf } from "../apply/packs.ts";
 import { repositoryOf } from "../hubs/github.ts";
 import { baseName } from "../hubs/hub.ts";
@@ -58,7 +57,7 @@ async function fromServer(name: PackName, context: Context): Promise<Facts | und
   );
   const folder = (local?.folder ?? managed?.folder ?? name.id ?? baseName(name.repository ?? "")).toLowerCase();
   const catalogue = await comfy.catalogue.all({ since: performance.now() });
-  const nodes = [...catalogue].filter(([, definition]) => packOf(definition).toLowerCase() === folder);
+  const nodes = [...catalogue].filter(([, definition]) => packFolderOf(definition)?.toLowerCase() === folder);
   if (nodes.length === 0) return undefined;
   const [pack, examples = []] =
     Object.entries(await packExamples(comfy.http)).find(([key]) => key.toLowerCase() === folder) ?? [];

@@ -16,5 +16,5 @@ export default defineTool({
     include_prompt: z.boolean().optional().describe("Add the API-format graph"),
     compare_to: workflowRef.optional().describe("List what changed since this other workflow_ref instead"),
   },
-  run: async (args, context) => (await import("../../library/describe/index.ts")).getWorkflow(args, context),
+  run: async (args, context) => (await import("../../overview/workflow/index.ts")).getWorkflow(args, context),
 });

@@ -14,5 +14,5 @@ export default defineTool({
     layout: z.boolean().optional().describe("Add positions, sizes and groups"),
     ...pageArguments,
   },
-  run: async (args, context) => (await import("../../library/connections.ts")).listConnections(args, context),
+  run: async (args, context) => (await import("../../editing/connections.ts")).listConnections(args, context),
 });

@@ -16,5 +16,5 @@ export default defineTool({
     verbose: z.boolean().optional(),
   },
   run: async (args, context) =>
-    (await import("../../library/clone.ts")).cloneWorkflow({ ...args, overrides: overridesOf(args) }, context),
+    (await import("../../editing/clone.ts")).cloneWorkflow({ ...args, overrides: overridesOf(args) }, context),
 });

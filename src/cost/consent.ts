@@ -1,8 +1,8 @@
 // The person's consent to a run that may cost money, and the day's allowance for runs on a token alone.
-import type { Context } from "../../context.ts";
-import { Refusal } from "../../errors.ts";
-import { requireConsent } from "../../guards/consent.ts";
-import { lines, listSome, quote } from "../../text.ts";
+import type { Context } from "../context.ts";
+import { Refusal } from "../errors.ts";
+import { requireConsent } from "../guards/consent.ts";
+import { lines, listSome, quote } from "../text.ts";
 import { type Cost, describeCost, formatDollars } from "./index.ts";
 
 const SPENDING = "spending";

@@ -1,13 +1,13 @@
 // get_workflow: what can be set in a workflow, whether it would run, and what it costs.
 import type { Context, Reply } from "../../context.ts";
+import { costOf, describeCost } from "../../cost/index.ts";
 import { stringifyJson } from "../../json.ts";
+import { withLoaded } from "../../library/load.ts";
+import { openWorkflow } from "../../library/open.ts";
+import type { Opened } from "../../library/opened.ts";
 import { summarizeNeeds } from "../../provision/needs/index.ts";
-import { costOf, describeCost } from "../../runs/cost/index.ts";
 import { clip, lines, listSome, type PageRequest, pageOf } from "../../text.ts";
 import { prepare } from "../../workflow/parameters/index.ts";
-import { withLoaded } from "../load.ts";
-import { openWorkflow } from "../open.ts";
-import type { Opened } from "../opened.ts";
 import { describeDifference, differences, savedPrompt } from "./compare.ts";
 import { describeInputs, type InputsRequest } from "./inputs.ts";
 import { describeWritings, notesOf } from "./notes.ts";

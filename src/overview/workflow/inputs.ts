@@ -1,7 +1,8 @@
 // A workflow's editable inputs, as get_workflow and save_workflow report them.
+
+import type { Loaded } from "../../library/load.ts";
 import { clip, lines, listSome, matcher, type PageRequest, pageOf, quote } from "../../text.ts";
 import { derivedKeys, listParameters, type Parameter } from "../../workflow/parameters/index.ts";
-import type { Loaded } from "../load.ts";
 
 export interface InputsRequest extends PageRequest {
   /** Every input rather than the main ones, with whole values. */

@@ -1,11 +1,12 @@
 // `canvas:` or `canvas:<browser tab>`: the workflow that is open in the editor, unsaved changes included.
-import { describeReading } from "../../canvas/describe.ts";
-import { bypassEditorOnly } from "../../canvas/editor-only.ts";
-import { queuer } from "../../canvas/queue.ts";
-import { Session } from "../../canvas/session.ts";
-import type { Context } from "../../context.ts";
-import { readWorkflow } from "../../workflow/read.ts";
-import type { Opened } from "../opened.ts";
+
+import type { Context } from "../context.ts";
+import type { Opened } from "../library/opened.ts";
+import { readWorkflow } from "../workflow/read.ts";
+import { describeReading } from "./describe.ts";
+import { bypassEditorOnly } from "./editor-only.ts";
+import { queuer } from "./queue.ts";
+import { Session } from "./session.ts";
 
 export async function open(name: string, context: Context): Promise<Opened> {
   const session = await Session.open(name, context);

@@ -1,6 +1,9 @@
 // From a reference and operations to an edited workflow in its place, and the reply that says what changed.
 import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
+import { withLoaded } from "../library/load.ts";
+import { openWorkflow } from "../library/open.ts";
+import type { Opened } from "../library/opened.ts";
 import { clip, lines, listSome, nearest } from "../text.ts";
 import type { Catalogue } from "../workflow/catalogue.ts";
 import type { Document } from "../workflow/document.ts";
@@ -8,9 +11,6 @@ import { UnknownClass } from "../workflow/edit/add.ts";
 import { newFaults } from "../workflow/edit/faults.ts";
 import { applyOperations, classesFor, type Operation } from "../workflow/edit/index.ts";
 import { needsEditorFormat } from "../workflow/edit/operations.ts";
-import { withLoaded } from "./load.ts";
-import { openWorkflow } from "./open.ts";
-import type { Opened } from "./opened.ts";
 import { type Place, placeAt } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";

@@ -4,9 +4,9 @@ import { HttpError } from "../comfy/http.ts";
 import type { Context } from "../context.ts";
 import { Refusal } from "../errors.ts";
 import { writeAtomic } from "../files.ts";
+import { savedPath } from "../library/sources/server.ts";
 import { quote } from "../text.ts";
 import { readForEditing } from "../text-file.ts";
-import { savedPath } from "./sources/server.ts";
 
 export interface Place {
   /** The `workflow_ref` that opens it. */

@@ -1,12 +1,12 @@
 // `list_connections`: a line for each node with what feeds it, or everything about one node.
 import type { Context, Reply } from "../context.ts";
+import { withLoaded } from "../library/load.ts";
+import { openWorkflow } from "../library/open.ts";
 import { lines, listSome, type PageRequest, pageOf, quote } from "../text.ts";
 import { type NodeWiring, wiringOf } from "../workflow/edit/connections.ts";
 import { findNode } from "../workflow/edit/names.ts";
 import { listPorts, plain } from "../workflow/edit/ports.ts";
 import { View } from "../workflow/view.ts";
-import { withLoaded } from "./load.ts";
-import { openWorkflow } from "./open.ts";
 
 export interface ConnectionsRequest extends PageRequest {
   workflow_ref: string;

@@ -1,11 +1,11 @@
 // `run:<prompt_id>`: what a past job ran.
-import type { Context } from "../../context.ts";
-import { Refusal } from "../../errors.ts";
-import { copiesOf, runId } from "../../runs/past.ts";
-import { quote } from "../../text.ts";
-import { readWorkflow } from "../../workflow/read.ts";
-import { type Opened, openedResult } from "../opened.ts";
-import { openFile } from "./file.ts";
+import type { Context } from "../context.ts";
+import { Refusal } from "../errors.ts";
+import { type Opened, openedResult } from "../library/opened.ts";
+import { openFile } from "../library/sources/file.ts";
+import { quote } from "../text.ts";
+import { readWorkflow } from "../workflow/read.ts";
+import { copiesOf, runId } from "./past.ts";
 
 export async function open(name: string, context: Context): Promise<Opened> {
   const id = await runId(name, context);

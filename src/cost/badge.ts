@@ -1,9 +1,9 @@
 // One node's price, from the formula behind the badge that the editor shows on it.
-import { isObject } from "../../json.ts";
-import type { InputSpec, NodeDef, PriceBadge } from "../../workflow/catalogue.ts";
-import { isLink, type Prompt, type PromptNode } from "../../workflow/prompt.ts";
-import { declaredInputs, optionsOf } from "../../workflow/validate/declared.ts";
-import { nodeAt } from "../../workflow/validate/graph.ts";
+import { isObject } from "../json.ts";
+import type { InputSpec, NodeDef, PriceBadge } from "../workflow/catalogue.ts";
+import { isLink, type Prompt, type PromptNode } from "../workflow/prompt.ts";
+import { declaredInputs, optionsOf } from "../workflow/validate/declared.ts";
+import { nodeAt } from "../workflow/validate/graph.ts";
 import type { Evaluate } from "./formula.ts";
 
 /** In dollars. */

@@ -1,7 +1,7 @@
-import { clip, listSome } from "../../text.ts";
-import type { Catalogue } from "../../workflow/catalogue.ts";
-import { isLink, type Prompt } from "../../workflow/prompt.ts";
-import { feedingOutputs, nodeAt, upstreamOf } from "../../workflow/validate/graph.ts";
+import { clip, listSome } from "../text.ts";
+import type { Catalogue } from "../workflow/catalogue.ts";
+import { isLink, type Prompt } from "../workflow/prompt.ts";
+import { feedingOutputs, nodeAt, upstreamOf } from "../workflow/validate/graph.ts";
 import { badgePrice, knownInputs, type Price } from "./badge.ts";
 import type { Evaluate } from "./formula.ts";
 import { isThirdParty, type Runtime, runtimeOf } from "./runtime.ts";

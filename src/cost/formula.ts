@@ -1,7 +1,7 @@
 // A price formula is a stranger's JSONata. That library's own time limit cannot stop a regular expression, so it
 // runs in a context that the engine itself interrupts.
 import { createContext, runInContext } from "node:vm";
-import { readAsset } from "../../runtime/assets.ts";
+import { readAsset } from "../runtime/assets.ts";
 
 /** Gives undefined for a formula that fails or runs out of time. */
 export type Evaluate = (formula: string, facts: object) => unknown;

@@ -1,6 +1,6 @@
 // Whether nodes run on the user's own machine or may spend money.
-import type { Catalogue, NodeDef } from "../../workflow/catalogue.ts";
-import type { PromptNode } from "../../workflow/prompt.ts";
+import type { Catalogue, NodeDef } from "../workflow/catalogue.ts";
+import type { PromptNode } from "../workflow/prompt.ts";
 
 export interface Runtime {
   /** Only `local` is free. `mixed` has paid nodes and loads a local model too. */

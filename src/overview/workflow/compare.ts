@@ -1,9 +1,10 @@
 // How two workflows differ in what they would run. Layout, titles and notes do not count.
+
+import type { Loaded } from "../../library/load.ts";
 import { clip, quote } from "../../text.ts";
 import { isSame } from "../../workflow/parameters/coerce.ts";
 import { Draft } from "../../workflow/parameters/draft.ts";
 import { isLink, type Prompt, type PromptNode } from "../../workflow/prompt.ts";
-import type { Loaded } from "../load.ts";
 
 export type Difference =
   | { change: "added" | "removed"; node: string; class_type: string }

@@ -2,14 +2,14 @@
 import type { Context, Reply } from "../context.ts";
 import { Refusal } from "../errors.ts";
 import { safeFileName } from "../guards/workspace.ts";
+import { type Loaded, withLoaded } from "../library/load.ts";
+import { openWorkflow } from "../library/open.ts";
+import { describeInputs } from "../overview/workflow/inputs.ts";
 import { Inputs } from "../runs/inputs.ts";
 import { lines, listSome, quote } from "../text.ts";
 import { compile } from "../workflow/compile/index.ts";
 import { ADDED_CLASSES, applyOverrides } from "../workflow/parameters/index.ts";
-import { describeInputs } from "./describe/inputs.ts";
 import { readFrom } from "./edit.ts";
-import { type Loaded, withLoaded } from "./load.ts";
-import { openWorkflow } from "./open.ts";
 import { placeAt, taken } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
