@@ -1,30 +1,84 @@
-// Time to convert a workflow: bun scripts/bench/convert.ts <object_info.json> <folder of workflows>
-import { readdirSync, readFileSync } from "node:fs";
+// Each converter on the same parsed templates, in a new process of its own runtime.
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { unlessRefused } from "../../src/errors.ts";
-import { parseJson } from "../../src/json.ts";
-import { catalogueOf } from "../../src/workflow/catalogue.ts";
-import { compile } from "../../src/workflow/compile/index.ts";
-import { parseWorkflow, toDocument } from "../../src/workflow/read.ts";
+import { $ } from "bun";
+import { ROOT } from "../build.ts";
+import { OBJECT_INFO, TEMPLATES } from "./support/corpus.ts";
+import { figure, head, median, row } from "./support/measure.ts";
+import { ARTOKUN, installPeers, NODE, program } from "./support/peers.ts";
 
-const ROUNDS = 15;
-const [objectInfo = "", folder = ""] = process.argv.slice(2);
-const catalogue = catalogueOf(parseJson(readFileSync(objectInfo, "utf8")));
-const texts = readdirSync(folder)
-  .map((name) => readFileSync(join(folder, name), "utf8"))
-  .filter((text) => unlessRefused(() => parseWorkflow(text)));
-const documents = texts.map((text) => toDocument(parseWorkflow(text), catalogue));
+const [TURNS, ROUNDS] = [3, 7];
+const files = readdirSync(TEMPLATES)
+  .filter((name) => name.endsWith(".json") && !name.startsWith("index"))
+  .map((name) => join(TEMPLATES, name));
 
-function report<T>(what: string, items: T[], work: (item: T) => unknown): void {
-  const rounds = Array.from({ length: ROUNDS }, () => {
-    const start = performance.now();
-    for (const item of items) work(item);
-    return (performance.now() - start) / items.length;
-  });
-  const [first] = rounds;
-  const median = rounds.sort((a, b) => a - b)[ROUNDS >> 1];
-  console.log(`${what}: ${median?.toFixed(3)} ms each (first round ${first?.toFixed(3)}), ${items.length} workflows`);
+// Both scripts parse anew before each round, since a converter may change its input, and print each round's mean.
+const script = (setUp: string): string => `
+  import { readFileSync } from "node:fs";
+  const read = (file) => JSON.parse(readFileSync(file, "utf8"));
+  const [info, files] = [read(${JSON.stringify(OBJECT_INFO)}), read(0)];
+  ${setUp}
+  for (let round = 0; round < ${ROUNDS}; round++) {
+    const [all, start] = [files.map(read), performance.now()];
+    for (const ui of all) try { convert(ui); } catch {}
+    console.log((performance.now() - start) / all.length);
+  }`;
+
+const python = (setUp: string): string => `
+import json, sys, time
+read = lambda file: json.load(open(file, encoding="utf-8"))
+info, files = read(${JSON.stringify(OBJECT_INFO)}), json.load(sys.stdin)
+${setUp}
+for _ in range(${ROUNDS}):
+    every, start = [read(file) for file in files], time.perf_counter()
+    for ui in every:
+        try: convert(ui)
+        except Exception: pass
+    print((time.perf_counter() - start) * 1000 / len(every))`;
+
+const from = (...path: string[]): string => `await import(${JSON.stringify(join(...path))})`;
+
+const CONVERTERS = {
+  "comfy-easel": [
+    ...[process.execPath, "-e"],
+    script(`
+      const catalogue = (${from(ROOT, "src/workflow/catalogue.ts")}).catalogueOf(info);
+      const { compile } = ${from(ROOT, "src/workflow/compile/index.ts")};
+      const { readWorkflow, toDocument } = ${from(ROOT, "src/workflow/read.ts")};
+      const convert = (ui) => compile(toDocument(readWorkflow(ui), catalogue), catalogue);`),
+  ],
+  artokun: [
+    ...[NODE, "--input-type=module", "-e"],
+    script(`
+      const { convertUiToApi } = ${from(ARTOKUN, "services/workflow-converter.js")};
+      const convert = (ui) => convertUiToApi(ui, info);`),
+  ],
+  "Comfy Org": [
+    ...[program("official", "python"), "-c"],
+    python("from comfy_cli.workflow_to_api import convert_ui_to_api\nconvert = lambda ui: convert_ui_to_api(ui, info)"),
+  ],
+  draftsman: [
+    ...[program("draftsman", "python"), "-c"],
+    python("from comfy_draftsman.graph.model import Workflow\nconvert = lambda ui: Workflow.from_ui(ui).to_api(info)"),
+  ],
+};
+
+await installPeers();
+const runs = Object.values(CONVERTERS).map((command) => ({ command, first: [] as number[], later: [] as number[] }));
+for (let turn = 0; turn < TURNS; turn++) {
+  for (const { command, first, later } of runs) {
+    const printed = await $`${command} < ${Response.json(files)}`.text();
+    const [cold = 0, ...warm] = printed.match(/^[\d.]+$/gm)?.map(Number) ?? [];
+    first.push(cold);
+    later.push(...warm);
+  }
 }
 
-report("compile", documents, (document) => compile(document, catalogue));
-report("parse and compile", texts, (text) => compile(toDocument(parseWorkflow(text), catalogue), catalogue));
+head(`ms for each of ${files.length} templates`, ...Object.keys(CONVERTERS), "Best peer ÷ ours");
+for (const [name, pass] of [
+  ["First pass", "first"],
+  ["Later passes", "later"],
+] as const) {
+  const [ours = 0, ...theirs] = runs.map((run) => median(run[pass]));
+  row(name, ours, ...theirs, `${figure(Math.min(...theirs) / ours)}×`);
+}

@@ -79,7 +79,10 @@ test("a file that changes between reading and writing is not overwritten", async
   const { edit, mock, path, text } = await withFile();
   const theirs = JSON.stringify({ ...plain(), theirs: true });
   const get = mock.nodes.get.bind(mock.nodes);
-  mock.nodes.get = (name) => (writeFileSync(path, theirs), get(name));
+  mock.nodes.get = (name) => {
+    writeFileSync(path, theirs);
+    return get(name);
+  };
   expect((await edit(steps(5))).text).toContain("changed while");
   expect(text()).toBe(theirs);
 });

@@ -1,7 +1,7 @@
 // Our prices against the badges that the real editor draws. Workflows are only opened, never queued.
 import { expect, test } from "bun:test";
-import { badgePrice } from "../../src/runs/cost/badge.ts";
-import { formulaEvaluator } from "../../src/runs/cost/formula.ts";
+import { badgePrice } from "../../src/cost/badge.ts";
+import { formulaEvaluator } from "../../src/cost/formula.ts";
 import { catalogueOf } from "../../src/workflow/catalogue.ts";
 import { describeIf, REAL_URL } from "../support/needs.ts";
 

@@ -47,6 +47,17 @@ test("a lost reply to the submit queues one job, not two", async () => {
   expect(mock.submitted).toHaveLength(1);
 });
 
+test("a job whose reply was lost in a restart is not sent again, since it may have run", async () => {
+  const http = [{ path: "/prompt", method: "POST", times: 1, processed: true, reply: "drop" }];
+  const { run, mock } = await setup({ mock: { faults: { http } } });
+  const reply = run();
+  await eventually(() => mock.submitted.length);
+  mock.restart();
+  mock.faults.http.push({ path: /history/, times: 3, reply: 502 });
+  expect((await reply).text).toContain("may have been queued");
+  expect(mock.submitted).toHaveLength(1);
+});
+
 test.each([500, 502])("the id is given even when history answers %d", async (reply) => {
   const { run, mock } = await setup({ mock: { faults: { http: [{ path: /history/, reply }] } } });
   const { text } = await run({}, { timeout: 0.2 });

@@ -30,8 +30,10 @@ export function seeing(stage) {
       { op: "connect", source: "blue", target: "9" },
     );
     expect(await stage.page.evaluate(countBlue, await shot("graph"))).toBeLessThan(1000);
-    stage.mock.faults.stepMs = 10;
-    await stage.ok("workflow_run", { workflow_ref: "canvas:" });
+    // The editor drops the pictures of a job that ends before it has read the job's id.
+    stage.mock.faults.hold = true;
+    await stage.ok("workflow_run", { workflow_ref: "canvas:", timeout: 1 });
+    stage.mock.faults.hold = false;
     await stage.page.waitForFunction(() => {
       app.canvas.draw(true, true);
       const shown = document.querySelector('[data-node-id="9"] img') ?? app.rootGraph.getNodeById(9).imgs?.[0];

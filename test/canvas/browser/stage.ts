@@ -16,6 +16,12 @@ export class Stage {
       await app.loadGraphData({ ...graph, id: crypto.randomUUID() }, true, true, null);
       for (const other of [...store.openWorkflows]) if (!store.isActive(other)) await store.closeWorkflow(other);
       await store.renameWorkflow(store.activeWorkflow, "workflows/Mine.json");
+      await app.loadGraphData(
+        JSON.parse(JSON.stringify(store.activeWorkflow.activeState)),
+        true,
+        true,
+        store.activeWorkflow,
+      );
       app.canvas.ds.scale = 0.7;
       [app.canvas.ds.offset[0], app.canvas.ds.offset[1]] = [150, 200];
       app.canvas.draw(true, true);
