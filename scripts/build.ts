@@ -1,5 +1,6 @@
 // Writes dist/comfy-easel, or the file given as the first argument.
 import { join } from "node:path";
+import { listedTools } from "../src/tools/listed.ts";
 
 export const ROOT = join(import.meta.dir, "..");
 
@@ -23,6 +24,7 @@ export async function build(outfile: string, other?: { target: string; executabl
       trim: forLinux ? { locales: LOCALES } : true,
       ...other,
     } as Bun.CompileBuildOptions,
+    define: { LISTED_BY_BUILD: JSON.stringify(JSON.stringify(await listedTools())) },
     format: "esm",
     bytecode: true,
     minify: true,

@@ -1,5 +1,6 @@
 // Reading and writing files so that a crash or a full disk never leaves half of one.
-import { chmod, link, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { chmodSync, linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf, Refusal } from "./errors.ts";
 
@@ -22,37 +23,42 @@ export interface WriteOptions {
   flush?: boolean;
 }
 
-/** Makes the folder, writes beside the target, then renames. A symlink is written through, not replaced. */
+/**
+ * Makes the folder, writes beside the target, then renames. A symlink is written through, not replaced.
+ * Only waiting for a stream or the disk is worth a worker thread: the rest takes less time than waking one.
+ */
 export async function writeAtomic(
   file: string,
   data: string | Uint8Array | AsyncIterable<Uint8Array>,
   { overwrite = true, mode, flush = true }: WriteOptions = {},
 ): Promise<void> {
-  const existing = await ifPresent(stat(file));
+  const existing = statSync(file, { throwIfNoEntry: false });
   if (existing && !overwrite) throw alreadyExists(file);
-  const target = existing ? await realpath(file) : file;
+  const target = existing ? realpathSync(file) : file;
   const draft = join(dirname(target), `.${basename(target).slice(0, 60)}.${crypto.randomUUID()}.tmp`);
   const finalMode = mode ?? existing?.mode;
-  await mkdir(dirname(target), { recursive: true });
+  mkdirSync(dirname(target), { recursive: true });
   try {
-    await writeFile(draft, data, { mode: finalMode, flush });
-    if (finalMode !== undefined) await chmod(draft, finalMode);
-    await (overwrite ? rename(draft, target) : claim(draft, target));
+    const isQuick = !flush && (typeof data === "string" || data instanceof Uint8Array);
+    if (isQuick) writeFileSync(draft, data, { mode: finalMode });
+    else await writeFile(draft, data, { mode: finalMode, flush });
+    if (finalMode !== undefined) chmodSync(draft, finalMode);
+    (overwrite ? renameSync : claim)(draft, target);
   } catch (error) {
-    await rm(draft, { force: true });
+    rmSync(draft, { force: true });
     throw error;
   }
 }
 
 /** A hard link fails if the name was taken meanwhile. Drives without hard links get a plain rename. */
-async function claim(draft: string, target: string): Promise<void> {
+function claim(draft: string, target: string): void {
   try {
-    await link(draft, target);
+    linkSync(draft, target);
   } catch (error) {
     if (codeOf(error) === "EEXIST") throw alreadyExists(target);
-    return rename(draft, target);
+    renameSync(draft, target);
   }
-  await rm(draft);
+  rmSync(draft, { force: true });
 }
 
 function alreadyExists(file: string): Refusal {

@@ -8,6 +8,7 @@ import { formatBytes, quote } from "../text.ts";
 const REPLY_TIMEOUT_MS = 20_000;
 const RETRY_DELAYS_MS = [50, 250];
 const MAX_REDIRECTS = 5;
+const SMALL_BYTES = 100_000;
 const GATEWAY_FAILURES = new Set([502, 503, 504]);
 
 /** No answer came from ComfyUI itself. Unless `cause` says otherwise, the request may still have taken effect. */
@@ -51,8 +52,14 @@ export async function ifFound<T>(request: Promise<T>): Promise<T | undefined> {
   }
 }
 
+/** Setting up a stream for it would take longer than reading it. */
+export function isSmall({ headers }: Response): boolean {
+  return !headers.has("content-encoding") && Number(headers.get("content-length") ?? Infinity) <= SMALL_BYTES;
+}
+
 /** A body as text, given up as soon as it passes `maxBytes`. */
 export async function readText(response: Response, maxBytes: number, what: string): Promise<string> {
+  if (isSmall(response) && maxBytes >= SMALL_BYTES) return new TextDecoder().decode(await response.bytes());
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
@@ -157,7 +164,7 @@ export class Http {
       }
     };
     const body = isJson ? stringifyJson(options.json) : options.body;
-    const response = watched(await inTime(fetchGuardingHeaders(url, { method, headers, body, signal })), inTime);
+    const response = await watched(await inTime(fetchGuardingHeaders(url, { method, headers, body, signal })), inTime);
     if (response.ok) return response;
     throw this.failure(`${method} ${path}`, response, await response.text().catch(() => ""));
   }
@@ -196,8 +203,10 @@ export class Http {
 }
 
 /** Each chunk is awaited as the reply's start was, so that a body that stalls or breaks is a clear failure too. */
-function watched(response: Response, inTime: <T>(step: Promise<T>) => Promise<T>): Response {
-  const reader = response.status === 204 ? undefined : response.body?.getReader();
+async function watched(response: Response, inTime: <T>(step: Promise<T>) => Promise<T>): Promise<Response> {
+  if (response.status === 204) return response;
+  if (isSmall(response)) return new Response(await inTime(response.bytes()), response);
+  const reader = response.body?.getReader();
   if (!reader) return response;
   const body = new ReadableStream({
     async pull(stream) {

@@ -1,9 +1,8 @@
 // Which folders may be written to and uploaded from.
-import { realpath } from "node:fs/promises";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import nodePath, { basename, dirname, join, resolve } from "node:path";
 import { Refusal } from "../errors.ts";
-import { ifPresent } from "../files.ts";
 import { type Settings, typedPath } from "../settings.ts";
 import type { State } from "../state.ts";
 
@@ -27,9 +26,9 @@ export function canBeWorkspace(folder: string, home: string, path: typeof nodePa
 }
 
 /** Resolves the symlinks in as much of a path as exists. */
-async function realLocation(file: string): Promise<string> {
+function realLocation(file: string): string {
   if (dirname(file) === file) return file;
-  return (await ifPresent(realpath(file))) ?? join(await realLocation(dirname(file)), basename(file));
+  return existsSync(file) ? realpathSync.native(file) : join(realLocation(dirname(file)), basename(file));
 }
 
 /** A name from a server or a stranger, made safe to use as one file's name on any system. */
@@ -79,7 +78,7 @@ export class Workspace {
 
   private async within(path: string, more: string[], fix: string): Promise<string> {
     const folders = [...new Set([this.root, this.outputRoot, ...more])];
-    const [file, ...allowed] = await Promise.all([this.resolve(path), this.standIn, ...folders].map(realLocation));
+    const [file, ...allowed] = [this.resolve(path), this.standIn, ...folders].map(realLocation);
     if (file && allowed.some((folder) => isInside(folder, file))) return file;
     throw new Refusal(`${file} is outside the allowed folders (${folders.join(", ")}). ${fix}.`);
   }

@@ -2,6 +2,7 @@
 import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { isSmall } from "../comfy/http.ts";
 import type { Job, ServerFile } from "../comfy/job.ts";
 import type { Context } from "../context.ts";
 import { messageOf } from "../errors.ts";
@@ -103,9 +104,11 @@ export async function saveOutputs(job: Job, context: Context, options?: CollectO
 async function copyOut(id: string, name: string, output: Output, context: Context): Promise<Saved> {
   if (output.problem) return { problem: output.problem };
   if (output.path && output.path === (await findCopy(id, name, context))) return { path: output.path };
-  return saveCopy(id, name, context, async () =>
-    output.path ? createReadStream(output.path) : (await context.comfy.files.view(output))?.body,
-  );
+  return saveCopy(id, name, context, async () => {
+    if (output.path) return createReadStream(output.path);
+    const response = await context.comfy.files.view(output);
+    return response && isSmall(response) ? response.bytes() : response?.body;
+  });
 }
 
 /** Writes a file into the first of a job's folders that takes it. */
@@ -118,7 +121,7 @@ export async function saveCopy(
   let problem = "";
   for (const folder of copyFolders(id, context)) {
     try {
-      const [path, content] = await Promise.all([context.workspace.forWriting(join(folder, name)), read()]);
+      const [content, path] = await Promise.all([read(), context.workspace.forWriting(join(folder, name))]);
       if (content === undefined) return { problem: GONE };
       await writeAtomic(path, content ?? "", { flush: false });
       return { path };

@@ -26,7 +26,10 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
     return {
       ...reply,
       text: hide(reply.text),
-      data: reply.data && (parseJson(hide(stringifyJson(reply.data))) as object),
+      // Most callers show the text alone.
+      get data() {
+        return reply.data && (parseJson(hide(stringifyJson(reply.data))) as object);
+      },
     };
   } catch (error) {
     const text = fit(hide(context.signal.aborted ? "The call was cancelled." : explain(error)));

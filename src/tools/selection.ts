@@ -4,21 +4,23 @@ import type { Settings } from "../settings.ts";
 import { nearest, quote } from "../text.ts";
 import { GROUPS, TOOL_PREFIX, type Tool } from "./tool.ts";
 
-export interface Selection {
-  on: Tool[];
-  off: Tool[];
+type Named = Pick<Tool, "name" | "group">;
+
+export interface Selection<T> {
+  on: T[];
+  off: T[];
   problems: string[];
 }
 
 /** A list that only drops tools starts from all of them. `status` stays on, to say what is off. */
-export function selectTools(tools: readonly Tool[], settings: Settings): Selection {
+export function selectTools<T extends Named>(tools: readonly T[], settings: Settings): Selection<T> {
   const words = unlessRefused(() => settings.COMFYUI_TOOLS ?? []) ?? ["status"];
   const chosen = new Set(words.every((word) => word.startsWith("-")) ? tools : []);
   const problems: string[] = [];
   for (const word of words) {
     const name = word.toLowerCase().replace(/^-/, "").replace(TOOL_PREFIX, "");
     // `canvas` is both a group and a tool; with its prefix it means the tool.
-    const isMeant = (tool: Tool): boolean =>
+    const isMeant = (tool: T): boolean =>
       tool.name === name || (!word.includes(TOOL_PREFIX) && (name === "all" || tool.group === name));
     const meant = tools.filter(isMeant);
     if (!meant.length) {
@@ -27,6 +29,6 @@ export function selectTools(tools: readonly Tool[], settings: Settings): Selecti
     }
     for (const tool of meant) chosen[word.startsWith("-") ? "delete" : "add"](tool);
   }
-  const isOn = (tool: Tool): boolean => chosen.has(tool) || tool.name === "status";
+  const isOn = (tool: T): boolean => chosen.has(tool) || tool.name === "status";
   return { on: tools.filter(isOn), off: tools.filter((tool) => !isOn(tool)), problems };
 }

@@ -23,3 +23,12 @@ export interface Problem {
   /** Complete on its own: it names the node, the cause and the fix. */
   message: string;
 }
+
+/** Which pack a node came from. The editor keeps that in a node's properties, and exports it in `_meta`. */
+export function packMarksOf(holder: Record<string, unknown> | undefined): Record<string, string> {
+  const marks: Record<string, string> = {};
+  for (const key of PACK_MARKS) if (typeof holder?.[key] === "string") marks[key] = holder[key];
+  return marks;
+}
+
+const PACK_MARKS = ["cnr_id", "aux_id", "ver"];

@@ -15,21 +15,29 @@ function damaged(what: string): Refusal {
 }
 
 /** A list that may be absent, whose items are objects or gaps. */
+function isList(list: unknown, gaps: boolean): list is JsonObject[] | undefined | null {
+  if (!Array.isArray(list)) return list === undefined || list === null;
+  for (const item of list) if (typeof item !== "object" || !(gaps || item)) return false;
+  return true;
+}
+
 function checkList(owner: JsonObject, key: string, where: string, gaps = false): JsonObject[] {
-  const list = owner[key] ?? [];
-  if (Array.isArray(list) && list.every((item) => typeof item === "object" && (gaps || item))) return list;
+  const list = owner[key];
+  if (isList(list, gaps)) return list ?? [];
   throw damaged(`the ${key} of ${where} are not a list of objects`);
 }
+
+const isUnnamed = (port: JsonObject | null): boolean => port !== null && typeof port.name !== "string";
 
 function checkNodes(graph: JsonObject, where: string, numbered: boolean): void {
   if (!graph.nodes) throw damaged(`${where} has no nodes`);
   for (const node of checkList(graph, "nodes", where)) {
-    const name = `node ${quote(node.id)} in ${where}`;
     if (numbered && typeof node.id !== "number" && typeof node.id !== "string")
       throw damaged(`a node in ${where} has no id`);
-    if (typeof node.type !== "string") throw damaged(`${name} has no type`);
-    checkList(node, "inputs", name, true);
-    checkList(node, "outputs", name, true);
+    if (typeof node.type !== "string") throw damaged(`node ${quote(node.id)} in ${where} has no type`);
+    if (!isList(node.inputs, true) || !isList(node.outputs, true))
+      throw damaged(`the ports of node ${quote(node.id)} in ${where} are not lists of objects`);
+    if (node.inputs?.some(isUnnamed)) throw damaged(`an input of node ${quote(node.id)} in ${where} has no name`);
   }
   checkList(graph, "links", where, true);
 }
@@ -39,11 +47,13 @@ function checkGraph(graph: JsonObject, where: string, depth = 0): void {
   checkNodes(graph, where, true);
   if (checkList(graph, "groups", where).some(({ bounding }) => !bounding))
     throw damaged(`a group in ${where} has no bounds`);
-  for (const subgraph of isObject(graph.definitions) ? checkList(graph.definitions, "subgraphs", where) : []) {
+  const definitions = graph.definitions ?? {};
+  if (!isObject(definitions)) throw damaged(`the definitions of ${where} are not an object`);
+  for (const subgraph of checkList(definitions, "subgraphs", where)) {
     const name = `subgraph ${quote(subgraph.name ?? subgraph.id)}`;
     const ports = [...checkList(subgraph, "inputs", name), ...checkList(subgraph, "outputs", name)];
-    if (ports.some(({ linkIds }) => linkIds && !Array.isArray(linkIds)))
-      throw damaged(`a port of ${name} has no links`);
+    if (ports.some(isUnnamed)) throw damaged(`a port of ${name} has no name`);
+    if (ports.some(({ linkIds }) => !Array.isArray(linkIds ?? []))) throw damaged(`a port of ${name} has no links`);
     checkGraph(subgraph, name, depth + 1);
   }
 }

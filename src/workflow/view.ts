@@ -95,8 +95,8 @@ export class View {
   }
 
   widget(node: GraphNode, name: string): Widget | undefined {
-    const widgets = this.widgets(node);
-    return widgets.find((widget) => widget.name === name && !widget.editorOnly);
+    for (const widget of this.widgets(node)) if (widget.name === name && !widget.editorOnly) return widget;
+    return undefined;
   }
 
   /** For after a value has changed. */

@@ -64,6 +64,12 @@ test("extract_deps installs nothing, and install_deps installs what it named", a
   expect(mock.nodes.names()).toContain("Glow");
 });
 
+test("an API export names its packs too", async () => {
+  const workflow = { 1: { ...graph[1], _meta: { cnr_id: "glow", ver: "1.0.0" } } };
+  const { data } = await (await withActions()).act("extract_deps", { workflow });
+  expect(data.packs).toMatchObject([{ id: "glow", state: "missing" }]);
+});
+
 test("a skill is made from the Registry, cached, and rebuilt on refresh", async () => {
   const registry = mockRegistry([{ id: "glow", versions: [{ version: "1.0.0", classes: ["Glow"] }] }]);
   const cache = scratch();

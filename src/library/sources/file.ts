@@ -1,5 +1,5 @@
 // A file on this machine: JSON, or an image, video or audio file with a workflow inside.
-import { readFile, stat } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
 import { Refusal } from "../../errors.ts";
 import { ifPresent } from "../../files.ts";
 import { LIMITS } from "../../limits.ts";
@@ -7,11 +7,11 @@ import { formatBytes } from "../../text.ts";
 import { guideName, type Opened, openedResult, parseFrom } from "../opened.ts";
 
 export async function openFile(path: string): Promise<Opened> {
-  const found = await ifPresent(stat(path));
+  const found = statSync(path, { throwIfNoEntry: false });
   if (!found?.isFile()) throw new Refusal(found ? `${path} is not a file.` : `There is no file ${path}.`);
   if (/\.(json|txt)$/i.test(path)) {
-    const guide = (): Promise<string | undefined> => ifPresent(readText(guideName(path)));
-    const text = await readText(path);
+    const guide = (): Promise<string | undefined> => ifPresent(Promise.try(readText, guideName(path)));
+    const text = readText(path);
     return { ref: path, file: parseFrom(path, text), text, guide: /\.json$/i.test(path) ? guide : undefined };
   }
   const { embeddedWorkflow } = await import("../../media/metadata.ts");
@@ -26,9 +26,10 @@ export async function openFile(path: string): Promise<Opened> {
   );
 }
 
-async function readText(path: string): Promise<string> {
-  if ((await stat(path)).size > LIMITS.workflowBytes) {
+/** Waking a worker thread would take longer than the reading. */
+function readText(path: string): string {
+  if (statSync(path).size > LIMITS.workflowBytes) {
     throw new Refusal(`${path} is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
   }
-  return new TextDecoder().decode(await readFile(path));
+  return new TextDecoder().decode(readFileSync(path));
 }

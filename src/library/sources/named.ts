@@ -1,5 +1,5 @@
 // A reference with no scheme: a path, or the bare name of a workflow here or on the server.
-import { stat } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Unreachable } from "../../comfy/http.ts";
 import type { Context } from "../../context.ts";
@@ -16,8 +16,7 @@ const comparable = (ref: string): string =>
 
 export async function open(name: string, context: Context): Promise<Opened> {
   const path = context.workspace.resolve(name);
-  const found = await stat(path).catch(() => undefined);
-  if (found?.isFile() || isAbsolute(typedPath(name))) return openFile(path);
+  if (isAbsolute(typedPath(name)) || (existsSync(path) && statSync(path).isFile())) return openFile(path);
 
   const saved = savedWorkflowRefs(context).catch((error: unknown) => {
     if (error instanceof Unreachable) return [];

@@ -4,7 +4,7 @@ import type { Catalogue } from "../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../document.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
-import { isLink } from "../prompt.ts";
+import { isLink, packMarksOf } from "../prompt.ts";
 import { View } from "../view.ts";
 import type { Compiled, CompileOptions, CompileProblem, Source } from "./compiled.ts";
 import { isController } from "./everywhere.ts";
@@ -70,12 +70,12 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
     });
   };
 
-  for (const [name, feed] of feedsOf(job.tracer, scope, node)) {
+  feedsOf(job.tracer, scope, node).forEach((feed, name) => {
     if (feed === "loop") report(name, { message: "is fed by links that run in a circle. Remove one of them." });
     else if (feed && "output" in feed) inputs[name] = [feed.scope.idOf(feed.node), feed.output];
     else if (feed) {
-      const own = view.widget(node, name);
-      if (!own && quirkOf(feed.node)?.role === "primitive") continue;
+      const own = feed.node === node && feed.widget.name === name ? feed.widget : view.widget(node, name);
+      if (!own && quirkOf(feed.node)?.role === "primitive") return;
       const { name: widget, control, label } = feed.widget;
       const value = promptValue(job, node, own, feed);
       if (value !== undefined) inputs[name] = value;
@@ -83,7 +83,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       const fault = own && faultIn(own, value);
       if (fault) report(name, fault);
     }
-  }
+  });
   if (node.type === "CustomCombo" && typeof inputs.choice === "string" && !liftedOf(node)) {
     const options = view.widgets(node).filter(({ name }) => name.startsWith("option"));
     inputs.index = options.findIndex(({ value }) => value === inputs.choice);
@@ -94,7 +94,11 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       message: `Two nodes have the id ${id}. Open the workflow in the editor and save it again.`,
     });
   }
-  compiled.prompt[id] = { inputs, class_type: node.type, _meta: { title: view.title(node) } };
+  compiled.prompt[id] = {
+    inputs,
+    class_type: node.type,
+    _meta: { title: view.title(node), ...packMarksOf(node.properties) },
+  };
   compiled.sources[id] = sources;
 }
 

@@ -1,4 +1,5 @@
 import type { Graph, GraphNode } from "../document.ts";
+import { type ProxyEntry, proxiesOf } from "../nodes/promoted.ts";
 import type { GraphIndex, View } from "../view.ts";
 
 /** A graph as one instance runs it. A subgraph has a scope for each of its instances. */
@@ -10,6 +11,8 @@ export class Scope {
   readonly outer?: { scope: Scope; instance: GraphNode };
   /** The ids of the instances around it, outermost first. */
   readonly path: string[];
+  /** By node id, the widgets that an older file lists on the instance. */
+  readonly proxied: Map<string, ProxyEntry[]>;
   readonly #prefix: string;
   readonly #inner = new Map<GraphNode, Scope>();
 
@@ -19,6 +22,7 @@ export class Scope {
     this.index = view.index(graph);
     this.outer = outer;
     this.path = outer ? outer.scope.pathOf(outer.instance) : [];
+    this.proxied = Map.groupBy(outer ? proxiesOf(outer.instance) : [], (entry) => entry[0]);
     this.#prefix = this.path.map((id) => `${id}:`).join("");
   }
 

@@ -1,7 +1,6 @@
 // Follows an input upstream, past everything that exists only in the editor, to what really feeds it.
 import { BOUNDARY, type Graph, type GraphNode, MODE, type Subgraph } from "../document.ts";
 import { type InputPort, inputPorts, outputPorts, slotType, typesFit } from "../nodes/ports.ts";
-import { proxiesOf } from "../nodes/promoted.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { isGroup } from "../view.ts";
@@ -48,12 +47,9 @@ export class Tracer {
   /** The widget that decides one of a node's own, unless a link does. */
   own(scope: Scope, node: GraphNode, widget: Widget): WidgetFeed {
     const { outer, view } = scope;
-    const id = String(node.id);
-    const listed = outer?.instance.properties?.proxyWidgets;
-    if (!outer || !listed || !proxiesOf(outer.instance).some((entry) => entry[0] === id && entry[1] === widget.name)) {
+    if (!outer || !scope.proxied.get(String(node.id))?.some((entry) => entry[1] === widget.name))
       return { scope, node, widget };
-    }
-    const held = view.widget(outer.instance, `${id}:${widget.name}`);
+    const held = view.widget(outer.instance, `${node.id}:${widget.name}`);
     return held
       ? { ...this.own(outer.scope, outer.instance, held), promoted: true }
       : { scope, node, widget, promoted: true };

@@ -78,7 +78,8 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
   }
 
   function visit(list: Declared[]): void {
-    for (const [position, declared] of list.entries()) {
+    for (let position = 0; position < list.length; position++) {
+      const declared = list[position] as Declared;
       const { name, kind } = declared;
       if (!isWidget(declared, node, named)) {
         if (placeholders && kind) at += 1 + Number(declared.controlled);

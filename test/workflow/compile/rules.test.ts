@@ -158,6 +158,11 @@ describe("limits", () => {
     expect(() => convert(document)).toThrow("contains itself");
   });
 
+  test.each([
+    { definitions: true },
+    { definitions: { subgraphs: [{ nodes: [], outputs: [{ name: "a", linkIds: 0 }] }] } },
+  ])("%j is damage", (part) => expect(() => parseWorkflow(JSON.stringify({ nodes: [], ...part }))).toThrow("damaged"));
+
   test("too much text, or too many API nodes, are refused", () => {
     expect(() => parseWorkflow(" ".repeat(50_000_001))).toThrow("larger than 50 MB");
     const nodes = Array.from({ length: 20_001 }, (_, id) => [id, { class_type: "A" }]);

@@ -20,6 +20,7 @@ export const CLASSES = {
       output_name: ["positive", "negative"],
     },
   ),
+  Sink: def({ images: ["IMAGE"] }, [], { output_node: true }),
   Boost: def({ conditioning: ["CONDITIONING"] }, ["CONDITIONING"]),
   Stack: def(
     {

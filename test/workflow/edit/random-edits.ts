@@ -46,8 +46,9 @@ export function randomOperation(document, catalogue, random, kinds) {
   const widget = pick(view.widgets(node).filter((own) => own.declared));
   const output = pick(outputPorts(view, node));
   const instance = pick(all.filter((other) => view.contents(other.node)))?.id ?? id;
-  const taker = pick(all.filter((other) => other.node.inputs?.some(({ type }) => type === output?.type)));
-  const input = taker?.node.inputs.find(({ type }) => type === output?.type);
+  const fits = (slot) => slot && slot.type === output?.type;
+  const taker = pick(all.filter((other) => other.node.inputs?.some(fits)));
+  const input = taker?.node.inputs.find(fits);
   const passer = pick(PASSERS[output?.type] ?? ["PreviewAny"]);
   const values = passer.startsWith("Lora") ? { lora_name: "styles/ink.safetensors" } : undefined;
   const makers = {

@@ -89,7 +89,7 @@ describe("insert", () => {
   });
 
   test("a node that nothing passes through is linked at one end", async () => {
-    const { inputs } = await edit(plain(), { op: "insert", node_class: "PreviewImage", source: "8" });
+    const { inputs } = await edit(plain(), { op: "insert", node_class: "Sink", source: "8" });
     expect([inputs(10).images, inputs(9).images]).toEqual([
       ["8", 0],
       ["8", 0],
