@@ -35,7 +35,7 @@ export function parseJson(text: string, { exact = true } = {}): unknown {
 }
 
 /** The inverse of `parseJson`: a bigint is written as a bare integer. */
-export function stringifyJson(value: unknown, indent?: number): string {
+export function stringifyJson(value: unknown, indent?: number | string): string {
   try {
     return JSON.stringify(value, undefined, indent);
   } catch {

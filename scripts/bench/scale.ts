@@ -7,7 +7,7 @@ import { figure, head, mebibytes, median, row, timed } from "./support/measure.t
 import { httpServer, overStdio, type Session } from "./support/session.ts";
 import { EXECUTABLE } from "./support/stage.ts";
 
-const ROUNDS = 5;
+const [WARM_UP, ROUNDS] = [2, 7];
 const only = new RegExp(process.env.EASEL_ONLY ?? "");
 const graph = { workflow_ref: "graph.json" };
 const copy = { ...graph, save_as: "copy.json", overwrite: true };
@@ -24,7 +24,11 @@ const CALLS: Record<string, (install: Install) => object> = {
   "workflow_run, small job": () => ({ workflow_ref: "text-to-image", set: ["steps=1", "width=64", "height=64"] }),
   "workflow_run, dry": () => ({ ...graph, overrides: { seed: 5 }, dry_run: true }),
   wait_for_workflow: ({ pictureJob }) => ({ prompt_id: pictureJob }),
-  interrupt_workflow: ({ pictureJob }) => ({ prompt_id: pictureJob }),
+  interrupt_workflow({ mock }) {
+    const id = crypto.randomUUID();
+    mock.queue.pending.push({ id, number: 0, graph: {}, extra: {}, credentials: {}, outputs: [] });
+    return { prompt_id: id };
+  },
   "show_output, recent": () => ({}),
   "show_output, crop": ({ pictureJob }) => ({ prompt_id: pictureJob, crop: [900, 700, 512, 512] }),
   upload_image: () => ({ file_path: "large.png" }),
@@ -68,21 +72,17 @@ interface Cost {
 }
 
 async function rounds(work: () => Promise<unknown>): Promise<number> {
-  await work();
   const times: number[] = [];
-  while (times.length < ROUNDS) times.push(await timed(work));
-  return median(times);
+  while (times.length < WARM_UP + ROUNDS) times.push(await timed(work));
+  return median(times.slice(WARM_UP));
 }
 
-async function asCommand(args: () => string[], { env }: Install): Promise<Cost> {
-  let MiB = 0;
-  const ms = await rounds(async () => {
+function asCommand(args: () => string[], { env }: Install): Promise<number> {
+  return rounds(async () => {
     const child = Bun.spawn([EXECUTABLE, ...args()], { env, cwd: env.PWD, stderr: "pipe" });
     const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-    if (code) throw new Error(`${args().join(" ")} failed: ${stdout}${stderr}`);
-    MiB = (child.resourceUsage()?.maxRSS ?? 0) / 1024;
+    if (code) throw new Error(`A command failed: ${stdout}${stderr}`);
   });
-  return { ms, MiB };
 }
 
 async function inSession(session: Session, tool: string, args: () => object): Promise<Cost> {
@@ -101,25 +101,27 @@ for (const { env } of installs) {
   writeFileSync(join(env.PWD, "copy.json"), "{}");
 }
 
-async function onBoth(measure: (install: Install) => Promise<Cost>): Promise<Record<keyof Cost, string>> {
-  const costs: Cost[] = [];
-  for (const install of installs) costs.push(await measure(install));
-  const pair = (key: keyof Cost): string => costs.map((cost) => figure(cost[key])).join(" / ");
-  return { ms: pair("ms"), MiB: pair("MiB") };
+async function onBoth<T>(measure: (install: Install) => Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  for (const install of installs) results.push(await measure(install));
+  return results;
 }
+
+const pair = (values: number[]): string => values.map(figure).join(" / ");
 
 head("Small / large", "stdio, ms", "HTTP, ms", "`call`, ms", "Peak over stdio, MiB");
 for (const [name, argsFor] of Object.entries(CALLS).filter(([name]) => only.test(name))) {
   const tool = name.replace(/,.*/, "");
-  const through = (open: (install: Install) => Promise<Session>): ReturnType<typeof onBoth> =>
+  const through = (open: (install: Install) => Promise<Session>): Promise<Cost[]> =>
     onBoth(async (install) => inSession(await open(install), tool, () => argsFor(install)));
   const stdio = await through(({ env }) => overStdio(env));
   const http = await through(async ({ env }) => (await httpServer(env))());
   const cli = await onBoth((install) => asCommand(() => ["call", tool, JSON.stringify(argsFor(install))], install));
-  row(name, stdio.ms, http.ms, cli.ms, stdio.MiB);
+  const times = [stdio, http].map((costs) => pair(costs.map(({ ms }) => ms)));
+  row(name, ...times, pair(cli), pair(stdio.map(({ MiB }) => MiB)));
 }
 
 head("Small / large", "ms");
 for (const args of COMMANDS.filter(([name = ""]) => only.test(name)))
-  row(`\`${args.slice(0, 2).join(" ")}\``, (await onBoth((install) => asCommand(() => args, install))).ms);
+  row(`\`${args.slice(0, 2).join(" ")}\``, pair(await onBoth((install) => asCommand(() => args, install))));
 process.exit();

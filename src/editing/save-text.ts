@@ -50,6 +50,5 @@ export function textLike(old: string, json: JsonObject): string {
   const next = key && isObject(whole) ? { ...whole, [key]: json } : json;
   if (isDeepStrictEqual(next, whole)) return old;
   const indent = /^\s*\{\r?\n([ \t]+)/.exec(old)?.[1] ?? "";
-  const text = stringifyJson(next, 1).replace(/\n( *)/g, (_, depth) => `\n${indent.repeat(depth.length)}`);
-  return (indent ? text.replaceAll("\n", lineEndOf(old)) : stringifyJson(next)) + old.slice(old.trimEnd().length);
+  return stringifyJson(next, indent).replaceAll("\n", lineEndOf(old)) + old.slice(old.trimEnd().length);
 }

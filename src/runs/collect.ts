@@ -2,7 +2,8 @@
 import { createReadStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { isSmall } from "../comfy/http.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isSmall, Unreachable } from "../comfy/http.ts";
 import type { Job, ServerFile } from "../comfy/job.ts";
 import type { Context } from "../context.ts";
 import { messageOf } from "../errors.ts";
@@ -21,6 +22,9 @@ export interface Output extends ServerFile {
 type Saved = Pick<Output, "path" | "problem">;
 type Content = Parameters<typeof writeAtomic>[1];
 
+/** The pauses double up to this, and add up to about the time that ComfyUI takes to restart. */
+const LONGEST_PAUSE_MS = 30_000;
+const STRANDED = "not saved, but comfyui_show_output finds it by its filename once the server is back";
 const GONE = "no longer on the server";
 const REPLACED = "deleted from the server, which has given its name to another job's file";
 
@@ -92,6 +96,8 @@ export async function saveOutputs(job: Job, context: Context, options?: CollectO
   const names = copyNames(outputs);
   const saved: Output[] = [];
   for (const [index, output] of outputs.entries()) {
+    // One wait for the server is enough.
+    if (saved.at(-1)?.problem?.startsWith(STRANDED)) output.problem ??= STRANDED;
     const name = names[index] as string;
     const key = join(copyFolders(job.id, context)[0] as string, name);
     const copy = copying.get(key) ?? copyOut(job.id, name, output, context).finally(() => copying.delete(key));
@@ -111,25 +117,33 @@ async function copyOut(id: string, name: string, output: Output, context: Contex
   });
 }
 
-/** Writes a file into the first of a job's folders that takes it. */
+/** Writes a file into the first of a job's folders that takes it. A server that has gone away is waited for. */
 export async function saveCopy(
   id: string,
   name: string,
   context: Context,
   read: () => Promise<Content | null | undefined>,
 ): Promise<Saved> {
-  let problem = "";
-  for (const folder of copyFolders(id, context)) {
+  const folders = copyFolders(id, context);
+  for (let pause = 100; ; pause *= 2) {
     try {
-      const [content, path] = await Promise.all([read(), context.workspace.forWriting(join(folder, name))]);
+      const [content, path] = await Promise.all([read(), context.workspace.forWriting(join(folders[0] ?? "", name))]);
       if (content === undefined) return { problem: GONE };
       await writeAtomic(path, content ?? "", { flush: false });
       return { path };
     } catch (error) {
-      problem = `not saved: ${messageOf(error)}`;
+      const isAway = error instanceof Unreachable;
+      if (isAway && pause > LONGEST_PAUSE_MS) return { problem: `${STRANDED}: ${error.message}` };
+      if (isAway) await sleep(pause);
+      else if (folders.shift() && folders.length === 0) return { problem: `not saved: ${messageOf(error)}` };
     }
   }
-  return { problem };
+}
+
+/** Settles when no file of this job is on its way here. */
+export async function copiesSettled(id: string, context: Context): Promise<void> {
+  const [folder = ""] = copyFolders(id, context);
+  await Promise.allSettled(Array.from(copying, ([key, copy]) => key.startsWith(folder) && copy));
 }
 
 /** The server's own file, unless its name is known to be another job's by now. */

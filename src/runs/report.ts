@@ -5,9 +5,10 @@ import type { Context, Reply } from "../context.ts";
 import { redact } from "../guards/secrets.ts";
 import { LIMITS } from "../limits.ts";
 import { kindOfName } from "../media/kind.ts";
-import { formatSeconds, listSome, quote } from "../text.ts";
-import { type Output, saveOutputs } from "./collect.ts";
+import { formatSeconds, lines, listSome, quote } from "../text.ts";
+import { copiesSettled, type Output, saveOutputs } from "./collect.ts";
 import { deadlineIn, follow, progressOf, until } from "./follow.ts";
+import { COPY_ONLY, copiesOf } from "./past.ts";
 import { previewsOf } from "./previews.ts";
 
 /** Downloads may run this far past the wait before the reply goes without them. */
@@ -28,10 +29,7 @@ export function waitOptionsOf(args: { timeout?: number; max_images?: number }): 
 
 export async function awaitResult(id: string, wait: WaitOptions, context: Context): Promise<Reply> {
   const sighting = await follow(id, wait.deadline, context);
-  if ("lost" in sighting) {
-    const text = `ComfyUI does not know prompt_id ${id}. It was cancelled before it started, lost in a restart, or never sent.`;
-    return { text, data: { prompt_id: id, status: "unknown" }, isError: true };
-  }
+  if ("lost" in sighting) return forgotten(id, wait, context);
   if ("unreachable" in sighting) return unfinished(id, "unreachable", describeWait(id, sighting, context));
   const { job } = sighting;
   if (!isFinished(job)) return unfinished(id, job.state, describeWait(id, sighting, context));
@@ -51,6 +49,21 @@ export async function awaitResult(id: string, wait: WaitOptions, context: Contex
       images,
       isError: job.state !== "succeeded",
     };
+  });
+}
+
+/** A restart empties ComfyUI's history, but not what was copied here. */
+function forgotten(id: string, wait: WaitOptions, context: Context): Promise<Reply> {
+  const copying = copiesSettled(id, context).then(() => copiesOf(id, context));
+  return whileSaving(id, wait, copying, context, async (copies) => {
+    const data = { prompt_id: id, status: "unknown", image_refs: copies.map(imageRef) };
+    if (copies.length === 0) {
+      const text = `ComfyUI does not know prompt_id ${id}. It was cancelled before it started, lost in a restart, or never sent.`;
+      return { text, data, isError: true };
+    }
+    const { images, notes } = await previewsOf(copies, wait.maxImages, context);
+    const head = `ComfyUI no longer knows prompt_id ${id}, but these of its files were copied here.`;
+    return { text: lines(head, describeFiles(copies), ...notes), data, images };
   });
 }
 
@@ -99,13 +112,16 @@ function headline(job: Job, context: Context): string {
   return `Failed${describeFailure(job, context)}. comfyui_logs has the traceback. prompt_id ${id}`;
 }
 
+function describeFiles(outputs: Output[]): string {
+  const path = outputs.find((output) => output.path)?.path;
+  const rows = outputs.map((output) => `- ${describeOutput(output)}`);
+  return lines(path && `Saved in ${dirname(path)}`, listSome(rows, LISTED_OUTPUTS, "\n"));
+}
+
 function describeOutputs(job: Job, outputs: Output[], context: Context): string[] {
-  const lines = outputs.map((output) => `- ${describeOutput(output)}`);
-  const folder = outputs.find((output) => output.path)?.path;
   const texts = job.texts.map(({ node, text }) => `- text from node ${node}: ${quoteServer(text, 2000, context)}`);
   return [
-    folder && `Saved in ${dirname(folder)}`,
-    listSome(lines, LISTED_OUTPUTS, "\n"),
+    describeFiles(outputs),
     listSome(texts, 8, "\n"),
     job.cachedOutputs.length > 0 &&
       `Cached: nothing changed for node ${listSome(job.cachedOutputs)}, so ComfyUI gave an earlier run's result. Pass seed "random" for a new one.`,
@@ -117,7 +133,7 @@ function describeOutputs(job: Job, outputs: Output[], context: Context): string[
 
 function describeOutput({ filename, subfolder, type, path, problem }: Output): string {
   const details = [
-    type !== "output" && `source_type ${type}`,
+    type !== "output" && type !== COPY_ONLY && `source_type ${type}`,
     subfolder && `subfolder ${quote(subfolder)}`,
     path && basename(path) !== filename && `saved as ${quote(basename(path))}`,
     problem,

@@ -72,6 +72,17 @@ test("a job that a restart swallowed ends the wait", async () => {
   expect(await waiting).toMatchObject({ isError: true, text: expect.stringContaining("restart") });
 });
 
+test("a server that restarts between a job's end and its download still gives the file, to a later wait too", async () => {
+  const { run, mock, another } = await setup({ mock: { faults: { http: [{ path: "/view", times: 7, reply: 502 }] } } });
+  const reply = run();
+  await eventually(() => mock.requests.some(({ path }) => path.includes("/view")));
+  mock.restart();
+  const { prompt_id, image_refs } = (await reply).data;
+  expect(readFileSync(image_refs[0].path)).toEqual(mock.files.output.read("ComfyUI_00001_.png"));
+  const later = await (await another()).call("wait_for_workflow", { prompt_id });
+  expect([later.data.image_refs[0].path, later.images.length]).toEqual([image_refs[0].path, 1]);
+});
+
 // Only the server can tell that a file in a subfolder is absent.
 const BAD_BRANCH = { 3: node("LoadImage", { image: "sub/absent.png" }), 4: saved("3") };
 

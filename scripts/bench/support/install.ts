@@ -64,6 +64,8 @@ export async function makeInstall(scale: number): Promise<Install> {
   const root = join(home.HOME, "ComfyUI");
   furnishDisk(root, scale);
   const mock = await startMock({ root });
+  // It reports no Python, so that none can differ from the environment's.
+  mock.faults.http.push({ path: "/system_stats", reply: 200, body: { system: { comfyui_version: mock.version } } });
   mock.models.loras = times(5000 * scale, (n) => `styles/a-rather-long-name-${n}.safetensors`);
   // Catalogues grow because each pack's loaders repeat the list of models.
   const choices = times(500, (n) => `folder/some-model-with-a-long-name-${n}.bin`.padStart(47, "x"));

@@ -5,7 +5,7 @@ import type { Compiled, Source } from "../compile/compiled.ts";
 import type { Document } from "../document.ts";
 import { isLink, type PromptNode } from "../prompt.ts";
 import { type DeclaredInput, declaredInputs } from "../validate/declared.ts";
-import { linkedNodes, nodeAt, upstreamOf } from "../validate/graph.ts";
+import { linkedNodes, upstreamOf } from "../validate/graph.ts";
 import { splitOutputs } from "../validate/outputs.ts";
 import { carriedInput, switchOf } from "./relays.ts";
 
@@ -49,13 +49,14 @@ export class Wiring {
   readonly #declared = new Map<string, Map<string, DeclaredInput>>();
   readonly #origins = new Map<string, Port>();
   readonly #selections = new Map<string, string | undefined>();
-
+  readonly #nodes: Map<string, PromptNode>;
   readonly #form: Set<string>;
 
   constructor(document: Document, compiled: Compiled, catalogue: Catalogue) {
     this.compiled = compiled;
     this.catalogue = catalogue;
     const { prompt } = compiled;
+    this.#nodes = new Map(Object.entries(prompt));
     this.#form = formEntries(document);
     const outputs = [...splitOutputs(prompt, catalogue).running, ...this.#uninstalledEnds()];
     this.feeding = upstreamOf(prompt, outputs);
@@ -64,7 +65,7 @@ export class Wiring {
   }
 
   node(id: string): PromptNode {
-    return nodeAt(this.compiled.prompt, id) ?? NO_NODE;
+    return this.#nodes.get(id) ?? NO_NODE;
   }
 
   def(id: string): NodeDef | undefined {
