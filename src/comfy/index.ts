@@ -1,5 +1,6 @@
 // The ComfyUI client. It connects to nothing until it is asked something.
 import type { Settings } from "../settings.ts";
+import type { Catalogue } from "../workflow/catalogue.ts";
 import { NodeCatalogue } from "./catalogue.ts";
 import { ServerFiles } from "./files.ts";
 import { Http } from "./http.ts";
@@ -39,6 +40,13 @@ export class Comfy {
 
   stats(timeoutMs?: number): Promise<SystemStats> {
     return this.http.json("/api/system_stats", { timeoutMs });
+  }
+
+  /** Every class that the server has loaded in its present life, though their choices may be out of date. */
+  async loadedClasses(): Promise<Catalogue> {
+    const asked = performance.now();
+    await this.socket.connect();
+    return this.catalogue.all({ since: this.socket.isOpen ? this.socket.openedAt : asked });
   }
 
   /** Unique to this process, since two sockets with one id silence each other. */

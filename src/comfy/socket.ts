@@ -14,6 +14,8 @@ export interface SocketMessage {
 }
 
 export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }> {
+  /** A `performance.now()`. While it stays open, the server has not restarted since. */
+  openedAt = 0;
   private socket?: WebSocket;
   private connecting?: Promise<void>;
   private failedAt = -Infinity;
@@ -59,6 +61,7 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }>
       const timer = setTimeout(settle, CONNECT_WAIT_MS);
       socket.on("open", () => {
         opened = true;
+        this.openedAt = performance.now();
         clearTimeout(timer);
         settle();
       });

@@ -35,6 +35,17 @@ test("a model and a class that were added after the first read are found", async
   expect((await call("inspect_node", { query: "late node" })).text).toStartWith("Late/Node");
 });
 
+test("the loaded classes are read once for each life of the server", async () => {
+  const mock = await mockComfy();
+  const { comfy } = (await easel(mock.url)).context;
+  for (const _ of [1, 2]) await comfy.loadedClasses();
+  expect(mock.requests.filter(({ path }) => path.endsWith("/object_info"))).toHaveLength(1);
+  mock.nodes.add("Later", {});
+  mock.restart();
+  while (comfy.socket.isOpen) await Bun.sleep(5);
+  expect((await comfy.loadedClasses()).has("Later")).toBe(true);
+});
+
 test("whatever arrives on the socket, the next job ends normally", async () => {
   const mock = await mockComfy();
   const { call } = await easel(mock.url);

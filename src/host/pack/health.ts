@@ -59,7 +59,7 @@ export async function readHealth(context: Context): Promise<Health> {
   const [own, entries, catalogue] = await Promise.all([
     ownLog(context),
     serverEntries(context).catch(unlessDown),
-    context.comfy.catalogue.all({ since: performance.now() }).catch(unlessDown),
+    context.comfy.loadedClasses().catch(unlessDown),
   ]);
   const log = own && (own.running || !catalogue) ? own.text : (entries ?? []).map(({ m }) => m).join("");
   const nodes = catalogue && new Map<string, string[]>();

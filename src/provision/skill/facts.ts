@@ -56,7 +56,7 @@ async function fromServer(name: PackName, context: Context): Promise<Facts | und
     isSamePack(name, { id: cnr_id ?? undefined, repository: aux_id ?? undefined }),
   );
   const folder = (local?.folder ?? managed?.folder ?? name.id ?? baseName(name.repository ?? "")).toLowerCase();
-  const catalogue = await comfy.catalogue.all({ since: performance.now() });
+  const catalogue = await comfy.loadedClasses();
   const nodes = [...catalogue].filter(([, definition]) => packFolderOf(definition)?.toLowerCase() === folder);
   if (nodes.length === 0) return undefined;
   const [pack, examples = []] =
