@@ -1,17 +1,17 @@
 // A large download from loopback by the executable, against curl piped through sha256sum, and a resume after a kill.
-// Usage: bun scripts/bench/download.ts EXECUTABLE [GB]. Needs Linux, curl, and room for the file in the temp folder.
+// It needs curl, and room for the file in the temp folder.
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { startMock } from "../../src/mock/index.ts";
+import { head, inTurns, mebibytes, row, timed } from "./support/measure.ts";
+import { EXECUTABLE, freshHome, start } from "./support/stage.ts";
 
-const [program = "dist/comfy-easel", gigabytes = "4"] = process.argv.slice(2);
-const BLOCK = 1_000_000;
+const [BLOCK, BLOCKS, ROUNDS] = [1_000_000, 4000, 3];
 
 /** One block that is a whole safetensors header, repeated. */
 function modelOf(blocks: number) {
@@ -19,75 +19,69 @@ function modelOf(blocks: number) {
   const header = JSON.stringify({ w: { dtype: "U8", shape: [1], data_offsets: [0, 1] } });
   block.writeBigUInt64LE(BigInt(header.length));
   block.write(header, 8);
-  function* from(start: number): Generator<Buffer> {
-    for (let at = start; at < blocks * BLOCK; at += BLOCK - (at % BLOCK)) yield block.subarray(at % BLOCK);
+  function* from(first: number): Generator<Buffer> {
+    for (let at = first; at < blocks * BLOCK; at += BLOCK - (at % BLOCK)) yield block.subarray(at % BLOCK);
   }
   const hash = createHash("sha256");
   for (const chunk of from(0)) hash.update(chunk);
   return { from, size: blocks * BLOCK, sha256: hash.digest("hex") };
 }
 
-const models = { small: modelOf(1), large: modelOf(Number(gigabytes) * 1000) };
+const models = { small: modelOf(1), large: modelOf(BLOCKS) };
 const server = createServer(({ url, headers }, reply) => {
   const { from, size, sha256 } = url?.includes("small") ? models.small : models.large;
-  const start = Number(/\d+/.exec(headers.range ?? "0")?.[0]);
-  const range = headers.range && { "content-range": `bytes ${start}-${size - 1}/${size}` };
-  reply.writeHead(range ? 206 : 200, { ...range, "content-length": size - start, "x-linked-etag": sha256 });
-  pipeline(Readable.from(from(start), { highWaterMark: 1 }), reply).catch(() => {});
+  const first = Number(/\d+/.exec(headers.range ?? "0")?.[0]);
+  const range = headers.range && { "content-range": `bytes ${first}-${size - 1}/${size}` };
+  reply.writeHead(range ? 206 : 200, { ...range, "content-length": size - first, "x-linked-etag": sha256 });
+  pipeline(Readable.from(from(first), { highWaterMark: 1 }), reply).catch(() => {});
 }).listen(0, "127.0.0.1");
 await new Promise((resolve) => server.once("listening", resolve));
 const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
-const root = mkdtempSync(join(tmpdir(), "easel-bench-"));
-const folder = join(root, "models", "loras");
+const home = freshHome({ COMFYUI_DOWNLOAD_ALLOW_HOSTS: "127.0.0.1" });
+const folder = join(home.HOME, "models", "loras");
 mkdirSync(folder, { recursive: true });
-const mock = await startMock({ root });
-const env = {
-  PATH: process.env.PATH,
-  HOME: root,
-  COMFYUI_SERVER_URL: mock.url,
-  COMFYUI_MODELS_DIR: join(root, "models"),
-  COMFYUI_DOWNLOAD_ALLOW_HOSTS: "127.0.0.1",
-};
+const mock = await startMock({ root: home.HOME });
+const env = { ...home, COMFYUI_SERVER_URL: mock.url, COMFYUI_MODELS_DIR: join(home.HOME, "models") };
 
-async function timed(command: string[], killWhen = () => false) {
-  const began = performance.now();
-  const child = Bun.spawn(command, { env, cwd: root });
+async function run(command: string[], killWhen = (): boolean => false) {
+  const child = start(command, env);
   let peak = 0;
   const watch = setInterval(() => {
-    if (child.exitCode !== null || child.killed) return;
-    peak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1] ?? peak);
+    try {
+      peak = Math.max(peak, mebibytes(child.pid, "VmHWM"));
+    } catch {
+      // It has just ended.
+    }
     if (killWhen()) child.kill("SIGKILL");
   }, 20);
-  const [text] = await Promise.all([child.stdout.text(), child.exited]);
+  const ms = await timed(() => child.exited);
   clearInterval(watch);
-  return {
-    seconds: Number(((performance.now() - began) / 1000).toFixed(2)),
-    MiB: Math.round(peak / 1024),
-    text: text.slice(0, 90),
-  };
+  return { seconds: ms / 1000, peak, text: await child.stdout.text() };
 }
 
-const download = (name: string): string[] => [
-  ...program.split(" "),
-  ...["call", "download_model", JSON.stringify({ url: `${origin}/${name}.safetensors`, folder: "loras" })],
-];
 const clear = (): void => readdirSync(folder).forEach((name) => void rmSync(join(folder, name)));
+const download = (name: string): string[] => [
+  ...[EXECUTABLE, "call", "download_model"],
+  JSON.stringify({ url: `${origin}/${name}.safetensors`, folder: "loras" }),
+];
 const isHalfway = (): boolean =>
-  readdirSync(folder).some(
-    (name) => name.endsWith(".part") && statSync(join(folder, name)).size > models.large.size / 2,
-  );
+  readdirSync(folder).some((name) => statSync(join(folder, name)).size > models.large.size / 2);
 
-try {
-  console.log("curl", await timed(["sh", "-c", `curl -s ${origin}/large | tee ${folder}/curl | sha256sum`]));
+const peaks = [(await run(download("small"))).peak];
+const commands = [["sh", "-c", `curl -s ${origin}/large | tee ${folder}/curl | sha256sum`], download("large")];
+const ways = commands.map((command) => async (): Promise<number> => {
   clear();
-  console.log("1 MB", await timed(download("small")));
-  console.log("ours", await timed(download("large")));
-  clear();
-  await timed(download("large"), isHalfway);
-  console.log("after a kill", await timed(download("large")));
-} finally {
-  rmSync(root, { recursive: true });
-  server.close();
-  await mock.close();
-}
+  const { seconds, peak, text } = await run(command);
+  if (!text.includes(models.large.sha256) && !text.includes("SHA-256 verified")) throw new Error(`It failed: ${text}`);
+  peaks[1] = peak;
+  return seconds;
+});
+const [curl = 0, ours = 0] = await inTurns(ROUNDS, ways);
+clear();
+await run(download("large"), isHalfway);
+const resumed = /resumed at [\d.]+ \w+/.exec((await run(download("large"))).text)?.[0] ?? "not resumed";
+
+head("4 GB: curl and sha256sum, s", "Ours, s", "Ours ÷ curl", "Peak for 1 MB, MiB", "For 4 GB", "After a kill");
+row(curl, ours, ours / curl, ...peaks, resumed);
+process.exit();

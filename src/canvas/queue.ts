@@ -31,7 +31,7 @@ export interface Pins {
 const STEADY = { now: new Date(0), random: (): number => 0 };
 
 /** All that `prompt` changes, all seeds, and all that a price may depend on. */
-export function pinsOf({ prompt, fromPage }: PageSubmission, canvas: Compiled, catalogue: Catalogue): Pins {
+function pinsOf({ prompt, fromPage }: PageSubmission, canvas: Compiled, catalogue: Catalogue): Pins {
   const removed = Object.keys(canvas.prompt).filter((id) => !prompt[id]);
   const pins: Pins = { classes: {}, added: {}, removed, inputs: [] };
   for (const [id, node] of Object.entries(prompt)) {

@@ -17,7 +17,7 @@ function drawProgress({ message, fraction }: Progress): void {
   drawLine(fraction === undefined ? message : `${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${message}`);
 }
 
-export const TERMINAL: Caller = {
+const TERMINAL: Caller = {
   signal: new AbortController().signal,
   oneShot: true,
   progress: drawProgress,

@@ -13,7 +13,7 @@ const RELEASE = VERSION.replace(/^(\d+\.\d+\.).*/, "$1");
 const USUAL_WAIT_SECONDS = 20;
 const RELAY_MARGIN_MS = 4000;
 
-export const REINSTALL = "Run `comfy-easel install-bridge`, restart ComfyUI and reload its browser tab.";
+const REINSTALL = "Run `comfy-easel install-bridge`, restart ComfyUI and reload its browser tab.";
 
 export type Problem = "no_node" | "token" | "no_tab" | "version" | "timeout" | "gone";
 

@@ -86,7 +86,7 @@ export function acceptedOf(verdict: Verdict | undefined): Accepted {
   return { id: verdict.prompt_id, skipped: describeNodeErrors(verdict) };
 }
 
-export function rejectionOf(verdict: Verdict): Refusal {
+function rejectionOf(verdict: Verdict): Refusal {
   const { error = "no reason given" } = verdict;
   const nodes = describeNodeErrors(verdict);
   const summary = typeof error === "string" ? error : [error.message, error.details].filter(Boolean).join(": ");

@@ -70,11 +70,15 @@ function formatPrice({ min, max, per = "" }: Price): string {
 }
 
 /** One line, such as `api, about $0.04 plus $0.10/second (KlingAvatarNode)`. */
-export function describeCost({ runtime, usd, open, thirdParty }: Cost): string {
-  if (runtime === "local") return thirdParty ? "local; third-party nodes are not vouched for" : "local, free";
-  const parts = open.map(
-    ({ class_type, rate }) => `${rate ? formatPrice(rate) : "an unknown amount"} (${clip(class_type, 60)})`,
-  );
+export function describeCost(cost: Cost): string {
+  if (cost.runtime !== "local") return `${cost.runtime}, ${describePrice(cost)}`;
+  return cost.thirdParty ? "local; third-party nodes are not vouched for" : "local, free";
+}
+
+export function describePrice({ usd, open }: Cost): string {
+  const parts = open.flatMap(({ class_type, rate }) => (rate ? `${formatPrice(rate)} (${clip(class_type, 60)})` : []));
+  const unpriced = new Set(open.flatMap(({ class_type, rate }) => (rate ? [] : clip(class_type, 60))));
+  if (unpriced.size) parts.push(`whatever ${listSome([...unpriced], 4)} may charge`);
   if (usd.max > 0 || open.length === 0) parts.unshift(`about ${formatPrice(usd)}`);
-  return `${runtime}, ${listSome([...new Set(parts)], 5, " plus ")}`;
+  return listSome([...new Set(parts)], 5, " plus ");
 }

@@ -8,7 +8,7 @@ import { ifPresent, writeAtomic } from "../files.ts";
 import { sha256 } from "../hash.ts";
 import type { Place } from "./place.ts";
 
-export const UNDO_STEPS = 20;
+const UNDO_STEPS = 20;
 
 interface History {
   folder: string;

@@ -73,7 +73,7 @@ async function describe(
         `${root}: Python ${version} (${kind}) at ${python}; installs with ${installer}.`,
         `PyTorch build: ${listSome(torch.map(label)) || "none"}.`,
         `${all.length} packages; pass query or offset 0 to list them.`,
-        `${packs.length} packs${packs.length ? `: ${listSome(named, 40)}` : ""}.`,
+        `${packs.length} packs${packs.length ? `: ${listSome(named, 40)}. comfyui_find_extensions says which loaded` : ""}.`,
       );
   return {
     text: lines(text, wrongPython(presence, inventory), await journal.warning()),

@@ -81,7 +81,9 @@ export function listProblems(problems: Problem[], max = 10): string {
 
 /** Names the workflow where the caller did not: `auto:`, the default, or a search by name chose it. */
 export function describeChoice({ request, opened }: RunPlan): string | false {
-  return !(request.workflow_ref && opened.ref.endsWith(request.workflow_ref.trim())) && `Workflow: ${opened.ref}`;
+  const given = request.workflow_ref?.trim() ?? "";
+  const why = /^auto:[^/]*$/i.test(given) ? " (the best that runs now for free)" : "";
+  return !(given && opened.ref.endsWith(given)) && `Workflow: ${opened.ref}${why}`;
 }
 
 /** What all the jobs have in common. A sweep's labels say the rest. */

@@ -2,6 +2,7 @@ import type { Context, Picture } from "../context.ts";
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { kindOfName } from "../media/kind.ts";
+import type { Preview } from "../media/preview.ts";
 import type { Cell } from "../media/sheet.ts";
 import { quote } from "../text.ts";
 import { bytesOf, type Output } from "./collect.ts";
@@ -19,7 +20,7 @@ export async function previewsOf(
 ): Promise<{ images: Picture[]; notes: string[] }> {
   const pictures = outputs.filter((output) => kindOfName(output.filename) === "image").slice(0, count);
   const maxBytes = Math.floor(PREVIEW_BYTES / pictures.length);
-  const images: Picture[] = [];
+  const images: Preview[] = [];
   const notes: string[] = [];
   for (const output of pictures) {
     try {
@@ -29,7 +30,9 @@ export async function previewsOf(
       notes.push(`No preview of ${quote(output.filename, 255)}: ${messageOf(error)}`);
     }
   }
-  return { images, notes };
+  // A preview is scaled, and a crop is asked for in the original's pixels.
+  const sizes = new Set(images.map(({ width, height }) => `${width}x${height}`));
+  return { images, notes: sizes.size ? [`Pixels: ${[...sizes].join(", ")}`, ...notes] : notes };
 }
 
 /** A sheet holds all its pictures at once, so a large one is scaled down as it is read. */

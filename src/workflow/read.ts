@@ -27,6 +27,7 @@ function checkList(owner: JsonObject, key: string, where: string, gaps = false):
   throw damaged(`the ${key} of ${where} are not a list of objects`);
 }
 
+const isText = (value: unknown): boolean => typeof value === "string";
 const isUnnamed = (port: JsonObject | null): boolean => port !== null && typeof port.name !== "string";
 
 function checkNodes(graph: JsonObject, where: string, numbered: boolean): void {
@@ -38,6 +39,8 @@ function checkNodes(graph: JsonObject, where: string, numbered: boolean): void {
     if (!isList(node.inputs, true) || !isList(node.outputs, true))
       throw damaged(`the ports of node ${quote(node.id)} in ${where} are not lists of objects`);
     if (node.inputs?.some(isUnnamed)) throw damaged(`an input of node ${quote(node.id)} in ${where} has no name`);
+    if (isText(node.mode) || node.inputs?.some((input) => isText(input?.link)))
+      throw damaged(`the mode or a link of node ${quote(node.id)} in ${where} is text, not a number`);
   }
   checkList(graph, "links", where, true);
 }

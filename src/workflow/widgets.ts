@@ -23,12 +23,6 @@ function widgetAt(view: View, { path, widget: name }: WidgetAddress): { node: Gr
   throw new Refusal(`Node ${path.join(":")} (${view.title(node)}) has no widget ${quote(name)}. It has: ${names}.`);
 }
 
-/** A node's widgets in the editor's order. Control modes are among them, marked `editorOnly`. */
-export function widgetsOf(document: Document, catalogue: Catalogue, path: string[]): Widget[] {
-  const view = new View(document, catalogue);
-  return view.widgets(nodeAt(view, path).node);
-}
-
 export function getAt(view: View, address: WidgetAddress): unknown {
   return widgetAt(view, address).widget.value;
 }

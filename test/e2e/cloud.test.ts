@@ -1,11 +1,12 @@
 // Comfy Cloud as the server. Only the mock's version of its dialect is tested, never the service.
+
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { paint } from "../../src/mock/media/paint.ts";
 import { encodePng } from "../../src/mock/media/png.ts";
 import { connect, mockComfy, scratchEnv } from "../support/easel.ts";
-import { until } from "../support/wire.ts";
+import { until } from "../support/until.ts";
 
 const KEY = "comfyui-cloud-key-0123456789";
 const RUN = { workflow_ref: "server:workflows/text-to-image.json", overrides: { seed: 9, width: 64, height: 64 } };

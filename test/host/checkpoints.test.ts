@@ -12,11 +12,11 @@ import {
   run,
   spawnCall,
   TORCH,
-  until,
   writeFiles,
 } from "../support/install.ts";
 import { projectFile } from "../support/registry.ts";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 
 const checkpoint = async ({ call }, label) =>
   (await call("env_checkpoint", { action: "create", label })).data.checkpoint;

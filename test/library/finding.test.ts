@@ -36,6 +36,11 @@ test("what runs for free comes first, the rest say what they lack, and an instal
   expect(await search({ source: "local" })).toMatchObject([{ runnable: true }]);
 });
 
+test("a paid result has its price", async () => {
+  const { text } = await (await setup()).call("discover_workflows", { query: "dall-e" });
+  expect(text).toMatch(/api_dall_e_3.*paid, about \$0\.04/);
+});
+
 test("with ComfyUI down, packs are still found", async () => {
   const { call } = await (await setup()).another({ COMFYUI_SERVER_URL: freeUrl() });
   const reply = await call("discover_workflows", { query: "music" });

@@ -4,7 +4,7 @@ import { QUIET_SESSIONS_KEPT } from "../../src/mcp/http-sessions.ts";
 import { settingsFile } from "../../src/settings.ts";
 import { command, mockComfy, scratchEnv } from "../support/easel.ts";
 import { httpClient, httpServer } from "../support/http.ts";
-import { until } from "../support/wire.ts";
+import { until } from "../support/until.ts";
 
 const workflow_ref = "server:workflows/text-to-image.json";
 const small = { width: 64, height: 64, steps: 2 };

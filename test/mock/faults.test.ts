@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { mockComfy } from "../support/easel.ts";
-import { flatImage, textToImage, until, wire } from "../support/wire.ts";
+import { until } from "../support/until.ts";
+import { flatImage, textToImage, wire } from "../support/wire.ts";
 
 async function start(faults) {
   const mock = await mockComfy({ faults });

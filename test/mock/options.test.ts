@@ -5,7 +5,8 @@ import { Hono } from "hono";
 import { startMock } from "../../src/mock/index.ts";
 import { mockComfy } from "../support/easel.ts";
 import { scratch } from "../support/scratch.ts";
-import { flatImage, node, until, wire } from "../support/wire.ts";
+import { until } from "../support/until.ts";
+import { flatImage, node, wire } from "../support/wire.ts";
 
 test("a prefix and credentials hold for routes and the socket", async () => {
   const mock = await mockComfy({

@@ -1,10 +1,12 @@
 // Sends the recorded requests to the mock, in order, and expects the real server's answers.
+
 import { expect, test } from "bun:test";
 import { parseJson, stringifyJson } from "../../src/json.ts";
 import { solid } from "../../src/mock/media/picture.ts";
 import { encodePng } from "../../src/mock/media/png.ts";
 import { describeShared } from "../support/needs.ts";
-import { until, wire } from "../support/wire.ts";
+import { until } from "../support/until.ts";
+import { wire } from "../support/wire.ts";
 import { comparable, recordedServer, recording } from "./recorded.ts";
 
 const TOPICS = ["basics", "discovery", "userdata", "upload", "view", "internal", "prompt", "queue-history-jobs"];

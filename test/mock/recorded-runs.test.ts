@@ -1,7 +1,9 @@
 // Submits each recorded job to the mock, and expects the real server's socket messages, history and job.
+
 import { expect, test } from "bun:test";
 import { describeShared } from "../support/needs.ts";
-import { until, wire } from "../support/wire.ts";
+import { until } from "../support/until.ts";
+import { wire } from "../support/wire.ts";
 import { comparable, recordedServer, recording } from "./recorded.ts";
 
 /** Each recorded job, and the one that ran before it where that matters to the cache. */

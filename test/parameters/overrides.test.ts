@@ -30,6 +30,12 @@ test.each([
   ]);
 });
 
+test("the reply shows a negative prompt that was replaced, and not one that was added to", async () => {
+  const said = async (negative_prompt) => (await queued(TEXT_TO_IMAGE, { negative_prompt })).text;
+  expect(await said("people")).toContain('replaced "blurry, text, watermark"');
+  expect(await said("blurry, text, watermark, people")).not.toContain("replaced");
+});
+
 test("prompts are found by their wires, not by titles or order", async () => {
   const swapped = promptOf(plain());
   Object.assign(swapped[3].inputs, { positive: ["7", 0], negative: ["6", 0] });

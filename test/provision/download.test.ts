@@ -8,7 +8,8 @@ import { findRemote } from "../../src/provision/download/remote.ts";
 import { transfer } from "../../src/provision/download/transfer.ts";
 import { binary, easel } from "../support/easel.ts";
 import { scratch } from "../support/scratch.ts";
-import { comfyRoot, HF, HF_PATH, published, safetensors, site, until } from "./hub.ts";
+import { until } from "../support/until.ts";
+import { comfyRoot, HF, HF_PATH, published, safetensors, site } from "./hub.ts";
 
 const bytes = safetensors();
 const PATH = `${HF_PATH}/m.safetensors`;

@@ -75,7 +75,3 @@ export async function site(routes = {}, env = {}, { caller, ...options } = {}) {
       .map(({ name }) => name);
   return { ...product, hub, mock, root, onDisk, model: (...path) => join(root, "models", ...path) };
 }
-
-export async function until(check) {
-  while (!(await check())) await Bun.sleep(10);
-}

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { listingOf } from "../../src/tools/listing.ts";
 import { command } from "../support/easel.ts";
 import { later } from "../support/scratch.ts";
-import { colourImage, eventually, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
+import { until } from "../support/until.ts";
+import { colourImage, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
 
 const SOURCE = [process.execPath, join(import.meta.dir, "../../src/main.ts")];
 
@@ -120,7 +121,7 @@ test.skipIf(process.platform === "win32")("Ctrl-C in the run command cancels its
   const { env, mock, workspace } = await setup({ mock: { faults: { hold: true } } });
   const child = Bun.spawn([...SOURCE, "run", TEXT_TO_IMAGE], { env, stderr: "ignore" });
   later(() => child.kill());
-  await eventually(() => mock.requests.some(({ path }) => path.includes("/history/")));
+  await until(() => mock.requests.some(({ path }) => path.includes("/history/")));
   child.kill("SIGINT");
   expect(await child.exited).toBe(130);
   await mock.queue.idle();

@@ -15,10 +15,6 @@ export const saved = (from, filename_prefix = "out") => node("SaveImage", { imag
 export const replyBytes = ({ text, images = [] }) =>
   images.reduce((sum, { data }) => sum + Math.ceil(data.length / 3) * 4, Buffer.byteLength(text));
 
-export async function eventually(isSo) {
-  while (!isSo()) await Bun.sleep(5);
-}
-
 export async function setup({ mock: options, env, caller } = {}) {
   const mock = await mockComfy(options);
   const product = await easel(mock.url, env, caller);

@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { solid as solidFrame } from "../../src/mock/media/picture.ts";
 import { Sketch } from "../../src/mock/nodes/sketch.ts";
 import { isNear, pixelsOf, png, wav } from "../support/pictures.ts";
-import { addReporter, colourImage, eventually, node, saved, setup } from "./setup.ts";
+import { until } from "../support/until.ts";
+import { addReporter, colourImage, node, saved, setup } from "./setup.ts";
 
 const QUARTERS = png(2000, 1000, (x, y) => [x < 1000 ? 255 : 0, y < 500 ? 255 : 0, 0]);
 
@@ -136,7 +137,7 @@ test("a cancelled look at frames leaves nothing in the queue", async () => {
   await run({}, { await: false });
   const stop = new AbortController();
   const looking = (await another({}, { signal: stop.signal })).call("show_output", { prompt_id });
-  await eventually(() => mock.submitted.length === 3);
+  await until(() => mock.submitted.length === 3);
   stop.abort();
   await looking;
   expect([mock.queue.pending, mock.queue.running.interrupted]).toEqual([[], undefined]);

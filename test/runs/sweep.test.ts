@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { gridOf } from "../../src/runs/sweep/grid.ts";
 import { labelsOf } from "../../src/runs/sweep/labels.ts";
 import { isNear, pixelsOf } from "../support/pictures.ts";
-import { colourImage, eventually, node, replyBytes, saved, setup } from "./setup.ts";
+import { until } from "../support/until.ts";
+import { colourImage, node, replyBytes, saved, setup } from "./setup.ts";
 
 const COLOURS = { 1: colourImage(0), 2: saved("1") };
 
@@ -89,7 +90,7 @@ test("another process cancels it by its one id, and nothing else", async () => {
   const { runGraph, another, mock } = await setup({ mock: { faults: { hold: true } } });
   const { prompt_id } = (await runGraph(COLOURS, { sweep: { "1.color": [1, 2, 3] }, await: false })).data;
   await runGraph({ 1: colourImage(9), 2: saved("1", "bystander") }, { await: false });
-  await eventually(() => mock.queue.running);
+  await until(() => mock.queue.running);
   const other = await another();
   await other.call("interrupt_workflow", { prompt_id });
   mock.faults.hold = false;

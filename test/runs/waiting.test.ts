@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { colourImage, eventually, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
+import { until } from "../support/until.ts";
+import { colourImage, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
 
 const HELD = { mock: { faults: { hold: true } } };
 const endOf = (mock, id) => mock.queue.history.get(id)?.status.messages.at(-1)[0];
@@ -51,7 +52,7 @@ test("a job whose reply was lost in a restart is not sent again, since it may ha
   const http = [{ path: "/prompt", method: "POST", times: 1, processed: true, reply: "drop" }];
   const { run, mock } = await setup({ mock: { faults: { http } } });
   const reply = run();
-  await eventually(() => mock.submitted.length);
+  await until(() => mock.submitted.length);
   mock.restart();
   mock.faults.http.push({ path: /history/, times: 3, reply: 502 });
   expect((await reply).text).toContain("may have been queued");
@@ -67,7 +68,7 @@ test.each([500, 502])("the id is given even when history answers %d", async (rep
 test("a job that a restart swallowed ends the wait", async () => {
   const { run, mock } = await setup(HELD);
   const waiting = run();
-  await eventually(() => mock.queue.running);
+  await until(() => mock.queue.running);
   mock.restart();
   expect(await waiting).toMatchObject({ isError: true, text: expect.stringContaining("restart") });
 });
@@ -75,7 +76,7 @@ test("a job that a restart swallowed ends the wait", async () => {
 test("a server that restarts between a job's end and its download still gives the file, to a later wait too", async () => {
   const { run, mock, another } = await setup({ mock: { faults: { http: [{ path: "/view", times: 7, reply: 502 }] } } });
   const reply = run();
-  await eventually(() => mock.requests.some(({ path }) => path.includes("/view")));
+  await until(() => mock.requests.some(({ path }) => path.includes("/view")));
   mock.restart();
   const { prompt_id, image_refs } = (await reply).data;
   expect(readFileSync(image_refs[0].path)).toEqual(mock.files.output.read("ComfyUI_00001_.png"));
@@ -121,13 +122,13 @@ test("a bare interrupt stops this user's job, and someone else's only by its id"
   const { run, another, mock } = await setup(HELD);
   const ids = [];
   for (const _ of [1, 2, 3]) ids.push((await run({}, { await: false })).data.prompt_id);
-  await eventually(() => mock.queue.running);
+  await until(() => mock.queue.running);
   const stranger = await another({ COMFYUI_CONFIG_DIR: join(globalThis.scratchRoot, "stranger") });
   expect((await stranger.call("interrupt_workflow", { clear_queue: true })).isError).toBe(true);
   expect([mock.queue.running.interrupted, mock.queue.pending.length]).toEqual([undefined, 2]);
 
   await stranger.call("interrupt_workflow", { prompt_id: ids[0] });
-  await eventually(() => mock.queue.running?.id === ids[1]);
+  await until(() => mock.queue.running?.id === ids[1]);
   await (await another()).call("interrupt_workflow", { clear_queue: true });
   await mock.queue.idle();
   expect(ids.map((id) => endOf(mock, id))).toEqual(["execution_interrupted", "execution_interrupted", undefined]);

@@ -1,10 +1,12 @@
 // ComfyUI's real editor in Chromium, served by the mock with the bridge.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { frontendPlugin } from "../../src/mock/frontend.ts";
 import { startMock } from "../../src/mock/index.ts";
+import { until } from "./until.ts";
 
 export const TOKEN = "bridge-token-of-the-tests";
 export const FRONTENDS = ["1.49.6", "1.62.3"];
@@ -22,19 +24,8 @@ export const frontendFolder = (version) =>
 
 export const hasEditor = (version) => Boolean(CHROMIUM) && existsSync(frontendFolder(version));
 
-/** Waits for something that another process brings about. */
-export async function eventually(look, ms = 90_000) {
-  const deadline = Date.now() + ms;
-  for (;;) {
-    const seen = await look();
-    if (seen) return seen;
-    if (Date.now() > deadline) throw new Error(`Still not so: ${look}`);
-    await Bun.sleep(50);
-  }
-}
-
 /** `scripts` are other node packs' page scripts, by path. */
-export async function serveEditor(version, { vue = false, scripts = {}, prepare = () => {} } = {}) {
+async function serveEditor(version, { vue = false, scripts = {}, prepare = () => {} } = {}) {
   const { Hono } = await import("hono");
   const bridge = { token: TOKEN };
   const packs = (server) => {
@@ -61,7 +52,7 @@ export async function openEditor(version, options) {
     const before = await served.tabs();
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
     await page.goto(served.mock.url);
-    const name = await eventually(async () => (await served.tabs()).find((tab) => !before.includes(tab)));
+    const name = await until(async () => (await served.tabs()).find((tab) => !before.includes(tab)));
     return { page, name };
   }
   async function close() {

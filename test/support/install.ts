@@ -171,10 +171,6 @@ export function published(id, releases) {
   return { id, versions };
 }
 
-export async function until(condition) {
-  while (!(await condition())) await Bun.sleep(20);
-}
-
 /** A server in a process of its own, which makes one call that the person agrees to, and then waits to be killed. */
 export function spawnCall({ env }, tool, args) {
   const source = (path) => JSON.stringify(join(import.meta.dir, "../../src", path));

@@ -1,15 +1,8 @@
 // ComfyUI's API spoken bare, without our client, for tests of the mock and of the real server.
+
 import { parseJson, stringifyJson } from "../../src/json.ts";
 import { later } from "./scratch.ts";
-
-/** Polls until `probe` gives something truthy. The test's own time-out ends a wait that never would. */
-export async function until(probe) {
-  for (;;) {
-    const value = await probe();
-    if (value) return value;
-    await Bun.sleep(5);
-  }
-}
+import { until } from "./until.ts";
 
 export function wire(url, headers = {}) {
   async function send(method, path, body = undefined) {

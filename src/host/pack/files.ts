@@ -23,7 +23,7 @@ async function isWithin(pack: string, path: string): Promise<boolean> {
 }
 
 /** The listed files that are really there. */
-export async function shippedFiles(pack: string): Promise<string[]> {
+async function shippedFiles(pack: string): Promise<string[]> {
   const all = await listed(pack);
   const isThere = async (path: string): Promise<boolean> =>
     Boolean((await ifPresent(lstat(join(pack, path))))?.isFile()) && isWithin(pack, path);

@@ -22,7 +22,7 @@ export function resultLine(entry: Entry, verdict?: Verdict): string {
   const facts = [
     tasks[0] && clip(tasks[0], 30),
     files.length && `takes ${files.join(" + ")}`,
-    hosted ? COSTS.api : verdict && COSTS[verdict.runtime],
+    verdict?.price ? `paid, ${verdict.price}` : hosted ? COSTS.api : verdict && COSTS[verdict.runtime],
     verdict && (verdict.runnable ? "runs now" : describeLack(verdict, bytes)),
     // Keys matter once a workflow can be run as it is.
     isReady(verdict) && verdict?.keys.length && `keys: ${verdict.keys.join(" ")}`,
@@ -41,6 +41,7 @@ export function resultData({ ref, origin, title, tasks, bytes }: Entry, verdict?
       format: verdict.format,
       runnable: verdict.runnable,
       runtime: verdict.runtime,
+      price: verdict.price,
       takes: verdict.media,
       override_keys: verdict.keys,
       missing_nodes: verdict.missingTypes,

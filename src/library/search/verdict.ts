@@ -1,6 +1,7 @@
 // Whether a workflow would run on the server as it is now, and if not, what it lacks.
 import { Unreachable } from "../../comfy/http.ts";
 import type { Context } from "../../context.ts";
+import { costOf, describePrice } from "../../cost/index.ts";
 import { type Runtime, runtimeOf } from "../../cost/runtime.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
@@ -16,6 +17,8 @@ import type { Entry } from "./entry.ts";
 export interface Verdict extends Omit<Survey, "loaders" | "prompt"> {
   format?: WorkflowFile["format"];
   runtime: Runtime["runtime"];
+  /** Of one run as it is saved, where it has paid nodes. */
+  price?: string;
   /** Given its input files, nothing stands in the way. */
   runnable: boolean;
 }
@@ -87,10 +90,12 @@ export class Judge {
       const classes = nodeTypes(file);
       const catalogue = await context.comfy.catalogue.of(classes, fresh);
       const { loaders, prompt, ...found } = survey(toDocument(file, catalogue), catalogue);
+      const { runtime, usesApiNodes } = runtimeOf(Object.values(prompt), catalogue);
       const verdict = {
         ...found,
         format: file.format,
-        runtime: runtimeOf(Object.values(prompt), catalogue).runtime,
+        runtime,
+        price: usesApiNodes ? describePrice(await costOf([prompt], catalogue)) : undefined,
         runnable: [found.missingTypes, found.missingModels, found.faults].flat().length === 0,
       };
       const changeable = [...loaders, ...found.missingTypes];

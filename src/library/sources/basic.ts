@@ -12,7 +12,7 @@ import type { Opened } from "../opened.ts";
 import type { Entry } from "../search/entry.ts";
 import { shapeOfTask } from "../search/shape.ts";
 
-export const BASIC_TASKS = ["text-to-image", "image-to-image"];
+const BASIC_TASKS = ["text-to-image", "image-to-image"];
 
 /** ComfyUI does not say what a checkpoint is. Its name often does, and otherwise its size in GB. Best first. */
 const FAMILIES = [

@@ -188,7 +188,9 @@ export async function applyManifest(subject: Subject, options: ApplyOptions, con
   const { needs, packs, models, items, restart } = plan;
   if (!restart && models.downloads.length === 0) {
     const reply = await conclude(plan, options, "", context);
-    return options.dry_run ? { ...reply, isError: false } : reply;
+    return options.dry_run
+      ? { ...reply, text: lines("Dry run; a real one would install nothing either.", reply.text), isError: false }
+      : reply;
   }
   const text = describePlan(plan);
   if (options.dry_run) {

@@ -36,7 +36,7 @@ export function isPrivateAddress(address: string): boolean {
 }
 
 /** An entry is a name, which covers its subdomains, with a port to mean only that one. People paste addresses too. */
-export function isAmongHosts({ hostname, port }: URL, entries: readonly string[]): boolean {
+function isAmongHosts({ hostname, port }: URL, entries: readonly string[]): boolean {
   return entries.some((entry) => {
     const listed = URL.parse(`https://${entry.replace(/^(\w+:\/\/)?(\*?\.)?/, "")}`);
     if (!listed || (listed.port && listed.port !== port)) return false;

@@ -75,7 +75,7 @@ async function openingOf({ body }: Response): Promise<Buffer> {
   return opening.subarray(0, OPENING_BYTES);
 }
 
-export function notAModel(file: HubFile, format: Format, opening: Buffer): Refusal {
+function notAModel(file: HubFile, format: Format, opening: Buffer): Refusal {
   const isText = /^\s*[<{]/.test(new TextDecoder().decode(opening));
   const found = isText
     ? "a web page or an error message"

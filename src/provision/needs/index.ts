@@ -59,7 +59,10 @@ export async function quickNeeds(
 /** A few lines and the next step; undefined when nothing lacks. */
 export async function summarizeNeeds(loaded: Loaded, context: Context, ref?: string): Promise<Reply | undefined> {
   const { needs, text } = await quickNeeds(loaded, context, ref);
-  const canFetch = lackingPacks(needs).length > 0 || lackingModels(needs).some(({ url }) => url);
-  const next = canFetch && "comfyui_apply_manifest with this workflow_ref fetches them.";
+  const fetchable = [
+    lackingPacks(needs).length > 0 && "the packs",
+    lackingModels(needs).some(({ url }) => url) && "the models that have a link",
+  ].filter(Boolean);
+  const next = fetchable.length && `comfyui_apply_manifest plans the install of ${fetchable.join(" and ")}.`;
   return text ? { text: lines(text, next), data: needs } : undefined;
 }

@@ -9,7 +9,9 @@ export default defineTool({
     "A workflow's override keys and values, its guide and notes, its price, and what would fail or is missing.",
   effect: "reads",
   input: {
-    workflow_ref: workflowRef.optional(),
+    workflow_ref: workflowRef
+      .optional()
+      .describe("As for a run. A picture from ComfyUI gives the prompt and seed that made it"),
     verbose: z.boolean().optional().describe("Every input, whole values and notes"),
     query: z.string().optional().describe("Only inputs with these words"),
     offset: pageArguments.offset,

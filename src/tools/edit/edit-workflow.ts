@@ -42,7 +42,7 @@ function withoutNulls(given: unknown): unknown {
 export default defineTool({
   name: "edit_workflow",
   group: "edit",
-  description: `Edit a file, canvas: or, with overwrite, server: in place; anything else with save_as. All operations apply or none. A node is an id (12:7 inside subgraph 12), title, class or role; a port is node.port. NODES is node, nodes or group (a title).
+  description: `Files and canvas: are edited in place, server: only with overwrite. save_as edits a copy of anything. All operations apply or none. A node is an id (12:7 inside subgraph 12), title, class or role; a port is node.port. NODES is node, nodes or group (a title).
 set NODES values|properties|labels|title|mode|color|collapsed|pos|size (values alone: overrides)
 add node_class values? pos? inside?
 insert, remove, connect: as their tools

@@ -6,7 +6,7 @@ export default defineTool({
   name: "find_extensions",
   group: "install",
   description:
-    "Node packs. query searches the Comfy Registry. id describes one, with its import error if it failed to load. Neither: those installed.",
+    "Installed node packs, and whether each loaded. query searches the Comfy Registry instead. id describes one, with any import error.",
   effect: "reads",
   reachesInternet: true,
   input: { query: text, id: text, ...pageArguments },

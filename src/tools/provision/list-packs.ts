@@ -10,7 +10,7 @@ export default defineTool({
   name: "list_packs",
   group: "provision",
   description:
-    "Bundled installer packs and skills (read the skill before building a model family's graph). check_runtime: free or paid. extract_deps, install_deps: a workflow's node packs. generate_skill documents a node pack.",
+    "Bundled workflows with their models (not installed node packs), and skills (read the skill before building a model family's graph). check_runtime: free or paid. extract_deps, install_deps: a workflow's node packs. generate_skill documents a node pack.",
   effect: "changes",
   reachesInternet: true,
   input: {

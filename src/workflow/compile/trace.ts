@@ -26,7 +26,7 @@ interface Step {
 }
 
 /** The input that a bypassed node passes to this output. It is chosen whether or not it is linked. */
-export function bypassInput(inputs: InputPort[], slot: number, output: string, wanted: string): InputPort | undefined {
+function bypassInput(inputs: InputPort[], slot: number, output: string, wanted: string): InputPort | undefined {
   if (wanted === "*") return inputs[slot] ?? inputs[0];
   const fits = (input?: InputPort): boolean => !!input && typesFit(input.type, output) && typesFit(input.type, wanted);
   return fits(inputs[slot]) ? inputs[slot] : (inputs.find(({ type }) => type === wanted) ?? inputs.find(fits));

@@ -35,7 +35,7 @@ const HANDLERS: Record<OperationName, (editor: Editor, operation: Operation) => 
   ...{ pack, unpack, promote, undo },
 };
 
-export function checkFields({ op, ...fields }: Operation): void {
+function checkFields({ op, ...fields }: Operation): void {
   const known: readonly string[] = FIELDS[op];
   const stray = Object.entries(fields).flatMap(([key, value]) =>
     value === undefined || known.includes(key) ? [] : key,

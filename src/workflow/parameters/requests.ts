@@ -70,6 +70,12 @@ function notesFor(wiring: Wiring, key: string, given: unknown, { slot, value }: 
   return [`${key} is combined with other text of the workflow's before it is encoded.`];
 }
 
+/** People ask to add to a negative prompt, unaware that the workflow has one. */
+function droppedTextNotes(wiring: Wiring, key: string, { slot, value }: Change): string[] {
+  const old = wiring.value(slot.origin);
+  return typeof old === "string" && !String(value).includes(old.trim()) ? [`${key} replaced ${quote(old, 300)}.`] : [];
+}
+
 /** Samplers that share out one schedule hand over at a step of their own, which a new total does not move. */
 function handOverNotes(wiring: Wiring, { slot, value }: Change): string[] {
   const end = { node: slot.use.node, input: "end_at_step" };
@@ -104,7 +110,11 @@ function planKey(draft: Draft, key: string, given: unknown): Plan {
   return fixComputed(wiring, {
     key,
     changes,
-    notes: changes.flatMap((change) => [...notesFor(wiring, key, given, change), ...handOverNotes(wiring, change)]),
+    notes: changes.flatMap((change) => [
+      ...notesFor(wiring, key, given, change),
+      ...handOverNotes(wiring, change),
+      ...(role === "negative_prompt" ? droppedTextNotes(wiring, key, change) : []),
+    ]),
   });
 }
 

@@ -4,7 +4,7 @@ import { quote } from "../../text.ts";
 import { toNumber } from "./coerce.ts";
 
 /** As ComfyUI's own nodes count it. */
-export const MEGAPIXEL = 1024 * 1024;
+const MEGAPIXEL = 1024 * 1024;
 
 export interface Size {
   width?: number;

@@ -8,7 +8,7 @@ export type Frame = Record<Side, Port>;
 const WIDTH_INPUT = /^(.*\.|empty_latent_|target_)?width$/;
 
 /** A node's pair of width and height inputs. A pair that comes with a position is a crop or an area, not a size. */
-export function frameOf(wiring: Wiring, node: string): Frame | undefined {
+function frameOf(wiring: Wiring, node: string): Frame | undefined {
   const { inputs } = wiring.node(node);
   const width = Object.keys(inputs).find((name) => WIDTH_INPUT.test(name));
   const height = width?.replace(/width$/, "height");
@@ -60,7 +60,7 @@ function scalerBehind(wiring: Wiring, origin: Port, side: Side): Port | undefine
   return frameOf(wiring, wiring.feeder(wiring.origin({ node, input: "image" })) ?? "")?.[side];
 }
 
-export function sideSlot(wiring: Wiring, frame: Frame, side: Side): Slot {
+function sideSlot(wiring: Wiring, frame: Frame, side: Side): Slot {
   const behind = (origin: Port): Port | undefined =>
     formulaBehind(wiring, origin)?.variable ?? scalerBehind(wiring, origin, side);
   return followBack(wiring, frame[side], behind);

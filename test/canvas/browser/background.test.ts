@@ -1,11 +1,13 @@
 // A tab that is really hidden, which it never is under Playwright. The program starts this browser itself.
+
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { binary, connect, scratchEnv } from "../../support/easel.ts";
-import { CHROMIUM, CHROMIUM_FLAGS, eventually, FRONTENDS, frontendFolder, hasEditor } from "../../support/editor.ts";
+import { CHROMIUM, CHROMIUM_FLAGS, FRONTENDS, frontendFolder, hasEditor } from "../../support/editor.ts";
 import { describeIf } from "../../support/needs.ts";
 import { later, scratch } from "../../support/scratch.ts";
+import { until } from "../../support/until.ts";
 
 async function mockWithFrontend(version, env) {
   const mock = Bun.spawn([binary(), "mock", "--port", "0", "--frontend", frontendFolder(version)], { env });
@@ -54,8 +56,7 @@ for (const version of FRONTENDS) {
         }
         const canvas = (action, args) => ok("canvas", { action, ...args });
         const edit = (operation) => ok("edit_workflow", { workflow_ref: "canvas:", operations: [operation] });
-        const tabsSay = (words) =>
-          eventually(async () => (await call("canvas", { action: "tabs" })).text.includes(words));
+        const tabsSay = (words) => until(async () => (await call("canvas", { action: "tabs" })).text.includes(words));
 
         await canvas("open");
         await tabsSay("Workflows:");

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { eventually } from "../../support/editor.ts";
+import { until } from "../../support/until.ts";
 
 export function running(stage) {
   const small = { width: 64, height: 64 };
@@ -58,7 +58,7 @@ export function running(stage) {
     await stage.canvas("save", { name: "Renamed" });
     stage.mock.faults.failNode = { node: "8", message: "out of memory" };
     expect(await stage.refused("workflow_run", run())).toContain("out of memory");
-    await eventually(
+    await until(
       async () => (await stage.ok("get_workflow", { workflow_ref: "canvas:" })).includes("out of memory"),
       10_000,
     );

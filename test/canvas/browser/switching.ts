@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import demo from "../../../src/mock/demos/text-to-image.json";
-import { eventually } from "../../support/editor.ts";
+import { until } from "../../support/until.ts";
 
 const SET = { workflow_ref: "canvas:", operations: [{ op: "set", node: "3", values: { steps: 9 } }] };
 
@@ -78,7 +78,7 @@ export function switching(stage) {
       const both = () => Promise.all([stage.page, second.page].map((page) => stage.value(3, "steps", page)));
       const focus = async ({ page, name }) => {
         await page.mouse.click(640, 20, { button: "middle" });
-        await eventually(async () => (await stage.tabs())[0] === name);
+        await until(async () => (await stage.tabs())[0] === name);
       };
       await focus(second);
       expect(await stage.ok("get_workflow", { workflow_ref: "canvas:" })).toContain(`canvas:${second.name}`);
@@ -98,8 +98,8 @@ export function switching(stage) {
 
   test("the tab is found again after ComfyUI restarts", async () => {
     stage.mock.restart();
-    await eventually(async () => (await stage.tabs()).length === 0);
-    await eventually(async () => (await stage.tabs()).length === 1);
+    await until(async () => (await stage.tabs()).length === 0);
+    await until(async () => (await stage.tabs()).length === 1);
     expect(await stage.canvas("tabs")).toContain("Mine");
   });
 }

@@ -160,6 +160,8 @@ describe("limits", () => {
 
   test.each([
     { definitions: true },
+    { nodes: [{ id: 1, type: "A", mode: "4" }] },
+    { nodes: [{ id: 1, type: "A", inputs: [{ name: "a", link: "1" }] }] },
     { definitions: { subgraphs: [{ nodes: [], outputs: [{ name: "a", linkIds: 0 }] }] } },
   ])("%j is damage", (part) => expect(() => parseWorkflow(JSON.stringify({ nodes: [], ...part }))).toThrow("damaged"));
 
