@@ -6,7 +6,7 @@ import { CONTENDERS, type Contender, installPeers } from "./support/peers.ts";
 import { overStdio, type Session } from "./support/session.ts";
 import { comfyUrl, freshHome } from "./support/stage.ts";
 
-const [STARTS, JOBS, IDLE_MS] = [9, 25, 1500];
+const [STARTS, WARM_UP, JOBS, IDLE_MS] = [9, 10, 41, 1500];
 
 await installPeers();
 const url = await comfyUrl();
@@ -90,7 +90,9 @@ report("First trivial job, ms", await fromNew(3, ({ job }) => job()));
 
 const warm = await Promise.all(CONTENDERS.map((contender) => launch(contender)));
 const bare = (): Promise<number> => Bun.sleep(150).then(() => timed(bareJob));
-const [bareMs = 0, ...jobMs] = await inTurns(JOBS, [bare, ...warm.map(({ job }) => job)]);
+const ways = [bare, ...warm.map(({ job }) => job)];
+await inTurns(WARM_UP, ways);
+const [bareMs = 0, ...jobMs] = await inTurns(JOBS, ways);
 report("Later trivial job, ms", jobMs);
 console.log(
   `\nThat job over bare HTTP takes ${figure(bareMs)} ms; ours takes ${figure((jobMs[0] ?? 0) / bareMs)} times that.`,
