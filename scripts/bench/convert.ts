@@ -12,16 +12,20 @@ const files = readdirSync(TEMPLATES)
   .filter((name) => name.endsWith(".json") && !name.startsWith("index"))
   .map((name) => join(TEMPLATES, name));
 
-// Both scripts parse anew before each round, since a converter may change its input, and print each round's mean.
+// Both scripts parse each file anew, untimed, since a converter may change its input. They print each round's mean.
 const script = (setUp: string): string => `
   import { readFileSync } from "node:fs";
   const read = (file) => JSON.parse(readFileSync(file, "utf8"));
   const [info, files] = [read(${JSON.stringify(OBJECT_INFO)}), read(0)];
   ${setUp}
   for (let round = 0; round < ${ROUNDS}; round++) {
-    const [all, start] = [files.map(read), performance.now()];
-    for (const ui of all) try { convert(ui); } catch {}
-    console.log((performance.now() - start) / all.length);
+    let ms = 0;
+    for (const file of files) {
+      const [ui, start] = [read(file), performance.now()];
+      try { convert(ui); } catch {}
+      ms += performance.now() - start;
+    }
+    console.log(ms / files.length);
   }`;
 
 const python = (setUp: string): string => `
@@ -30,11 +34,13 @@ read = lambda file: json.load(open(file, encoding="utf-8"))
 info, files = read(${JSON.stringify(OBJECT_INFO)}), json.load(sys.stdin)
 ${setUp}
 for _ in range(${ROUNDS}):
-    every, start = [read(file) for file in files], time.perf_counter()
-    for ui in every:
+    seconds = 0
+    for file in files:
+        ui, start = read(file), time.perf_counter()
         try: convert(ui)
         except Exception: pass
-    print((time.perf_counter() - start) * 1000 / len(every))`;
+        seconds += time.perf_counter() - start
+    print(seconds * 1000 / len(files))`;
 
 const from = (...path: string[]): string => `await import(${JSON.stringify(join(...path))})`;
 

@@ -41,7 +41,7 @@ function pinsOf({ prompt, fromPage }: PageSubmission, canvas: Compiled, catalogu
     const isWhole = id in pins.added || runtimeOf([node], catalogue).runtime !== "local";
     for (const input of Object.keys({ ...drawn?.inputs, ...node.inputs })) {
       if (fromPage.some((made) => made.node === id && (made.input ?? input) === input)) continue;
-      const [value, source] = [node.inputs[input], canvas.sources[id]?.[input]];
+      const [value, source] = [node.inputs[input], canvas.sources.get(id)?.get(input)];
       if (isWhole || source?.control || source?.expands || !isEqual(value, drawn?.inputs[input]))
         pins.inputs.push({ node: id, input, json: stringifyJson(value) });
     }

@@ -15,7 +15,12 @@ function userRoute(path: string): string {
   return `/api/userdata/${encodeURIComponent(path.replaceAll("%", "%25"))}`;
 }
 
+const EARLY_LIFE_MS = 500;
+const keyOf = ({ type, subfolder, filename }: ServerFile): string => `${type}/${subfolder}/${filename}`;
+
 export class ServerFiles {
+  private readonly early = new Map<string, { response: Promise<Response | undefined>; timer: NodeJS.Timeout }>();
+
   constructor(private readonly http: Http) {}
 
   async listUserFiles(dir: string): Promise<UserFile[]> {
@@ -43,7 +48,30 @@ export class ServerFiles {
   }
 
   /** The bytes of an input or output, as a stream; undefined if it has been deleted. */
-  view({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+  view(file: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+    return this.takeEarly(file) ?? this.fetchFile(file, signal);
+  }
+
+  /** Asks now for a file that `view` is about to be called for. */
+  prefetch(file: ServerFile): void {
+    if (this.early.has(keyOf(file))) return;
+    const response = this.fetchFile(file);
+    response.catch(() => {});
+    const discard = (): unknown =>
+      this.takeEarly(file)
+        ?.then((unused) => unused?.body?.cancel())
+        .catch(() => {});
+    this.early.set(keyOf(file), { response, timer: setTimeout(discard, EARLY_LIFE_MS).unref() });
+  }
+
+  private takeEarly(file: ServerFile): Promise<Response | undefined> | undefined {
+    const early = this.early.get(keyOf(file));
+    this.early.delete(keyOf(file));
+    clearTimeout(early?.timer);
+    return early?.response;
+  }
+
+  private fetchFile({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
     // The route drops a folder that is part of the file name.
     const parts = [subfolder, ...filename.split("/")].filter(Boolean);
     const query = { filename: parts.pop() ?? "", subfolder: parts.join("/"), type };

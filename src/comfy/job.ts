@@ -132,7 +132,7 @@ function errorOf(data: JsonObject | undefined): JobError | undefined {
 }
 
 /** Each node chooses its own keys (`images`, `gifs`, `audio`, …), so files are known by their shape. */
-function resultsOf(outputs: Outputs): Pick<Job, "files" | "texts"> {
+export function resultsOf(outputs: Outputs): Pick<Job, "files" | "texts"> {
   const results: Pick<Job, "files" | "texts"> = { files: [], texts: [] };
   for (const [node, output] of Object.entries(outputs)) {
     for (const [key, items] of Object.entries(output ?? {})) {

@@ -1,5 +1,7 @@
 // What the socket has said about each job so far.
 import { EventEmitter } from "node:events";
+import { isObject } from "../json.ts";
+import { resultsOf, type ServerFile } from "./job.ts";
 import type { Socket, SocketMessage } from "./socket.ts";
 
 const REMEMBERED_JOBS = 500;
@@ -19,6 +21,8 @@ export interface Live {
   pace?: { at: number; value: number };
   /** The job has ended and its history is written, which is not yet so at `execution_success`. */
   ended?: boolean;
+  /** The first result that it saved. */
+  file?: ServerFile;
 }
 
 /** Emits `job:<id>` whenever that job's record changes. */
@@ -47,10 +51,13 @@ export class Tracker extends EventEmitter {
   }
 
   private record({ type, data }: SocketMessage): void {
-    if (typeof data.prompt_id !== "string" || (type !== "executing" && type !== "progress")) return;
+    if (typeof data.prompt_id !== "string" || !["executing", "executed", "progress"].includes(type)) return;
     const live = this.of(data.prompt_id);
     const { node, value, max } = data;
-    if (type === "executing" && node === null) {
+    if (type === "executed") {
+      const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
+      live.file ??= files.find((file) => file.type === "output");
+    } else if (type === "executing" && node === null) {
       live.ended = true;
     } else if (type === "executing" && typeof node === "string") {
       Object.assign(live, { node, steps: undefined, pace: undefined });

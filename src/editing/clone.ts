@@ -32,8 +32,8 @@ function frozenIn({ document, catalogue }: Loaded): string | undefined {
   const [one, other] = [0, 1].map((n) =>
     compile(document, catalogue, { random: () => 0.99 * n, now: new Date(4e10 * n) }),
   );
-  const frozen = Object.entries(one?.sources ?? {}).flatMap(([id, sources]) =>
-    Object.entries(sources).flatMap(([input, { control }]) => {
+  const frozen = [...(one?.sources ?? [])].flatMap(([id, sources]) =>
+    [...sources].flatMap(([input, { control }]) => {
       const value = one?.prompt[id]?.inputs[input];
       const varies = typeof value === "string" && value !== other?.prompt[id]?.inputs[input];
       return varies || control === "randomize" ? `${id}.${input}` : [];

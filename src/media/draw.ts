@@ -2,6 +2,7 @@
 import { initWasm, Resvg } from "@resvg/resvg-wasm";
 import { readAsset } from "../runtime/assets.ts";
 import { type Bitmap, openBitmap, type Size } from "../runtime/image.ts";
+import { release } from "../runtime/memory.ts";
 import { type Picture, type Rect, shrunk } from "./picture.ts";
 
 const CHECKERBOARD = `<pattern id="checks" width="16" height="16" patternUnits="userSpaceOnUse">
@@ -59,7 +60,10 @@ export class Drawing {
     );
     try {
       // resvg fetches nothing: it leaves each `http:` image for its caller to supply.
-      for (const [index, png] of this.images.entries()) svg.resolveImage(`http://image/${index}`, png);
+      for (const [index, png] of this.images.entries()) {
+        svg.resolveImage(`http://image/${index}`, png);
+        release(png);
+      }
       const image = svg.render();
       const png = image.asPng();
       image.free();

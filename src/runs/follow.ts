@@ -42,7 +42,13 @@ export async function follow(id: string, deadline: number, context: Context): Pr
     for (let pause = FIRST_PAUSE_MS / 4; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
       context.signal.throwIfAborted();
       const endedBefore = live.ended;
-      const sighting = await look(id, Math.max(deadline, performance.now()) + GRACE_MS, context);
+      const looking = look(id, Math.max(deadline, performance.now()) + GRACE_MS, context);
+      if (live.ended && live.file) {
+        // It then arrives together with the history that will name it.
+        comfy.files.prefetch(live.file);
+        live.file = undefined;
+      }
+      const sighting = await looking;
       job = "job" in sighting ? sighting.job : job;
       if ("lost" in sighting || (job && isFinished(job)) || performance.now() >= deadline) return sighting;
       context.progress("unreachable" in sighting ? { message: sighting.unreachable } : progressOf(live, job));

@@ -24,11 +24,14 @@ export interface Problem {
   message: string;
 }
 
-/** Which pack a node came from. The editor keeps that in a node's properties, and exports it in `_meta`. */
-export function packMarksOf(holder: Record<string, unknown> | undefined): Record<string, string> {
-  const marks: Record<string, string> = {};
-  for (const key of PACK_MARKS) if (typeof holder?.[key] === "string") marks[key] = holder[key];
-  return marks;
+/** Copies which pack a node came from. The editor keeps that in a node's properties, and exports it in `_meta`. */
+export function withPackMarks<T extends Record<string, unknown>>(
+  target: T,
+  source: Record<string, unknown> | undefined,
+): T {
+  const marked: Record<string, unknown> = target;
+  if (source?.cnr_id) marked.cnr_id = source.cnr_id;
+  if (source?.aux_id) marked.aux_id = source.aux_id;
+  if (source?.ver) marked.ver = source.ver;
+  return target;
 }
-
-const PACK_MARKS = ["cnr_id", "aux_id", "ver"];

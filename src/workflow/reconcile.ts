@@ -22,7 +22,7 @@ export function reconcile(document: Document, ran: Prompt, catalogue: Catalogue)
 
   const mended = structuredClone(document);
   for (const [node, input] of stale ?? []) {
-    const source = sources[node]?.[input];
+    const source = sources.get(node)?.get(input);
     if (source) setWidget(mended, catalogue, source, literal(ran[node]?.inputs[input]));
   }
   const agrees = stale && differences(compile(mended, catalogue).prompt, ran)?.length === 0;

@@ -8,6 +8,7 @@ import type { Context } from "../../context.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { ifPresent } from "../../files.ts";
 import { sha256 } from "../../hash.ts";
+import { release } from "../../runtime/memory.ts";
 import { formatBytes } from "../../text.ts";
 import { contentFault } from "./formats.ts";
 import { startMeter } from "./meter.ts";
@@ -100,8 +101,7 @@ class Part {
   private async write(chunk: Uint8Array, at: number): Promise<void> {
     for (let done = 0; done < chunk.length; )
       done += (await this.file.write(chunk, done, chunk.length - done, at + done)).bytesWritten;
-    // Frees it now. The collector would let a hundred megabytes of these pile up first.
-    if (chunk.length === chunk.buffer.byteLength) (chunk.buffer as ArrayBuffer).transfer(0);
+    release(chunk);
   }
 }
 

@@ -18,7 +18,7 @@ export interface CompileProblem extends Problem {
 export interface Compiled {
   prompt: Prompt;
   /** By prompt node id, then input name. Inputs that are links have none. */
-  sources: Record<string, Record<string, Source>>;
+  sources: Map<string, Map<string, Source>>;
   problems: CompileProblem[];
   /** Classes that active nodes use and the catalogue lacks. Those nodes keep their class and links. */
   missingTypes: string[];

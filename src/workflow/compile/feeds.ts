@@ -64,6 +64,7 @@ export function feedsOf(tracer: Tracer, scope: Scope, node: GraphNode): Map<stri
     for (const name of feeds.keys()) if (name.startsWith(`${slot.name}.`)) feeds.delete(name);
     for (const [suffix, feed] of members) feeds.set(slot.name + suffix, feed);
   }
-  for (const name of tracer.broadcasts(scope).get(node)?.keys() ?? []) follow(name, "*");
+  const broadcast = tracer.broadcasts(scope).get(node);
+  if (broadcast) for (const name of broadcast.keys()) follow(name, "*");
   return feeds;
 }

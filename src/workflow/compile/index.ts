@@ -4,7 +4,7 @@ import type { Catalogue } from "../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../document.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
-import { isLink, packMarksOf } from "../prompt.ts";
+import { isLink, withPackMarks } from "../prompt.ts";
 import { View } from "../view.ts";
 import type { Compiled, CompileOptions, CompileProblem, Source } from "./compiled.ts";
 import { isController } from "./everywhere.ts";
@@ -19,6 +19,7 @@ interface Job extends Required<CompileOptions> {
   view: View;
   tracer: Tracer;
   compiled: Compiled;
+  missing: Set<string>;
 }
 
 function expands(node: GraphNode, own: Widget | undefined, { promoted }: WidgetFeed): true | undefined {
@@ -60,7 +61,8 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
   const { view, compiled } = job;
   const id = scope.idOf(node);
   const inputs: Record<string, unknown> = {};
-  const sources: Record<string, Source> = {};
+  const sources = new Map<string, Source>();
+  const ownPath = scope.pathOf(node);
   const report = (input: string, fault: Pick<CompileProblem, "message">): void => {
     compiled.problems.push({
       ...fault,
@@ -79,7 +81,8 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       const { name: widget, control, label } = feed.widget;
       const value = promptValue(job, node, own, feed);
       if (value !== undefined) inputs[name] = value;
-      sources[name] = { path: feed.scope.pathOf(feed.node), widget, control, label, expands: expands(node, own, feed) };
+      const path = feed.node === node && feed.scope === scope ? ownPath : feed.scope.pathOf(feed.node);
+      sources.set(name, { path, widget, control, label, expands: expands(node, own, feed) });
       const fault = own && faultIn(own, value);
       if (fault) report(name, fault);
     }
@@ -88,7 +91,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
     const options = view.widgets(node).filter(({ name }) => name.startsWith("option"));
     inputs.index = options.findIndex(({ value }) => value === inputs.choice);
   }
-  if (Object.hasOwn(compiled.prompt, id)) {
+  if (compiled.sources.has(id)) {
     compiled.problems.push({
       node: id,
       message: `Two nodes have the id ${id}. Open the workflow in the editor and save it again.`,
@@ -97,9 +100,9 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
   compiled.prompt[id] = {
     inputs,
     class_type: node.type,
-    _meta: { title: view.title(node), ...packMarksOf(node.properties) },
+    _meta: withPackMarks({ title: view.title(node) }, node.properties),
   };
-  compiled.sources[id] = sources;
+  compiled.sources.set(id, sources);
 }
 
 function emitAll(job: Job, scope: Scope): void {
@@ -108,8 +111,12 @@ function emitAll(job: Job, scope: Scope): void {
     // The editor heeds the mode of an instance only in the root graph; deeper down it cuts the links alone.
     if (inner && (scope.outer || isActive(node))) emitAll(job, inner);
     if (inner || !isActive(node) || quirkOf(node)?.role) continue;
-    // Broadcasts are links by now, so the pack that draws them need not be installed.
-    if (job.view.catalogue.has(node.type) || !isController(node)) emit(job, scope, node);
+    if (!job.view.catalogue.has(node.type)) {
+      // Broadcasts are links by now, so the pack that draws them need not be installed.
+      if (isController(node)) continue;
+      job.missing.add(node.type);
+    }
+    emit(job, scope, node);
   }
 }
 
@@ -123,12 +130,12 @@ function whyEmpty({ nodes }: Document): string {
 export function compile(document: Document, catalogue: Catalogue, options: CompileOptions = {}): Compiled {
   const view = new View(document, catalogue);
   view.measure(document);
-  const compiled: Compiled = { prompt: {}, sources: {}, problems: [], missingTypes: [] };
+  const compiled: Compiled = { prompt: {}, sources: new Map(), problems: [], missingTypes: [] };
   const { now = new Date(), random = Math.random } = options;
-  emitAll({ view, tracer: new Tracer(), compiled, now, random }, new Scope(view));
+  const missing = new Set<string>();
+  emitAll({ view, tracer: new Tracer(), compiled, missing, now, random }, new Scope(view));
 
-  const types = new Set(Object.values(compiled.prompt).map((node) => node.class_type));
-  compiled.missingTypes = [...types].filter((type) => !catalogue.has(type));
-  if (types.size === 0) compiled.problems.push({ message: whyEmpty(document) });
+  compiled.missingTypes = [...missing];
+  if (compiled.sources.size === 0) compiled.problems.push({ message: whyEmpty(document) });
   return compiled;
 }

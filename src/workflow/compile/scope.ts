@@ -39,8 +39,8 @@ export class Scope {
   inside(instance: GraphNode): Scope | undefined {
     const subgraph = this.view.contents(instance);
     if (!subgraph) return undefined;
-    const scope = this.#inner.get(instance) ?? new Scope(this.view, subgraph, { scope: this, instance });
-    this.#inner.set(instance, scope);
-    return scope;
+    if (!this.#inner.has(instance))
+      this.#inner.set(instance, new Scope(this.view, subgraph, { scope: this, instance }));
+    return this.#inner.get(instance);
   }
 }

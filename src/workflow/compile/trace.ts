@@ -39,8 +39,11 @@ export class Tracer {
   readonly #known = new Map<string, Feed>();
 
   broadcasts({ view, graph }: Scope): ReturnType<typeof broadcastLinks> {
-    const links = this.#broadcasts.get(graph) ?? broadcastLinks(view, graph);
-    this.#broadcasts.set(graph, links);
+    let links = this.#broadcasts.get(graph);
+    if (!links) {
+      links = broadcastLinks(view, graph);
+      this.#broadcasts.set(graph, links);
+    }
     return links;
   }
 

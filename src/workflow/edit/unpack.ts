@@ -42,8 +42,8 @@ function handDown({ board, node: instance }: Placed, inner: Board): void {
 function restoreValues(view: View, before: Compiled, renamed: Renaming): void {
   const after = workOf(view);
   for (const { id, input = "" } of differences(before, after, renamed)) {
-    const [source, value] = [after.sources[renamed(id)]?.[input], before.prompt[id]?.inputs[input]];
-    if (!source || value === undefined || isLink(value) || before.sources[id]?.[input]?.expands) continue;
+    const [source, value] = [after.sources.get(renamed(id))?.get(input), before.prompt[id]?.inputs[input]];
+    if (!source || value === undefined || isLink(value) || before.sources.get(id)?.get(input)?.expands) continue;
     writeAt(view, source, source.expands ? literally(String(value)) : unwrap(value));
   }
 }

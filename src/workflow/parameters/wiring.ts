@@ -81,7 +81,7 @@ export class Wiring {
   }
 
   source({ node, input }: Port): Source | undefined {
-    return this.compiled.sources[node]?.[input];
+    return this.compiled.sources.get(node)?.get(input);
   }
 
   spec({ node, input }: Port): InputSpec | undefined {
