@@ -1,11 +1,12 @@
 // Each converter on the same parsed templates, in a new process of its own runtime.
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
 import { ROOT } from "../build.ts";
 import { OBJECT_INFO, TEMPLATES } from "./support/corpus.ts";
 import { figure, head, median, row } from "./support/measure.ts";
 import { ARTOKUN, installPeers, NODE, program } from "./support/peers.ts";
+import { freshHome } from "./support/stage.ts";
 
 const [TURNS, ROUNDS] = [3, 7];
 const files = readdirSync(TEMPLATES)
@@ -42,22 +43,35 @@ for _ in range(${ROUNDS}):
         seconds += time.perf_counter() - start
     print(seconds * 1000 / len(files))`;
 
+/** A script given on Bun's command line runs at half the speed of one in a file. */
+function saved(name: string, text: string): string {
+  const file = join(freshHome().PWD, name);
+  writeFileSync(file, text);
+  return file;
+}
+
 const from = (...path: string[]): string => `await import(${JSON.stringify(join(...path))})`;
 
 const CONVERTERS = {
   "comfy-easel": [
-    ...[process.execPath, "-e"],
-    script(`
+    process.execPath,
+    saved(
+      "ours.mjs",
+      script(`
       const catalogue = (${from(ROOT, "src/workflow/catalogue.ts")}).catalogueOf(info);
       const { compile } = ${from(ROOT, "src/workflow/compile/index.ts")};
       const { readWorkflow, toDocument } = ${from(ROOT, "src/workflow/read.ts")};
       const convert = (ui) => compile(toDocument(readWorkflow(ui), catalogue), catalogue);`),
+    ),
   ],
   artokun: [
-    ...[NODE, "--input-type=module", "-e"],
-    script(`
+    NODE,
+    saved(
+      "artokun.mjs",
+      script(`
       const { convertUiToApi } = ${from(ARTOKUN, "services/workflow-converter.js")};
       const convert = (ui) => convertUiToApi(ui, info);`),
+    ),
   ],
   "Comfy Org": [
     ...[program("official", "python"), "-c"],

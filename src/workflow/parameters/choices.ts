@@ -35,9 +35,9 @@ export function pinChoices(draft: Draft): void {
   const { wiring } = draft;
   const made = wiring.ports.flatMap((port) => {
     const source = wiring.source(port);
-    const saved = source?.expands ? String(draft.get(source)) : "";
-    const text = String(wiring.value(port));
-    return source && saved.includes("|") && saved !== literally(text) ? [{ source, text }] : [];
+    if (!source?.expands) return [];
+    const [saved, text] = [String(draft.get(source)), String(wiring.value(port))];
+    return saved.includes("|") && saved !== literally(text) ? [{ source, text }] : [];
   });
   for (const { source, text } of made) draft.set(source, literally(text));
 }

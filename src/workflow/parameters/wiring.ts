@@ -46,7 +46,7 @@ export class Wiring {
   readonly active: Set<string>;
   /** Every input of the nodes that run, in the prompt's order. */
   readonly ports: Port[];
-  readonly #declared = new Map<string, Map<string, DeclaredInput>>();
+  readonly #declared = new Map<string, ReadonlyMap<string, DeclaredInput>>();
   readonly #origins = new Map<string, Port>();
   readonly #selections = new Map<string, string | undefined>();
   readonly #nodes: Map<string, PromptNode>;

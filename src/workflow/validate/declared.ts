@@ -32,8 +32,13 @@ function addMembers(found: Map<string, DeclaredInput>, group: string, template: 
   }
 }
 
+/** Of the classes that have no dynamic combo, and so the same inputs on every node. */
+const unvarying = new WeakMap<NodeDef, ReadonlyMap<string, DeclaredInput>>();
+
 /** By prompt key, such as `resize_type.width`. `values` decide which branch of each dynamic combo counts. */
-export function declaredInputs(def: NodeDef, values: Record<string, unknown>): Map<string, DeclaredInput> {
+export function declaredInputs(def: NodeDef, values: Record<string, unknown>): ReadonlyMap<string, DeclaredInput> {
+  const known = unvarying.get(def);
+  if (known) return known;
   const found = new Map<string, DeclaredInput>();
   function add({ name, type, spec, options, optional, branches }: Declared): void {
     if (type === AUTOGROW) addMembers(found, name, options.template as GrowthTemplate);
@@ -41,5 +46,6 @@ export function declaredInputs(def: NodeDef, values: Record<string, unknown>): M
     if (type === DYNAMIC_COMBO) branches?.get(values[name])?.forEach(add);
   }
   ownInputs(def).forEach(add);
+  if (!ownInputs(def).some(({ type }) => type === DYNAMIC_COMBO)) unvarying.set(def, found);
   return found;
 }

@@ -12,7 +12,9 @@ export function nodeAt(prompt: Prompt, id: string): PromptNode | undefined {
 }
 
 export function linkedNodes(node: PromptNode): string[] {
-  return Object.values(node.inputs).flatMap((value) => (isLink(value) ? [value[0]] : []));
+  return Object.values(node.inputs)
+    .filter(isLink)
+    .map((link) => link[0]);
 }
 
 /** These nodes and all that feed them, nearest first. `feeders` can leave out some of a node's links. */

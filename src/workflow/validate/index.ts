@@ -43,8 +43,3 @@ export function review(prompt: Prompt, catalogue: Catalogue): Finding[] {
   }
   return findings;
 }
-
-/** Empty when the prompt is fit to submit. */
-export function preflight(prompt: Prompt, catalogue: Catalogue): Problem[] {
-  return review(prompt, catalogue).filter((finding) => !finding.warning);
-}

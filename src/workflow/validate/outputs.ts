@@ -8,8 +8,9 @@ import { isLinkOnly } from "./values.ts";
 function lacksLink(node: PromptNode, catalogue: Catalogue): boolean {
   const def = catalogue.get(node.class_type);
   if (!def) return false;
-  const declared = [...declaredInputs(def, node.inputs)];
-  return declared.some(([name, { spec, required }]) => required && isLinkOnly(spec) && !(name in node.inputs));
+  for (const [name, input] of declaredInputs(def, node.inputs))
+    if (!(name in node.inputs) && input.required && isLinkOnly(input.spec)) return true;
+  return false;
 }
 
 /**
