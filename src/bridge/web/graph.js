@@ -11,17 +11,17 @@ let ours;
  * The editor goes on adjusting sizes after a load. Left alone, that would become an undo step of its own, and the
  * first Ctrl+Z would seem to do nothing.
  */
-function absorbLateChanges() {
-  if (ours && tracker().activeState === ours) tracker().activeState = serialize();
+function absorbLateChanges(state) {
+  const absorbs = Boolean(ours) && tracker().activeState === ours;
+  if (absorbs) tracker().activeState = state ?? serialize();
   ours = undefined;
+  return absorbs;
 }
-addEventListener("pointerdown", absorbLateChanges, true);
-addEventListener("keydown", absorbLateChanges, true);
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => void absorbLateChanges(), true);
 
 /** Makes what the user has done so far an undo step of its own. */
-export function capture() {
-  absorbLateChanges();
-  tracker().captureCanvasState();
+export function capture(state) {
+  if (!absorbLateChanges(state)) tracker().captureCanvasState();
 }
 
 function adopt() {
@@ -45,9 +45,10 @@ async function reloading(load) {
 export async function put({ workflow, stamp, graph, show }) {
   await handsOff();
   requireWorkflow(workflow);
-  const now = snapshot();
+  const state = serialize();
+  const now = snapshot(state);
   if (stamp && now.stamp !== stamp) return { ...now, stale: true };
-  capture();
+  capture(state);
   await reloading(async (history) => {
     const [previous, steps, pending] = [history.activeState, history.undoQueue.length, [graph]];
     // Older frontends throw on a graph that they cannot load; newer ones hand it back.
@@ -58,7 +59,7 @@ export async function put({ workflow, stamp, graph, show }) {
     throw new Refusal(`The editor could not load that graph, so the canvas is as it was. ${failure ?? ""}`);
   });
   if (show) fit(app.canvas.graph.nodes);
-  return snapshot();
+  return snapshot(ours);
 }
 
 /** Sets widgets as typing does, which takes no load. Each must still hold the value that it `was` read with. */

@@ -9,10 +9,10 @@ let lastText;
 /** The path alone will not do: a closed "Unsaved Workflow" hands its path to the next. */
 export const identity = () => `${store().activeWorkflow.path}#${app.rootGraph.id}`;
 
-export function snapshot() {
-  const graph = serialize();
+/** Serializing a large graph is slow, so a caller that has just done it passes the result. */
+export function snapshot(state = serialize()) {
   // Panning and zooming are not edits.
-  delete graph.extra?.ds;
+  const graph = { ...state, extra: { ...state.extra, ds: undefined } };
   const text = JSON.stringify(graph);
   if (text !== lastText) revision++;
   lastText = text;
