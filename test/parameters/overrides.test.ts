@@ -36,6 +36,16 @@ test("the reply shows a negative prompt that was replaced, and not one that was 
   expect(await said("blurry, text, watermark, people")).not.toContain("replaced");
 });
 
+test("a file that is edited between two runs is sent as it is each time", async () => {
+  const { runGraph, sent } = await setup({ mock: { faults: { hold: true } } });
+  const graph = promptOf(plain());
+  for (const steps of [11, 12]) {
+    graph[3].inputs.steps = steps;
+    await runGraph(graph, { await: false });
+  }
+  expect(sent(3).map(({ steps }) => steps)).toEqual([11, 12]);
+});
+
 test("prompts are found by their wires, not by titles or order", async () => {
   const swapped = promptOf(plain());
   Object.assign(swapped[3].inputs, { positive: ["7", 0], negative: ["6", 0] });

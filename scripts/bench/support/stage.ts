@@ -13,7 +13,7 @@ process.on("exit", () => {
   rmSync(root, { recursive: true, force: true });
 });
 
-export const EXECUTABLE = process.env.EASEL_BINARY ?? join(root, "comfy-easel");
+export const EXECUTABLE = process.env.EASEL_BINARY || join(root, "comfy-easel");
 if (!process.env.EASEL_BINARY) await build(EXECUTABLE);
 
 /** An empty environment but for a home of its own, whose `work` folder is the working directory. */

@@ -26,9 +26,9 @@ const PHRASES: [RegExp, string][] = [
   [/\b(i2i|img2img)\b/, "image to image"],
   [/\b(t2v|txt2vid)\b/, "text to video"],
   [/\b(i2v|img2vid|animate|to life)\b/, "image to video"],
-  [/bigger|larger|enlarge|sharp|resolution|hi-?res|\b[248]k\b|blurry/, "upscale"],
+  [/bigger|larger|enlarge|sharp|resolution|(higher|better) quality|hi-?res|\b[248]k\b|blurry/, "upscale"],
   [/transparent|cut ?out|no background|green ?screen/, "remove background"],
-  [/\b(song|lyric|melody|beat|instrumental|soundtrack)/, "music"],
+  [/\b(song|jingle|tune\b|lyric|melody|beat|instrumental|soundtrack)/, "music"],
   [/aloud|narrat|voice.?over|\btts\b/, "speech"],
   [/\b(talk|speak|sing)(s|ing)?\b|\bdub/, "lip sync"],
   [/inpaint|masked|paint over|erase|get rid of/, "inpainting"],
@@ -36,7 +36,7 @@ const PHRASES: [RegExp, string][] = [
   [/(first|start).*(last|end) (frame|image)|keyframe/, "flf2v"],
   [/smooth|\bfps\b|frames per|slow.?mo/, "frame interpolation"],
   [/edges|sketch|line ?art|outline|scribble/, "canny controlnet"],
-  [/\b(change|replace|modify|alter|retouch|recolou?r)\b/, "edit"],
+  [/\b(change|combine|merge|together|replace|modify|alter|retouch|recolou?r)\b/, "edit"],
   [/lighting|\blit\b/, "relight"],
   [/clothes|clothing|outfit|garment/, "virtual try-on"],
   [/\bswap/, "replacement"],
@@ -50,7 +50,7 @@ const PHRASES: [RegExp, string][] = [
 const MENTIONS: [Medium, string][] = [
   ["3d", "3d|mesh|glb"],
   ["video", "video|clip|movie|film|footage|animation"],
-  ["audio", "audio|sound|song|music|speech|voice"],
+  ["audio", "audio|sound|song|jingle|music|speech|voice"],
   ["image", "image|picture|pic|photo|portrait|illustration|drawing|painting|sketch|shot|logo|poster|wallpaper"],
 ];
 
