@@ -2,15 +2,22 @@
 import { isDeepStrictEqual } from "node:util";
 import type { GraphNode, Subgraph } from "../document.ts";
 import { OWN_INPUT, promotedWidgets, proxiesOf } from "../nodes/promoted.ts";
+import { quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { listInputsFirst, savedForms } from "../nodes/write.ts";
 import type { View } from "../view.ts";
 
 /** In the older form the instance lists what it shows. Entries for what is gone leave with their values. */
 function dropStaleProxies(view: View, instance: GraphNode, subgraph: Subgraph, inputs: Widget[]): boolean {
-  const { nodes } = view.index(subgraph);
+  const { nodes, links } = view.index(subgraph);
+  // The editor would show a listed widget again, and cut the link that now feeds it.
+  const isFedInside = (id: string, name: string): boolean => {
+    const link = links.get(nodes.get(id)?.inputs?.find((slot) => slot?.name === name)?.link as number);
+    const origin = link && nodes.get(String(link.origin_id));
+    return origin !== undefined && quirkOf(origin)?.role !== "primitive";
+  };
   const stays = proxiesOf(instance).map(([id, name]) =>
-    id === OWN_INPUT ? inputs.some((widget) => widget.name === name) : nodes.has(id),
+    id === OWN_INPUT ? inputs.some((widget) => widget.name === name) : nodes.has(id) && !isFedInside(id, name),
   );
   if (stays.every(Boolean)) return false;
   const kept = (list: unknown): unknown[] => (Array.isArray(list) ? list.filter((_, index) => stays[index]) : []);

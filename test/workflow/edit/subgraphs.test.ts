@@ -90,3 +90,21 @@ test("an instance in the older form reads the same by its list and by position",
   ]);
   expect(nodeOf(document, 12).widgets_values).toEqual(["old", 4, null]);
 });
+
+test("a listed widget that gets a link inside leaves the older form's list", async () => {
+  const start = nested();
+  const proxyWidgets = [
+    ["5", "width"],
+    ["-1", "text"],
+  ];
+  Object.assign(nodeOf(start, 12), { properties: { proxyWidgets }, widgets_values: [null, "old"] });
+  const { document } = await edit(
+    start,
+    { op: "add", node_class: "PrimitiveInt", inside: "12", as: "side" },
+    { op: "connect", source: "side", target: "12:5.width" },
+  );
+  expect(nodeOf(document, 12)).toMatchObject({
+    properties: { proxyWidgets: [["-1", "text"]] },
+    widgets_values: ["old"],
+  });
+});
