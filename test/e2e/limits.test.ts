@@ -10,12 +10,17 @@ import { plain } from "../workflow/edit/fixtures.ts";
 
 const MOST_BYTES = 800_000_000;
 
+// A child's peak memory starts at its parent's, so a small process stands between.
+const MEASURING = `const child = Bun.spawnSync(process.argv.slice(1), { stderr: "inherit" });
+  console.log(JSON.stringify([child.exitCode, child.resourceUsage.maxRSS]));`;
+
 async function refusal(tool, args, env) {
-  const child = Bun.spawn([binary(), "call", tool, JSON.stringify(args)], { env, stderr: "pipe" });
-  const [text, code] = await Promise.all([child.stderr.text(), child.exited]);
+  const program = [process.execPath, "-e", MEASURING, binary()];
+  const { stdout, stderr } = await command(["call", tool, JSON.stringify(args)], env, { program });
+  const [code, peak] = JSON.parse(stdout);
   expect(code).toBe(1);
-  expect(child.resourceUsage().maxRSS).toBeLessThan(MOST_BYTES);
-  return text;
+  expect(peak).toBeWithin(10_000_000, MOST_BYTES);
+  return stderr;
 }
 
 /** Answers every request with a body that never ends. */
