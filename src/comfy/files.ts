@@ -1,7 +1,7 @@
 // The server's files: saved workflows, inputs and outputs, and the names of its models.
 import { LIMITS } from "../limits.ts";
 import { type Http, ifFound } from "./http.ts";
-import type { ServerFile } from "./job.ts";
+import { fileKey, type ServerFile } from "./job.ts";
 
 export interface UserFile {
   /** From the user's data folder, such as `workflows/a/b.json`. */
@@ -16,7 +16,6 @@ function userRoute(path: string): string {
 }
 
 const EARLY_LIFE_MS = 500;
-const keyOf = ({ type, subfolder, filename }: ServerFile): string => `${type}/${subfolder}/${filename}`;
 
 export class ServerFiles {
   private readonly early = new Map<string, { response: Promise<Response | undefined>; timer: NodeJS.Timeout }>();
@@ -54,19 +53,19 @@ export class ServerFiles {
 
   /** Asks now for a file that `view` is about to be called for. */
   prefetch(file: ServerFile): void {
-    if (this.early.has(keyOf(file))) return;
+    if (this.early.has(fileKey(file))) return;
     const response = this.fetchFile(file);
     response.catch(() => {});
     const discard = (): unknown =>
       this.takeEarly(file)
         ?.then((unused) => unused?.body?.cancel())
         .catch(() => {});
-    this.early.set(keyOf(file), { response, timer: setTimeout(discard, EARLY_LIFE_MS).unref() });
+    this.early.set(fileKey(file), { response, timer: setTimeout(discard, EARLY_LIFE_MS).unref() });
   }
 
   private takeEarly(file: ServerFile): Promise<Response | undefined> | undefined {
-    const early = this.early.get(keyOf(file));
-    this.early.delete(keyOf(file));
+    const early = this.early.get(fileKey(file));
+    this.early.delete(fileKey(file));
     clearTimeout(early?.timer);
     return early?.response;
   }

@@ -10,6 +10,10 @@ export interface ServerFile {
   type: string;
 }
 
+export function fileKey({ type, subfolder, filename }: ServerFile): string {
+  return `${type}/${subfolder}/${filename}`;
+}
+
 /** Only these fields of a failure are kept: its `current_inputs` can hold credentials. */
 export interface JobError {
   node?: string;

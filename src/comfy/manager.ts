@@ -62,7 +62,11 @@ export class Manager {
 
   async installed(): Promise<ManagedPack[]> {
     const packs = await this.http.json<Record<string, ManagedPack>>(`${this.base}/customnode/installed`);
-    return Object.entries(packs).map(([folder, pack]) => ({ ...pack, folder }));
+    return Object.entries(packs).map(([folder, pack]) => ({
+      ...pack,
+      folder,
+      ver: pack.ver === "unknown" ? undefined : pack.ver,
+    }));
   }
 
   /** `local` is the list that came with Manager. The other modes can stall on the internet. */

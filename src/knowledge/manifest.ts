@@ -68,3 +68,8 @@ export function parseManifest(source: string, what: string): Manifest {
   const faults = result.error.issues.map(({ path, message }) => `${path.join(".") || "top level"}: ${message}`);
   throw new Refusal(`${what} is not a valid manifest. ${listSome(faults, 5, "; ")}.`);
 }
+
+/** Of all its models: the sum of their own sizes or, where one is missing, the manifest's total. */
+export function totalBytesOf({ models, size }: Manifest): number | undefined {
+  return models.reduce((sum, model) => sum + (model.size ?? Number.NaN), 0) || size;
+}

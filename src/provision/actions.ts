@@ -5,6 +5,7 @@ import { costOf, describeCost } from "../cost/index.ts";
 import { Refusal } from "../errors.ts";
 import { parseJson, stringifyJson } from "../json.ts";
 import { listPacks, listSkills, readPack, readSkill } from "../knowledge/index.ts";
+import { totalBytesOf } from "../knowledge/manifest.ts";
 import { withLoaded } from "../library/load.ts";
 import type { Opened } from "../library/opened.ts";
 import { formatBytes, lines, listSome } from "../text.ts";
@@ -42,10 +43,21 @@ async function workflowOf(args: Arguments, context: Context): Promise<Subject & 
 }
 
 async function list(): Promise<Reply> {
-  const packs = (await listPacks()).map(({ name, manifest: { title, family, kind, skill, size, models } }) => ({
-    ...{ name, title, family, kind, skill, runtime: "local", workflow: `pack:${name}`, manifest: `pack:${name}` },
-    size: models.every((model) => model.size) ? models.reduce((sum, model) => sum + (model.size ?? 0), 0) : size,
-  }));
+  const packs = (await listPacks()).map(({ name, manifest }) => {
+    const { title, family, kind, skill } = manifest;
+    const ref = `pack:${name}`;
+    return {
+      name,
+      title,
+      family,
+      kind,
+      skill,
+      runtime: "local",
+      workflow: ref,
+      manifest: ref,
+      size: totalBytesOf(manifest),
+    };
+  });
   const rows = packs.map(
     ({ name, title, kind, size, skill }) =>
       `- ${name}: ${[title, kind, size && formatBytes(size), skill && `skill ${skill}`].filter(Boolean).join(", ")}`,

@@ -4,7 +4,7 @@ import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSmall, Unreachable } from "../comfy/http.ts";
-import type { Job, ServerFile } from "../comfy/job.ts";
+import { fileKey, type Job, type ServerFile } from "../comfy/job.ts";
 import type { Context } from "../context.ts";
 import { messageOf } from "../errors.ts";
 import { writeAtomic } from "../files.ts";
@@ -33,7 +33,7 @@ const copying = new Map<string, Promise<Saved>>();
 
 /** Saved results first, then previews. */
 export function outputsOf(job: Job): Output[] {
-  const distinct = new Map(job.files.map((file) => [`${file.type}/${file.subfolder}/${file.filename}`, file]));
+  const distinct = new Map(job.files.map((file) => [fileKey(file), file]));
   return [...distinct.values()].sort((a, b) => Number(b.type === "output") - Number(a.type === "output"));
 }
 

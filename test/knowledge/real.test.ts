@@ -2,9 +2,9 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { chromium } from "playwright-core";
 import { catalogueOf } from "../../src/workflow/catalogue.ts";
 import { compile } from "../../src/workflow/compile/index.ts";
+import { openRealEditor } from "../support/editor.ts";
 import { describeIf, REAL_URL } from "../support/needs.ts";
 import { later } from "../support/scratch.ts";
 import { documentOf, PACKS } from "./packs.ts";
@@ -20,19 +20,6 @@ function standIn({ folder, url }) {
   later(() => rmSync(path));
 }
 
-async function openEditor() {
-  const browser = await chromium.launch({ executablePath: Bun.which("chromium"), args: ["--disable-gpu"] });
-  later(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 640, height: 480 } });
-  await page.route(
-    (url) => url.origin !== new URL(REAL_URL).origin,
-    (route) => route.abort(),
-  );
-  await page.goto(REAL_URL);
-  await page.waitForFunction(() => window.app?.extensionManager?.workflow?.activeWorkflow, null, { timeout: 120_000 });
-  return page;
-}
-
 async function exportInPage(text) {
   await window.app.loadGraphData(JSON.parse(text));
   return JSON.stringify((await window.app.graphToPrompt()).output);
@@ -42,7 +29,7 @@ describeIf(ROOT && REAL_URL && Bun.which("chromium"), NEEDS, { optionalInCi: tru
   test("the editor exports what we compile, and the server accepts it", async () => {
     for (const { manifest } of PACKS) manifest.models.forEach(standIn);
     const catalogue = catalogueOf(await (await fetch(`${REAL_URL}/object_info`)).json());
-    const page = await openEditor();
+    const page = await openRealEditor(REAL_URL);
     const wiring = (prompt) => Object.entries(prompt).map(([id, { class_type, inputs }]) => [id, class_type, inputs]);
     for (const { name, workflow } of PACKS) {
       const { prompt } = compile(documentOf(name), catalogue);

@@ -3,11 +3,11 @@ import { expect, test } from "bun:test";
 import { badgePrice } from "../../src/cost/badge.ts";
 import { formulaEvaluator } from "../../src/cost/formula.ts";
 import { catalogueOf } from "../../src/workflow/catalogue.ts";
+import { CHROMIUM, openRealEditor } from "../support/editor.ts";
 import { describeIf, REAL_URL } from "../support/needs.ts";
 
 const CREDITS_PER_DOLLAR = 211;
 const TEMPLATES = 40;
-const executablePath = Bun.which("chromium");
 const get = async (path) => (await fetch(REAL_URL + path)).json();
 
 /** Runs in the page. */
@@ -22,19 +22,12 @@ async function badgesOf(workflow) {
   return { badges: read(), prompt: (await app.graphToPrompt()).output };
 }
 
-describeIf(REAL_URL && executablePath, "Chromium and a real ComfyUI", { optionalInCi: true })("price badges", () => {
+describeIf(REAL_URL && CHROMIUM, "Chromium and a real ComfyUI", { optionalInCi: true })("price badges", () => {
   test("agree with the editor's", async () => {
     const catalogue = catalogueOf(await get("/object_info"));
     const gallery = (await get("/templates/index.json")).flatMap((category) => category.templates);
     const names = [...new Set(gallery.map(({ name }) => name))].filter((name) => name.startsWith("api_")).sort();
-    await using browser = await (await import("playwright-core")).chromium.launch({ executablePath });
-    const page = await browser.newPage({ viewport: { width: 640, height: 480 } });
-    await page.route(
-      (url) => url.origin !== new URL(REAL_URL).origin,
-      (route) => route.abort(),
-    );
-    await page.goto(REAL_URL);
-    await page.waitForFunction(() => window.app?.extensionManager?.workflow?.activeWorkflow, null, { timeout: 90_000 });
+    const page = await openRealEditor(REAL_URL);
 
     const checked = [];
     for (const name of names.filter((_, index) => index % Math.floor(names.length / TEMPLATES) === 0)) {

@@ -6,6 +6,7 @@ import { chromium } from "playwright-core";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { frontendPlugin } from "../../src/mock/frontend.ts";
 import { startMock } from "../../src/mock/index.ts";
+import { later } from "./scratch.ts";
 import { until } from "./until.ts";
 
 export const TOKEN = "bridge-token-of-the-tests";
@@ -60,4 +61,18 @@ export async function openEditor(version, options) {
     await served.mock.close();
   }
   return { ...served, ...(await newTab()), newTab, close };
+}
+
+/** A page with the editor of a real ComfyUI, which closes with the test. */
+export async function openRealEditor(url) {
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu"] });
+  later(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 640, height: 480 } });
+  await page.route(
+    ({ origin }) => origin !== new URL(url).origin,
+    (route) => route.abort(),
+  );
+  await page.goto(url);
+  await page.waitForFunction(() => window.app?.extensionManager?.workflow?.activeWorkflow, null, { timeout: 90_000 });
+  return page;
 }

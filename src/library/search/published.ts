@@ -6,6 +6,7 @@ import {
   type TemplateBrief,
 } from "../../comfy/templates.ts";
 import { listPacks } from "../../knowledge/index.ts";
+import { totalBytesOf } from "../../knowledge/manifest.ts";
 import type { Entry, Shape } from "./entry.ts";
 import { mediaNamed, shapeOfTask } from "./shape.ts";
 
@@ -67,7 +68,7 @@ export function exampleEntries(examples: Record<string, string[]>): Entry[] {
 
 export async function packEntries(): Promise<Entry[]> {
   return (await listPacks()).map(({ name, manifest }) => {
-    const { title = name, kind = "", family = "", description = "", size, models } = manifest;
+    const { title = name, kind = "", family = "", description = "" } = manifest;
     return {
       ref: `pack:${name}`,
       origin: "pack",
@@ -78,7 +79,7 @@ export async function packEntries(): Promise<Entry[]> {
       about: description,
       ...shapeOfTask(kind),
       usage: PACK_USAGE,
-      bytes: size ?? (models.reduce((sum, model) => sum + (model.size ?? Number.NaN), 0) || undefined),
+      bytes: totalBytesOf(manifest),
     };
   });
 }

@@ -2,7 +2,7 @@
 import { Unreachable } from "../../comfy/http.ts";
 import type { Context } from "../../context.ts";
 import { costOf, describePrice } from "../../cost/index.ts";
-import { type Runtime, runtimeOf } from "../../cost/runtime.ts";
+import type { Runtime } from "../../cost/runtime.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { stringifyJson } from "../../json.ts";
@@ -90,12 +90,12 @@ export class Judge {
       const classes = nodeTypes(file);
       const catalogue = await context.comfy.catalogue.of(classes, fresh);
       const { loaders, prompt, ...found } = survey(toDocument(file, catalogue), catalogue);
-      const { runtime, usesApiNodes } = runtimeOf(Object.values(prompt), catalogue);
+      const cost = await costOf([prompt], catalogue);
       const verdict = {
         ...found,
         format: file.format,
-        runtime,
-        price: usesApiNodes ? describePrice(await costOf([prompt], catalogue)) : undefined,
+        runtime: cost.runtime,
+        price: cost.usesApiNodes ? describePrice(cost) : undefined,
         runnable: [found.missingTypes, found.missingModels, found.faults].flat().length === 0,
       };
       const changeable = [...loaders, ...found.missingTypes];

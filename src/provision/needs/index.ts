@@ -2,6 +2,7 @@
 import { CORE_TEMPLATES, gallery } from "../../comfy/templates.ts";
 import type { Context, Reply } from "../../context.ts";
 import { readPack } from "../../knowledge/index.ts";
+import { totalBytesOf } from "../../knowledge/manifest.ts";
 import type { Loaded } from "../../library/load.ts";
 import { lines } from "../../text.ts";
 import { findRemote } from "../download/remote.ts";
@@ -31,7 +32,7 @@ async function addSizes(needs: Needs, context: Context): Promise<void> {
 
 /** Of all of a template's or a bundled pack's models together. */
 async function publishedSize(ref: string | undefined, { comfy }: Context): Promise<number | undefined> {
-  if (ref?.startsWith("pack:")) return (await readPack(ref)).manifest.size;
+  if (ref?.startsWith("pack:")) return totalBytesOf((await readPack(ref)).manifest);
   const prefix = `template:${CORE_TEMPLATES}/`;
   if (!ref?.startsWith(prefix)) return undefined;
   const templates = (await gallery(comfy.http)).flatMap((section) => section.templates);

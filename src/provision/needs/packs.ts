@@ -74,10 +74,11 @@ function fromMappings(mappings: Mappings, types: string[], named: PackName[]): F
     exact.length +
     1 / (classes.length + 2);
   const found: Found = new Map();
-  for (const offer of offers.sort((a, b) => merit(b) - merit(a))) {
-    const best = offers.find(({ type }) => type === offer.type) ?? offer;
-    if (best === offer) found.set(offer.type, { ...offer.pack, rivals: [] });
-    else if (merit(best) - merit(offer) < 1) found.get(offer.type)?.rivals?.push(packLabel(offer.pack));
+  const ranked = offers.sort((a, b) => merit(b) - merit(a));
+  for (const [type, [best, ...others]] of Map.groupBy(ranked, (offer) => offer.type)) {
+    if (!best) continue;
+    const rivals = others.filter((offer) => merit(best) - merit(offer) < 1).map(({ pack }) => packLabel(pack));
+    found.set(type, { ...best.pack, rivals });
   }
   return found;
 }

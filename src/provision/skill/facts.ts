@@ -63,7 +63,7 @@ async function fromServer(name: PackName, context: Context): Promise<Facts | und
     Object.entries(await packExamples(comfy.http)).find(([key]) => key.toLowerCase() === folder) ?? [];
   return {
     nodes,
-    version: local?.version ?? (managed?.ver === "unknown" ? undefined : managed?.ver),
+    version: local?.version ?? managed?.ver,
     examples: examples.map((example) => `template:${pack}/${example}`),
     readme: local && (await ifPresent(readFile(join(local.path, "README.md"), "utf8"))),
   };
