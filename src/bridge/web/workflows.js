@@ -11,8 +11,12 @@ const QUIETLY = { skipAssetScans: true, silentAssetErrors: true, checkForReroute
 const copies = new WeakMap();
 
 /** The editor goes on adjusting sizes after a load, and counts that as a change. */
-const contentOf = (graph) =>
-  JSON.stringify(graph, (key, value) => (key === "size" || key === "ds" ? undefined : value));
+function contentOf(graph) {
+  // A widget or a property can be called `size` too.
+  return JSON.stringify(graph, function (key, value) {
+    return (key === "size" && "pos" in this) || (key === "ds" && this === graph.extra) ? undefined : value;
+  });
+}
 
 /** A workflow that was never saved is unsaved work even if it has not been touched. */
 function isUnsaved(workflow) {

@@ -27,6 +27,13 @@ export function switching(stage) {
     expect(await stage.workflows()).toEqual([expect.stringMatching(/^Mine/)]);
   });
 
+  test("a copy whose only change is a property named size is not closed", async () => {
+    await stage.canvas("load", { workflow_ref: "template:default/default", new_tab: true });
+    await stage.edit({ op: "set", node: "3", properties: { size: 5 } });
+    expect(await stage.refused("canvas", { action: "close" })).toContain("unsaved work");
+    expect(await stage.workflows()).toHaveLength(2);
+  });
+
   test("read one workflow, the user switches, write: refused, and the other is unchanged", async () => {
     const switchAway = () =>
       stage.page.evaluate((graph) => app.loadGraphData(graph, true, true, null).then(() => {}), {
