@@ -1,11 +1,11 @@
 // Writes docs/reference.md from the tools, commands and settings themselves. `--check` fails if it has drifted.
 import { join } from "node:path";
 import type { Command } from "commander";
+import { SETTINGS } from "../src/base/settings.ts";
 import { createProgram } from "../src/cli/program.ts";
-import { SETTINGS } from "../src/settings.ts";
-import { TOOLS } from "../src/tools/index.ts";
 import { listingOf } from "../src/tools/listing.ts";
-import { GROUPS, type Tool } from "../src/tools/tool.ts";
+import { GROUPS, loadTools } from "../src/tools/registry.ts";
+import type { Tool } from "../src/tools/tool.ts";
 
 interface Schema {
   type?: string;
@@ -38,7 +38,7 @@ function argumentRows({ properties = {}, required = [] }: Schema, prefix = ""): 
   ]);
 }
 
-function toolSection(tool: Tool): string[] {
+function toolSection(tool: Tool & { name: string }): string[] {
   const { name, description, inputSchema } = listingOf(tool);
   return [
     `### ${name}`,
@@ -55,12 +55,13 @@ function commandRow(command: Command): string[] {
 }
 
 process.env.COMFYUI_LANG = "en";
+const tools = await loadTools();
 const page = `${[
   "# Reference",
   "Tools, commands and settings. `bun run docs` writes this page from the source.",
   ...GROUPS.flatMap((group) => [
     `## Tools: ${group}`,
-    ...TOOLS.filter((tool) => tool.group === group).flatMap(toolSection),
+    ...tools.filter((tool) => tool.group === group).flatMap(toolSection),
   ]),
   "## Commands",
   "With no command, a terminal gets a menu and a pipe gets `serve`. `--help` after a command explains its options.",

@@ -1,8 +1,8 @@
 // bun scripts/release.ts [--out DIR] [TARGET…] writes everything that a release publishes. See docs/releasing.md.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { sha256 } from "../src/hash.ts";
-import { NAME } from "../src/version.ts";
+import { sha256 } from "../src/base/hash.ts";
+import { NAME } from "../src/base/version.ts";
 import { build, ROOT } from "./build.ts";
 import { bundle } from "./release/bundle.ts";
 import { licencesOf } from "./release/licences.ts";

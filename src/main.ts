@@ -15,6 +15,6 @@ try {
   else if (!args.length) await (await import("./cli/menu.ts")).menu();
   else await (await import("./cli/program.ts")).createProgram().parseAsync(args, { from: "user" });
 } catch (error) {
-  console.error((await import("./errors.ts")).explain(error));
+  console.error((await import("./base/errors.ts")).explain(error));
   process.exitCode = 1;
 }

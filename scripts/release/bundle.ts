@@ -1,7 +1,7 @@
 // An .mcpb bundle: what Claude Desktop installs on a double click. A manifest cannot choose by CPU, so each target has one.
 import { type Zippable, zipSync } from "fflate";
 import project from "../../package.json" with { type: "json" };
-import { SETTINGS, type SettingName } from "../../src/settings.ts";
+import { SETTINGS, type SettingName } from "../../src/base/settings.ts";
 import { executableName, type Target } from "./targets.ts";
 
 /** The fields of the form that the app shows. */

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
-import { messageOf, Refusal } from "../errors.ts";
-import { isObject, type JsonObject, parseJson } from "../json.ts";
+import { messageOf, Refusal } from "../base/errors.ts";
+import { isObject, type JsonObject, parseJson } from "../base/json.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
 
@@ -15,8 +15,8 @@ function argumentsOf(json: string): JsonObject {
   try {
     args = parseJson(json);
   } catch (error) {
-    throw new Refusal(`The arguments are not JSON (${messageOf(error)}). ${fix}`);
+    throw new Refusal("uncoded", `The arguments are not JSON (${messageOf(error)}). ${fix}`);
   }
-  if (!isObject(args)) throw new Refusal(fix);
+  if (!isObject(args)) throw new Refusal("uncoded", fix);
   return args;
 }

@@ -1,15 +1,15 @@
 // `configure-clients`: adds our entry to MCP clients' configs, or removes it.
 
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { applyChange, type Change, planChange } from "../clients/change.ts";
-import { launchOf } from "../clients/entry.ts";
-import { configFile, isInstalled, type Scope } from "../clients/locate.ts";
-import { type Machine, thisMachine } from "../clients/machine.ts";
-import { CannotEdit, snippet } from "../clients/merge.ts";
-import { CLIENT_IDS, CLIENTS, type Client, type ClientId, type Launch } from "../clients/table.ts";
-import { type Command, selfCommand } from "../runtime/self.ts";
-import { loadSettings } from "../settings.ts";
-import { State } from "../state.ts";
+import { type Command, selfCommand } from "../base/runtime/self.ts";
+import { loadSettings } from "../base/settings.ts";
+import { applyChange, type Change, planChange } from "../features/clients/change.ts";
+import { launchOf } from "../features/clients/entry.ts";
+import { configFile, isInstalled, type Scope } from "../features/clients/locate.ts";
+import { type Machine, thisMachine } from "../features/clients/machine.ts";
+import { CannotEdit, snippet } from "../features/clients/merge.ts";
+import { CLIENT_IDS, CLIENTS, type Client, type ClientId, type Launch } from "../features/clients/table.ts";
+import { State } from "../services/store/state.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import type { Texts } from "./texts/en.ts";
 

@@ -1,8 +1,8 @@
 // `configure`: fills settings.env from questions, or from flags, the environment and standard input.
 import { text as readAll } from "node:stream/consumers";
-import { Refusal } from "../errors.ts";
-import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS } from "../settings.ts";
-import type { SettingChanges } from "../settings-store.ts";
+import { Refusal } from "../base/errors.ts";
+import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS } from "../base/settings.ts";
+import type { SettingChanges } from "../base/settings-store.ts";
 import { faultIn, isSecret, isSetting, tidy } from "./setup/answers.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import { Draft } from "./setup/draft.ts";
@@ -26,7 +26,7 @@ type Assignment = [name: string, value: string];
 /** No message repeats a line, which may hold a secret. */
 async function given(t: Texts, { answers = {}, set = [], fromEnv, stdin }: ConfigureOptions): Promise<Assignment[]> {
   const refuse = (message: string): never => {
-    throw new Refusal(message);
+    throw new Refusal("uncoded", message);
   };
   const lines = stdin ? (await readAll(process.stdin)).split(/[\r\n]/).filter((line) => !/^\s*(#|$)/.test(line)) : [];
   const flagged = set.map((item): Assignment => {
@@ -46,7 +46,7 @@ async function settleCredentials(dialog: Dialog, draft: Draft): Promise<void> {
   const names = draft.strandedCredentials;
   if (names.length === 0) return;
   const t = dialog.t.configure;
-  if (!dialog.canAsk) throw new Refusal(t.stranded(names.join(", ")));
+  if (!dialog.canAsk) throw new Refusal("uncoded", t.stranded(names.join(", ")));
   const keep = await dialog.confirm(t.keepCredentials(names.join(", ")), false);
   for (const name of names) draft.set(name, keep ? draft.get(name) : "");
 }
@@ -92,7 +92,7 @@ export async function configure(dialog: Dialog, options: ConfigureOptions): Prom
   const draft = await Draft.open(dialog.t);
   const assignments = await given(dialog.t, options);
   for (const [name, value] of assignments) {
-    if (!isSetting(name)) throw new Refusal(t.unknownSetting(name));
+    if (!isSetting(name)) throw new Refusal("uncoded", t.unknownSetting(name));
     draft.set(name, value);
   }
   const scripted = assignments.length > 0 || options.stdin || options.fromEnv;

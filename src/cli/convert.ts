@@ -2,11 +2,11 @@
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { explain, Refusal, unlessRefused } from "../errors.ts";
-import { ifPresent, writeAtomic } from "../files.ts";
-import { isObject, parseJson, stringifyJson } from "../json.ts";
-import { openFile } from "../library/sources/file.ts";
-import { listSome, quote } from "../text.ts";
+import { explain, Refusal, unlessRefused } from "../base/errors.ts";
+import { ifPresent, writeAtomic } from "../base/files.ts";
+import { isObject, parseJson, stringifyJson } from "../base/json.ts";
+import { listSome, quote } from "../base/text.ts";
+import { openFile } from "../features/library/sources/file.ts";
 import { type Catalogue, catalogueOf } from "../workflow/catalogue.ts";
 import { compile } from "../workflow/compile/index.ts";
 import type { Prompt } from "../workflow/prompt.ts";
@@ -32,7 +32,7 @@ async function readCatalogue(path: string): Promise<Catalogue> {
     json = parseJson(text, { exact: false });
   } catch {}
   if (isObject(json) && Object.values(json).every((def) => isObject(def) && "input" in def)) return catalogueOf(json);
-  throw new Refusal(`${path} is not a node catalogue. Save what the server answers at /object_info.`);
+  throw new Refusal("uncoded", `${path} is not a node catalogue. Save what the server answers at /object_info.`);
 }
 
 async function promptOf(path: string, definitions: Definitions, { allowMissing }: ConvertOptions): Promise<Prompt> {
@@ -41,12 +41,12 @@ async function promptOf(path: string, definitions: Definitions, { allowMissing }
   const { prompt, problems, missingTypes } = compile(toDocument(file, catalogue), catalogue);
   if (missingTypes.length > 0) {
     const missing = `These node types are not installed: ${listSome(missingTypes.map((type) => quote(type)))}.`;
-    if (!allowMissing) throw new Refusal(`${missing} Install them, or pass --allow-missing.`);
+    if (!allowMissing) throw new Refusal("uncoded", `${missing} Install them, or pass --allow-missing.`);
     tell(path, `${missing} Their nodes keep their links, and only those values that were saved by name.`);
   }
   const feeding = problems.length > 0 ? feedingOutputs(prompt, catalogue) : undefined;
   const faults = problems.filter(({ node, needsBrowser }) => !needsBrowser && (!node || feeding?.has(node)));
-  if (faults.length > 0) throw new Refusal(faults.map(({ message }) => message).join("\n"));
+  if (faults.length > 0) throw new Refusal("uncoded", faults.map(({ message }) => message).join("\n"));
   for (const { message } of problems) tell(path, message);
   return prompt;
 }
@@ -56,7 +56,7 @@ async function checkFree(target: string, sources: Set<string>): Promise<void> {
   const text = await ifPresent(readFile(target, "utf8"));
   if (text === undefined || (!sources.has(target) && unlessRefused(() => parseWorkflow(text))?.format === "api"))
     return;
-  throw new Refusal(`The result would replace ${target}. Choose another --out-dir.`);
+  throw new Refusal("uncoded", `The result would replace ${target}. Choose another --out-dir.`);
 }
 
 async function convertAll(files: string[], definitions: Definitions, options: ConvertOptions): Promise<void> {

@@ -1,4 +1,4 @@
-import { loadSettings } from "../settings.ts";
+import { loadSettings } from "../base/settings.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
 

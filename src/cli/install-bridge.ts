@@ -1,10 +1,10 @@
 // `install-bridge` and `uninstall-bridge`: the custom node through which we reach the open editor.
 import { resolve } from "node:path";
-import { customNodesIn, removeNode, writeNode } from "../canvas/install.ts";
-import { describeBridge } from "../canvas/status.ts";
-import { Comfy } from "../comfy/index.ts";
-import { Refusal } from "../errors.ts";
-import { loadSettings, type Settings, typedPath } from "../settings.ts";
+import { Refusal } from "../base/errors.ts";
+import { loadSettings, type Settings, typedPath } from "../base/settings.ts";
+import { customNodesIn, removeNode, writeNode } from "../features/canvas/install.ts";
+import { describeBridge } from "../features/canvas/status.ts";
+import { Comfy } from "../services/comfy/index.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import { ru } from "./texts/ru.ts";
 
@@ -39,9 +39,9 @@ const textsOf = (dialog: Dialog): typeof EN => (dialog.t === ru ? RU : EN);
 
 function customNodes(t: typeof EN, given: string | undefined, settings: Settings): string {
   const root = given ? resolve(typedPath(given)) : settings.COMFYUI_ROOT;
-  if (!root) throw new Refusal(t.noRoot);
+  if (!root) throw new Refusal("uncoded", t.noRoot);
   const folder = customNodesIn(root);
-  if (!folder) throw new Refusal(t.noCustomNodes(root));
+  if (!folder) throw new Refusal("uncoded", t.noCustomNodes(root));
   return folder;
 }
 

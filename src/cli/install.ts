@@ -1,10 +1,10 @@
 // `install`: from a downloaded file to working clients.
 import { chmod, copyFile, mkdir, realpath, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { foldersOnPath, type Machine, pathsOf, placesOf, thisMachine } from "../clients/machine.ts";
-import { messageOf, Refusal } from "../errors.ts";
-import { type Command, compiledBinary, selfCommand } from "../runtime/self.ts";
-import { loadSettings } from "../settings.ts";
+import { messageOf, Refusal } from "../base/errors.ts";
+import { type Command, compiledBinary, selfCommand } from "../base/runtime/self.ts";
+import { loadSettings } from "../base/settings.ts";
+import { foldersOnPath, type Machine, pathsOf, placesOf, thisMachine } from "../features/clients/machine.ts";
 import { type ConfigureOptions, configure } from "./configure.ts";
 import { type ClientOptions, configureClients } from "./configure-clients.ts";
 import { installBridge } from "./install-bridge.ts";
@@ -48,7 +48,7 @@ async function settle(dialog: Dialog, dir: string | undefined): Promise<Command>
     dialog.report("ok", t.inPlace(target));
   } else {
     await replaceProgram(binary, target).catch((error) => {
-      throw new Refusal(t.cannotCopy(target, messageOf(error)));
+      throw new Refusal("uncoded", t.cannotCopy(target, messageOf(error)));
     });
     dialog.report("ok", t.copied(target));
   }

@@ -1,9 +1,10 @@
 // What `mock --frontend DIR` adds to the mock.
-import { ensureToken } from "../canvas/install.ts";
+
+import { loadSettings } from "../base/settings.ts";
+import { ensureToken } from "../features/canvas/install.ts";
 import { bridgePlugin } from "../mock/bridge.ts";
 import { frontendPlugin } from "../mock/frontend.ts";
 import type { Plugin } from "../mock/options.ts";
-import { loadSettings } from "../settings.ts";
 
 /** The bridge takes this user's own token, so that their MCP server reaches it with no more set-up. */
 export async function editorPlugins(folder: string): Promise<Plugin[]> {

@@ -1,6 +1,6 @@
 // The commands. Each loads its own code only when it is the one chosen.
 import { Command, InvalidArgumentError } from "commander";
-import { NAME, VERSION } from "../version.ts";
+import { NAME, VERSION } from "../base/version.ts";
 import { addSetupCommands } from "./setup/commands.ts";
 
 function port(text: string): number {

@@ -1,4 +1,4 @@
-import type { Services } from "../context.ts";
+import type { Services } from "../services/context.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
 

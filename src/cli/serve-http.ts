@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { withLock } from "../base/lock.ts";
+import { loadSettings } from "../base/settings.ts";
+import { storeSettings } from "../base/settings-store.ts";
 import { type HttpOptions, serveHttp } from "../mcp/http.ts";
-import { loadSettings } from "../settings.ts";
-import { storeSettings } from "../settings-store.ts";
-import { withLock } from "../state.ts";
 import { withServices } from "./services.ts";
 
 /** Servers that start together for the first time must agree on one token. */

@@ -1,5 +1,6 @@
-import { openServices, type Services } from "../context.ts";
-import { loadSettings, type Settings } from "../settings.ts";
+import { loadSettings, type Settings } from "../base/settings.ts";
+import type { Services } from "../services/context.ts";
+import { openServices } from "../tools/services.ts";
 
 const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
 

@@ -1,8 +1,8 @@
 // A person at a terminal as the caller of a tool. All but the result goes to stderr, so that stdout can be piped.
 import { stripVTControlCharacters } from "node:util";
-import type { Caller, Progress, Reply, Services } from "../context.ts";
-import { type JsonObject, stringifyJson } from "../json.ts";
-import { clip } from "../text.ts";
+import { type JsonObject, stringifyJson } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import type { Caller, Progress, Reply, Services } from "../services/context.ts";
 import { invoke } from "../tools/invoke.ts";
 
 const BAR_WIDTH = 20;

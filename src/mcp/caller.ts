@@ -2,7 +2,7 @@
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
-import type { Approval, Caller } from "../context.ts";
+import type { Approval, Caller } from "../services/context.ts";
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 

@@ -1,7 +1,7 @@
 // One MCP server for each HTTP client, and letting go of those that left without saying so.
 import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import type { RequestId } from "@modelcontextprotocol/sdk/types.js";
-import type { Services } from "../context.ts";
+import type { Services } from "../services/context.ts";
 import { createServer } from "./server.ts";
 
 /** A count, not a time-out: most clients never end their session, nor start a new one when theirs has expired. */

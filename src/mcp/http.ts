@@ -4,11 +4,11 @@ import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
-import type { Services } from "../context.ts";
-import { Refusal } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { listen } from "../runtime/serve.ts";
-import { quote } from "../text.ts";
+import { Refusal } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { listen } from "../base/runtime/serve.ts";
+import { quote } from "../base/text.ts";
+import type { Services } from "../services/context.ts";
 import { rpcError, Sessions } from "./http-sessions.ts";
 
 export interface HttpOptions {
@@ -32,7 +32,7 @@ function nameIn(host: string): string | undefined {
 function checkHost({ host = "localhost", allowHost = [] }: HttpOptions): MiddlewareHandler {
   const unusable = allowHost.find((name) => !/^[\w.:[\]-]+$/.test(nameIn(name) ?? ""));
   if (unusable !== undefined)
-    throw new Refusal(`--allow-host ${quote(unusable)} is not a name such as gpu.example.org.`);
+    throw new Refusal("uncoded", `--allow-host ${quote(unusable)} is not a name such as gpu.example.org.`);
   const names = new Set(["localhost", hostname(), host, ...allowHost].flatMap((name) => nameIn(name) ?? []));
   return async (c, next) => {
     const name = nameIn(c.req.header("host") ?? "") ?? "";
@@ -48,7 +48,7 @@ function checkOrigin({ allowOrigin = [] }: HttpOptions): MiddlewareHandler {
   const origins = allowOrigin.map((text) => {
     const url = URL.parse(text);
     if (!url?.host)
-      throw new Refusal(`--allow-origin ${quote(text)} is not an address such as https://chat.example.org.`);
+      throw new Refusal("uncoded", `--allow-origin ${quote(text)} is not an address such as https://chat.example.org.`);
     // Not `url.origin`, which is "null" for a desktop app's or an extension's own scheme.
     return `${url.protocol}//${url.host}`;
   });

@@ -1,4 +1,5 @@
-// The bundled skills, as MCP resources.
+// The registered resources, over MCP.
+
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   ListResourcesRequestSchema,
@@ -6,25 +7,28 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { quote } from "../text.ts";
+import { quote } from "../base/text.ts";
+import type { Services } from "../services/context.ts";
+import { RESOURCE_KINDS } from "../tools/registry.ts";
+import type { ResourceKind } from "../tools/resources/resource.ts";
 
 const RESOURCE_NOT_FOUND = -32002;
-const mimeType = "text/markdown";
 
-const uriOf = (name: string): string => `skill://${name}/SKILL.md`;
-const skills = async () => (await import("../knowledge/index.ts")).listSkills();
+const kinds = (): Promise<ResourceKind[]> => Promise.all(RESOURCE_KINDS.map(async (load) => (await load()).default));
 
 /** Call it before the server connects. */
-export function offerResources(server: Server): void {
+export function offerResources(server: Server, services: Services): void {
   server.registerCapabilities({ resources: {} });
   server.setRequestHandler(ListResourcesRequestSchema, async () => ({
-    resources: (await skills()).map(({ name, description }) => ({ uri: uriOf(name), name, description, mimeType })),
+    resources: (await Promise.all((await kinds()).map((kind) => kind.list(services)))).flat(),
   }));
   // Clients ask for these whenever resources are offered, and show an error if the method is unknown.
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
-    const skill = (await skills()).find(({ name }) => uriOf(name) === uri);
-    if (!skill) throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${quote(uri)}.`, { uri });
-    return { contents: [{ uri, mimeType, text: skill.text }] };
+    for (const kind of await kinds()) {
+      const content = await kind.read(uri, services);
+      if (content) return { contents: [content] };
+    }
+    throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${quote(uri)}.`, { uri });
   });
 }

@@ -2,11 +2,11 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
-import type { Reply, Services } from "../context.ts";
-import { unlessRefused } from "../errors.ts";
+import { unlessRefused } from "../base/errors.ts";
+import { NAME, VERSION } from "../base/version.ts";
+import type { Reply, Services } from "../services/context.ts";
 import { listedTools } from "../tools/listed.ts";
 import { selectTools } from "../tools/selection.ts";
-import { NAME, VERSION } from "../version.ts";
 import { callerOf } from "./caller.ts";
 import { offerResources } from "./resources.ts";
 
@@ -35,7 +35,7 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
     onCall?.(call);
     return resultOf(await call, structured);
   });
-  offerResources(server);
+  offerResources(server, services);
   return server;
 }
 

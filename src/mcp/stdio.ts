@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import type { Services } from "../context.ts";
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Services } from "../services/context.ts";
 import { createServer } from "./server.ts";
 
 /** Serves until the client closes our input. A script that piped its calls in still gets their answers. */

@@ -1,8 +1,8 @@
 // Cropping, composing and lettering, which the runtimes' codecs cannot do, by way of SVG.
 import { initWasm, Resvg } from "@resvg/resvg-wasm";
-import { readAsset } from "../runtime/assets.ts";
-import { type Bitmap, openBitmap, type Size } from "../runtime/image.ts";
-import { release } from "../runtime/memory.ts";
+import { readAsset } from "../base/runtime/assets.ts";
+import { type Bitmap, openBitmap, type Size } from "../base/runtime/image.ts";
+import { release } from "../base/runtime/memory.ts";
 import { type Picture, type Rect, shrunk } from "./picture.ts";
 
 const CHECKERBOARD = `<pattern id="checks" width="16" height="16" patternUnits="userSpaceOnUse">

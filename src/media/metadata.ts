@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
-import { Refusal } from "../errors.ts";
-import { parseJson } from "../json.ts";
+import { Refusal } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 import { fileSource, type Source } from "./source.ts";
 import {
   audioTags,
@@ -55,7 +55,7 @@ export async function embeddedWorkflow(path: string): Promise<Embedded> {
     collect((await read?.(source, path)) ?? [], found);
   } catch (error) {
     const reason = error instanceof Refusal ? error.message : "Its metadata is damaged.";
-    if (!found.workflow) throw new Refusal(`Cannot read a workflow from ${path}. ${reason}`);
+    if (!found.workflow) throw new Refusal("uncoded", `Cannot read a workflow from ${path}. ${reason}`);
   }
   return found;
 }

@@ -1,6 +1,6 @@
 // An image file made ready to draw: its first frame, where that frame sits, and whether it can be see-through.
-import { Refusal } from "../errors.ts";
-import { type Bitmap, openBitmap, type Size } from "../runtime/image.ts";
+import { Refusal } from "../base/errors.ts";
+import { type Bitmap, openBitmap, type Size } from "../base/runtime/image.ts";
 import { contentOf, pngChunks, webpChunks } from "./chunks.ts";
 import { sniffMedia } from "./kind.ts";
 import { bufferSource, type Source } from "./source.ts";
@@ -78,6 +78,7 @@ const FORMATS: Record<string, (source: Source) => Traits> = {
 export async function undecodable(bytes: Uint8Array): Promise<Refusal> {
   const format = (await sniffMedia(bytes))?.extension.toUpperCase();
   return new Refusal(
+    "uncoded",
     `This ${format ?? "file"} cannot be shown: it is damaged, over 268 megapixels, or not a PNG, JPEG, WebP, GIF or BMP.`,
   );
 }

@@ -1,6 +1,6 @@
 // Several pictures as one, each above its label.
-import type { Size } from "../runtime/image.ts";
-import { clip } from "../text.ts";
+import type { Size } from "../base/runtime/image.ts";
+import { clip } from "../base/text.ts";
 import { Drawing } from "./draw.ts";
 import { openPicture, type Picture, shrunk } from "./picture.ts";
 import { encodeWithin, type Preview } from "./preview.ts";

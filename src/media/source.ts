@@ -2,9 +2,9 @@
 
 import { readSync } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
-import { Refusal } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import { formatBytes } from "../text.ts";
+import { Refusal } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { formatBytes } from "../base/text.ts";
 
 export interface Source {
   size: number;
@@ -18,7 +18,7 @@ export function bufferSource(bytes: Uint8Array): Source {
 }
 
 export function metadataTooLarge(): Refusal {
-  return new Refusal(`Its metadata is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
+  return new Refusal("uncoded", `Its metadata is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
 }
 
 export function fileSource(file: FileHandle, size: number): Source {

@@ -1,8 +1,8 @@
 // Where each file format keeps named texts. A reader yields them lazily, so that only the wanted ones are read.
 import { inflateSync } from "node:zlib";
-import { codeOf } from "../errors.ts";
-import { isObject, parseJson, stringifyJson } from "../json.ts";
-import { LIMITS } from "../limits.ts";
+import { codeOf } from "../base/errors.ts";
+import { isObject, parseJson, stringifyJson } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
 import { chunksAt, chunksIn, contentOf, pngChunks, type Span, webpChunks } from "./chunks.ts";
 import { metadataTooLarge, type Source } from "./source.ts";
 

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { authenticate, checkOrigin, injectFaults, receivedRequest } from "./middleware.ts";
 import type { Routes } from "./options.ts";
 import { empty, text } from "./python.ts";

@@ -1,8 +1,8 @@
 // The bridge node, as src/bridge/relay.py behaves, with the real page script.
 import { Hono } from "hono";
+import { sha256 } from "../base/hash.ts";
+import { VERSION } from "../base/version.ts";
 import { NODE_FOLDER, nodeFiles } from "../bridge/files.ts";
-import { sha256 } from "../hash.ts";
-import { VERSION } from "../version.ts";
 import type { Plugin } from "./options.ts";
 import { bodyOf, empty, json } from "./python.ts";
 

@@ -4,8 +4,8 @@ import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
-import { Refusal } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
+import { Refusal } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Plugin } from "./options.ts";
 import { bodyOf, empty, json } from "./python.ts";
 
@@ -15,7 +15,10 @@ export async function frontendPlugin(folder: string, settings: JsonObject = {}):
     .map((inner) => join(folder, inner))
     .find((candidate) => existsSync(join(candidate, "index.html")));
   if (!root) {
-    throw new Refusal(`${folder} holds no frontend. Get one with: pip install --target DIR comfyui-frontend-package`);
+    throw new Refusal(
+      "uncoded",
+      `${folder} holds no frontend. Get one with: pip install --target DIR comfyui-frontend-package`,
+    );
   }
   // Only what is listed is served, so no path can lead out of the folder.
   const entries = await readdir(root, { recursive: true, withFileTypes: true });

@@ -1,8 +1,8 @@
 // What a new mock holds: node classes, models, an input picture and workflows.
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf, Refusal } from "../errors.ts";
-import { isObject, parseJson } from "../json.ts";
+import { messageOf, Refusal } from "../base/errors.ts";
+import { isObject, parseJson } from "../base/json.ts";
 import imageToImage from "./demos/image-to-image.json" with { type: "json" };
 import index from "./demos/index.json" with { type: "json" };
 import paidImage from "./demos/paid-image.json" with { type: "json" };
@@ -26,14 +26,20 @@ async function readObjectInfo(source: string | object): Promise<Record<string, D
     }
     throw new Error("it does not hold node classes");
   } catch (error) {
-    throw new Refusal(`Cannot use ${source}: ${messageOf(error)}. Give the JSON of a ComfyUI's /object_info.`);
+    throw new Refusal(
+      "uncoded",
+      `Cannot use ${source}: ${messageOf(error)}. Give the JSON of a ComfyUI's /object_info.`,
+    );
   }
 }
 
 export async function furnish(server: Server): Promise<void> {
   const { objectInfo, templates } = server.options;
   if (templates && !(await stat(join(templates, "index.json")).catch(() => undefined))) {
-    throw new Refusal(`${templates} has no index.json. Give the folder that holds ComfyUI's core templates.`);
+    throw new Refusal(
+      "uncoded",
+      `${templates} has no index.json. Give the folder that holds ComfyUI's core templates.`,
+    );
   }
   for (const folder of MODEL_FOLDERS) server.models[folder] = [];
   server.models.checkpoints = ["v1-5-pruned-emaonly-fp16.safetensors"];

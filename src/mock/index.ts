@@ -1,5 +1,5 @@
 // A ComfyUI that needs no GPU, Python or network. docs/mock.md describes it.
-import { listen } from "../runtime/serve.ts";
+import { listen } from "../base/runtime/serve.ts";
 import { createApp } from "./app.ts";
 import { furnish } from "./furnish.ts";
 import type { MockOptions } from "./options.ts";

@@ -1,7 +1,7 @@
 // ComfyUI-Manager as a plug-in of the mock, in each of its dialects. Like the real one, it answers 200 to doomed work.
 import { posix } from "node:path";
 import { Hono } from "hono";
-import type { ManagedModel, ManagedPack } from "../comfy/manager.ts";
+import type { ManagedModel, ManagedPack } from "../services/comfy/manager.ts";
 import type { Definition } from "./nodes/definition.ts";
 import type { HttpFault, Plugin } from "./options.ts";
 import type { Server } from "./server.ts";

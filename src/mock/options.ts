@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import type { Connection } from "../runtime/serve.ts";
+import type { Connection } from "../base/runtime/serve.ts";
 import type { Server } from "./server.ts";
 
 export type Routes = Hono<{ Bindings: Connection }>;

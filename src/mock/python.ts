@@ -1,5 +1,5 @@
 // The habits of Python and aiohttp that show on the wire.
-import { isObject, type JsonObject, parseJson } from "../json.ts";
+import { isObject, type JsonObject, parseJson } from "../base/json.ts";
 
 /** An exception as ComfyUI reports it: its Python class and its text. */
 export class PythonError extends Error {

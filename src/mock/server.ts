@@ -1,4 +1,4 @@
-import type { JsonObject } from "../json.ts";
+import type { JsonObject } from "../base/json.ts";
 import { Queue } from "./engine/queue.ts";
 import { Folder, type FolderType } from "./folder.ts";
 import { Catalogue } from "./nodes/catalogue.ts";

@@ -1,4 +1,4 @@
-import type { Socket, SocketEvents } from "../runtime/serve.ts";
+import type { Socket, SocketEvents } from "../base/runtime/serve.ts";
 import { concat, u32 } from "./media/bytes.ts";
 import { dumps } from "./python.ts";
 import type { Server } from "./server.ts";

@@ -1,8 +1,8 @@
 // Arguments that several tools share.
 import * as z from "zod";
-import { Refusal } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import { quote } from "../text.ts";
+import { Refusal } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { quote } from "../base/text.ts";
 
 /** Listed as a bare `{"type": "object"}`, since some providers refuse zod's own schema for a map. */
 export const map = z.record(z.string(), z.unknown(), { error: "must be a JSON object, not text" });
@@ -31,8 +31,8 @@ export function overridesOf(args: { overrides?: Record<string, unknown>; set?: s
   const all = new Map(Object.entries(args.overrides ?? {}));
   for (const pair of args.set ?? []) {
     const [, key, value] = /^\s*([^=]*[^=\s])\s*=(.*)$/s.exec(pair) ?? [];
-    if (key === undefined) throw new Refusal(`${quote(pair)} is not key=value.`);
-    if (all.has(key)) throw new Refusal(`${quote(key)} is given twice. Keep one of the values.`);
+    if (key === undefined) throw new Refusal("invalid_argument", `${quote(pair)} is not key=value.`);
+    if (all.has(key)) throw new Refusal("invalid_argument", `${quote(key)} is given twice. Keep one of the values.`);
     all.set(key, value);
   }
   return Object.fromEntries(all);

@@ -1,12 +1,12 @@
 // Calling a tool by name: the one place where arguments are checked and failures become replies.
 import * as z from "zod";
-import type { Context, Reply } from "../context.ts";
-import { explain, Refusal } from "../errors.ts";
-import { redact } from "../guards/secrets.ts";
-import { type JsonObject, parseJson, stringifyJson } from "../json.ts";
-import { LIMITS } from "../limits.ts";
-import { nearest, quote } from "../text.ts";
-import { TOOLS } from "./index.ts";
+import { explain, failureCodeOf, Refusal } from "../base/errors.ts";
+import { type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { redact } from "../base/secrets.ts";
+import { nearest, quote } from "../base/text.ts";
+import type { Context, Reply } from "../services/context.ts";
+import { TOOLS, type ToolEntry } from "./registry.ts";
 import { selectTools } from "./selection.ts";
 import { TOOL_PREFIX, type Tool } from "./tool.ts";
 
@@ -21,7 +21,7 @@ const schemas = new Map<Tool, z.ZodObject>();
 export async function invoke(name: string, args: JsonObject, context: Context): Promise<Reply> {
   const hide = (text: string): string => redact(text, context.settings);
   try {
-    const tool = findTool(name, context);
+    const tool = await findTool(name, context).load();
     const reply = await tool.run(checkArguments(tool, args), context);
     return {
       ...reply,
@@ -33,18 +33,23 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
     };
   } catch (error) {
     const text = fit(hide(context.signal.aborted ? "The call was cancelled." : explain(error)));
-    return { text, data: { error: text }, isError: true };
+    return {
+      text,
+      data: { error: text, code: context.signal.aborted ? "cancelled" : failureCodeOf(error) },
+      isError: true,
+    };
   }
 }
 
-function findTool(given: string, { settings }: Context): Tool {
+function findTool(given: string, { settings }: Context): ToolEntry {
   const name = given.replace(TOOL_PREFIX, "");
   const { on, off } = selectTools(TOOLS, settings);
   const tool = on.find((candidate) => candidate.name === name);
   if (tool) return tool;
   if (off.some((candidate) => candidate.name === name))
-    throw new Refusal(`${given} is switched off; comfyui_status says why.`);
+    throw new Refusal("not_allowed", `${given} is switched off; comfyui_status says why.`);
   throw new Refusal(
+    "not_found",
     `There is no tool ${quote(given)}. Did you mean ${TOOL_PREFIX}${nearest(
       name,
       on.map((candidate) => candidate.name),
@@ -69,7 +74,8 @@ function checkArguments(tool: Tool, given: JsonObject): JsonObject {
   schemas.set(tool, schema);
   const result = schema.safeParse(args, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
   for (const issue of result.error?.issues ?? []) faults.push(`${issue.path.join(".")}: ${issue.message}`);
-  if (faults.length || !result.success) throw new Refusal(`Nothing was done. ${faults.join(".\n")}.`);
+  if (faults.length || !result.success)
+    throw new Refusal("invalid_argument", `Nothing was done. ${faults.join(".\n")}.`);
   return result.data;
 }
 

@@ -29,7 +29,7 @@ const HINTS = {
   changes: { destructiveHint: true },
 };
 
-export function listingOf(tool: Tool): Listing {
+export function listingOf(tool: Tool & { name: string }): Listing {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(z.object(tool.input), {
     io: "input",
     override({ jsonSchema }) {

@@ -1,10 +1,11 @@
 // Which tools COMFYUI_TOOLS leaves on.
-import { unlessRefused } from "../errors.ts";
-import type { Settings } from "../settings.ts";
-import { nearest, quote } from "../text.ts";
-import { GROUPS, TOOL_PREFIX, type Tool } from "./tool.ts";
+import { unlessRefused } from "../base/errors.ts";
+import type { Settings } from "../base/settings.ts";
+import { nearest, quote } from "../base/text.ts";
+import { GROUPS, type ToolEntry } from "./registry.ts";
+import { TOOL_PREFIX } from "./tool.ts";
 
-type Named = Pick<Tool, "name" | "group">;
+type Named = Pick<ToolEntry, "name" | "group">;
 
 export interface Selection<T> {
   on: T[];

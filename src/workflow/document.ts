@@ -1,6 +1,6 @@
 // The UI format, as the editor saves it. A document is the parsed JSON itself, never a normalised copy,
 // so keys that are not declared here survive, and loading then saving changes no value.
-import type { JsonObject } from "../json.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Prompt } from "./prompt.ts";
 
 export type NodeId = number | string;

@@ -1,12 +1,12 @@
 // Finding a node by its path, and giving an instance a definition of its own before its inside is changed.
-import { Refusal } from "../errors.ts";
-import { quote } from "../text.ts";
+import { Refusal } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
 import { Scope } from "./compile/scope.ts";
 import { type Graph, type GraphNode, graphsOf, type Subgraph } from "./document.ts";
 import { isGroup, type View } from "./view.ts";
 
 function noSuchNode(path: string[]): Refusal {
-  return new Refusal(`The workflow has no node ${quote(path.join(":"))}.`);
+  return new Refusal("uncoded", `The workflow has no node ${quote(path.join(":"))}.`);
 }
 
 export function nodeAt(view: View, path: string[]): { scope: Scope; node: GraphNode } {
@@ -30,6 +30,7 @@ export function ownGraph(view: View, instances: string[]): Graph {
     const subgraph = view.contents(instance);
     if (!subgraph || isGroup(subgraph)) {
       throw new Refusal(
+        "uncoded",
         `Node ${id} is not a subgraph, so nothing inside it can be changed. Set the node's own values.`,
       );
     }

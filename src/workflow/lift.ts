@@ -1,5 +1,5 @@
 // Lifts an API prompt into a document that opens in the editor and compiles back to the same prompt.
-import { isObject } from "../json.ts";
+import { isObject } from "../base/json.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Document, GraphNode, LinkRow, NodeId } from "./document.ts";
 import { arrange, type Flow } from "./layout/arrange.ts";

@@ -1,6 +1,6 @@
 // A result carries the prompt that ran and an editor workflow, and many tools change only the first.
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "../json.ts";
+import { isObject } from "../base/json.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { compile } from "./compile/index.ts";
 import type { Document } from "./document.ts";

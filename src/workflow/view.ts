@@ -1,7 +1,7 @@
 // Reads a document against a catalogue. It remembers what it finds, so tell it of each edit.
-import { Refusal } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import { quote } from "../text.ts";
+import { Refusal } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { quote } from "../base/text.ts";
 import type { Catalogue } from "./catalogue.ts";
 import {
   BOUNDARY,
@@ -145,9 +145,9 @@ export class View {
   /** Counts a graph's nodes as if every subgraph were expanded, without expanding any, and refuses too many. */
   measure(graph: Graph, around: Graph[] = []): { nodes: number; depth: number } {
     let size = this.#sizes.get(graph);
-    if (around.includes(graph)) throw new Refusal(`The subgraph ${quote(graph.name)} contains itself.`);
+    if (around.includes(graph)) throw new Refusal("uncoded", `The subgraph ${quote(graph.name)} contains itself.`);
     if (around.length + (size?.depth ?? 0) > LIMITS.subgraphDepth) {
-      throw new Refusal(`Subgraphs are nested more than ${LIMITS.subgraphDepth} deep. Unpack some of them.`);
+      throw new Refusal("uncoded", `Subgraphs are nested more than ${LIMITS.subgraphDepth} deep. Unpack some of them.`);
     }
     if (size) return size;
     size = { nodes: graph.nodes.length, depth: 0 };
@@ -158,6 +158,7 @@ export class View {
     }
     if (size.nodes > LIMITS.expandedNodes) {
       throw new Refusal(
+        "uncoded",
         `The workflow has more than ${LIMITS.expandedNodes} nodes, counting those in subgraphs. Split it.`,
       );
     }

@@ -1,6 +1,6 @@
 // Reading and setting widgets by address.
-import { Refusal } from "../errors.ts";
-import { listSome, quote } from "../text.ts";
+import { Refusal } from "../base/errors.ts";
+import { listSome, quote } from "../base/text.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Document, GraphNode, WidgetAddress } from "./document.ts";
 import { nodeAt, ownGraph } from "./instances.ts";
@@ -20,7 +20,10 @@ function widgetAt(view: View, { path, widget: name }: WidgetAddress): { node: Gr
       widgets.map((other) => other.name),
       20,
     ) || "none";
-  throw new Refusal(`Node ${path.join(":")} (${view.title(node)}) has no widget ${quote(name)}. It has: ${names}.`);
+  throw new Refusal(
+    "uncoded",
+    `Node ${path.join(":")} (${view.title(node)}) has no widget ${quote(name)}. It has: ${names}.`,
+  );
 }
 
 export function getAt(view: View, address: WidgetAddress): unknown {

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { differences } from "../../src/canvas/differences.ts";
-import { merge } from "../../src/canvas/merge.ts";
-import { valueChanges } from "../../src/canvas/values.ts";
+import { differences } from "../../src/features/canvas/differences.ts";
+import { merge } from "../../src/features/canvas/merge.ts";
+import { valueChanges } from "../../src/features/canvas/values.ts";
 
 const node = (id, named = { a: 1, b: "x" }) => ({
   id,

@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../src/base/hash.ts";
+import { loadSettings } from "../../src/base/settings.ts";
+import { storeSettings } from "../../src/base/settings-store.ts";
 import { nodeFiles } from "../../src/bridge/files.ts";
-import { describeBridge } from "../../src/canvas/status.ts";
-import { restartThroughBridge } from "../../src/comfy/bridge.ts";
-import { sha256 } from "../../src/hash.ts";
+import { describeBridge } from "../../src/features/canvas/status.ts";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
-import { loadSettings } from "../../src/settings.ts";
-import { storeSettings } from "../../src/settings-store.ts";
+import { restartThroughBridge } from "../../src/services/comfy/bridge.ts";
 import canvasTools from "../../src/tools/canvas/index.ts";
 import { listingOf } from "../../src/tools/listing.ts";
 import { binary, command, easel, mockComfy, scratchEnv } from "../support/easel.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { snippet } from "../../src/clients/merge.ts";
-import { CLIENT_IDS, CLIENTS } from "../../src/clients/table.ts";
+import { snippet } from "../../src/features/clients/merge.ts";
+import { CLIENT_IDS, CLIENTS } from "../../src/features/clients/table.ts";
 import { KEYS, scratchHome } from "../support/home.ts";
 
 const CURSOR = ".cursor/mcp.json";

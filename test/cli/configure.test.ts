@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { networkInterfaces } from "node:os";
+import { SETTINGS } from "../../src/base/settings.ts";
 import { en } from "../../src/cli/texts/en.ts";
 import { textsFor } from "../../src/cli/texts/index.ts";
 import { ru } from "../../src/cli/texts/ru.ts";
-import { SETTINGS } from "../../src/settings.ts";
 import { KEYS, scratchHome, standInComfy } from "../support/home.ts";
 
 const FILE = "settings/settings.env";

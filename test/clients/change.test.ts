@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { applyChange, planChange } from "../../src/clients/change.ts";
-import { CLIENTS } from "../../src/clients/table.ts";
+import { applyChange, planChange } from "../../src/features/clients/change.ts";
+import { CLIENTS } from "../../src/features/clients/table.ts";
 import { scratch } from "../support/scratch.ts";
 
 const LAUNCH = { command: "/bin/comfy-easel", args: ["serve"], env: {} };

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { lastingPath } from "../../src/cli/install.ts";
-import { configFile, isInstalled } from "../../src/clients/locate.ts";
-import { CLIENT_IDS, CLIENTS } from "../../src/clients/table.ts";
+import { configFile, isInstalled } from "../../src/features/clients/locate.ts";
+import { CLIENT_IDS, CLIENTS } from "../../src/features/clients/table.ts";
 
 const HOMES = { linux: "/home/u", darwin: "/Users/u", win32: "C:\\Users\\u" };
 

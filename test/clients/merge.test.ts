@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { stringify as toYaml } from "yaml";
-import { parseConfig, withEntry, withoutEntry } from "../../src/clients/merge.ts";
-import { CLIENTS } from "../../src/clients/table.ts";
+import { parseConfig, withEntry, withoutEntry } from "../../src/features/clients/merge.ts";
+import { CLIENTS } from "../../src/features/clients/table.ts";
 
 const LAUNCH = { command: "/bin/comfy-easel", args: ["serve"], env: {} };
 const add = async (id, text, launch = LAUNCH) => withEntry(CLIENTS[id], await parseConfig(CLIENTS[id], text), launch);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { Unreachable } from "../../src/comfy/http.ts";
-import { Registry } from "../../src/comfy/registry.ts";
-import { loadSettings } from "../../src/settings.ts";
+import { loadSettings } from "../../src/base/settings.ts";
+import { Unreachable } from "../../src/services/comfy/http.ts";
+import { Registry } from "../../src/services/hubs/registry.ts";
 import { scratchEnv } from "../support/easel.ts";
 import { mockRegistry } from "../support/registry.ts";
 

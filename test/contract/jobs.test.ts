@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { parseJson } from "../../src/json.ts";
+import { parseJson } from "../../src/base/json.ts";
 import { node } from "../support/wire.ts";
 import { describeBoth, FOLDER, freshImage } from "./servers.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, statSync } from "node:fs";
+import { settingsFile } from "../../src/base/settings.ts";
 import { QUIET_SESSIONS_KEPT } from "../../src/mcp/http-sessions.ts";
-import { settingsFile } from "../../src/settings.ts";
 import { command, mockComfy, scratchEnv } from "../support/easel.ts";
 import { httpClient, httpServer } from "../support/http.ts";
 import { until } from "../support/until.ts";

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import * as fc from "fast-check";
-import { Refusal } from "../../src/errors.ts";
+import { Refusal } from "../../src/base/errors.ts";
 import { embeddedWorkflow } from "../../src/media/metadata.ts";
 import { describeShared, SHARED } from "../support/needs.ts";
 import { join, png, pngChunk, riffChunk, uint32 } from "../support/pictures.ts";

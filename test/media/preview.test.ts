@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { Refusal } from "../../src/errors.ts";
+import { Refusal } from "../../src/base/errors.ts";
 import { preview } from "../../src/media/preview.ts";
 import { isNear, join, pixelsOf, png, riffChunk } from "../support/pictures.ts";
 

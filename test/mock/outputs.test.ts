@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { parseBuffer } from "music-metadata";
-import { parseJson } from "../../src/json.ts";
+import { parseJson } from "../../src/base/json.ts";
 import { paint } from "../../src/mock/media/paint.ts";
 import { decodePng, encodePng } from "../../src/mock/media/png.ts";
 import { mockComfy } from "../support/easel.ts";

@@ -1,7 +1,7 @@
 // Sends the recorded requests to the mock, in order, and expects the real server's answers.
 
 import { expect, test } from "bun:test";
-import { parseJson, stringifyJson } from "../../src/json.ts";
+import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { solid } from "../../src/mock/media/picture.ts";
 import { encodePng } from "../../src/mock/media/png.ts";
 import { describeShared } from "../support/needs.ts";

@@ -1,7 +1,7 @@
 // A mock set up like the server that the recordings come from, and a way to compare the two.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson, stringifyJson } from "../../src/json.ts";
+import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { mockComfy } from "../support/easel.ts";
 import { SHARED } from "../support/needs.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { findNeeds } from "../../src/provision/needs/find.ts";
+import { findNeeds } from "../../src/features/needs/find.ts";
 import { catalogueOf } from "../../src/workflow/catalogue.ts";
 import { isController } from "../../src/workflow/compile/everywhere.ts";
 import { QUIRKS } from "../../src/workflow/nodes/quirks.ts";

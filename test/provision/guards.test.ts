@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { sha256 } from "../../src/hash.ts";
-import { allowedLink, isPrivateAddress } from "../../src/provision/download/hosts.ts";
-import { placeOf } from "../../src/provision/download/place.ts";
-import { loadSettings } from "../../src/settings.ts";
+import { sha256 } from "../../src/base/hash.ts";
+import { loadSettings } from "../../src/base/settings.ts";
+import { placeOf } from "../../src/features/models/download/place.ts";
+import { allowedLink, isPrivateAddress } from "../../src/services/hubs/hosts.ts";
 import { scratchEnv } from "../support/easel.ts";
 import { HF, HF_PATH, host, published, safetensors, site } from "./hub.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { sha256 } from "../../src/hash.ts";
+import { sha256 } from "../../src/base/hash.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import { later, scratch } from "../support/scratch.ts";
 

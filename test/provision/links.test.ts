@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { sha256 } from "../../src/hash.ts";
-import { github, repositoryOf } from "../../src/provision/hubs/github.ts";
+import { sha256 } from "../../src/base/hash.ts";
+import { github, repositoryOf } from "../../src/services/hubs/github.ts";
 import { HF_PATH, host, published, safetensors, site } from "./hub.ts";
 
 const [bytes, other] = [safetensors(1000), safetensors(1000, 2)];

@@ -4,7 +4,7 @@ import { join, sep } from "node:path";
 import { getMcpConfigForManifest, unpackExtension, validateManifest } from "@anthropic-ai/mcpb";
 import { bundle } from "../../scripts/release/bundle.ts";
 import { TARGETS } from "../../scripts/release/targets.ts";
-import { sha256 } from "../../src/hash.ts";
+import { sha256 } from "../../src/base/hash.ts";
 import { command, connect, mockComfy, scratchEnv } from "../support/easel.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,7 +1,7 @@
 // Our prices against the badges that the real editor draws. Workflows are only opened, never queued.
 import { expect, test } from "bun:test";
-import { badgePrice } from "../../src/cost/badge.ts";
-import { formulaEvaluator } from "../../src/cost/formula.ts";
+import { badgePrice } from "../../src/features/cost/badge.ts";
+import { formulaEvaluator } from "../../src/features/cost/formula.ts";
 import { catalogueOf } from "../../src/workflow/catalogue.ts";
 import { CHROMIUM, openRealEditor } from "../support/editor.ts";
 import { describeIf, REAL_URL } from "../support/needs.ts";

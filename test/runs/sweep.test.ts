@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { gridOf } from "../../src/runs/sweep/grid.ts";
-import { labelsOf } from "../../src/runs/sweep/labels.ts";
+import { gridOf } from "../../src/features/runs/sweep/grid.ts";
+import { labelsOf } from "../../src/features/runs/sweep/labels.ts";
 import { isNear, pixelsOf } from "../support/pictures.ts";
 import { until } from "../support/until.ts";
 import { colourImage, node, replyBytes, saved, setup } from "./setup.ts";

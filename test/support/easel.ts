@@ -3,10 +3,10 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { openServices } from "../../src/context.ts";
+import { loadSettings } from "../../src/base/settings.ts";
 import { startMock } from "../../src/mock/index.ts";
-import { loadSettings } from "../../src/settings.ts";
 import { invoke } from "../../src/tools/invoke.ts";
+import { openServices } from "../../src/tools/services.ts";
 import { later, scratch } from "./scratch.ts";
 
 const ROOT = join(import.meta.dir, "../..");

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { loadSettings } from "../../src/settings.ts";
+import { loadSettings } from "../../src/base/settings.ts";
 import { scratch } from "./scratch.ts";
 
 export const FROM_SOURCE = [process.execPath, join(import.meta.dir, "../../src/main.ts")];

@@ -1,7 +1,7 @@
 // `serve --http` as a process of its own, and MCP clients on it.
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { loadSettings } from "../../src/settings.ts";
+import { loadSettings } from "../../src/base/settings.ts";
 import { binary } from "./easel.ts";
 import { later } from "./scratch.ts";
 

@@ -175,7 +175,7 @@ export function published(id, releases) {
 export function spawnCall({ env }, tool, args) {
   const source = (path) => JSON.stringify(join(import.meta.dir, "../../src", path));
   const script = `
-    const services = await require(${source("context.ts")}).openServices(require(${source("settings.ts")}).loadSettings());
+    const services = await require(${source("tools/services.ts")}).openServices(require(${source("base/settings.ts")}).loadSettings());
     const caller = { signal: new AbortController().signal, progress() {}, approve: async () => "yes" };
     await require(${source("tools/invoke.ts")}).invoke(...${JSON.stringify([tool, args])}, { ...services, ...caller });
     console.log("done");

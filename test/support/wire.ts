@@ -1,6 +1,6 @@
 // ComfyUI's API spoken bare, without our client, for tests of the mock and of the real server.
 
-import { parseJson, stringifyJson } from "../../src/json.ts";
+import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { later } from "./scratch.ts";
 import { until } from "./until.ts";
 

@@ -1,9 +1,9 @@
 // The settings that `configure` asks about, and what makes an answer wrong.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { messageOf } from "../../errors.ts";
-import { SETTINGS, type SettingName, type Settings } from "../../settings.ts";
-import { TOOLS } from "../../tools/index.ts";
+import { messageOf } from "../../base/errors.ts";
+import { SETTINGS, type SettingName, type Settings } from "../../base/settings.ts";
+import { TOOLS } from "../../tools/registry.ts";
 import { selectTools } from "../../tools/selection.ts";
 import type { Texts } from "../texts/en.ts";
 

@@ -1,7 +1,7 @@
 // The set-up commands and their flags. Each loads its own file only when it runs.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { CLIENT_IDS } from "../../clients/table.ts";
-import type { SettingChanges } from "../../settings-store.ts";
+import type { SettingChanges } from "../../base/settings-store.ts";
+import { CLIENT_IDS } from "../../features/clients/table.ts";
 import type { ConfigureOptions } from "../configure.ts";
 import type { Texts } from "../texts/en.ts";
 import { LANGUAGES, textsFor } from "../texts/index.ts";

@@ -1,7 +1,7 @@
 // Talking to the person: lines of report, and questions when there is a terminal to ask in.
 import { styleText } from "node:util";
 import * as clack from "@clack/prompts";
-import { explain, Refusal } from "../../errors.ts";
+import { explain, Refusal } from "../../base/errors.ts";
 import type { Texts } from "../texts/en.ts";
 import { textsFor } from "../texts/index.ts";
 
@@ -57,7 +57,7 @@ export class Dialog {
 
   /** Nothing is decided for a person who has neither been asked nor said `--yes`. */
   needAnswers(): void {
-    if (!this.yes && !this.canAsk) throw new Refusal(this.t.prompt.needsTerminal);
+    if (!this.yes && !this.canAsk) throw new Refusal("uncoded", this.t.prompt.needsTerminal);
   }
 
   text(message: string, initialValue: string, check: Check): Promise<string> {
@@ -93,7 +93,7 @@ export class Dialog {
 
   private async answered<T>(prompt: Promise<T | typeof clack.CANCEL_SYMBOL>): Promise<T> {
     const answer = await prompt;
-    if (clack.isCancel(answer)) throw new Cancelled(this.t.prompt.cancelled);
+    if (clack.isCancel(answer)) throw new Cancelled("cancelled", this.t.prompt.cancelled);
     return answer as T;
   }
 }

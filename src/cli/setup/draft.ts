@@ -1,8 +1,8 @@
 // The settings file as `configure` is about to leave it. Nothing is written until every answer is in.
-import { Refusal } from "../../errors.ts";
-import { loadSettings, parseSettingLine, SETTINGS, type SettingName, type Settings } from "../../settings.ts";
-import { type SettingChanges, storeSettings } from "../../settings-store.ts";
-import { readForEditing } from "../../text-file.ts";
+import { Refusal } from "../../base/errors.ts";
+import { loadSettings, parseSettingLine, SETTINGS, type SettingName, type Settings } from "../../base/settings.ts";
+import { type SettingChanges, storeSettings } from "../../base/settings-store.ts";
+import { readForEditing } from "../../base/text-file.ts";
 import type { Texts } from "../texts/en.ts";
 import { faultIn, tidy } from "./answers.ts";
 import { settingsWith } from "./find-comfy.ts";
@@ -49,7 +49,7 @@ export class Draft {
 
   set(name: SettingName, answer: string): void {
     const fault = faultIn(this.t, name, answer);
-    if (fault) throw new Refusal(fault);
+    if (fault) throw new Refusal("uncoded", fault);
     this.answers.set(name, tidy(name, answer));
   }
 

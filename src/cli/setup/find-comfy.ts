@@ -1,12 +1,12 @@
 // Finding a running ComfyUI, and its folder.
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
-import { type Http, HttpError, Unreachable } from "../../comfy/http.ts";
-import { Comfy } from "../../comfy/index.ts";
-import { messageOf } from "../../errors.ts";
-import { redact } from "../../guards/secrets.ts";
-import type { Settings } from "../../settings.ts";
-import { clip } from "../../text.ts";
+import { messageOf } from "../../base/errors.ts";
+import { redact } from "../../base/secrets.ts";
+import type { Settings } from "../../base/settings.ts";
+import { clip } from "../../base/text.ts";
+import { type Http, HttpError, Unreachable } from "../../services/comfy/http.ts";
+import { Comfy } from "../../services/comfy/index.ts";
 
 /** ComfyUI's own default, that of ComfyUI Desktop, and where second copies are usually put. */
 export const USUAL_PORTS = [8188, 8000, 8189, 8190];

@@ -2,9 +2,9 @@
 import { spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
-import type { Launch } from "../../clients/table.ts";
-import type { Env } from "../../settings.ts";
-import { clip } from "../../text.ts";
+import type { Env } from "../../base/settings.ts";
+import { clip } from "../../base/text.ts";
+import type { Launch } from "../../features/clients/table.ts";
 
 const PATIENCE_MS = 15_000;
 

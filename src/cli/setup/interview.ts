@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { placesOf, thisMachine } from "../../clients/machine.ts";
-import { unlessRefused } from "../../errors.ts";
-import { GROUPS } from "../../tools/tool.ts";
+import { unlessRefused } from "../../base/errors.ts";
+import { placesOf, thisMachine } from "../../features/clients/machine.ts";
+import { GROUPS } from "../../tools/registry.ts";
 import type { Texts } from "../texts/en.ts";
 import { type Asked, faultIn, isSecret } from "./answers.ts";
 import type { Dialog } from "./dialog.ts";

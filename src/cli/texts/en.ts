@@ -1,5 +1,5 @@
 // All that the set-up commands say. Its shape is the type of every translation.
-import type { Tool } from "../../tools/tool.ts";
+import type { Group } from "../../tools/registry.ts";
 
 export const en = {
   /** A message that another part of the program has worded, in English. */
@@ -87,7 +87,7 @@ export const en = {
       canvas: "work on the graph that is open in the browser",
       provision: "fetch what a workflow lacks",
       install: "manage node packs, Python packages and the process",
-    } satisfies Record<Tool["group"], string>,
+    } satisfies Record<Group, string>,
     missing: (path: string): string => `${path} does not exist.`,
     notComfy: (path: string): string => `${path} is not ComfyUI's folder: it holds no custom_nodes.`,
     unknownSetting: (name: string): string => `There is no setting ${name}.`,

@@ -1,6 +1,6 @@
 // Which language the set-up commands speak.
-import { unlessRefused } from "../../errors.ts";
-import { type Env, loadSettings } from "../../settings.ts";
+import { unlessRefused } from "../../base/errors.ts";
+import { type Env, loadSettings } from "../../base/settings.ts";
 import { en, type Texts } from "./en.ts";
 import { ru } from "./ru.ts";
 

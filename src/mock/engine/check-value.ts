@@ -1,5 +1,5 @@
 // Validation of one literal input, in ComfyUI's words.
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { choicesOf, isUpload } from "../nodes/definition.ts";
 import { exceptionOf, float, int, repr, str } from "../python.ts";
 import type { Server } from "../server.ts";

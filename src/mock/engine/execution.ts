@@ -1,7 +1,7 @@
 // Runs one job, and says so on the socket in ComfyUI's order.
 import { hash } from "node:crypto";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { paint } from "../media/paint.ts";
 import { encodePng } from "../media/png.ts";
 import { type Definition, isUpload, type NodeResult } from "../nodes/definition.ts";

@@ -1,5 +1,5 @@
 // The API graph as the mock reads it. It is kept apart from workflow/, whose preflight the mock is there to judge.
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { Inputs, Spec } from "../nodes/definition.ts";
 
 export interface GraphNode {

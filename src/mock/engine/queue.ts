@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { messageOf } from "../../errors.ts";
-import type { JsonObject } from "../../json.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { NodeResult } from "../nodes/definition.ts";
 import type { Server } from "../server.ts";
 import { Execution } from "./execution.ts";

@@ -1,5 +1,5 @@
 // What `POST /prompt` checks, with ComfyUI's blind spots: each output is judged alone, and only declared inputs are read.
-import { isObject } from "../../json.ts";
+import { isObject } from "../../base/json.ts";
 import type { Definition } from "../nodes/definition.ts";
 import { exceptionOf, PythonError, repr } from "../python.ts";
 import type { Server } from "../server.ts";

@@ -1,5 +1,5 @@
 // What nodes do. Most need no row here: their outputs are made up from their inputs and output types.
-import { isObject, stringifyJson } from "../../json.ts";
+import { isObject, stringifyJson } from "../../base/json.ts";
 import { invert, type Picture, solid } from "../media/picture.ts";
 import { decodePng } from "../media/png.ts";
 import { PythonError, str } from "../python.ts";

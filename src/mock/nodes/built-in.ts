@@ -1,5 +1,5 @@
 // The classes of a plain mock. Their names, inputs and order are core's, so that a workflow runs on either.
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { Definition, Spec } from "./definition.ts";
 
 const INT64 = 2n ** 63n - 1n;

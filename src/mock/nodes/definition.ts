@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { GraphNode } from "../engine/graph.ts";
 import type { Job } from "../engine/queue.ts";
 import type { Server } from "../server.ts";

@@ -1,6 +1,6 @@
 // Output nodes: which kind of file each writes, and under what name.
 import { posix } from "node:path";
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { inside } from "../folder.ts";
 import { encodeFlac } from "../media/flac.ts";
 import { encodeMp4 } from "../media/mp4.ts";

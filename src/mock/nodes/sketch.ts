@@ -1,5 +1,5 @@
 // What flows along the mock's wires in place of models, conditionings, latents, images and sounds.
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { paint } from "../media/paint.ts";
 import { blend, type Picture, resize } from "../media/picture.ts";
 import { PythonError } from "../python.ts";

@@ -1,8 +1,8 @@
 // Where Comfy Cloud differs from a local ComfyUI, going by its OpenAPI document. What that leaves out is absent here.
 import { extname } from "node:path";
 import { Hono } from "hono";
-import { sha256 } from "../../hash.ts";
-import { type Listener, listen } from "../../runtime/serve.ts";
+import { sha256 } from "../../base/hash.ts";
+import { type Listener, listen } from "../../base/runtime/serve.ts";
 import { isFolderType, type StoredFile } from "../folder.ts";
 import { pathOf, receivedRequest } from "../middleware.ts";
 import { empty, json } from "../python.ts";

@@ -1,6 +1,6 @@
 // `/api/jobs`: queue and history as one list.
 import { Hono } from "hono";
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { type HistoryEntry, itemOf, type QueueItem } from "../engine/queue.ts";
 import { bodyOf, json } from "../python.ts";
 import type { Server } from "../server.ts";

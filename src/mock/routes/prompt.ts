@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { problem } from "../engine/check-value.ts";
 import type { Graph } from "../engine/graph.ts";
 import { validate } from "../engine/validate.ts";

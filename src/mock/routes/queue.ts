@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { itemOf, type Job } from "../engine/queue.ts";
 import { bodyOf, empty, int, json } from "../python.ts";
 import type { Server } from "../server.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unescape as unquote } from "node:querystring";
 import { type Context, Hono } from "hono";
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { type Folder, inside, type StoredFile } from "../folder.ts";
 import { bodyOf, empty, json, PythonError, text } from "../python.ts";
 import type { Server } from "../server.ts";

@@ -3,8 +3,6 @@ import { waitArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "ask_user",
-  group: "canvas",
   description: "Ask the user a question below the graph in ComfyUI and wait. Free text unless choices or yes_no.",
   effect: "reads",
   input: {
@@ -15,5 +13,5 @@ export default defineTool({
     timeout: waitArguments.timeout,
     tab: z.string().optional(),
   },
-  run: async (args, context) => (await import("../../canvas/ask.ts")).askUser(args, context),
+  run: async (args, context) => (await import("../../features/canvas/ask.ts")).askUser(args, context),
 });

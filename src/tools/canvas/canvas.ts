@@ -5,8 +5,6 @@ import { defineTool } from "../tool.ts";
 const node = z.preprocess((id) => (typeof id === "number" ? String(id) : id), z.string().trim());
 
 export default defineTool({
-  name: "canvas",
-  group: "canvas",
   description:
     'Drive ComfyUI in the browser. To read, edit, undo or run what is open, give other tools workflow_ref "canvas:". tabs lists what is open and selected; open starts a browser; load replaces the graph, undoably; navigate enters the subgraph in nodes, or goes up.',
   effect: "changes",
@@ -32,5 +30,5 @@ export default defineTool({
     scope: z.enum(["graph", "selection", "viewport"]).optional().describe("Of a screenshot"),
     tab: z.string().optional().describe("Browser tab, default the last focused"),
   },
-  run: async (args, context) => (await import("../../canvas/actions.ts")).act(args, context),
+  run: async (args, context) => (await import("../../features/canvas/actions.ts")).act(args, context),
 });

@@ -3,8 +3,6 @@ import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "discover_workflows",
-  group: "core",
   description:
     "Find a workflow_ref among saved workflows, templates, packs and local files; do not write graphs. Runnable and free come first, the rest say what they lack.",
   effect: "reads",
@@ -14,5 +12,6 @@ export default defineTool({
     directory_path: z.string().optional().describe("Another local folder to search"),
     ...pageArguments,
   },
-  run: async (args, context) => (await import("../../library/search/index.ts")).discoverWorkflows(args, context),
+  run: async (args, context) =>
+    (await import("../../features/library/search/index.ts")).discoverWorkflows(args, context),
 });

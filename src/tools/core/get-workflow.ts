@@ -3,8 +3,6 @@ import { pageArguments, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "get_workflow",
-  group: "core",
   description:
     "A workflow's override keys and values, its guide and notes, its price, and what would fail or is missing.",
   effect: "reads",
@@ -18,5 +16,5 @@ export default defineTool({
     include_prompt: z.boolean().optional().describe("Add the API-format graph"),
     compare_to: workflowRef.optional().describe("List what changed since this other workflow_ref instead"),
   },
-  run: async (args, context) => (await import("../../overview/workflow/index.ts")).getWorkflow(args, context),
+  run: async (args, context) => (await import("../../features/describe/index.ts")).getWorkflow(args, context),
 });

@@ -3,8 +3,6 @@ import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "inspect_node",
-  group: "core",
   description:
     "Search installed node types, or give node_class for one's inputs and outputs (query then filters its choices).",
   effect: "reads",
@@ -18,7 +16,8 @@ export default defineTool({
     ...pageArguments,
   },
   async run(args, context) {
-    if (args.node_class) return (await import("../../overview/node.ts")).describeNode(args.node_class, args, context);
-    return (await import("../../overview/node-search.ts")).searchNodes(args, context);
+    if (args.node_class)
+      return (await import("../../features/node-packs/node.ts")).describeNode(args.node_class, args, context);
+    return (await import("../../features/node-packs/node-search.ts")).searchNodes(args, context);
   },
 });

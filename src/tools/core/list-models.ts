@@ -3,8 +3,6 @@ import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "list_models",
-  group: "core",
   description: "List installed model files by folder.",
   effect: "reads",
   input: {
@@ -12,5 +10,5 @@ export default defineTool({
     query: z.string().optional().describe("Words in the file name"),
     ...pageArguments,
   },
-  run: async (args, context) => (await import("../../overview/models.ts")).listModels(args, context),
+  run: async (args, context) => (await import("../../features/models/list.ts")).listModels(args, context),
 });

@@ -2,8 +2,6 @@ import * as z from "zod";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "logs",
-  group: "core",
   description: "The end of ComfyUI's console or the browser's: tracebacks, and node packs that failed to import.",
   effect: "reads",
   input: {
@@ -13,5 +11,5 @@ export default defineTool({
     level: z.enum(["all", "warning", "error"]).optional(),
     limit: z.int().min(1).max(500).optional().describe("Lines, default 40"),
   },
-  run: async (args, context) => (await import("../../overview/logs.ts")).logs(args, context),
+  run: async (args, context) => (await import("../../features/status/logs.ts")).logs(args, context),
 });

@@ -2,8 +2,6 @@ import * as z from "zod";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "upload_image",
-  group: "core",
   description:
     "Copy an image, video or audio file into ComfyUI's inputs, from file_path or from a run. Rarely needed: media overrides upload by themselves.",
   effect: "adds",
@@ -14,5 +12,5 @@ export default defineTool({
     subfolder: z.string().optional(),
     source_type: z.enum(["output", "temp", "input"]).optional(),
   },
-  run: async (args, context) => (await import("../../runs/upload.ts")).uploadImage(args, context),
+  run: async (args, context) => (await import("../../features/runs/upload.ts")).uploadImage(args, context),
 });

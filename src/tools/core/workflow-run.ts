@@ -3,8 +3,6 @@ import { confirm, map, overrideArguments, overridesOf, waitArguments, workflowRe
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "workflow_run",
-  group: "core",
   description:
     "Run a workflow with overrides, wait, save its outputs and show them. Checks everything first and queues nothing on a fault. An override replaces the whole value. Keys: positive_prompt, negative_prompt, seed, steps, cfg, denoise, sampler_name, scheduler, batch_size, width, height, megapixels, aspect_ratio, checkpoint, image, video, audio, or <node>.<input>. Media take a path, a server file name or run:<prompt_id>, and upload by themselves. Paid nodes need the user's consent.",
   effect: "adds",
@@ -22,5 +20,5 @@ export default defineTool({
     ...waitArguments,
   },
   run: async (args, context) =>
-    (await import("../../runs/run.ts")).runWorkflow({ ...args, overrides: overridesOf(args) }, context),
+    (await import("../../features/runs/run.ts")).runWorkflow({ ...args, overrides: overridesOf(args) }, context),
 });

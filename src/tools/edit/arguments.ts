@@ -1,7 +1,7 @@
 // What the editing tools share.
 import * as z from "zod";
-import type { Context, Reply } from "../../context.ts";
-import type { EditRequest } from "../../editing/edit.ts";
+import type { EditRequest } from "../../features/editing/edit.ts";
+import type { Context, Reply } from "../../services/context.ts";
 import type { Operation } from "../../workflow/edit/operations.ts";
 import { workflowRef } from "../arguments.ts";
 
@@ -15,7 +15,7 @@ export const editArguments = {
 };
 
 export async function runEdit(request: EditRequest, operations: Operation[], context: Context): Promise<Reply> {
-  return (await import("../../editing/edit.ts")).editWorkflow(request, operations, context);
+  return (await import("../../features/editing/edit.ts")).editWorkflow(request, operations, context);
 }
 
 /** The handler of a tool that is one operation, whose fields are the tool's other arguments. */

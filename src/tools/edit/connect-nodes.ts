@@ -2,8 +2,6 @@ import { defineTool } from "../tool.ts";
 import { editArguments, nodeName, shortFormOf } from "./arguments.ts";
 
 export default defineTool({
-  name: "connect_nodes",
-  group: "edit",
   description: "Link source to target, each a node (id, title, role) or node.port. Ports not given are chosen by type.",
   effect: "changes",
   input: { ...editArguments, source: nodeName, target: nodeName },

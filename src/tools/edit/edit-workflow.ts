@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject } from "../../json.ts";
+import { isObject } from "../../base/json.ts";
 import { EDGES, FIELDS, MODES, type OperationName } from "../../workflow/edit/operations.ts";
 import { map } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
@@ -40,8 +40,6 @@ function withoutNulls(given: unknown): unknown {
 }
 
 export default defineTool({
-  name: "edit_workflow",
-  group: "edit",
   description: `Files and canvas: are edited in place, server: only with overwrite. save_as edits a copy of anything. All operations apply or none. A node is an id (12:7 inside subgraph 12), title, class or role; a port is node.port. NODES is node, nodes or group (a title).
 set NODES values|properties|labels|title|mode|color|collapsed|pos|size (values alone: overrides)
 add node_class values? pos? inside?

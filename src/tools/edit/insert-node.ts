@@ -4,8 +4,6 @@ import { defineTool } from "../tool.ts";
 import { editArguments, nodeName, shortFormOf } from "./arguments.ts";
 
 export default defineTool({
-  name: "insert_node",
-  group: "edit",
   description:
     "Add a wired node, keeping the layout: between source and target, before target, or after source, taking over all it feeds (a LoRA: every MODEL and CLIP user). With neither, into the only path of its type.",
   effect: "changes",

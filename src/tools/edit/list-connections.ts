@@ -4,8 +4,6 @@ import { defineTool } from "../tool.ts";
 import { nodeName } from "./arguments.ts";
 
 export default defineTool({
-  name: "list_connections",
-  group: "edit",
   description: "List a workflow's nodes with ids, roles, ports, types and links.",
   effect: "reads",
   input: {
@@ -14,5 +12,5 @@ export default defineTool({
     layout: z.boolean().optional().describe("Add positions, sizes and groups"),
     ...pageArguments,
   },
-  run: async (args, context) => (await import("../../editing/connections.ts")).listConnections(args, context),
+  run: async (args, context) => (await import("../../features/editing/connections.ts")).listConnections(args, context),
 });

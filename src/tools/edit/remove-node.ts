@@ -3,8 +3,6 @@ import { defineTool } from "../tool.ts";
 import { editArguments, nodeName, shortFormOf } from "./arguments.ts";
 
 export default defineTool({
-  name: "remove_node",
-  group: "edit",
   description: "Remove a node, close the gap where types allow (unless reconnect is false) and report lost links.",
   effect: "changes",
   input: { ...editArguments, node: nodeName, reconnect: z.boolean().optional() },

@@ -3,8 +3,6 @@ import { overrideArguments, overridesOf, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  name: "save_workflow",
-  group: "edit",
   description: "Save a copy of a workflow, with overrides, as a file here or in the server's library.",
   effect: "changes",
   input: {
@@ -16,5 +14,5 @@ export default defineTool({
     verbose: z.boolean().optional(),
   },
   run: async (args, context) =>
-    (await import("../../editing/clone.ts")).cloneWorkflow({ ...args, overrides: overridesOf(args) }, context),
+    (await import("../../features/editing/clone.ts")).cloneWorkflow({ ...args, overrides: overridesOf(args) }, context),
 });

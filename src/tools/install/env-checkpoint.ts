@@ -4,8 +4,6 @@ import { defineTool } from "../tool.ts";
 import { task, text } from "./arguments.ts";
 
 export default defineTool({
-  name: "env_checkpoint",
-  group: "install",
   description: "Record the local install's packages and node packs, or put a record back. Each install makes one.",
   effect: "changes",
   reachesInternet: true,
@@ -17,5 +15,5 @@ export default defineTool({
     confirm,
     task,
   },
-  run: async (args, context) => (await import("../../host/env-checkpoint.ts")).envCheckpoint(args, context),
+  run: async (args, context) => (await import("../../features/install/env-checkpoint.ts")).envCheckpoint(args, context),
 });

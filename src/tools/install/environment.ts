@@ -4,8 +4,6 @@ import { defineTool } from "../tool.ts";
 import { task, text } from "./arguments.ts";
 
 export default defineTool({
-  name: "environment",
-  group: "install",
   description:
     "ComfyUI's local Python. describe: interpreter, packages, packs. plan: what installing packages or a pack (id) would change. audit: known vulnerabilities.",
   effect: "reads",
@@ -19,5 +17,5 @@ export default defineTool({
     offset: pageArguments.offset,
     task,
   },
-  run: async (args, context) => (await import("../../host/environment.ts")).environment(args, context),
+  run: async (args, context) => (await import("../../features/install/environment.ts")).environment(args, context),
 });

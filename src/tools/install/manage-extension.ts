@@ -4,8 +4,6 @@ import { defineTool } from "../tool.ts";
 import { task, text } from "./arguments.ts";
 
 export default defineTool({
-  name: "manage_extension",
-  group: "install",
   description:
     "Change a node pack of the local install. repair installs its missing requirements. Shows the plan first, never moves PyTorch, rolls back on failure.",
   effect: "changes",
@@ -17,5 +15,5 @@ export default defineTool({
     confirm,
     task,
   },
-  run: async (args, context) => (await import("../../host/manage.ts")).manageExtension(args, context),
+  run: async (args, context) => (await import("../../features/install/manage.ts")).manageExtension(args, context),
 });

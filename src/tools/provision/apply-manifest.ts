@@ -4,8 +4,6 @@ import { defineTool } from "../tool.ts";
 import { follow, followArguments } from "./following.ts";
 
 export default defineTool({
-  name: "apply_manifest",
-  group: "provision",
   description:
     "Install the node packs and models that a workflow, pack or manifest lacks: one plan, with consent. Repeat to continue.",
   effect: "changes",
@@ -22,8 +20,8 @@ export default defineTool({
   async run(args, context) {
     const followed = await follow("apply_manifest", args, context);
     if (followed) return followed;
-    const { openSubject } = await import("../../provision/apply/subject.ts");
-    const { applyManifest } = await import("../../provision/apply/index.ts");
+    const { openSubject } = await import("../../features/provision/subject.ts");
+    const { applyManifest } = await import("../../features/provision/index.ts");
     return applyManifest(await openSubject(args, context, "a workflow_ref, a pack or a manifest"), args, context);
   },
 });

@@ -1,11 +1,9 @@
 import * as z from "zod";
-import { Refusal } from "../../errors.ts";
+import { Refusal } from "../../base/errors.ts";
 import { defineTool } from "../tool.ts";
 import { follow, followArguments } from "./following.ts";
 
 export default defineTool({
-  name: "download_model",
-  group: "provision",
   description:
     "Download a model from a Hugging Face, Civitai or GitHub file or page link. Resumes, and checks the hash.",
   effect: "adds",
@@ -21,7 +19,7 @@ export default defineTool({
   async run({ url, ...args }, context) {
     const followed = await follow("download_model", args, context);
     if (followed) return followed;
-    if (!url) throw new Refusal("Give the url of a model, or the id of a download.");
-    return (await import("../../provision/download/index.ts")).downloadModel({ url, ...args }, context);
+    if (!url) throw new Refusal("uncoded", "Give the url of a model, or the id of a download.");
+    return (await import("../../features/models/download/index.ts")).downloadModel({ url, ...args }, context);
   },
 });

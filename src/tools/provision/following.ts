@@ -1,7 +1,7 @@
 // The arguments of a tool whose work goes on in the background.
 import * as z from "zod";
-import type { Context, Reply } from "../../context.ts";
-import { Refusal } from "../../errors.ts";
+import { Refusal } from "../../base/errors.ts";
+import type { Context, Reply } from "../../services/context.ts";
 import { waitArguments } from "../arguments.ts";
 
 export const followArguments = {
@@ -16,8 +16,11 @@ export async function follow(
   { id, cancel, timeout }: { id?: string; cancel?: boolean; timeout?: number },
   context: Context,
 ): Promise<Reply | undefined> {
-  const { cancelTask, runningTasks, waitForTask } = await import("../../tasks.ts");
+  const { cancelTask, runningTasks, waitForTask } = await import("../../services/work/tasks.ts");
   if (id) return cancel ? cancelTask(id, context) : waitForTask(id, context, timeout);
   if (!cancel) return undefined;
-  throw new Refusal(`Give the id to cancel. Running: ${(await runningTasks(context, tool)).join("; ") || "none"}.`);
+  throw new Refusal(
+    "uncoded",
+    `Give the id to cancel. Running: ${(await runningTasks(context, tool)).join("; ") || "none"}.`,
+  );
 }

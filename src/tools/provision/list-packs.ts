@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject, stringifyJson } from "../../json.ts";
+import { isObject, stringifyJson } from "../../base/json.ts";
 import { confirm, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
@@ -7,8 +7,6 @@ import { defineTool } from "../tool.ts";
 const graph = z.preprocess((given) => (isObject(given) ? stringifyJson(given) : given), z.string()).optional();
 
 export default defineTool({
-  name: "list_packs",
-  group: "provision",
   description:
     "Bundled workflows with their models (not installed node packs), and skills (read the skill before building a model family's graph). check_runtime: free or paid. extract_deps, install_deps: a workflow's node packs. generate_skill documents a node pack.",
   effect: "changes",
@@ -35,5 +33,5 @@ export default defineTool({
     refresh: z.boolean().optional(),
     confirm,
   },
-  run: async (args, context) => (await import("../../provision/actions.ts")).runAction(args, context),
+  run: async (args, context) => (await import("../../features/provision/actions.ts")).runAction(args, context),
 });

@@ -1,7 +1,7 @@
 // The Use Everywhere pack: links that its script adds to unconnected inputs just before a run.
-import { Refusal } from "../../errors.ts";
-import { isObject, type JsonObject } from "../../json.ts";
-import { quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { quote } from "../../base/text.ts";
 import { BOUNDARY, type Graph, type GraphNode, isActive, type Link, MODE } from "../document.ts";
 import { frameHolds } from "../layout/boxes.ts";
 import { type InputPort, inputPorts, outputPorts, slotType } from "../nodes/ports.ts";
@@ -38,6 +38,7 @@ function matcher(pattern: unknown, invert?: unknown): ((text: string) => boolean
   if (typeof pattern !== "string" || pattern === "" || pattern === ".*") return undefined;
   if (/[+*}|][^()]*\)[+*{]/.test(pattern)) {
     throw new Refusal(
+      "uncoded",
       `The Use Everywhere pattern ${quote(pattern)} could take hours to match. Take out its repeated group.`,
     );
   }

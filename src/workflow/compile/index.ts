@@ -1,5 +1,5 @@
 // Turns a document into the prompt that the editor would send for it.
-import { listSome, quote } from "../../text.ts";
+import { listSome, quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../document.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";

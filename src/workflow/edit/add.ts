@@ -1,6 +1,6 @@
 // Making a node.
-import { Refusal, unlessRefused } from "../../errors.ts";
-import { quote } from "../../text.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 import type { GraphNode } from "../document.ts";
 import { frameHolds } from "../layout/boxes.ts";
 import { completeNode } from "../nodes/create.ts";
@@ -16,14 +16,14 @@ const NOTES = ["Note", "MarkdownNote"];
 
 export class UnknownClass extends Refusal {
   constructor(readonly type: string) {
-    super(`The server has no node class ${quote(type)}.`);
+    super("not_found", `The server has no node class ${quote(type)}.`);
   }
 }
 
 /** A node with its values, not yet in any graph. */
 export function createNode(editor: Editor, { node_class: type, values = {}, title, as }: Operation): GraphNode {
   const { view } = editor;
-  if (!type) throw new Refusal("It needs a node_class; comfyui_inspect_node finds one.");
+  if (!type) throw new Refusal("uncoded", "It needs a node_class; comfyui_inspect_node finds one.");
   const isNote = NOTES.includes(type);
   if (!isNote && !view.catalogue.has(type)) throw new UnknownClass(type);
   const base = { id: editor.ids.nextNode(), type, ...(title && { title }) };

@@ -1,6 +1,6 @@
 // The editor's own colours: a node's title bar, its body, and a frame.
-import { Refusal } from "../../errors.ts";
-import { quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 
 const PALETTE = new Map([
   ["red", ["#322", "#533", "#A88"]],
@@ -18,7 +18,8 @@ const PALETTE = new Map([
 export function coloursOf(name: string): { title?: string; body?: string; frame?: string } {
   const own = /^#([\da-f]{3}){1,2}$/i.test(name) ? [name, name, name] : undefined;
   const colours = own ?? PALETTE.get(name.toLowerCase().replace(" ", "_"));
-  if (!colours) throw new Refusal(`${quote(name)} is not a colour. Give #rrggbb or ${[...PALETTE.keys()].join(", ")}.`);
+  if (!colours)
+    throw new Refusal("uncoded", `${quote(name)} is not a colour. Give #rrggbb or ${[...PALETTE.keys()].join(", ")}.`);
   const [title, body, frame] = colours;
   return { title, body, frame };
 }

@@ -1,6 +1,6 @@
 // A copy of a document while a list of operations is carried out on it.
-import { Refusal } from "../../errors.ts";
-import { quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { Document, GraphNode } from "../document.ts";
 import { ownGraph } from "../instances.ts";
@@ -73,7 +73,10 @@ export class Editor {
   alias(name: string | undefined, node: GraphNode): void {
     if (name === undefined) return;
     if (/^[\d:]*$/.test(name) || this.aliases.has(name)) {
-      throw new Refusal(`${quote(name)} reads as an id or is taken. Give "as" a word of its own, such as "lora".`);
+      throw new Refusal(
+        "uncoded",
+        `${quote(name)} reads as an id or is taken. Give "as" a word of its own, such as "lora".`,
+      );
     }
     this.aliases.set(name, String(node.id));
   }

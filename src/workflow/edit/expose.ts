@@ -1,6 +1,6 @@
 // Taking a link through the wall of a subgraph, by a port that is made for it.
-import { Refusal } from "../../errors.ts";
-import { quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 import type { GraphNode } from "../document.ts";
 import type { Board, Inlet, Outlet } from "./board.ts";
 import type { Editor } from "./editor.ts";
@@ -52,19 +52,21 @@ export function outputFor(board: Board, instance: GraphNode, from: NamedOutlet):
 }
 
 export function promote(editor: Editor, { target, title }: Operation): void {
-  if (!target) throw new Refusal('It needs a target: an input of a node in a subgraph, such as "12:3.steps".');
+  if (!target)
+    throw new Refusal("uncoded", 'It needs a target: an input of a node in a subgraph, such as "12:3.steps".');
   const end = editor.end(target);
   const { board, node } = end;
   if (board.path.length === 0 || board.isBoundary(node)) {
-    throw new Refusal(`${editor.describe(end)} is not inside a subgraph. Pack it into one first.`);
+    throw new Refusal("uncoded", `${editor.describe(end)} is not inside a subgraph. Pack it into one first.`);
   }
   const inlets = namedPorts(end, inletsOf(board, node), "input");
   const [inlet] = inlets;
-  if (!inlet || inlets.length > 1) throw new Refusal(`Name one input of ${quote(target)}: ${listPorts(inlets)}.`);
+  if (!inlet || inlets.length > 1)
+    throw new Refusal("uncoded", `Name one input of ${quote(target)}: ${listPorts(inlets)}.`);
   const wire = board.wireAt(inlet);
   if (wire) {
     const feeder = portName(board, outletAt(board, wire.from));
-    throw new Refusal(`${portName(board, inlet)} is already fed by ${feeder}. Disconnect it first.`);
+    throw new Refusal("uncoded", `${portName(board, inlet)} is already fed by ${feeder}. Disconnect it first.`);
   }
   const outer = editor.at(board.path);
   const { inside, outside } = addInput(board, outer.node, inlet, title);

@@ -1,5 +1,5 @@
 // New ids. The editor wants each to be unique across the root and all subgraphs, and renumbers them otherwise.
-import { isObject } from "../../json.ts";
+import { isObject } from "../../base/json.ts";
 import { type Document, type Graph, graphsOf, linkOf } from "../document.ts";
 
 const KINDS = {

@@ -1,5 +1,5 @@
 // The editing engine: a document and a list of operations in, an edited copy out. All are applied, or none.
-import { Refusal } from "../../errors.ts";
+import { Refusal } from "../../base/errors.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { Document } from "../document.ts";
 import { ADDED_CLASSES } from "../parameters/index.ts";
@@ -11,11 +11,11 @@ import { group, ungroup } from "./frames.ts";
 import { align, arrange, move } from "./geometry.ts";
 import { insert } from "./insert.ts";
 import { FIELDS, type Operation, type OperationName } from "./operations.ts";
-import { pack } from "./pack.ts";
 import { remove } from "./remove.ts";
 import { hasSelection } from "./select.ts";
 import { set } from "./set.ts";
-import { unpack } from "./unpack.ts";
+import { unpack } from "./unwrap.ts";
+import { pack } from "./wrap.ts";
 
 export type { Operation };
 
@@ -26,7 +26,7 @@ export interface Edited {
 }
 
 function undo(): never {
-  throw new Refusal("It takes back a whole earlier call, so it cannot be mixed with other operations.");
+  throw new Refusal("uncoded", "It takes back a whole earlier call, so it cannot be mixed with other operations.");
 }
 
 const HANDLERS: Record<OperationName, (editor: Editor, operation: Operation) => void | Promise<void>> = {
@@ -41,7 +41,7 @@ function checkFields({ op, ...fields }: Operation): void {
     value === undefined || known.includes(key) ? [] : key,
   );
   if (stray.length)
-    throw new Refusal(`${op} does not take ${stray.join(", ")}. It takes ${known.join(", ") || "nothing"}.`);
+    throw new Refusal("uncoded", `${op} does not take ${stray.join(", ")}. It takes ${known.join(", ") || "nothing"}.`);
 }
 
 /** The classes that these operations may add, which the catalogue should hold too. */

@@ -1,6 +1,6 @@
 // Putting a new node into a link, or into a whole path.
-import { Refusal } from "../../errors.ts";
-import { listSome } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
 import { type GraphNode, isActive } from "../document.ts";
 import { inputPorts, outputPorts, typesFit } from "../nodes/ports.ts";
 import { quirkOf } from "../nodes/quirks.ts";
@@ -58,11 +58,12 @@ function originsOf({ view }: Editor, type: string): Found[] {
 /** Where the caller names no place, the path of the first type that passes through, if there is just one. */
 function onlyPath(editor: Editor, node: GraphNode): End {
   const [first] = passagesOf(editor.board([]), node, false);
-  if (!first) throw new Refusal(`Nothing passes through ${node.type}, so give a source or a target to link it to.`);
+  if (!first)
+    throw new Refusal("uncoded", `Nothing passes through ${node.type}, so give a source or a target to link it to.`);
   const origins = originsOf(editor, first.inlet.type);
   if (origins[0] && origins.length === 1) return editor.at(origins[0].path);
   const choices = origins.length ? `begins in ${listFound(editor.view, origins)}` : "is not in this workflow";
-  throw new Refusal(`${first.inlet.type} ${choices}. Give a source or a target.`);
+  throw new Refusal("uncoded", `${first.inlet.type} ${choices}. Give a source or a target.`);
 }
 
 /** The links into the target that come from the source, directly if any does, or else by way of other nodes. */
@@ -94,7 +95,7 @@ function splice(board: Board, passages: Passage[], wires: Wire[]): string[] {
       continue;
     }
     const choices = rivals.flatMap(({ bundle }) => bundle.map((wire) => wireName(board, wire)));
-    throw new Refusal(`It could go into ${listSome(choices)}. Name the port, as in "node.port".`);
+    throw new Refusal("uncoded", `It could go into ${listSome(choices)}. Name the port, as in "node.port".`);
   }
   return bundles.flatMap(({ bundle, from, fitting: [passage] }) => {
     if (!passage) return [];

@@ -1,6 +1,6 @@
 // Finding the node that a caller means by an id, a title, a class or a role.
-import { Refusal } from "../../errors.ts";
-import { listSome, nearest, quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { listSome, nearest, quote } from "../../base/text.ts";
 import { Scope } from "../compile/scope.ts";
 import type { GraphNode } from "../document.ts";
 import { isGroup, type View } from "../view.ts";
@@ -65,11 +65,12 @@ export function listFound(view: View, found: Found[]): string {
 function only(view: View, name: string, found: Found[]): Found {
   const [first] = found;
   if (first && found.length === 1) return first;
-  if (first) throw new Refusal(`${quote(name)} could be ${listFound(view, found)}. Name one by its id.`);
+  if (first) throw new Refusal("uncoded", `${quote(name)} could be ${listFound(view, found)}. Name one by its id.`);
   const all = allNodes(view);
   const titles = nearest(name, new Set(all.map(({ node }) => String(view.title(node)))), 3);
   const guesses = /^[\d:]+(\.|$)/.test(name) ? all : all.filter(({ node }) => titles.includes(view.title(node)));
   throw new Refusal(
+    "uncoded",
     `There is no node ${quote(name)}. There are ${listFound(view, guesses) || "none"}; comfyui_list_connections shows all.`,
   );
 }

@@ -1,5 +1,5 @@
 // The edits that a caller can ask for. One flat shape serves them all, since some clients take no unions.
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 
 export const MODES = ["active", "muted", "bypassed"] as const;
 export const EDGES = ["left", "right", "top", "bottom", "row", "column"] as const;

@@ -1,6 +1,6 @@
 // The ports of a node as an edit sees them: what they are called, what they carry and what may be linked.
-import { Refusal } from "../../errors.ts";
-import { listSome, quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { listSome, quote } from "../../base/text.ts";
 import { type InputSpec, typeName } from "../catalogue.ts";
 import type { GraphNode } from "../document.ts";
 import { declaredInputs as ownInputs } from "../nodes/declared.ts";
@@ -123,5 +123,8 @@ export function namedPorts<T extends Port>({ board, node, port }: End, ports: T[
   ];
   const found = tests.map((test) => ports.filter(test)).find((list) => list.length > 0);
   if (found) return found;
-  throw new Refusal(`Node ${board.idOf(node)} has no ${side} ${quote(port)}. Its ${side}s: ${listPorts(ports)}.`);
+  throw new Refusal(
+    "uncoded",
+    `Node ${board.idOf(node)} has no ${side} ${quote(port)}. Its ${side}s: ${listPorts(ports)}.`,
+  );
 }

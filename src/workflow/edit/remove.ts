@@ -1,5 +1,5 @@
 // Taking nodes out, and closing the gap where the types allow.
-import { listSome } from "../../text.ts";
+import { listSome } from "../../base/text.ts";
 import type { GraphNode } from "../document.ts";
 import { typesFit } from "../nodes/ports.ts";
 import type { Board, Wire } from "./board.ts";

@@ -1,5 +1,5 @@
 // Native reroutes: points that a link is drawn through. They change nothing that runs.
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import type { Graph } from "../document.ts";
 
 const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);

@@ -1,7 +1,7 @@
 // The guard of the operations that reorganise a workflow: what it sends to the server must stay the same.
 import { isDeepStrictEqual } from "node:util";
-import { Refusal } from "../../errors.ts";
-import { listSome } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
 import { type Compiled, compile } from "../compile/index.ts";
 import { isLink } from "../prompt.ts";
 import type { View } from "../view.ts";
@@ -39,5 +39,5 @@ export function requireSameWork(view: View, before: Compiled, renamed: Renaming,
   const found = differences(before, workOf(view), renamed).map(({ id, input }) =>
     input ? `${id}.${plain(input)}` : id,
   );
-  if (found.length) throw new Refusal(`That would change what runs, at ${listSome(found, 6)}. ${advice}`);
+  if (found.length) throw new Refusal("uncoded", `That would change what runs, at ${listSome(found, 6)}. ${advice}`);
 }

@@ -1,8 +1,8 @@
 // Setting widgets by name, at the place that decides what runs.
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, Refusal } from "../../errors.ts";
-import type { JsonObject } from "../../json.ts";
-import { listSome, nearest, quote } from "../../text.ts";
+import { messageOf, Refusal } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { listSome, nearest, quote } from "../../base/text.ts";
 import { Tracer } from "../compile/trace.ts";
 import { CONTROL_MODES, type GraphNode, type WidgetAddress } from "../document.ts";
 import { nodeAt } from "../instances.ts";
@@ -45,7 +45,7 @@ export function widgetNamed(view: View, node: GraphNode, name: string): Widget {
   const known = view.catalogue.has(node.type) || view.contents(node);
   const cause =
     known || names ? `It has: ${names || "none"}` : "Its class is not installed, so its values have no names";
-  throw new Refusal(`${quote(view.title(node), 40)} has no widget ${quote(name)}. ${cause}.`);
+  throw new Refusal("uncoded", `${quote(view.title(node), 40)} has no widget ${quote(name)}. ${cause}.`);
 }
 
 /** The value in the widget's own type. A file that the server lacks passes, since it can be fetched later. */
@@ -53,15 +53,15 @@ export function checked(node: GraphNode, widget: Widget, given: unknown): unknow
   const spec = widget.declared?.spec;
   try {
     if (widget.editorOnly && isControlMode(widget.value) && !isControlMode(given)) {
-      throw new Refusal(`takes one of ${CONTROL_MODES.join(", ")}.`);
+      throw new Refusal("uncoded", `takes one of ${CONTROL_MODES.join(", ")}.`);
     }
     const value = coerceTo(spec, widget.value, given);
     const isFile = isModelFile(value) || (spec && mediaKindOf(node.type, widget.name, spec));
     const fault = spec && !isFile && boundsFault(value, spec);
-    if (fault) throw new Refusal(fault);
+    if (fault) throw new Refusal("uncoded", fault);
     return value;
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal(`${plain(widget.name)} ${messageOf(error)}`) : error;
+    throw error instanceof Refusal ? new Refusal("uncoded", `${plain(widget.name)} ${messageOf(error)}`) : error;
   }
 }
 
@@ -82,7 +82,10 @@ function decider(view: View, path: string[], widget: Widget): { address: WidgetA
   }
   const origin =
     feed === "loop" ? "a circle of links" : `node ${feed.scope.idOf(feed.node)} ${quote(view.title(feed.node), 40)}`;
-  throw new Refusal(`${path.join(":")}.${plain(widget.name)} comes from ${origin}. Set it there, or disconnect it.`);
+  throw new Refusal(
+    "uncoded",
+    `${path.join(":")}.${plain(widget.name)} comes from ${origin}. Set it there, or disconnect it.`,
+  );
 }
 
 /** The inputs that the old choice brought go with it. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { type GraphNode, MODE } from "../document.ts";
 import { fittingSize } from "../layout/size.ts";

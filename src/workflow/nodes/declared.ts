@@ -1,5 +1,5 @@
 // A class's inputs in the order the editor lays them out, and which of them it shows as widgets.
-import { isObject } from "../../json.ts";
+import { isObject } from "../../base/json.ts";
 import {
   choicesOf,
   type InputGroups,

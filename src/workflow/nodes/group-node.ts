@@ -1,5 +1,5 @@
 // Group nodes, the forerunner of subgraphs. Each is read as the subgraph that does the same.
-import { isObject } from "../../json.ts";
+import { isObject } from "../../base/json.ts";
 import { type Catalogue, typeName } from "../catalogue.ts";
 import {
   BOUNDARY,

@@ -1,5 +1,5 @@
 // The widgets of a subgraph instance: those of its inner nodes that the author put on the outside.
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import type { GraphNode, Subgraph } from "../document.ts";
 import type { View } from "../view.ts";
 import type { Widget } from "./widget.ts";

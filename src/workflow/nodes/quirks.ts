@@ -1,5 +1,5 @@
 // What the editor's own scripts, and those of well-known node packs, do that `/object_info` does not tell.
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import type { GraphNode } from "../document.ts";
 import { CONTROL_NAME, controlOf, type Widget } from "./widget.ts";
 

@@ -1,5 +1,5 @@
 // Pairs a node's saved values with the widgets that its class declares.
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { choicesOf, type NodeDef } from "../catalogue.ts";
 import type { GraphNode } from "../document.ts";
 import { type Declared, declaredInputs, defaultOf } from "./declared.ts";

@@ -1,6 +1,6 @@
 // Writes a widget's value into its node, in every form that the node saves values in.
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type JsonObject } from "../../json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { choicesOf, type NodeDef } from "../catalogue.ts";
 import type { GraphNode, Subgraph } from "../document.ts";
 import type { View } from "../view.ts";

@@ -1,7 +1,7 @@
 // Turns an override's value, which a shell or a model often gives as text, into one of the input's own type.
-import { Refusal } from "../../errors.ts";
-import { isObject, parseJson, stringifyJson } from "../../json.ts";
-import { quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { isObject, parseJson, stringifyJson } from "../../base/json.ts";
+import { quote } from "../../base/text.ts";
 import { type InputSpec, typeName } from "../catalogue.ts";
 import { optionsOf } from "../validate/declared.ts";
 import { unwrap } from "../validate/values.ts";
@@ -14,7 +14,7 @@ const BOOLEANS = new Map(
 const TYPES_BY_VALUE: Record<string, string> = { number: "FLOAT", bigint: "INT", boolean: "BOOLEAN", string: "STRING" };
 
 function refuse(value: unknown, wanted: string): never {
-  throw new Refusal(`takes ${wanted}, not ${quote(value, 40)}.`);
+  throw new Refusal("uncoded", `takes ${wanted}, not ${quote(value, 40)}.`);
 }
 
 export function toNumber(value: unknown): number {
@@ -29,7 +29,7 @@ export function toInteger(value: unknown): number | bigint {
   const number = toNumber(value);
   if (Number.isSafeInteger(number)) return number;
   if (!Number.isInteger(number)) refuse(value, `a whole number, such as ${Math.round(number)}`);
-  throw new Refusal("is above 2^53, where a JSON number loses digits. Give all of its digits as a string.");
+  throw new Refusal("uncoded", "is above 2^53, where a JSON number loses digits. Give all of its digits as a string.");
 }
 
 export function toText(value: unknown): string {

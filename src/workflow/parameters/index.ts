@@ -1,5 +1,5 @@
 // From a saved workflow and a caller's overrides to the exact prompt to submit.
-import { quote } from "../../text.ts";
+import { quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { CompileOptions } from "../compile/index.ts";
 import type { Document } from "../document.ts";

@@ -1,6 +1,6 @@
 // From an override's key to the inputs that it means. Each refusal's message reads on from the key.
-import { Refusal } from "../../errors.ts";
-import { listSome, nearest, quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { listSome, nearest, quote } from "../../base/text.ts";
 import { labelsOf, normalise } from "./labels.ts";
 import { findRole, isSetting, leafName, merge, ROLES, roleNamed } from "./roles.ts";
 import { keyOf, type Port, type Slot, type Wiring } from "./wiring.ts";
@@ -86,7 +86,7 @@ export function choose(wiring: Wiring, alternatives: Slot[][], name: string): Sl
     alternatives.map((slots) => describeChoice(wiring, slots)),
     8,
   );
-  throw new Refusal(`is ambiguous. Use ${choices}, or *.${name} for all.`);
+  throw new Refusal("uncoded", `is ambiguous. Use ${choices}, or *.${name} for all.`);
 }
 
 function bare(wiring: Wiring, key: string): Match | undefined {
@@ -160,17 +160,17 @@ function refuseUnknown(wiring: Wiring, key: string): never {
   const roles = rolesPresent(wiring);
   const known = `This workflow has: ${roles.join(", ") || "no named parameters"}.`;
   const role = roleNamed(normalise(key));
-  if (role) throw new Refusal(`matches nothing: no node that runs uses a ${role} of its own. ${known}`);
+  if (role) throw new Refusal("uncoded", `matches nothing: no node that runs uses a ${role} of its own. ${known}`);
   if (/^[\d:]+\./.test(key)) {
     const field = key.slice(key.lastIndexOf(".") + 1);
     const elsewhere = wiring.ports.filter((port) => port.input === field).map(keyOf);
     const hint = elsewhere.length ? `Did you mean ${listSome(elsewhere, 5)}?` : known;
-    throw new Refusal(`names a node that is absent, muted or bypassed. ${hint}`);
+    throw new Refusal("uncoded", `names a node that is absent, muted or bypassed. ${hint}`);
   }
   const widgets = wiring.ports.filter((port) => wiring.source(port));
   const names = widgets.flatMap((port) => [port.input, ...labelsOf(wiring, port).map(normalise)]);
   const [closest] = nearest(key, new Set([...roles, ...names, ...Object.keys(ROLES)]));
-  throw new Refusal(`matches nothing. ${closest ? `Did you mean ${quote(closest)}? ` : ""}${known}`);
+  throw new Refusal("uncoded", `matches nothing. ${closest ? `Did you mean ${quote(closest)}? ` : ""}${known}`);
 }
 
 export function resolveKey(wiring: Wiring, key: string, widgetNames: WidgetNames): Match {
@@ -186,6 +186,6 @@ export function resolveKey(wiring: Wiring, key: string, widgetNames: WidgetNames
     miss ??= `matches no setting of ${quote(selector)}. It has: ${inputs.join(", ") || "only links"}.`;
   }
   const match = bare(wiring, key);
-  if (!match && miss) throw new Refusal(miss);
+  if (!match && miss) throw new Refusal("uncoded", miss);
   return match ?? refuseUnknown(wiring, key);
 }

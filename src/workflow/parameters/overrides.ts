@@ -1,6 +1,6 @@
 // Carries plans out on a draft, and reads the result back.
-import { messageOf, Refusal } from "../../errors.ts";
-import { quote } from "../../text.ts";
+import { messageOf, Refusal } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 import { expandChoices } from "../compile/text.ts";
 import { DYNAMIC_COMBO } from "../nodes/declared.ts";
 import type { Problem } from "../prompt.ts";

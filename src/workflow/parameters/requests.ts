@@ -1,6 +1,6 @@
 // From the caller's overrides to plans. Nothing is edited here, so that every fault can be reported at once.
-import { Refusal } from "../../errors.ts";
-import { listSome, quote } from "../../text.ts";
+import { Refusal } from "../../base/errors.ts";
+import { listSome, quote } from "../../base/text.ts";
 import { isLink, type Problem } from "../prompt.ts";
 import { nameNode } from "../validate/graph.ts";
 import { isModelFile } from "../validate/values.ts";
@@ -25,12 +25,12 @@ const SIZE_READERS: Record<string, (value: unknown) => number> = {
 
 function refuseComputed(wiring: Wiring, { origin }: Slot): never {
   const id = wiring.feeder(origin);
-  if (!id) throw new Refusal("has no widget to set: the browser computes it.");
+  if (!id) throw new Refusal("uncoded", "has no widget to set: the browser computes it.");
   const settings = wiring.portsOf([id]).filter((port) => isSetting(wiring, port));
   const fix = settings.length
     ? `Set ${listSome(settings.map(keyOf), 5)} instead.`
     : "Change that node's input instead.";
-  throw new Refusal(`is computed by node ${id} (${wiring.node(id).class_type}). ${fix}`);
+  throw new Refusal("uncoded", `is computed by node ${id} (${wiring.node(id).class_type}). ${fix}`);
 }
 
 /** A named parameter wins over whatever the workflow would compute for it. */

@@ -1,5 +1,5 @@
 // The named parameters. Each finds its alternatives in a workflow; more than one makes the name ambiguous there.
-import { stringifyJson } from "../../json.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { type MediaKind, mediaKindOf } from "../validate/values.ts";
 import { labelsOf } from "./labels.ts";
 import { findPrompts } from "./prompts.ts";

@@ -1,5 +1,5 @@
 // `width`, `height`, `aspect_ratio` and `megapixels`, planned together.
-import { Refusal } from "../../errors.ts";
+import { Refusal } from "../../base/errors.ts";
 import { isLink } from "../prompt.ts";
 import { optionsOf } from "../validate/declared.ts";
 import { downstreamOf, nameNode } from "../validate/graph.ts";
@@ -131,7 +131,7 @@ function spliceScaler(wiring: Wiring, request: SizeRequest): Splice | undefined 
 
 /** Undefined where each key is best taken by itself, as on a node that has an `aspect_ratio` input and no width. */
 export function planSize(wiring: Wiring, request: SizeRequest): Plan[] | undefined {
-  if (!isConsistent(request)) throw new Refusal("do not agree. Give any two of them.");
+  if (!isConsistent(request)) throw new Refusal("uncoded", "do not agree. Give any two of them.");
   const bases = baseFrames(wiring);
   if (bases.length) return planFrames(wiring, bases, request);
   const splice = spliceScaler(wiring, request);

@@ -1,5 +1,5 @@
 // Puts a new node between an output and everything that the output feeds.
-import { Refusal } from "../../errors.ts";
+import { Refusal } from "../../base/errors.ts";
 import { type Document, type Graph, type GraphNode, graphsOf, type Link, linkOf } from "../document.ts";
 import { ownGraph } from "../instances.ts";
 import { completeNode } from "../nodes/create.ts";
@@ -21,7 +21,8 @@ function savedForm(link: Link, asRow: boolean): NonNullable<Graph["links"]>[numb
 
 export function splice(view: View, { output, type, values, through }: Splice): void {
   const { document, catalogue } = view;
-  if (!catalogue.has(type)) throw new Refusal(`needs a ${type} node, which this server lacks. Update ComfyUI.`);
+  if (!catalogue.has(type))
+    throw new Refusal("uncoded", `needs a ${type} node, which this server lacks. Update ComfyUI.`);
   const [promptId, slot] = output;
   // A prompt that was exported from subgraphs keeps the colons in its ids, though it has no subgraphs left.
   const flat = document.nodes.some((node) => node.id === promptId);

@@ -1,5 +1,5 @@
 // A compiled workflow, seen as wires: what runs, and where each value comes from.
-import { isObject } from "../../json.ts";
+import { isObject } from "../../base/json.ts";
 import { type Catalogue, type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
 import type { Compiled, Source } from "../compile/compiled.ts";
 import type { Document } from "../document.ts";

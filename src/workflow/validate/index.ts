@@ -1,5 +1,5 @@
 // Preflight: every reason why the server would refuse a prompt, skip part of it, or garble one of its values.
-import { listSome, quote } from "../../text.ts";
+import { listSome, quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { Problem, Prompt } from "../prompt.ts";
 import { loopsAmong, upstreamOf } from "./graph.ts";

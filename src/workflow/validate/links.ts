@@ -1,5 +1,5 @@
 // What is wrong with a link, if anything. Each fault reads on from the input's name.
-import { quote } from "../../text.ts";
+import { quote } from "../../base/text.ts";
 import { type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
 import { isLink, type Prompt, type PromptLink } from "../prompt.ts";
 import { nodeAt } from "./graph.ts";

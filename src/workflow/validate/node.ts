@@ -1,5 +1,5 @@
 // The checks on one node's inputs.
-import { quote } from "../../text.ts";
+import { quote } from "../../base/text.ts";
 import { type Catalogue, type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
 import { isLink, type Problem, type Prompt, type PromptNode } from "../prompt.ts";
 import { declaredInputs } from "./declared.ts";

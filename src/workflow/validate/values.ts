@@ -1,6 +1,6 @@
 // What is wrong with a literal, if anything. Each fault reads on from the input's name.
-import { isObject } from "../../json.ts";
-import { listSome, nearest, quote } from "../../text.ts";
+import { isObject } from "../../base/json.ts";
+import { listSome, nearest, quote } from "../../base/text.ts";
 import { type InputOptions, type InputSpec, typeName } from "../catalogue.ts";
 import { optionsOf } from "./declared.ts";
 

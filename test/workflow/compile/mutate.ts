@@ -1,5 +1,5 @@
 // Seeded damage to a workflow, and everything that the product then does with it.
-import { Refusal } from "../../../src/errors.ts";
+import { Refusal } from "../../../src/base/errors.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
 import { wiringOf } from "../../../src/workflow/edit/connections.ts";
 import { readWorkflow, toDocument } from "../../../src/workflow/read.ts";

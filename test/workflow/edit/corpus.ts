@@ -1,7 +1,7 @@
 // The real workflows beside the repository, each with the prompt that the editor made of it.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson } from "../../../src/json.ts";
+import { parseJson } from "../../../src/base/json.ts";
 import { catalogueOf } from "../../../src/workflow/catalogue.ts";
 import { SHARED } from "../../support/needs.ts";
 

@@ -2,8 +2,8 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { freshText, savedJson } from "../../../src/editing/save-text.ts";
-import { stringifyJson } from "../../../src/json.ts";
+import { stringifyJson } from "../../../src/base/json.ts";
+import { freshText, savedJson } from "../../../src/features/editing/save-text.ts";
 import { frontendPlugin } from "../../../src/mock/frontend.ts";
 import { parseWorkflow } from "../../../src/workflow/read.ts";
 import { command, mockComfy } from "../../support/easel.ts";

@@ -1,6 +1,6 @@
 // What must hold of any document, checked on the saved JSON and without the engine's help.
 import { createHash } from "node:crypto";
-import { stringifyJson } from "../../../src/json.ts";
+import { stringifyJson } from "../../../src/base/json.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
 import { graphsOf, linkOf } from "../../../src/workflow/document.ts";
 import { boxOf, overlap } from "../../../src/workflow/layout/boxes.ts";

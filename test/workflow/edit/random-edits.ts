@@ -1,5 +1,5 @@
 // Seeded edits that mostly make sense for the document at hand.
-import { Refusal } from "../../../src/errors.ts";
+import { Refusal } from "../../../src/base/errors.ts";
 import { applyOperations } from "../../../src/workflow/edit/index.ts";
 import { allScopes } from "../../../src/workflow/edit/names.ts";
 import { outputPorts } from "../../../src/workflow/nodes/ports.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { freshText, savedJson } from "../../../src/editing/save-text.ts";
-import { parseJson } from "../../../src/json.ts";
+import { parseJson } from "../../../src/base/json.ts";
+import { freshText, savedJson } from "../../../src/features/editing/save-text.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
 import { applyOperations } from "../../../src/workflow/edit/index.ts";
 import { liftForEditor } from "../../../src/workflow/for-editor.ts";

@@ -1,0 +1,66 @@
+// Reading and writing files so that a crash or a full disk never leaves half of one.
+import { chmodSync, linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { codeOf, Refusal } from "./errors.ts";
+
+/** The result of a file operation, or undefined when there is no such file. */
+export async function ifPresent<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export interface WriteOptions {
+  /** False refuses a name that is taken. */
+  overwrite?: boolean;
+  /** Unset: the mode of the file that is replaced. */
+  mode?: number;
+  /** False skips waiting for the disk, for what can be fetched again. */
+  flush?: boolean;
+}
+
+/**
+ * Makes the folder, writes beside the target, then renames. A symlink is written through, not replaced.
+ * Only waiting for a stream or the disk is worth a worker thread: the rest takes less time than waking one.
+ */
+export async function writeAtomic(
+  file: string,
+  data: string | Uint8Array | AsyncIterable<Uint8Array>,
+  { overwrite = true, mode, flush = true }: WriteOptions = {},
+): Promise<void> {
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (existing && !overwrite) throw alreadyExists(file);
+  const target = existing ? realpathSync(file) : file;
+  const draft = join(dirname(target), `.${basename(target).slice(0, 60)}.${crypto.randomUUID()}.tmp`);
+  const finalMode = mode ?? existing?.mode;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    const isQuick = !flush && (typeof data === "string" || data instanceof Uint8Array);
+    if (isQuick) writeFileSync(draft, data, { mode: finalMode });
+    else await writeFile(draft, data, { mode: finalMode, flush });
+    if (finalMode !== undefined) chmodSync(draft, finalMode);
+    (overwrite ? renameSync : claim)(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** A hard link fails if the name was taken meanwhile. Drives without hard links get a plain rename. */
+function claim(draft: string, target: string): void {
+  try {
+    linkSync(draft, target);
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") throw alreadyExists(target);
+    renameSync(draft, target);
+  }
+  rmSync(draft, { force: true });
+}
+
+function alreadyExists(file: string): Refusal {
+  return new Refusal("uncoded", `${file} already exists. Choose another name, or pass overwrite: true.`);
+}

@@ -1,0 +1,245 @@
+// Every setting, once. Validation, the prompts of `configure` and the table in the docs all come from here.
+import { readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { codeOf, messageOf, Refusal } from "./errors.ts";
+
+export type Env = Record<string, string | undefined>;
+
+interface Setting<T> {
+  about: string;
+  /** Throws a reason that completes "NAME …". It never repeats the value, which may be a secret. */
+  parse(text: string): T;
+  default?: string;
+  secret?: true;
+}
+
+function fail(reason: string): never {
+  throw new Refusal("uncoded", reason);
+}
+
+const text = (value: string): string => value;
+const list = (value: string): string[] => value.split(/[\s,]+/).filter(Boolean);
+const words = (value: string): string[] =>
+  (value.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""));
+const path = (value: string): string => resolve(typedPath(value));
+const paths = (value: string): string[] => value.split(delimiter).filter(Boolean).map(path);
+
+function flag(value: string): boolean {
+  if (/^(true|1|yes|on)$/i.test(value)) return true;
+  return /^(false|0|no|off)$/i.test(value) ? false : fail("must be true or false");
+}
+
+function amount(value: string): number {
+  return /^\d+(\.\d+)?$/.test(value) ? Number(value) : fail("must be a number such as 5 or 2.5");
+}
+
+/** People type `host:8188`, or paste the address bar with its trailing slash and `#workflow-id`. */
+function address(value: string): string {
+  const url = URL.parse(value.includes("://") ? value : `http://${value}`);
+  if (!url || !/^https?:$/.test(url.protocol)) return fail("must be an address such as http://localhost:8188");
+  if (url.username || url.password) return fail("must not hold a password: use COMFYUI_USER and COMFYUI_PASSWORD");
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+function headerValue(value: string): string {
+  return /^[\x20-\x7e]+$/.test(value) ? value : fail("must be plain ASCII on one line");
+}
+
+function headerName(value: string): string {
+  return /^[\w-]+$/.test(value) ? value : fail("must be a header name such as X-API-Key");
+}
+
+export const SETTINGS = {
+  COMFYUI_SERVER_URL: {
+    about: "ComfyUI's address, with its path prefix if any",
+    parse: address,
+    default: "http://localhost:8188",
+  },
+  COMFY_API_KEY: { about: "Key for Comfy Cloud or an authenticating proxy", parse: headerValue, secret: true },
+  COMFY_API_HEADER: {
+    about: "Header for that key; `Authorization` sends it as a bearer token",
+    parse: headerName,
+    default: "X-API-Key",
+  },
+  COMFYUI_USER: { about: "Basic auth user, for a reverse proxy", parse: text },
+  COMFYUI_PASSWORD: { about: "Basic auth password", parse: text, secret: true },
+  COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server", parse: headerValue },
+  COMFYUI_CLOUD: { about: "Speak Comfy Cloud's dialect. Unset: only to cloud.comfy.org", parse: flag },
+  MOCK: { about: "Use a mock ComfyUI inside the process", parse: flag, default: "false" },
+
+  COMFYUI_DEFAULT_WORKFLOW: { about: "The reference used when a call gives none", parse: text },
+  MCP_WORKSPACE_DIR: {
+    about: "The workspace. Unset: the working directory, unless that is a home or system folder",
+    parse: path,
+  },
+  COMFYUI_OUTPUT_DIR: {
+    about: "Outputs are saved under `<this>/comfyui/<prompt_id>/`. Unset: the workspace",
+    parse: path,
+  },
+  COMFYUI_UPLOAD_ROOT: { about: "More folders to upload from, separated as in `PATH`", parse: paths },
+  COMFYUI_DISABLE_WORKSPACE_SAVE: { about: "Keep no copy of outputs on this machine", parse: flag, default: "false" },
+
+  COMFYUI_TOOLS: { about: "Groups or tools to offer; `-name` drops one. Unset: all", parse: list },
+  COMFYUI_STRUCTURED_OUTPUT: {
+    about: "Also send `structuredContent`, which makes some clients drop text and images",
+    parse: flag,
+    default: "false",
+  },
+  COMFYUI_HTTP_TOKEN: {
+    about: "Bearer token that `serve --http` demands; made on first use",
+    parse: headerValue,
+    secret: true,
+  },
+  COMFYUI_BRIDGE_TOKEN: {
+    about: "Token of the canvas bridge; made by `install-bridge`",
+    parse: headerValue,
+    secret: true,
+  },
+
+  COMFY_PARTNER_API_KEY: { about: "Comfy Org key that paid nodes are billed to", parse: headerValue, secret: true },
+  COMFYUI_MAX_SPEND_USD: { about: "Dollars a day that a `confirm` token alone may spend", parse: amount, default: "0" },
+  COMFYUI_ALLOW_INSTALL: { about: "Let a `confirm` token alone install code", parse: flag, default: "false" },
+
+  COMFYUI_ROOT: { about: "ComfyUI's folder on this machine", parse: path },
+  COMFYUI_PYTHON: { about: "ComfyUI's interpreter. Unset: found under the root", parse: path },
+  COMFYUI_LAUNCH_SCRIPT: { about: "Script that starts ComfyUI. Unset: its `main.py`", parse: path },
+  COMFYUI_LAUNCH_ARGS: {
+    about: "More arguments for `main.py`, such as `--lowvram`; quote one that has spaces",
+    parse: words,
+  },
+  COMFYUI_MODELS_DIR: {
+    about: "Where models are downloaded to. Unset: the folders that the server reads",
+    parse: path,
+  },
+
+  COMFYUI_DOWNLOAD_ALLOW_HOSTS: {
+    about: "Hosts that models may be downloaded from",
+    parse: list,
+    default: "huggingface.co,hf.co,civitai.com,civitai.red,github.com,raw.githubusercontent.com",
+  },
+  COMFYUI_DOWNLOAD_ALLOW_PRIVATE: {
+    about: "Hosts on a private network that a download may reach, redirects included",
+    parse: list,
+  },
+  COMFYUI_DOWNLOAD_ALLOW_PICKLE: {
+    about: "Allow formats that run code as they load (.ckpt, .pt, .pth, .bin, .pkl)",
+    parse: flag,
+    default: "false",
+  },
+  COMFYUI_DOWNLOAD_MAX_GB: { about: "Largest single download. Unset: whatever fits the disk", parse: amount },
+  HF_TOKEN: { about: "Hugging Face token, for gated models", parse: headerValue, secret: true },
+  HF_ENDPOINT: { about: "Hugging Face, or a mirror of it", parse: address, default: "https://huggingface.co" },
+  CIVITAI_TOKEN: { about: "Civitai token, for models that need a login", parse: headerValue, secret: true },
+  COMFYUI_CIVITAI_URL: { about: "Civitai, or a mirror of it", parse: address, default: "https://civitai.com" },
+  COMFYUI_GITHUB_API_URL: {
+    about: "GitHub's API, or a mirror of it",
+    parse: address,
+    default: "https://api.github.com",
+  },
+  COMFYUI_REGISTRY_URL: {
+    about: "The Comfy Registry, or a mirror of it",
+    parse: address,
+    default: "https://api.comfy.org",
+  },
+  COMFYUI_OSV_URL: {
+    about: "The OSV vulnerability database, or a mirror of it",
+    parse: address,
+    default: "https://api.osv.dev",
+  },
+
+  COMFYUI_LANG: { about: "Language of the set-up commands, `en` or `ru`. Unset: the system's", parse: text },
+  COMFYUI_STATE_DIR: {
+    about: "Where sweeps, downloads, spending and undo history are kept. Unset: the user's data folder",
+    parse: path,
+  },
+  COMFYUI_SKILL_CACHE_DIR: { about: "Where generated skills are cached. Unset: in the state folder", parse: path },
+} as const satisfies Record<string, Setting<unknown>>;
+
+export type SettingName = keyof typeof SETTINGS;
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+type ValueOf<S extends Setting<unknown>> = ReturnType<S["parse"]> | (S extends { default: string } ? never : undefined);
+
+/** Reading a setting whose value is invalid throws, so that nothing quietly runs on the default instead. */
+export type Settings = { readonly [Name in SettingName]: ValueOf<(typeof SETTINGS)[Name]> } & {
+  /** Where `settings.env` is, whether or not it exists. */
+  readonly file: string;
+  readonly fileChanged: () => boolean;
+  readonly problems: readonly string[];
+  /** Values that must never reach a reply or a log. */
+  readonly secrets: readonly string[];
+};
+
+export function userFolders(): { config: string; data: string } {
+  return envPaths("comfy-easel", { suffix: "" });
+}
+
+export function settingsFile(env: Env): string {
+  return join(env.COMFYUI_CONFIG_DIR || userFolders().config, "settings.env");
+}
+
+/** A path as people type or paste it: in quotes, or starting with `~`. */
+export function typedPath(value: string): string {
+  return unquote(value.trim()).replace(/^~(?=$|[\\/])/, () => homedir());
+}
+
+function unquote(value: string): string {
+  return value.replace(/^(["'])(.*)\1$/, "$2");
+}
+
+/** Not dotenv's dialect, whose escapes turn `"C:\new"` into two lines and whose `#` cuts a password short. */
+export function parseSettingLine(line: string): [name: string, value: string] | undefined {
+  const match = /^(?:export\s+|set\s+)?(\w+)\s*=\s*(".*?"|'.*?'|.*?)(?:\s+#.*)?$/.exec(line.trim());
+  return match ? [match[1] as string, unquote(match[2] as string)] : undefined;
+}
+
+function readSettingsFile(file: string): { values: Env; problems: string[]; unreadable?: string; stamp?: number } {
+  const values: Env = {};
+  const problems: string[] = [];
+  try {
+    const stamp = statSync(file).mtimeMs;
+    const content = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    for (const [index, line] of content.split(/\r\n?|\n/).entries()) {
+      const entry = parseSettingLine(line);
+      if (entry && entry[0] in SETTINGS) values[entry[0]] = entry[1];
+      else if (entry) problems.push(`${file}, line ${index + 1}: there is no setting ${entry[0]}.`);
+      else if (!/^\s*(#|$)/.test(line)) fail(`line ${index + 1} is not NAME=value in UTF-8`);
+    }
+    return { values, problems, stamp };
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return { values, problems };
+    const unreadable = `Cannot read ${file}: ${messageOf(error)}.`;
+    return { values, problems: [unreadable], unreadable };
+  }
+}
+
+/** The environment wins over the file. An empty value counts as unset, as clients pass blank fields on. */
+export function loadSettings(env: Env = process.env): Settings {
+  const file = settingsFile(env);
+  const { values: stored, problems, unreadable, stamp } = readSettingsFile(file);
+  const secrets: string[] = [];
+  const settings = { file, fileChanged: () => readSettingsFile(file).stamp !== stamp, problems, secrets };
+  const refuseReads = (name: SettingName, why: string): unknown =>
+    Object.defineProperty(settings, name, { get: () => fail(why) });
+  const isSet = (name: SettingName): boolean => Boolean(env[name] || stored[name]);
+
+  for (const name of SETTING_NAMES) {
+    const setting: Setting<unknown> = SETTINGS[name];
+    const given = env[name]?.trim() || stored[name] || setting.default;
+    if (given && setting.secret) secrets.push(given);
+    try {
+      if (unreadable && !env[name]) refuseReads(name, unreadable);
+      else Object.defineProperty(settings, name, { value: given === undefined ? undefined : setting.parse(given) });
+    } catch (error) {
+      const problem = `${name} ${messageOf(error)}. Correct it in ${env[name] ? "the environment" : file}.`;
+      problems.push(problem);
+      refuseReads(name, problem);
+    }
+  }
+  if (isSet("COMFYUI_USER") !== isSet("COMFYUI_PASSWORD")) {
+    problems.push("Only one of COMFYUI_USER and COMFYUI_PASSWORD is set, so neither is sent. Set both.");
+  }
+  return settings as unknown as Settings;
+}

@@ -1,0 +1,57 @@
+// A change whose reply never came may still have happened. Sending it again must not make it happen twice.
+
+import { messageOf, Refusal } from "../../base/errors.ts";
+import { BridgeError, callPage, type Outcome, type PageCall } from "../../services/comfy/bridge.ts";
+import { Unreachable } from "../../services/comfy/http.ts";
+import type { Context } from "../../services/context.ts";
+import type { Applied } from "./page.ts";
+
+const UNSETTLED = "canvas-unsettled";
+const RETRY_WITHIN_MS = 30 * 60_000;
+
+interface Unsettled {
+  id: string;
+  /** Completes "It went through: …". */
+  effect: string;
+  at: number;
+}
+
+export interface Change extends PageCall {
+  tab: string;
+  /** Unset for a change that does no harm twice. */
+  effect?: string;
+}
+
+/** Refuses, once, if the last change to this tab was given up on and then went through. */
+async function settle(context: Context, tab: string): Promise<void> {
+  const earlier = await context.state.read<Unsettled>(UNSETTLED, tab);
+  if (!earlier) return;
+  const { result } = await callPage<Outcome<Applied>>(context, "settle", { id: earlier.id }, { tab });
+  await context.state.remove(UNSETTLED, tab);
+  if (!result.result || result.result.stale || Date.now() - earlier.at > RETRY_WITHIN_MS) return;
+  throw new Refusal(
+    "uncoded",
+    `The earlier call that got no answer went through after all: ${earlier.effect}. So this call did nothing. If it asks for something more, send it again.`,
+  );
+}
+
+export async function changePage<T>(context: Context, method: string, params: object, change: Change): Promise<T> {
+  const { id = crypto.randomUUID(), tab, effect } = change;
+  if (effect) await settle(context, tab);
+  const send = (): Promise<{ result: T }> => callPage<T>(context, method, params, { ...change, id });
+  try {
+    const { result } = await send().catch((error: unknown) => {
+      if (error instanceof Unreachable && error.cause === "dropped") return send();
+      throw error;
+    });
+    return result;
+  } catch (error) {
+    const isSilence = error instanceof Unreachable || (error instanceof BridgeError && error.problem === "timeout");
+    if (!effect || !(isSilence || context.signal.aborted)) throw error;
+    await context.state.write(UNSETTLED, tab, { id, effect, at: Date.now() } satisfies Unsettled);
+    throw new Refusal(
+      "uncoded",
+      `${messageOf(error)} The call may still go through; repeating it will not apply it twice.`,
+    );
+  }
+}

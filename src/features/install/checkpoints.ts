@@ -1,0 +1,111 @@
+// Records of what was installed. One also keeps the files of each pack that was replaced or removed right after it.
+import { existsSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { Refusal } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { listSome, quote } from "../../base/text.ts";
+import type { State } from "../../services/store/state.ts";
+import { keyOf } from "./locate.ts";
+import { copyRelease } from "./node-pack/files.ts";
+import type { Pack } from "./node-packs.ts";
+import type { Inventory, Package } from "./python/inventory.ts";
+
+const FORMAT = 1;
+const AUTOMATIC_KEPT = 30;
+
+export interface Checkpoint {
+  format: number;
+  id: string;
+  created: string;
+  label?: string;
+  automatic: boolean;
+  python: { path: string; version: string };
+  packages: Package[];
+  /** Paths are relative to the install. */
+  packs: Pack[];
+}
+
+export class Checkpoints {
+  private readonly kind: string;
+
+  constructor(
+    private readonly root: string,
+    private readonly state: State,
+  ) {
+    this.kind = join("checkpoints", keyOf(root));
+  }
+
+  async create(
+    inventory: Inventory,
+    packs: Pack[],
+    about: Pick<Checkpoint, "label" | "automatic">,
+  ): Promise<Checkpoint> {
+    const checkpoint: Checkpoint = {
+      format: FORMAT,
+      id: `cp-${crypto.randomUUID().slice(0, 8)}`,
+      created: new Date().toISOString(),
+      ...about,
+      python: { path: inventory.python, version: inventory.version },
+      packages: [...inventory.packages.values()],
+      packs: packs.map((pack) => ({ ...pack, path: relative(this.root, pack.path) })),
+    };
+    await this.state.write(this.kind, checkpoint.id, checkpoint);
+    return checkpoint;
+  }
+
+  /** Newest first. One that is damaged, or from a later comfy-easel, is not listed. */
+  async list(): Promise<Checkpoint[]> {
+    const ids = await this.state.ids(this.kind);
+    const all = await Promise.all(ids.map((id) => this.read(id).catch(() => undefined)));
+    return all.filter((each) => each !== undefined).sort((a, b) => b.created.localeCompare(a.created));
+  }
+
+  /** By id or, where only one has it, by label. */
+  async get(name: string): Promise<Checkpoint> {
+    if ((await this.state.ids(this.kind)).includes(name)) return this.read(name);
+    const all = await this.list();
+    const labelled = all.filter(({ label }) => label === name);
+    if (labelled.length === 1) return labelled[0] as Checkpoint;
+    const ids = (labelled.length ? labelled : all).map(({ id }) => id);
+    const cause = labelled.length ? "Several checkpoints have the label" : "This install has no checkpoint";
+    throw new Refusal("uncoded", `${cause} ${quote(name)}. Newest first: ${listSome(ids, 5) || "none"}.`);
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.state.remove(this.kind, id);
+    await rm(this.state.path(this.kind, id), { recursive: true, force: true });
+  }
+
+  /** Those that the user made are kept until the user deletes them. */
+  async prune(): Promise<void> {
+    const automatic = (await this.list()).filter((each) => each.automatic);
+    for (const { id } of automatic.slice(AUTOMATIC_KEPT)) await this.delete(id);
+  }
+
+  async keepFiles({ id }: Checkpoint, pack: Pack): Promise<void> {
+    const folder = this.filesOf(id, pack);
+    await mkdir(dirname(folder), { recursive: true });
+    if (!existsSync(folder)) await copyRelease(pack.path, folder);
+  }
+
+  /** The pack's files as they were when it was first changed after this checkpoint. */
+  keptFiles({ created }: Checkpoint, pack: Pack, all: Checkpoint[]): string | undefined {
+    const since = all.filter((each) => each.created >= created);
+    return since.map(({ id }) => this.filesOf(id, pack)).findLast((folder) => existsSync(folder));
+  }
+
+  private filesOf(id: string, pack: Pack): string {
+    return this.state.path(this.kind, id, sha256(`${pack.id} ${pack.version}`).slice(0, 12));
+  }
+
+  private async read(id: string): Promise<Checkpoint> {
+    const found = await this.state.read<Checkpoint>(this.kind, id).catch(() => undefined);
+    if (found?.format === FORMAT && Array.isArray(found.packages) && Array.isArray(found.packs)) return found;
+    const isLater = found && found.format > FORMAT;
+    throw new Refusal(
+      "uncoded",
+      `Checkpoint ${id} ${isLater ? `has format ${found.format}: update comfy-easel` : "is damaged"}.`,
+    );
+  }
+}

@@ -1,0 +1,139 @@
+// Changing the files of a Registry pack. Only those in its list are the release's; the rest are the user's, and stay.
+import { copyFile, lstat, mkdir, readdir, readFile, realpath, rename, rm, rmdir } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { ifPresent, writeAtomic } from "../../../base/files.ts";
+import { isInside } from "../../../services/workspace.ts";
+import { TRACKING } from "../node-packs.ts";
+import { staysInside } from "./archive.ts";
+
+/** Added to the name of a shipped file that the user had edited, when a release replaces it. */
+const YOURS = ".yours";
+/** ComfyUI skips it, by its ending. */
+const DRAFT = ".comfy-easel.disabled";
+
+async function listed(folder: string): Promise<string[]> {
+  const text = (await ifPresent(readFile(join(folder, TRACKING), "utf8"))) ?? "";
+  return text.replaceAll("\\", "/").split(/\r?\n/).filter(staysInside);
+}
+
+/** False where a link of the user's, such as `models` on another disk, leads the path out of the pack. */
+async function isWithin(pack: string, path: string): Promise<boolean> {
+  const real = await ifPresent(realpath(join(pack, dirname(path))));
+  return real ? isInside(await realpath(pack), real) : isWithin(pack, dirname(path));
+}
+
+/** The listed files that are really there. */
+async function shippedFiles(pack: string): Promise<string[]> {
+  const all = await listed(pack);
+  const isThere = async (path: string): Promise<boolean> =>
+    Boolean((await ifPresent(lstat(join(pack, path))))?.isFile()) && isWithin(pack, path);
+  const there = await Promise.all(all.map(isThere));
+  return all.filter((_, index) => there[index]);
+}
+
+/** Whether it holds anything of the user's: a file that is not listed, or one that is newer than the list. */
+export async function isCustomised(pack: string): Promise<boolean> {
+  const shipped = new Set([TRACKING, ...(await shippedFiles(pack))]);
+  const installed = (await lstat(join(pack, TRACKING))).mtimeMs;
+  for (const entry of await readdir(pack, { recursive: true, withFileTypes: true })) {
+    const file = join(entry.parentPath, entry.name);
+    const path = relative(pack, file).replaceAll("\\", "/");
+    if (entry.isDirectory() || path.includes("__pycache__/")) continue;
+    if (!shipped.has(path) || (await lstat(file)).mtimeMs > installed) return true;
+  }
+  return false;
+}
+
+async function same(a: string, b: string): Promise<boolean> {
+  const [first, second] = await Promise.all([a, b].map((file) => readFile(file).catch(() => undefined)));
+  return Boolean(first && second?.equals(first));
+}
+
+export async function sameRelease(a: string, b: string): Promise<boolean> {
+  for (const path of [TRACKING, ...(await shippedFiles(a))]) {
+    if (!(await same(join(a, path), join(b, path)))) return false;
+  }
+  return true;
+}
+
+async function copy(from: string, to: string): Promise<void> {
+  await mkdir(dirname(to), { recursive: true });
+  await copyFile(from, to);
+}
+
+export function dropDraft(parent: string): Promise<void> {
+  return rm(join(parent, DRAFT), { recursive: true, force: true });
+}
+
+/** Makes a new folder that appears whole or not at all. */
+export async function copyRelease(from: string, to: string): Promise<void> {
+  const draft = join(dirname(to), DRAFT);
+  await dropDraft(dirname(to));
+  try {
+    for (const path of [...(await shippedFiles(from)), TRACKING]) await copy(join(from, path), join(draft, path));
+    await rename(draft, to);
+  } finally {
+    await dropDraft(dirname(to));
+  }
+}
+
+/**
+ * Replaces the release in `pack` by the one in `source`. `base` is the present release as published, which tells
+ * what the user has edited. Returns what became of each file of the user's that was in the way.
+ */
+export async function replaceRelease(pack: string, source: string, base?: string): Promise<string[]> {
+  const old = new Set(await shippedFiles(pack));
+  const notes: string[] = [];
+  const coming = new Set<string>();
+  // What the new release drops goes first, since a file may be making way for a folder of the same name.
+  const offered = new Set(await shippedFiles(source));
+  const isEdited = async (path: string): Promise<boolean> =>
+    !!base && !(await same(join(pack, path), join(base, path)));
+  for (const path of old.difference(offered)) {
+    if (await isEdited(path)) notes.push(await setAside(pack, path));
+    await removeFile(pack, path);
+  }
+  for (const path of offered) {
+    const isTaken = !old.has(path) && (await ifPresent(lstat(join(pack, path))));
+    if (!isTaken && (await isWithin(pack, path))) coming.add(path);
+    else notes.push(`${path} is the user's own, so the release's was not written`);
+  }
+  // The list is written first, so that whatever a crash leaves behind is still known as the release's.
+  const list = coming.size === offered.size ? await readFile(join(source, TRACKING)) : [...coming].join("\n");
+  await writeAtomic(join(pack, TRACKING), list);
+  for (const path of coming) {
+    const [file, fresh] = [join(pack, path), join(source, path)];
+    if (await same(file, fresh)) continue;
+    if (base && old.has(path) && (await isEdited(path))) {
+      if (await same(fresh, join(base, path))) continue;
+      notes.push(await setAside(pack, path));
+    }
+    await dropBytecode(file);
+    await copy(fresh, file);
+    if (await same(file, file + YOURS)) await rm(file + YOURS);
+  }
+  // And again last, so that only what is edited from now on is newer than it.
+  await writeAtomic(join(pack, TRACKING), list);
+  return notes;
+}
+
+async function setAside(pack: string, path: string): Promise<string> {
+  let name = path + YOURS;
+  while (await ifPresent(lstat(join(pack, name)))) name += YOURS;
+  await copyFile(join(pack, path), join(pack, name));
+  return `the edited ${path} is now ${name}`;
+}
+
+/** Python trusts bytecode whose source has the same size and was written in the same second. */
+function dropBytecode(file: string): Promise<void> {
+  return rm(join(dirname(file), "__pycache__"), { recursive: true, force: true });
+}
+
+async function removeFile(pack: string, path: string): Promise<void> {
+  await rm(join(pack, path));
+  await dropBytecode(join(pack, path));
+  // Only an empty folder can be removed so.
+  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
+    await rmdir(join(pack, folder)).catch(() => {});
+  }
+}

@@ -1,0 +1,111 @@
+// What one request comes to for a pack's folder.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../../../base/errors.ts";
+import { quote } from "../../../base/text.ts";
+import type { Context } from "../../../services/context.ts";
+import { Registry, type RegistryPack } from "../../../services/hubs/registry.ts";
+import { copiesOf, labelOf, type Pack, plainWord, requirePack } from "../node-packs.ts";
+import { parseRequirements, type Requirements, readRequirements } from "../python/requirements.ts";
+import { fetchRelease } from "./archive.ts";
+
+export interface PackRequest {
+  id: string;
+  version?: string;
+  /** Default: install. */
+  action?: "install" | "update" | "repair";
+}
+
+export interface PackStep extends Requirements {
+  id: string;
+  /** For the person. */
+  text: string;
+  /** The copy on disk, if there is one. */
+  present?: Pack;
+  /** The files to put there. */
+  release?: { version: string; folder: string };
+  enable?: boolean;
+  hasScript?: boolean;
+}
+
+const NOTHING: Requirements = { wanted: [], leftOut: [] };
+
+export async function planPack(request: PackRequest, packs: Pack[], context: Context): Promise<PackStep> {
+  const { action = "install" } = request;
+  const [, id = "", pinned] = /^(.*?)(?:@(v?\d.*|latest))?$/s.exec(request.id.trim()) ?? [];
+  const version = request.version ?? pinned;
+  const present = action === "install" ? copiesOf(id, packs)[0] : requirePack(id, packs);
+  const keepsFiles = action === "repair" || (action === "install" && (!version || version === present?.version));
+  if (present && keepsFiles) return keep(present, action);
+  if (present && present.origin !== "registry") throw notFromRegistry(present);
+
+  const { pack, release } = await new Registry(context.settings, context.signal).release(present?.id ?? id, version);
+  if (!plainWord(pack.id) || !plainWord(release.version))
+    throw new Refusal("uncoded", `${quote(pack.id)} cannot name a folder.`);
+  const twin = present ? undefined : packs.find((each) => sameRepository(each, pack));
+  if (twin && version) throw notFromRegistry(twin);
+  if (twin) return keep(twin, action);
+  const order = release.version.localeCompare(present?.version ?? "", "en", { numeric: true });
+  // "Latest" never moves a pack backwards.
+  if (present && (order === 0 || (order < 0 && (version ?? "latest") === "latest"))) return keep(present, action);
+
+  const folder = await fetchRelease(pack.id, release, context);
+  const requirements =
+    (await readRequirements(folder, pack.id)) ??
+    parseRequirements((release.dependencies ?? []).join("\n"), `the Registry's dependencies of ${pack.id}`);
+  const enable = action === "install" && present?.enabled === false;
+  const verb = present ? `Move ${labelOf(present)} to` : `Install ${pack.id}`;
+  const unscanned = /pending/i.test(release.status ?? "") ? ", not yet scanned by the Registry" : "";
+  return {
+    ...requirements,
+    id: pack.id.toLowerCase(),
+    text: `${verb} ${release.version} (publisher ${quote(pack.publisher?.id)}${unscanned})${enable ? " and enable it" : ""}.`,
+    present,
+    release: { version: release.version, folder },
+    enable,
+    hasScript: existsSync(join(folder, "install.py")),
+  };
+}
+
+async function keep(present: Pack, action: PackRequest["action"]): Promise<PackStep> {
+  const { id, path, enabled } = present;
+  if (action !== "repair" && (enabled || action === "update")) {
+    return {
+      ...NOTHING,
+      id,
+      present,
+      text: `${labelOf(present)} is already ${action === "update" ? "up to date" : "installed"}.`,
+    };
+  }
+  const requirements = (await readRequirements(path, id)) ?? NOTHING;
+  const text = action === "repair" ? `Repair the requirements of ${labelOf(present)}.` : `Enable ${labelOf(present)}.`;
+  return { ...requirements, id, present, text, enable: action === "install" };
+}
+
+/** A second copy under another folder name would define every node twice. */
+function sameRepository(pack: Pack, { repository }: RegistryPack): boolean {
+  const plain = (url?: string): string | undefined =>
+    url
+      ?.toLowerCase()
+      .replace(/^\w+:\/\/|^git@|(\.git)?\/*$/g, "")
+      .replace(":", "/");
+  return pack.origin !== "registry" && Boolean(repository) && plain(pack.repository) === plain(repository);
+}
+
+function notFromRegistry({ path, origin }: Pack): Refusal {
+  const how = origin === "git" ? "is a git checkout: update it with git" : "was copied in by hand: replace it by hand";
+  return new Refusal("uncoded", `${path} ${how}, then use action repair for its requirements.`);
+}
+
+/** The release as published, which shows what the user has edited since. Undefined if it cannot be had. */
+export async function publishedFiles({ id, version }: Pack, context: Context): Promise<string | undefined> {
+  try {
+    const release = (await new Registry(context.settings, context.signal).versions(id)).find(
+      (each) => each.version === version,
+    );
+    return release && (await fetchRelease(id, release, context));
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

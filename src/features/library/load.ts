@@ -1,0 +1,36 @@
+// An opened workflow as a document, together with the node definitions that give it meaning.
+import type { Context } from "../../services/context.ts";
+import type { Opened } from "../../services/opened.ts";
+import type { Catalogue } from "../../workflow/catalogue.ts";
+import type { Document } from "../../workflow/document.ts";
+import { nodeTypes, toDocument } from "../../workflow/read.ts";
+import { reconcile } from "../../workflow/reconcile.ts";
+
+export interface Loaded {
+  /** The opened file's own document: copy it before an edit. */
+  document: Document;
+  catalogue: Catalogue;
+}
+
+/**
+ * Runs `use` on the workflow. If that refuses or `isBad` says so while the definitions came from the cache,
+ * it runs again on fresh ones, so it must have no effects that cannot be repeated.
+ */
+export function withLoaded<T>(
+  { file, ran }: Opened,
+  { comfy }: Context,
+  use: (loaded: Loaded) => T | Promise<T>,
+  isBad: (result: T) => boolean,
+  /** Classes that `use` may add to the graph. */
+  moreTypes: readonly string[] = [],
+): Promise<T> {
+  const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : []), ...moreTypes];
+  return comfy.catalogue.checked(
+    types,
+    (catalogue) => {
+      const document = toDocument(file, catalogue);
+      return use({ document: ran ? reconcile(document, ran, catalogue) : document, catalogue });
+    },
+    isBad,
+  );
+}

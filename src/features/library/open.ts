@@ -1,0 +1,24 @@
+// From a `workflow_ref` to the workflow that it names. Nothing is cached: what runs is what is there now.
+
+import { Refusal } from "../../base/errors.ts";
+import type { Context } from "../../services/context.ts";
+import type { Opened } from "../../services/opened.ts";
+
+export async function openWorkflow(given: string | undefined, context: Context): Promise<Opened> {
+  const ref = given?.trim() || context.settings.COMFYUI_DEFAULT_WORKFLOW;
+  if (!ref) {
+    throw new Refusal(
+      "uncoded",
+      'Give a workflow_ref, such as "auto:text-to-image" or one from comfyui_discover_workflows, or set COMFYUI_DEFAULT_WORKFLOW.',
+    );
+  }
+  if (ref.startsWith("{"))
+    throw new Refusal(
+      "uncoded",
+      "workflow_ref takes a reference, not a graph. Save the JSON to a file and give its path.",
+    );
+  const [, scheme = "", name = ""] = /^(\w+):\s*(.*)$/s.exec(ref) ?? [];
+  const kind = scheme.toLowerCase();
+  const source = Object.hasOwn(context.references, kind) && context.references[kind];
+  return source ? (await source()).open(name, context) : (await import("./sources/named.ts")).open(ref, context);
+}

@@ -1,0 +1,39 @@
+// A reference with no scheme: a path, or the bare name of a workflow here or on the server.
+import { existsSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { Refusal } from "../../../base/errors.ts";
+import { typedPath } from "../../../base/settings.ts";
+import { listSome, nearest, quote } from "../../../base/text.ts";
+import { Unreachable } from "../../../services/comfy/http.ts";
+import type { Context } from "../../../services/context.ts";
+import type { Opened } from "../../../services/opened.ts";
+import { localJsonFiles } from "../local.ts";
+import { openFile } from "./file.ts";
+import { open as openSaved, savedWorkflowRefs } from "./server.ts";
+
+const comparable = (ref: string): string =>
+  `/${ref.replace(/[\\:]/g, "/").replace(/\.json$/i, "")}`.normalize().toLowerCase();
+
+export async function open(name: string, context: Context): Promise<Opened> {
+  const path = context.workspace.resolve(name);
+  if (isAbsolute(typedPath(name)) || (existsSync(path) && statSync(path).isFile())) return openFile(path);
+
+  const saved = savedWorkflowRefs(context).catch((error: unknown) => {
+    if (error instanceof Unreachable) return [];
+    throw error;
+  });
+  const known = (await Promise.all([localJsonFiles(context), saved])).flat();
+  const [match, ...others] = known.filter((ref) => comparable(ref).endsWith(comparable(typedPath(name))));
+  if (match && others.length)
+    throw new Refusal(
+      "uncoded",
+      `${quote(name)} could be any of these; give one in full: ${listSome([match, ...others])}.`,
+    );
+  if (match) return match.startsWith("server:") ? openSaved(match.slice("server:".length), context) : openFile(match);
+
+  const guesses = known.length ? ` Nearest: ${nearest(name, known, 3).join(", ")}.` : "";
+  throw new Refusal(
+    "uncoded",
+    `No workflow ${quote(name)} is in ${context.workspace.root} or saved on the server.${guesses} comfyui_discover_workflows searches templates too.`,
+  );
+}

@@ -1,0 +1,35 @@
+// `template:default/<name>` and `template:<pack>/<name>`: the server's gallery, and node packs' examples.
+
+import { Refusal } from "../../../base/errors.ts";
+import { nearest } from "../../../base/text.ts";
+import { CORE_TEMPLATES as CORE, gallery, packExamples } from "../../../services/comfy/templates.ts";
+import type { Context } from "../../../services/context.ts";
+import { type Opened, parseFrom } from "../../../services/opened.ts";
+
+export async function open(given: string, context: Context): Promise<Opened> {
+  const [, pack = CORE, name = ""] = /^(?:([^/]+)\/)?(.*?)(?:\.json)?$/s.exec(given) ?? [];
+  const ref = `template:${pack}/${name}`;
+  const folder = pack === CORE ? "/templates" : `/api/workflow_templates/${encodeURIComponent(pack)}`;
+  const text =
+    pack === ".." ? undefined : await context.comfy.files.readText(`${folder}/${encodeURIComponent(name)}.json`, ref);
+  if (text !== undefined) return { ref, file: parseFrom(ref, text) };
+
+  const known = await templateRefs(context);
+  if (known.includes(ref))
+    throw new Refusal(
+      "uncoded",
+      `The server lists ${ref} but does not serve it, as when its pack failed to load. See comfyui_logs.`,
+    );
+  throw new Refusal(
+    "uncoded",
+    `There is no ${ref}. ${known.length ? `Nearest: ${nearest(ref, known, 3).join(", ")}` : "This server has no templates"}.`,
+  );
+}
+
+async function templateRefs({ comfy }: Context): Promise<string[]> {
+  const [sections, examples] = await Promise.all([gallery(comfy.http), packExamples(comfy.http)]);
+  const core = sections.flatMap((section) => section.templates.map((template) => template.name));
+  return Object.entries({ ...examples, [CORE]: core }).flatMap(([pack, names]) =>
+    names.map((name) => `template:${pack}/${name}`),
+  );
+}

@@ -1,0 +1,211 @@
+// Fetching one file to disk: resumed, hashed on the way, and given its name only once it is known to be right.
+import { createHash, type Hash } from "node:crypto";
+import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, Refusal } from "../../../base/errors.ts";
+import { ifPresent } from "../../../base/files.ts";
+import { sha256 } from "../../../base/hash.ts";
+import { release } from "../../../base/runtime/memory.ts";
+import { formatBytes } from "../../../base/text.ts";
+import { Unreachable } from "../../../services/comfy/http.ts";
+import type { Context } from "../../../services/context.ts";
+import { contentFault } from "../../../services/hubs/formats.ts";
+import { checkCeiling, type Remote, wholeSize } from "../../../services/hubs/remote.ts";
+import { loginHint, request, shown } from "../../../services/hubs/request.ts";
+import { startMeter } from "./meter.ts";
+
+const BLOCK_BYTES = 2 ** 21;
+/** Left to the end, flushing a large file would take as long again as fetching it. */
+const FLUSH_EVERY_BYTES = 2 ** 28;
+
+export const RESUMABLE = "What was fetched stays in a .part file in the model's folder. Repeat the call to resume.";
+
+export interface Patience {
+  /** How long a connection may bring nothing. */
+  stallMs: number;
+  /** The pause before each further try. A try that brings bytes starts the list afresh. */
+  retryMs: number[];
+}
+
+const PATIENCE: Patience = { stallMs: 30_000, retryMs: [200, 1000, 3000, 10_000, 30_000] };
+
+export interface Transferred {
+  size: number;
+  sha256: string;
+  /** How much an earlier try had fetched. */
+  resumedAt: number;
+}
+
+/** The name tells which content it is part of, so the bytes of two versions of a file never mix. */
+function partPath(target: string, { sha256: hash, url, validator, size }: Remote): string {
+  return `${target}.${sha256(hash ?? `${url} ${validator} ${size}`).slice(0, 8)}.part`;
+}
+
+export async function bytesFetched(target: string, remote: Remote): Promise<number> {
+  return (await ifPresent(stat(partPath(target, remote))))?.size ?? 0;
+}
+
+async function digest(file: FileHandle, signal: AbortSignal): Promise<{ hash: Hash; size: number }> {
+  const [hash, block] = [createHash("sha256"), Buffer.allocUnsafe(BLOCK_BYTES)];
+  for (let size = 0; ; signal.throwIfAborted()) {
+    const { bytesRead } = await file.read(block, 0, BLOCK_BYTES, size);
+    if (bytesRead === 0) return { hash, size };
+    hash.update(block.subarray(0, bytesRead));
+    size += bytesRead;
+  }
+}
+
+export async function hashOfFile(path: string, signal: AbortSignal): Promise<string> {
+  await using file = await open(path);
+  return (await digest(file, signal)).hash.digest("hex");
+}
+
+/** A partial file, with the hash of all that is in it. */
+class Part {
+  private writing: Promise<unknown> = Promise.resolve();
+  private flushing: Promise<unknown> = Promise.resolve();
+  private flushedAt = 0;
+
+  constructor(
+    private readonly file: FileHandle,
+    public hash: Hash,
+    public size: number,
+  ) {}
+
+  /** Returns while the chunk is still being written, so that the disk works during the next one's hashing. */
+  async append(chunk: Uint8Array): Promise<void> {
+    this.hash.update(chunk);
+    await this.writing;
+    this.writing = this.write(chunk, this.size);
+    this.size += chunk.length;
+    if (this.size - this.flushedAt > FLUSH_EVERY_BYTES) {
+      this.flushedAt = this.size;
+      this.flushing = this.flushing.then(() => this.file.datasync());
+    }
+    // Their failures are met at the next wait.
+    for (const pending of [this.writing, this.flushing]) pending.catch(() => {});
+  }
+
+  async settle(): Promise<void> {
+    await Promise.all([this.writing, this.flushing]);
+    await this.file.datasync();
+  }
+
+  async empty(): Promise<void> {
+    await this.writing;
+    await this.file.truncate(0);
+    [this.hash, this.size, this.flushedAt] = [createHash("sha256"), 0, 0];
+  }
+
+  private async write(chunk: Uint8Array, at: number): Promise<void> {
+    for (let done = 0; done < chunk.length; )
+      done += (await this.file.write(chunk, done, chunk.length - done, at + done)).bytesWritten;
+    release(chunk);
+  }
+}
+
+/** Where the answer's bytes belong. An answer that is not this file must not wipe or join the part. */
+function startOf(response: Response, remote: Remote, have: number): number {
+  const start = response.status === 206 ? Number(/\d+/.exec(response.headers.get("content-range") ?? "")?.[0]) : 0;
+  const size = wholeSize(response);
+  if (response.headers.get("content-type")?.includes("text/html"))
+    throw new Refusal("uncoded", `${shown(remote.url)} now gives a web page. ${loginHint(remote)}`);
+  const validator = response.headers.get("etag") ?? response.headers.get("last-modified") ?? undefined;
+  const isOther = (remote.exact && size && size !== remote.size) || (!remote.sha256 && validator !== remote.validator);
+  if (isOther) throw new Refusal("uncoded", `${shown(remote.url)} changed during the download. Repeat the call.`);
+  if (start !== 0 && start !== have)
+    throw new Refusal("uncoded", `${remote.url.host} sent another part than the one asked for.`);
+  return start;
+}
+
+/** One connection, from where the part ends. Each starts at the first link, since a signed one expires. */
+async function fetchRest(remote: Remote, part: Part, { settings, signal }: Context, stallMs: number): Promise<void> {
+  const stop = new AbortController();
+  const reach = { settings, signal: AbortSignal.any([signal, stop.signal]) };
+  const { response } = await request(remote, part.size ? { range: `bytes=${part.size}-` } : {}, reach);
+  const stall = setTimeout(() => stop.abort(), stallMs);
+  const broken = (error: unknown): never => {
+    signal.throwIfAborted();
+    throw new Unreachable(stop.signal.aborted ? "it stalled" : messageOf(error).replace(/https?:\S+/, ""), "dropped");
+  };
+  try {
+    if (startOf(response, remote, part.size) === 0) await part.empty();
+    for (const reader = response.body?.getReader(); reader; stall.refresh()) {
+      const { value } = await reader.read().catch(broken);
+      if (!value) break;
+      if (remote.exact && part.size + value.length > (remote.size ?? 0))
+        throw new Refusal("uncoded", `${remote.url.host} sent more than the file's size.`);
+      checkCeiling(part.size + value.length, settings);
+      await part.append(value);
+    }
+  } finally {
+    clearTimeout(stall);
+    stop.abort();
+  }
+  if (remote.exact && part.size !== remote.size) throw new Unreachable("it ended early", "dropped");
+}
+
+async function fill(remote: Remote, part: Part, context: Context, { stallMs, retryMs }: Patience): Promise<void> {
+  for (let failures = 0, furthest = part.size; !remote.exact || part.size !== remote.size; ) {
+    try {
+      return await fetchRest(remote, part, context, stallMs);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      if (part.size > furthest) [failures, furthest] = [0, part.size];
+      const pause = retryMs[failures++];
+      if (pause === undefined) {
+        throw new Refusal(
+          "uncoded",
+          `The download from ${remote.url.host} broke off at ${formatBytes(part.size)} (${error.message}). Repeat the call to resume it.`,
+        );
+      }
+      await sleep(pause, undefined, { signal: context.signal });
+    }
+  }
+}
+
+async function fetchPart(remote: Remote, path: string, name: string, context: Context, patience: Patience) {
+  await using file = await open(path, (await ifPresent(stat(path))) ? "r+" : "wx+");
+  context.progress({ message: `${name}: starting` });
+  const { hash, size: resumedAt } = await digest(file, context.signal);
+  const part = new Part(file, hash, resumedAt);
+  // Without its exact size, a part cannot be told from the whole.
+  if (!remote.exact) await part.empty();
+  const stopMeter = startMeter(name, () => part.size, remote.size, context.progress);
+  try {
+    await fill(remote, part, context, patience);
+  } finally {
+    stopMeter();
+    await part.settle();
+  }
+  return { size: part.size, sha256: part.hash.digest("hex"), resumedAt: remote.exact ? resumedAt : 0 };
+}
+
+/** The caller holds the lock on `target`. What breaks off is kept to be resumed; what is wrong is deleted. */
+export async function transfer(
+  remote: Remote,
+  target: string,
+  context: Context,
+  patience = PATIENCE,
+): Promise<Transferred> {
+  const [folder, name, path] = [dirname(target), basename(target), partPath(target, remote)];
+  await mkdir(folder, { recursive: true });
+  for (const other of await readdir(folder))
+    if (other.replace(/\.[0-9a-f]{8}\.part$/, "/") === `${name}/` && other !== basename(path))
+      await rm(join(folder, other));
+
+  const done = await fetchPart(remote, path, name, context, patience);
+  const fault =
+    remote.sha256 && remote.sha256 !== done.sha256
+      ? `its SHA-256 is ${done.sha256}, and should be ${remote.sha256}`
+      : await contentFault(path, remote.format);
+  if (fault) {
+    await rm(path);
+    throw new Refusal("uncoded", `The download of ${shown(remote.url)} was deleted, because ${fault}.`);
+  }
+  if (await ifPresent(stat(target)))
+    throw new Refusal("uncoded", `${target} appeared meanwhile and is kept. The download is ${path}.`);
+  await rename(path, target);
+  return done;
+}

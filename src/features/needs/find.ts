@@ -1,0 +1,107 @@
+// All that a workflow lacks on this server.
+
+import { unlessRefused } from "../../base/errors.ts";
+import type { Manifest } from "../../bundled/manifest.ts";
+import type { Context } from "../../services/context.ts";
+import { isController } from "../../workflow/compile/everywhere.ts";
+import { compile } from "../../workflow/compile/index.ts";
+import { nodeAt } from "../../workflow/instances.ts";
+import { quirkOf } from "../../workflow/nodes/quirks.ts";
+import { Wiring } from "../../workflow/parameters/wiring.ts";
+import { View } from "../../workflow/view.ts";
+import type { Loaded } from "../library/load.ts";
+import { addKnownSources, entryName } from "./bundled.ts";
+import { nodesOf } from "./claims.ts";
+import { type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
+import { findOrigins, isSamePack, type Origins, type PackNeed, packNamed } from "./node-packs.ts";
+
+export interface Needs {
+  /** The types that nodes which would run have, and the server does not. */
+  missingTypes: string[];
+  packs: PackNeed[];
+  /** Missing types whose pack is unknown. */
+  unresolved: string[];
+  models: ModelNeed[];
+  inputs: InputNeed[];
+  /** The server is too old for these built-in types, or for the manifest. */
+  update?: { has?: string; savedWith?: string; types: string[] };
+}
+
+export const NOTHING: Needs = { missingTypes: [], packs: [], unresolved: [], models: [], inputs: [] };
+
+const byVersion = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+
+async function serverVersion({ comfy }: Context): Promise<string | undefined> {
+  return (await comfy.stats()).system.comfyui_version?.replace(/^v/, "");
+}
+
+async function updateFor(builtIn: Origins["builtIn"], context: Context): Promise<Needs["update"]> {
+  if (builtIn.length === 0) return undefined;
+  const versions = builtIn.flatMap(({ version }) => version ?? []).sort(byVersion);
+  return { has: await serverVersion(context), savedWith: versions.at(-1), types: builtIn.map(({ type }) => type) };
+}
+
+/** Asks no service but Manager and the Registry, and does without them once the context's signal aborts. */
+export async function findNeeds(loaded: Loaded, context: Context): Promise<Needs> {
+  const { document, catalogue } = loaded;
+  const wiring = new Wiring(document, compile(document, catalogue), catalogue);
+  const { prompt, missingTypes } = wiring.compiled;
+  const nodes = nodesOf(document);
+  const absent = nodes.filter((node) => !catalogue.has(node.type) && !quirkOf(node)?.role && !isController(node));
+  const running = new Set(missingTypes);
+  const missing = new Map(absent.map(({ type }) => [type, running.has(type)]));
+  const view = new View(document, catalogue);
+  const uninstalled = [...wiring.feeding]
+    .filter((id) => running.has(prompt[id]?.class_type ?? ""))
+    .flatMap((id) => unlessRefused(() => nodeAt(view, id.split(":")).node) ?? []);
+
+  const [{ packs, builtIn, unresolved }, models, inputs] = await Promise.all([
+    findOrigins(loaded, nodes, missing, context),
+    modelNeeds(document, wiring, { nodes, uninstalled }, context.comfy),
+    missingInputs(wiring, context.comfy),
+  ]);
+  await addKnownSources(models);
+  const update = await updateFor(
+    builtIn.filter(({ type }) => running.has(type)),
+    context,
+  );
+  return { missingTypes, packs, unresolved, models, inputs, update };
+}
+
+/** A manifest's word on a pack or a model replaces the workflow's, and all that it lists is needed. */
+export async function withManifest(needs: Needs, manifest: Manifest, context: Context): Promise<Needs> {
+  const onServer = modelFinder(context.comfy);
+  const models = await Promise.all(
+    manifest.models.map(async (entry): Promise<ModelNeed> => {
+      const [name, { filename: _, ...source }] = [entryName(entry), entry];
+      return { ...source, name, present: !!name && (await onServer(name, source.folder)) };
+    }),
+  );
+  const packs = needs.packs.map((pack) => ({ ...pack }));
+  const unresolved = [...needs.unresolved];
+  for (const entry of manifest.custom_nodes) {
+    const name = packNamed(entry);
+    const known = name && packs.find((pack) => isSamePack(pack, name));
+    if (!name) unresolved.push(entry);
+    else if (!known) packs.push({ ...name, state: "missing", types: [] });
+    else if (known.state !== "installed" || name.version)
+      Object.assign(known, { version: name.version, state: "missing", inactive: undefined });
+  }
+  const has = manifest.comfyui && (await serverVersion(context));
+  const isOld = has && byVersion(has, manifest.comfyui ?? "") < 0;
+  return {
+    ...needs,
+    packs,
+    unresolved,
+    models: [...models, ...needs.models.filter(({ name }) => !models.some((model) => model.name === name))],
+    update: isOld ? { has, savedWith: manifest.comfyui, types: needs.update?.types ?? [] } : needs.update,
+  };
+}
+
+export function lackingPacks({ packs }: Needs, inactive = false): PackNeed[] {
+  return packs.filter((pack) => pack.state === "missing" && (inactive || !pack.inactive));
+}
+
+export function lackingModels({ models }: Needs, inactive = false): ModelNeed[] {
+  return models.filter((model) => !model.present && (inactive || !model.inactive));
+}

@@ -1,0 +1,70 @@
+// A quick look at what a workflow lacks, for tools that describe it.
+
+import { lines } from "../../base/text.ts";
+import { readPack } from "../../bundled/index.ts";
+import { totalBytesOf } from "../../bundled/manifest.ts";
+import { CORE_TEMPLATES, gallery } from "../../services/comfy/templates.ts";
+import type { Context, Reply } from "../../services/context.ts";
+import { findRemote } from "../../services/hubs/remote.ts";
+import type { Loaded } from "../library/load.ts";
+import { describeNeeds } from "./describe.ts";
+import { findNeeds, lackingModels, lackingPacks, type Needs } from "./find.ts";
+
+/** How long a description waits for the internet. */
+const PATIENCE_MS = 2500;
+const MAX_SIZE_LOOKUPS = 24;
+
+/** By link. Published files do not change size. */
+const knownSizes = new Map<string, number | undefined>();
+
+async function addSizes(needs: Needs, context: Context): Promise<void> {
+  const lookups = lackingModels(needs)
+    .slice(0, MAX_SIZE_LOOKUPS)
+    .map(async (model) => {
+      const { url, name } = model;
+      if (!url) return;
+      if (!knownSizes.has(url)) knownSizes.set(url, (await findRemote({ url, filename: name }, context)).size);
+      model.size = knownSizes.get(url) ?? model.size;
+    });
+  // A name lookup cannot be aborted, so it is left behind.
+  const givenUp = new Promise((resolve) => context.signal.addEventListener("abort", resolve));
+  await Promise.race([Promise.allSettled(lookups), givenUp]);
+}
+
+/** Of all of a template's or a bundled pack's models together. */
+async function publishedSize(ref: string | undefined, { comfy }: Context): Promise<number | undefined> {
+  if (ref?.startsWith("pack:")) return totalBytesOf((await readPack(ref)).manifest);
+  const prefix = `template:${CORE_TEMPLATES}/`;
+  if (!ref?.startsWith(prefix)) return undefined;
+  const templates = (await gallery(comfy.http)).flatMap((section) => section.templates);
+  return templates.find(({ name }) => prefix + name === ref)?.size;
+}
+
+/** Needs with the sizes that can be learnt in a moment. Without the internet, what the file and the server know. */
+export async function quickNeeds(
+  loaded: Loaded,
+  context: Context,
+  ref?: string,
+): Promise<{ needs: Needs; text: string }> {
+  const hurried = (): Context => ({
+    ...context,
+    signal: AbortSignal.any([context.signal, AbortSignal.timeout(PATIENCE_MS)]),
+  });
+  const first = hurried();
+  const needs = await findNeeds(loaded, first);
+  // If the Registry has just failed to answer in time, no hub will.
+  if (!first.signal.aborted) await addSizes(needs, hurried());
+  const isUnsized = lackingModels(needs).some(({ size }) => !size);
+  return { needs, text: describeNeeds(needs, isUnsized ? await publishedSize(ref, context) : undefined) };
+}
+
+/** A few lines and the next step; undefined when nothing lacks. */
+export async function summarizeNeeds(loaded: Loaded, context: Context, ref?: string): Promise<Reply | undefined> {
+  const { needs, text } = await quickNeeds(loaded, context, ref);
+  const fetchable = [
+    lackingPacks(needs).length > 0 && "the packs",
+    lackingModels(needs).some(({ url }) => url) && "the models that have a link",
+  ].filter(Boolean);
+  const next = fetchable.length && `comfyui_apply_manifest plans the install of ${fetchable.join(" and ")}.`;
+  return text ? { text: lines(text, next), data: needs } : undefined;
+}

@@ -1,0 +1,162 @@
+// The model files and input files that a workflow names, and which of them the server has.
+
+import { isObject } from "../../base/json.ts";
+import type { Comfy } from "../../services/comfy/index.ts";
+import type { ServerFile } from "../../services/comfy/job.ts";
+import { baseName } from "../../services/hubs/hub.ts";
+import type { Document, GraphNode } from "../../workflow/document.ts";
+import { quirkOf } from "../../workflow/nodes/quirks.ts";
+import { matchChoice } from "../../workflow/parameters/spelling.ts";
+import type { Wiring } from "../../workflow/parameters/wiring.ts";
+import { declaredInputs, optionsOf } from "../../workflow/validate/declared.ts";
+import { isModelFile, mediaFault, mediaKindOf } from "../../workflow/validate/values.ts";
+import { declaredModels, type ModelSource, modelSources } from "./claims.ts";
+
+export interface ModelNeed extends ModelSource {
+  /** As the workflow names it, with any subfolder. */
+  name: string;
+  present: boolean;
+  /** Only nodes that would not run name it. */
+  inactive?: true;
+}
+
+/** A model file as one node names it. */
+interface Mention {
+  name: string;
+  /** `Class.input`, or the class alone. */
+  place: string;
+  /** What the loader offers, where the server has that loader. */
+  choices?: unknown[];
+  inactive?: true;
+}
+
+/** For a file that declares no folder: the first row that fits the place where it is named. */
+const USUAL_FOLDERS: [place: RegExp, folder: string][] = [
+  [/lora/i, "loras"],
+  [/clip_?vision/i, "clip_vision"],
+  [/ipadapter/i, "ipadapter"],
+  [/\.ckpt_name|^CheckpointLoader\w*$/, "checkpoints"],
+  [/\.vae(_name)?$|VAELoader\w*$/, "vae"],
+  [/\.unet_name|^U[Nn][Ee][Tt]Loader|^DiffusionModelLoader/, "diffusion_models"],
+  [/\.clip_name|\.text_encoder|CLIPLoader/, "text_encoders"],
+  [/control_?net/i, "controlnet"],
+  [/^LatentUpscaleModelLoader/, "latent_upscale_models"],
+  [/Upscale ?Model ?Loader/, "upscale_models"],
+  [/^StyleModelLoader/, "style_models"],
+  [/^ModelPatchLoader/, "model_patches"],
+  [/^AudioEncoderLoader/, "audio_encoders"],
+  [/^GLIGENLoader/, "gligen"],
+  [/^HypernetworkLoader/, "hypernetworks"],
+  [/^PhotoMakerLoader/, "photomaker"],
+  [/^SAMLoader/, "sams"],
+  [/^UltralyticsDetectorProvider/, "ultralytics"],
+];
+
+/** A LoRA stack keeps its names in rows, each with a switch of its own. */
+function modelNames(value: unknown, depth = 0): string[] {
+  if (typeof value === "string")
+    return value.length < 256 && isModelFile(value) && !/\n|:\/\//.test(value) ? [value] : [];
+  if (typeof value !== "object" || !value || depth > 3 || (isObject(value) && value.on === false)) return [];
+  return Object.values(value).flatMap((inner) => modelNames(inner, depth + 1));
+}
+
+/** Each literal input of each installed node that the server would check. */
+function checkedInputs({ compiled, catalogue, feeding }: Wiring) {
+  return Object.entries(compiled.prompt).flatMap(([id, { class_type: type, inputs }]) => {
+    const def = feeding.has(id) && catalogue.get(type);
+    if (!def) return [];
+    const declared = declaredInputs(def, inputs);
+    const literals = Object.entries(inputs).filter(([, value]) => !Array.isArray(value));
+    return literals.map(([input, value]) => ({ type, input, value, spec: declared.get(input)?.spec }));
+  });
+}
+
+function mentionsIn(wiring: Wiring, nodes: GraphNode[], running: GraphNode[], declared: Set<string>): Mention[] {
+  const checked = checkedInputs(wiring).flatMap(({ type, input, value, spec }) => {
+    const choices = spec && !spec[1]?.remote ? optionsOf(spec) : undefined;
+    // Free text may hold a model's name without loading it, as a caption for the saved image does.
+    const names = modelNames(value).filter((name) => spec?.[0] !== "STRING" || declared.has(baseName(name)));
+    return names.map((name) => ({ name, place: `${type}.${input}`, choices }));
+  });
+  const saved = (node: GraphNode): Mention[] =>
+    quirkOf(node)?.role === "inert" ? [] : modelNames(node.widgets_values).map((name) => ({ name, place: node.type }));
+  // Without a definition, an uninstalled node's values have no names. A subgraph's instance may hold them instead.
+  const unknown = Object.entries(wiring.compiled.prompt)
+    .filter(([id, node]) => wiring.feeding.has(id) && !wiring.catalogue.has(node.class_type))
+    .flatMap(([, node]) => modelNames(node.inputs).map((name) => ({ name, place: node.class_type })));
+  const rest = nodes.flatMap(saved).map((mention): Mention => ({ ...mention, inactive: true }));
+  return [...checked, ...unknown, ...running.flatMap(saved), ...rest];
+}
+
+/** As a run finds it: with either slash, or in the one subfolder that has a file of that name. */
+export function isListed(name: string, listed: unknown[]): boolean {
+  const sameName = listed.filter((each) => baseName(String(each)) === baseName(name));
+  return matchChoice(name, sameName) !== undefined;
+}
+
+/** Whether the server lists a file, in one folder or in any. Each folder is read once. */
+export function modelFinder({ files }: Comfy): (name: string, folder?: string) => Promise<boolean> {
+  const lists = new Map<string, Promise<string[] | undefined>>();
+  let all: Promise<string[]> | undefined;
+  return async (name, folder) => {
+    all ??= files.modelFolders();
+    const known = await all;
+    // A pack lists its own formats under folder names of its own, such as `unet_gguf`.
+    const folders = folder && known.includes(folder) && !/\.(gguf|onnx)$/i.test(name) ? [folder] : known;
+    for (const each of folders) if (!lists.has(each)) lists.set(each, files.models(each));
+    return (await Promise.all(folders.map((each) => lists.get(each)))).some((list) => isListed(name, list ?? []));
+  };
+}
+
+/** `uninstalled` are the nodes of unknown type that would run. */
+export function modelNeeds(
+  document: Document,
+  wiring: Wiring,
+  { nodes, uninstalled }: { nodes: GraphNode[]; uninstalled: GraphNode[] },
+  comfy: Comfy,
+): Promise<ModelNeed[]> {
+  const sources = modelSources(document, nodes);
+  const onServer = modelFinder(comfy);
+  const listed = declaredModels(document.models).map(([name]): Mention => ({ name, place: "", inactive: true }));
+  const mentions = [...mentionsIn(wiring, nodes, uninstalled, new Set(sources.keys())), ...listed];
+  return Promise.all(
+    Array.from(
+      Map.groupBy(mentions, ({ name }) => name.replaceAll("\\", "/")),
+      async ([name, all]) => {
+        const { place, inactive } = all[0] as Mention;
+        const source = sources.get(baseName(name));
+        const folder = source?.folder ?? USUAL_FOLDERS.find(([fits]) => fits.test(place))?.[1];
+        const offers = all.flatMap(({ choices }) => (choices ? [choices] : []));
+        const present = offers.length
+          ? offers.every((choices) => isListed(name, choices))
+          : await onServer(name, folder);
+        return { name, ...source, folder, present, ...(inactive && { inactive }) };
+      },
+    ),
+  );
+}
+
+export interface InputNeed {
+  name: string;
+  kind: string;
+}
+
+/** Images, videos and sounds that the workflow loads and the server's input folder lacks. */
+export async function missingInputs(wiring: Wiring, comfy: Comfy): Promise<InputNeed[]> {
+  const missing = new Map<string, InputNeed>();
+  for (const { type, input, value, spec } of checkedInputs(wiring)) {
+    const kind = spec && mediaKindOf(type, input, spec);
+    if (!kind || typeof value !== "string") continue;
+    if (mediaFault(value, spec, kind) || (!optionsOf(spec)?.includes(value) && !(await isStored(value, comfy))))
+      missing.set(value, { name: value, kind });
+  }
+  return [...missing.values()];
+}
+
+/** Loaders list only the top of the input folder, so any other file has to be asked for. */
+async function isStored(value: string, { files }: Comfy): Promise<boolean> {
+  const [, filename = value, type = "input"] = /^(.*) \[(input|output|temp)\]$/s.exec(value) ?? [];
+  const response = await files.view({ filename, subfolder: "", type } as ServerFile).catch(() => undefined);
+  await response?.body?.cancel();
+  return response !== undefined;
+}

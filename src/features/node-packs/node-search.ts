@@ -1,0 +1,95 @@
+import { lines, matcher, type PageRequest, pageOf, quote } from "../../base/text.ts";
+import type { Context, Reply } from "../../services/context.ts";
+import { type Catalogue, type NodeDef, typeName } from "../../workflow/catalogue.ts";
+import { flagsOf, packOf } from "./node.ts";
+
+interface NodeQuery extends PageRequest {
+  query?: string;
+  input_type?: string;
+  output_type?: string;
+  category?: string;
+  pack?: string;
+}
+
+const WIDGET_TYPES = /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMICCOMBO_V3)$/;
+
+export async function searchNodes(query: NodeQuery, { comfy }: Context): Promise<Reply> {
+  const since = performance.now();
+  let found = search(await comfy.catalogue.all(), query);
+  if (!found.length) found = search(await comfy.catalogue.all({ since }), query);
+  const { items, more } = pageOf(found, query, 15);
+  return {
+    text: found.length
+      ? lines(
+          ...items.map(([name, definition]) => describe(name, definition)),
+          more,
+          "Pass node_class for one's inputs.",
+        )
+      : "No installed node matches. Try fewer words; if a pack should be there, comfyui_logs shows why it did not load.",
+    data: {
+      total: found.length,
+      nodes: items.map(([name, definition]) => ({
+        node_class: name,
+        category: definition.category,
+        pack: packOf(definition),
+      })),
+    },
+  };
+}
+
+function search(catalogue: Catalogue, query: NodeQuery): [string, NodeDef][] {
+  const words = query.query?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const [inCategory, inPack] = [matcher(query.category), matcher(query.pack)];
+  const has = (types: string[], wanted?: string): boolean =>
+    !wanted || types.some((type) => type.toUpperCase() === wanted.toUpperCase());
+  const scored = [...catalogue]
+    .filter(
+      ([, node]) =>
+        inCategory(node.category ?? "") &&
+        inPack(packOf(node)) &&
+        has(inputTypes(node), query.input_type) &&
+        has(outputTypes(node), query.output_type),
+    )
+    .map((entry) => ({ entry, ...match(entry, words) }));
+  // One common word, such as "image", would otherwise bring in half of the catalogue.
+  const mostWords = scored.reduce((most, { matched }) => Math.max(most, matched), Math.min(words.length, 1));
+  return scored
+    .filter(({ matched }) => matched === mostWords)
+    .sort((a, b) => b.score - a.score || a.entry[0].length - b.entry[0].length)
+    .map(({ entry }) => entry);
+}
+
+/** A word counts most in the name. Paid and retired nodes go behind free ones that match as well. */
+function match([name, node]: [string, NodeDef], words: string[]): { matched: number; score: number } {
+  const fields: [text: string, weight: number][] = [
+    [`${name} ${node.display_name ?? ""}`, 4],
+    [`${node.search_aliases?.join(" ") ?? ""} ${node.category ?? ""} ${packOf(node)}`, 3],
+    [node.description ?? "", 2],
+  ];
+  const weights = words.flatMap(
+    (word) => fields.find(([text]) => String(text).toLowerCase().includes(word))?.[1] ?? [],
+  );
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return { matched: weights.length, score: total - (node.api_node || node.deprecated ? 1.5 : 0) };
+}
+
+function inputTypes({ input }: NodeDef): string[] {
+  return Object.values({ ...input?.required, ...input?.optional }).flatMap(([type, options]) =>
+    ((options?.template as { allowed_types?: string } | undefined)?.allowed_types ?? typeName(type)).split(","),
+  );
+}
+
+function outputTypes({ output = [] }: NodeDef): string[] {
+  return output.flatMap((type) => typeName(type).split(","));
+}
+
+function describe(name: string, node: NodeDef): string {
+  const sockets = [...new Set(inputTypes(node))].filter((type) => !WIDGET_TYPES.test(type));
+  const about = [
+    node.display_name && node.display_name !== name && quote(node.display_name),
+    packOf(node) !== "core" && packOf(node),
+    ...flagsOf(node),
+  ];
+  const ports = `${sockets.join(",") || "()"} → ${outputTypes(node).join(",") || "()"}`;
+  return [`${name}: ${ports}`, ...about].filter(Boolean).join("; ");
+}

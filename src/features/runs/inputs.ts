@@ -1,0 +1,91 @@
+// The files that a run's overrides name. All are found and checked first; none is sent until the run is certain.
+import { isAbsolute } from "node:path";
+import { Refusal } from "../../base/errors.ts";
+import { typedPath } from "../../base/settings.ts";
+import { nearest, quote } from "../../base/text.ts";
+import type { MediaKind } from "../../media/kind.ts";
+import { HttpError } from "../../services/comfy/http.ts";
+import type { Context } from "../../services/context.ts";
+import type { Catalogue } from "../../workflow/catalogue.ts";
+import { optionsOf } from "../../workflow/validate/declared.ts";
+import { mediaKindOf } from "../../workflow/validate/values.ts";
+import { isLocalFile, type Media, mediaInFile, mediaInRun, upload } from "./upload.ts";
+
+/** Video loaders read animated images, and audio loaders read a video's sound. */
+const TAKES: Record<MediaKind, MediaKind[]> = {
+  image: ["image"],
+  video: ["video", "image"],
+  audio: ["audio", "video"],
+};
+
+function namesOnServer(catalogue: Catalogue, kind: MediaKind): Set<string> {
+  const lists = [...catalogue].flatMap(([type, { input }]) =>
+    Object.entries({ ...input.required, ...input.optional })
+      .filter(([name, spec]) => mediaKindOf(type, name, spec) === kind)
+      .map(([, spec]) => optionsOf(spec) ?? []),
+  );
+  return new Set(lists.flat().map(String));
+}
+
+export class Inputs {
+  /** By the override's value: a file to send, the name of one that the server has, or undefined for neither. */
+  private readonly found = new Map<string, Promise<Media | string | undefined>>();
+  private readonly stored = new Map<Media, string>();
+  /** What `send` will upload. */
+  readonly files = new Set<Media>();
+
+  constructor(private readonly context: Context) {}
+
+  /** The name for a loader. Until `send`, it is the name that the server will be asked for. */
+  async nameFor(value: string, kind: MediaKind, catalogue: Catalogue): Promise<string> {
+    const search = this.found.get(kind + value) ?? this.find(value.trim(), kind);
+    this.found.set(kind + value, search);
+    const media = await search;
+    if (typeof media === "string") return media;
+    if (!media) {
+      const near = nearest(value, namesOnServer(catalogue, kind), 3).map((name) => quote(name));
+      throw new Refusal(
+        "uncoded",
+        `${quote(value, 200)} is neither in ${this.context.workspace.root} nor on the server. Give a file's path, run:<prompt_id>, or a name from the server's input folder${near.length ? `, such as ${near.join(", ")}` : ""}.`,
+      );
+    }
+    if (!TAKES[kind].includes(media.kind)) {
+      throw new Refusal("uncoded", `${quote(value, 200)} holds ${media.kind}, and this input takes ${kind}.`);
+    }
+    this.files.add(media);
+    return this.stored.get(media) ?? media.name;
+  }
+
+  /** Uploads each file once. True if the server gave one another name, because a different file had its own. */
+  async send(): Promise<boolean> {
+    for (const media of this.files) {
+      this.context.progress({ message: `uploading ${quote(media.name)}` });
+      this.stored.set(media, await upload(media, this.context));
+    }
+    return [...this.stored].some(([media, name]) => name !== media.name);
+  }
+
+  private async find(value: string, kind: MediaKind): Promise<Media | string | undefined> {
+    const { context } = this;
+    const [, run, filename] = /^run:\s*([^/]+)(?:\/(.+))?$/i.exec(value) ?? [];
+    if (run) return mediaInRun(run, { kind, filename }, `run:${run}/<filename>`, context);
+    const [, name, folder] = /^(.+) \[(input|output|temp)\]$/.exec(value) ?? [];
+    if (name && folder) return (await this.isOnServer(name, folder)) ? value : undefined;
+    if (isAbsolute(typedPath(value)) || (await isLocalFile(value, context))) return mediaInFile(value, context);
+    if (await this.isOnServer(value, "input")) return value;
+    return (await this.isOnServer(value, "output")) ? `${value} [output]` : undefined;
+  }
+
+  private async isOnServer(name: string, type: string): Promise<boolean> {
+    const { comfy, signal } = this.context;
+    try {
+      const response = await comfy.files.view({ filename: name.replaceAll("\\", "/"), subfolder: "", type }, signal);
+      await response?.body?.cancel();
+      return response !== undefined;
+    } catch (error) {
+      // The server's answers to a name that leads out of its folder.
+      if (error instanceof HttpError && [400, 403].includes(error.status)) return false;
+      throw error;
+    }
+  }
+}

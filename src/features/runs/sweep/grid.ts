@@ -1,0 +1,56 @@
+// From lists of values to the overrides of each run.
+import { Refusal } from "../../../base/errors.ts";
+import { LIMITS } from "../../../base/limits.ts";
+import { quote } from "../../../base/text.ts";
+
+type Values = Record<string, unknown>;
+
+export interface Grid {
+  /** Every combination. The last key changes fastest, and so runs along the sheet's rows. */
+  cells: Values[];
+  columns?: number;
+  /** One draw and one clock for all that is left to chance, so that the cells differ only in what is swept. */
+  shared: { random: () => number; now: Date };
+}
+
+/** Partner nodes accept no higher. */
+const HIGHEST_SEED = 2 ** 31 - 1;
+/** More side by side would leave each picture too small to judge. */
+const MOST_COLUMNS = 10;
+
+function listsOf(sweep: Values, overrides: Values): [key: string, values: unknown[]][] {
+  if (Object.keys(sweep).length === 0)
+    throw new Refusal("uncoded", 'The sweep is empty. Give lists, such as {"cfg":[4,7]}.');
+  return Object.entries(sweep).map(([key, values]) => {
+    if (!Array.isArray(values) || values.length === 0) {
+      throw new Refusal(
+        "uncoded",
+        `The sweep's ${quote(key)} is ${quote(values)}. Give a list of values, such as [4,7].`,
+      );
+    }
+    if (Object.hasOwn(overrides, key))
+      throw new Refusal("uncoded", `${quote(key)} is both swept and overridden. Keep one.`);
+    // Drawn here, so that the label can name it and the whole row gets the same one.
+    const isDrawn = (value: unknown): boolean => /seed/i.test(key) && /^random(ize)?$/i.test(String(value));
+    return [key, values.map((value) => (isDrawn(value) ? Math.floor(Math.random() * HIGHEST_SEED) : value))];
+  });
+}
+
+export function gridOf(sweep: Values, overrides: Values): Grid {
+  const lists = listsOf(sweep, overrides);
+  const count = lists.reduce((product, [, values]) => product * values.length, 1);
+  if (count > LIMITS.sweepRuns)
+    throw new Refusal("uncoded", `The sweep has ${count} runs; the limit is ${LIMITS.sweepRuns}.`);
+
+  const cells = lists.reduce<Values[]>(
+    (partial, [key, list]) => partial.flatMap((cell) => list.map((value) => ({ ...cell, [key]: value }))),
+    [{}],
+  );
+  const chance = Math.random();
+  const row = lists.findLast(([, values]) => values.length > 1)?.[1].length ?? 1;
+  return {
+    cells,
+    shared: { random: () => chance, now: new Date() },
+    columns: row < count && row <= MOST_COLUMNS && count / row <= MOST_COLUMNS ? row : undefined,
+  };
+}

@@ -1,0 +1,111 @@
+// The server's node definitions, cached. Building the whole list stalls ComfyUI, so runs ask class by class.
+import { LIMITS } from "../../base/limits.ts";
+import { type Catalogue, catalogueOf, type NodeDef } from "../../workflow/catalogue.ts";
+import { type Http, ifFound } from "./http.ts";
+
+const CLASS_LIFE_MS = 60_000;
+const WHOLE_LIFE_MS = 300_000;
+const REQUESTS_AT_ONCE = 16;
+
+interface Cached<T> {
+  value: Promise<T>;
+  at: number;
+}
+
+export interface Freshness {
+  /** Accept nothing that was fetched before this moment, a `performance.now()`. */
+  since?: number;
+}
+
+export class NodeCatalogue {
+  private readonly classes = new Map<string, Cached<NodeDef | undefined>>();
+  private whole?: Cached<Catalogue>;
+
+  constructor(private readonly http: Http) {}
+
+  /** The definitions of those classes that are installed. */
+  async of(names: Iterable<string>, { since = -Infinity }: Freshness = {}): Promise<Catalogue> {
+    // Comfy Cloud has no route for one class.
+    if (this.http.isCloud) return this.all({ since });
+    const oldest = Math.max(since, performance.now() - CLASS_LIFE_MS);
+    const found = new Map<string, NodeDef>();
+    const queue = new Set(names).values();
+    const work = async (): Promise<void> => {
+      for (const name of queue) {
+        const definition = await this.one(name, oldest);
+        if (definition) found.set(name, definition);
+      }
+    };
+    await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));
+    return found;
+  }
+
+  /** Every definition, for searching. Bounds beyond 2^53 are rounded here, as exact parsing is slow at this size. */
+  all({ since = -Infinity }: Freshness = {}): Promise<Catalogue> {
+    if (!this.whole || this.whole.at < Math.max(since, performance.now() - WHOLE_LIFE_MS)) {
+      this.whole = cache(this.fetchAll());
+    }
+    return this.whole.value;
+  }
+
+  /**
+   * Runs `check` on the cached definitions and, if it refuses or `isBad` says so, once more on fresh ones:
+   * a file or a pack may have been added since they were read.
+   */
+  async checked<T>(
+    names: string[],
+    check: (catalogue: Catalogue) => T | Promise<T>,
+    isBad: (result: T) => boolean,
+  ): Promise<T> {
+    const since = performance.now();
+    const cached = await this.of(names);
+    const wasFresh = (this.http.isCloud ? [this.whole] : names.map((name) => this.classes.get(name))).every(
+      (entry) => entry && entry.at >= since,
+    );
+    try {
+      const result = await check(cached);
+      if (wasFresh || !isBad(result)) return result;
+    } catch (error) {
+      if (wasFresh) throw error;
+    }
+    return check(await this.of(names, { since }));
+  }
+
+  /** For when the server may have restarted with other nodes. */
+  forget(): void {
+    this.classes.clear();
+    this.whole = undefined;
+  }
+
+  private one(name: string, oldest: number): Promise<NodeDef | undefined> {
+    let entry = this.classes.get(name);
+    if (!entry || entry.at < oldest) {
+      entry = cache(this.fetchOne(name));
+      this.classes.set(name, entry);
+    }
+    return entry.value;
+  }
+
+  private async fetchOne(name: string): Promise<NodeDef | undefined> {
+    const reply = await ifFound(this.http.json<object>(`/api/object_info/${encodeURIComponent(name)}`));
+    // A 404 is about the route, not the class: a proxy decoded the slash in its name, or braces confused the router.
+    return (reply ? catalogueOf(reply) : await this.all()).get(name);
+  }
+
+  private async fetchAll(): Promise<Catalogue> {
+    const path = "/api/object_info";
+    const text = await this.http.text(path, LIMITS.catalogueBytes, "The server's node catalogue", {
+      timeoutMs: 120_000,
+    });
+    return catalogueOf(this.http.parse(text, path, { exact: false }));
+  }
+}
+
+/** Callers share a request in flight, but a failure is not remembered. */
+function cache<T>(value: Promise<T>): Cached<T> {
+  const entry = { value, at: performance.now() };
+  value.catch(() => {
+    entry.at = -Infinity;
+  });
+  return entry;
+}

@@ -1,0 +1,95 @@
+// The server's files: saved workflows, inputs and outputs, and the names of its models.
+import { LIMITS } from "../../base/limits.ts";
+import { type Http, ifFound } from "./http.ts";
+import { fileKey, type ServerFile } from "./job.ts";
+
+export interface UserFile {
+  /** From the user's data folder, such as `workflows/a/b.json`. */
+  path: string;
+  size: number;
+  modified: number;
+}
+
+/** The path is one URL segment, and the server decodes it a second time if a `%` is left. */
+function userRoute(path: string): string {
+  return `/api/userdata/${encodeURIComponent(path.replaceAll("%", "%25"))}`;
+}
+
+const EARLY_LIFE_MS = 500;
+
+export class ServerFiles {
+  private readonly early = new Map<string, { response: Promise<Response | undefined>; timer: NodeJS.Timeout }>();
+
+  constructor(private readonly http: Http) {}
+
+  async listUserFiles(dir: string): Promise<UserFile[]> {
+    const query = { dir, recurse: true, full_info: true };
+    const files = (await ifFound(this.http.json<UserFile[]>("/api/userdata", { query }))) ?? [];
+    return files.map((file) => ({ ...file, path: `${dir}/${file.path.replaceAll("\\", "/")}` }));
+  }
+
+  readUserFile(path: string): Promise<string | undefined> {
+    return this.readText(userRoute(path), path);
+  }
+
+  /** Without `overwrite`, a name that is taken gives an HttpError with status 409. */
+  async writeUserFile(path: string, text: string, { overwrite }: { overwrite: boolean }): Promise<void> {
+    await this.http.json(userRoute(path), {
+      body: text,
+      headers: { "content-type": "application/octet-stream" },
+      query: { overwrite },
+    });
+  }
+
+  /** A workflow or a guide at any route; undefined if there is none. */
+  readText(route: string, what: string): Promise<string | undefined> {
+    return ifFound(this.http.text(route, LIMITS.workflowBytes, what));
+  }
+
+  /** The bytes of an input or output, as a stream; undefined if it has been deleted. */
+  view(file: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+    return this.takeEarly(file) ?? this.fetchFile(file, signal);
+  }
+
+  /** Asks now for a file that `view` is about to be called for. */
+  prefetch(file: ServerFile): void {
+    if (this.early.has(fileKey(file))) return;
+    const response = this.fetchFile(file);
+    response.catch(() => {});
+    const discard = (): unknown =>
+      this.takeEarly(file)
+        ?.then((unused) => unused?.body?.cancel())
+        .catch(() => {});
+    this.early.set(fileKey(file), { response, timer: setTimeout(discard, EARLY_LIFE_MS).unref() });
+  }
+
+  private takeEarly(file: ServerFile): Promise<Response | undefined> | undefined {
+    const early = this.early.get(fileKey(file));
+    this.early.delete(fileKey(file));
+    clearTimeout(early?.timer);
+    return early?.response;
+  }
+
+  private fetchFile({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+    // The route drops a folder that is part of the file name.
+    const parts = [subfolder, ...filename.split("/")].filter(Boolean);
+    const query = { filename: parts.pop() ?? "", subfolder: parts.join("/"), type };
+    return ifFound(this.http.request("/api/view", { query, signal }));
+  }
+
+  async modelFolders(): Promise<string[]> {
+    const folders = this.http.isCloud
+      ? (await this.http.json<{ name: string }[]>("/api/experiment/models")).map(({ name }) => name)
+      : await this.http.json<string[]>("/api/models");
+    return folders.filter((name) => name !== "custom_nodes" && name !== "configs");
+  }
+
+  /** Names as the server spells them; undefined for a folder that it does not have. */
+  async models(folder: string): Promise<string[] | undefined> {
+    const name = encodeURIComponent(folder);
+    if (!this.http.isCloud) return ifFound(this.http.json<string[]>(`/api/models/${name}`));
+    return (await ifFound(this.http.json<{ name: string }[]>(`/api/experiment/models/${name}`)))?.map(
+      (model) => model.name,
+    );
+  }
+}

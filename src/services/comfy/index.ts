@@ -1,0 +1,75 @@
+// The ComfyUI client. It connects to nothing until it is asked something.
+import type { Settings } from "../../base/settings.ts";
+import type { Catalogue } from "../../workflow/catalogue.ts";
+import { NodeCatalogue } from "./catalogue.ts";
+import { ServerFiles } from "./files.ts";
+import { Http } from "./http.ts";
+import type { Job } from "./job.ts";
+import { CloudJobs, type Jobs, LocalJobs } from "./jobs.ts";
+import { Socket } from "./socket.ts";
+import { Tracker } from "./tracker.ts";
+
+export interface SystemStats {
+  system: { comfyui_version?: string; os?: string; python_version?: string; pytorch_version?: string; argv?: string[] };
+  devices?: { name: string; type: string; vram_total: number; vram_free: number }[];
+}
+
+export class Comfy {
+  readonly http: Http;
+  readonly catalogue: NodeCatalogue;
+  readonly files: ServerFiles;
+  readonly socket: Socket;
+  readonly tracker: Tracker;
+  private identity?: Promise<{ owner: string; clientId: string }>;
+
+  constructor(
+    private readonly settings: Settings,
+    mockUrl?: string,
+  ) {
+    this.http = new Http(settings, mockUrl);
+    this.catalogue = new NodeCatalogue(this.http);
+    this.files = new ServerFiles(this.http);
+    this.socket = new Socket(this.http, settings, () => this.clientId());
+    this.tracker = new Tracker(this.socket);
+    this.socket.on("lost", () => this.catalogue.forget());
+  }
+
+  get jobs(): Jobs {
+    return this.http.isCloud ? new CloudJobs(this.http) : new LocalJobs(this.http);
+  }
+
+  stats(timeoutMs?: number): Promise<SystemStats> {
+    return this.http.json("/api/system_stats", { timeoutMs });
+  }
+
+  /** Every class that the server has loaded in its present life, though their choices may be out of date. */
+  async loadedClasses(): Promise<Catalogue> {
+    const asked = performance.now();
+    await this.socket.connect();
+    return this.catalogue.all({ since: this.socket.isOpen ? this.socket.openedAt : asked });
+  }
+
+  /** Unique to this process, since two sockets with one id silence each other. */
+  async clientId(): Promise<string> {
+    return (await this.identify()).clientId;
+  }
+
+  /** Whether this user queued the job through us, in this process or another. */
+  async isOurs(job: Job): Promise<boolean> {
+    return this.tracker.knows(job.id) || Boolean(job.clientId?.startsWith((await this.identify()).owner));
+  }
+
+  close(): void {
+    this.socket.close();
+  }
+
+  private identify(): Promise<{ owner: string; clientId: string }> {
+    this.identity ??= Promise.all([import("../../base/hash.ts"), import("node:os")]).then(
+      ([{ sha256 }, { hostname }]) => {
+        const owner = `comfy-easel-${sha256(hostname() + this.settings.file).slice(0, 12)}-`;
+        return { owner, clientId: owner + crypto.randomUUID().slice(-12) };
+      },
+    );
+    return this.identity;
+  }
+}

@@ -1,0 +1,94 @@
+// ComfyUI's WebSocket. It only makes waits shorter and livelier: nothing depends on a message arriving.
+import { EventEmitter } from "node:events";
+import type WebSocket from "ws";
+import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import type { Settings } from "../../base/settings.ts";
+import type { Http } from "./http.ts";
+
+const CONNECT_WAIT_MS = 1000;
+const RECONNECT_PAUSE_MS = 2000;
+
+export interface SocketMessage {
+  type: string;
+  data: JsonObject;
+}
+
+export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }> {
+  /** A `performance.now()`. While it stays open, the server has not restarted since. */
+  openedAt = 0;
+  private socket?: WebSocket;
+  private connecting?: Promise<void>;
+  private failedAt = -Infinity;
+  private closed = false;
+
+  constructor(
+    private readonly http: Http,
+    private readonly settings: Settings,
+    private readonly clientId: () => Promise<string>,
+  ) {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  get isOpen(): boolean {
+    return this.socket?.readyState === 1;
+  }
+
+  /** Settles once the socket is open, has failed, or has taken too long to be worth waiting for. */
+  async connect(): Promise<void> {
+    if (this.closed || performance.now() - this.failedAt < RECONNECT_PAUSE_MS) return;
+    this.connecting ??= this.open().catch(() => {
+      this.connecting = undefined;
+    });
+    await this.connecting;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.socket?.terminate();
+  }
+
+  private async open(): Promise<void> {
+    const [{ default: WebSocket }, clientId] = await Promise.all([import("ws"), this.clientId()]);
+    if (this.closed) return;
+    const url = new URL(`${this.http.url.replace(/^http/, "ws")}/ws`);
+    url.searchParams.set("clientId", clientId);
+    if (this.http.isCloud) url.searchParams.set("token", this.settings.COMFY_API_KEY ?? "");
+    const socket = new WebSocket(url, { headers: this.http.credentials, handshakeTimeout: 10_000 });
+    this.socket = socket;
+    let opened = false;
+    await new Promise<void>((settle) => {
+      const timer = setTimeout(settle, CONNECT_WAIT_MS);
+      socket.on("open", () => {
+        opened = true;
+        this.openedAt = performance.now();
+        clearTimeout(timer);
+        settle();
+      });
+      socket.on("message", (frame, isBinary) => isBinary || this.receive(String(frame)));
+      // The close that follows an error does the work; the error's text could hold the address with its token.
+      socket.on("error", () => {});
+      // Only now may the id be used again: the server drops both sockets of an id when either closes.
+      socket.on("close", () => {
+        this.connecting = undefined;
+        if (opened) this.emit("lost");
+        else this.failedAt = performance.now();
+        clearTimeout(timer);
+        settle();
+      });
+    });
+  }
+
+  private receive(text: string): void {
+    let message: unknown;
+    try {
+      message = parseJson(text, { exact: false });
+    } catch {
+      // Node packs send what they like over this socket.
+      return;
+    }
+    if (isObject(message) && typeof message.type === "string" && isObject(message.data)) {
+      this.emit("message", { type: message.type, data: message.data });
+    }
+  }
+}

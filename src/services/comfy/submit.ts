@@ -1,0 +1,121 @@
+// Queueing a prompt exactly once, and reading the server's verdict on it.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../base/errors.ts";
+import { isObject, parseJson } from "../../base/json.ts";
+import { listSome, quote } from "../../base/text.ts";
+import type { Prompt } from "../../workflow/prompt.ts";
+import { HttpError, Unreachable } from "./http.ts";
+import type { Comfy } from "./index.ts";
+
+const LOOKUP_DELAYS_MS = [250, 500, 1000, 2000];
+
+export interface Submission {
+  prompt: Prompt;
+  /** The editor workflow, which the server embeds in what it saves. */
+  workflow?: unknown;
+  /** Send only with a graph that needs it: older servers show it to everyone in `/queue`. */
+  partnerKey?: string;
+}
+
+export interface Accepted {
+  id: string;
+  /** Why each output branch that the server left out was invalid. The job runs without them. */
+  skipped: string[];
+}
+
+interface NodeError {
+  class_type?: string;
+  dependent_outputs?: string[];
+  errors?: { message?: string; details?: string }[];
+}
+
+export interface Verdict {
+  prompt_id?: string;
+  error?: string | { type?: string; message?: string; details?: string };
+  node_errors?: Record<string, NodeError>;
+}
+
+export async function submit(comfy: Comfy, { prompt, workflow, partnerKey }: Submission): Promise<Accepted> {
+  const id = crypto.randomUUID();
+  const json = {
+    prompt,
+    prompt_id: id,
+    client_id: await comfy.clientId(),
+    extra_data: { extra_pnginfo: workflow && { workflow }, api_key_comfy_org: partnerKey },
+  };
+  await comfy.socket.connect();
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return own(comfy, acceptedOf(await comfy.http.json<Verdict>("/api/prompt", { json })));
+    } catch (error) {
+      if (error instanceof HttpError) throw refusalOf(error);
+      if (!(error instanceof Unreachable) || error.cause === "refused") throw error;
+      // The server runs an id twice if it is sent twice, so a lost reply is never answered by just sending again.
+      const arrived = comfy.http.isCloud ? undefined : await hasArrived(comfy, id);
+      if (arrived) return own(comfy, { id, skipped: [] });
+      if (arrived === undefined || error.cause === "timeout") {
+        const check = comfy.http.isCloud ? "comfyui_status" : `comfyui_wait_for_workflow with prompt_id ${id}`;
+        throw new Refusal(
+          "uncoded",
+          `${error.message} The job may have been queued: check ${check} before running it again.`,
+        );
+      }
+      if (attempt === 3) throw new Refusal("uncoded", `${error.message} Nothing was queued.`);
+    }
+  }
+}
+
+function own(comfy: Comfy, accepted: Accepted): Accepted {
+  comfy.tracker.of(accepted.id).ours = true;
+  return accepted;
+}
+
+/** Undefined when there is no telling. A server that was away may have restarted, and forgotten a job that it ran. */
+async function hasArrived(comfy: Comfy, id: string): Promise<boolean | undefined> {
+  for (const [tries, delay] of LOOKUP_DELAYS_MS.entries()) {
+    await sleep(delay);
+    try {
+      if (await comfy.jobs.get(id)) return true;
+      return tries === 0 ? false : undefined;
+    } catch (error) {
+      if (!(error instanceof Unreachable) || error.cause === "timeout") break;
+    }
+  }
+  return undefined;
+}
+
+export function acceptedOf(verdict: Verdict | undefined): Accepted {
+  if (typeof verdict?.prompt_id !== "string") throw rejectionOf(verdict ?? {});
+  return { id: verdict.prompt_id, skipped: describeNodeErrors(verdict) };
+}
+
+function rejectionOf(verdict: Verdict): Refusal {
+  const { error = "no reason given" } = verdict;
+  const nodes = describeNodeErrors(verdict);
+  const summary = typeof error === "string" ? error : [error.message, error.details].filter(Boolean).join(": ");
+  const reasons = nodes.length ? nodes : [quote(summary, 400)];
+  return new Refusal("uncoded", `ComfyUI refused the workflow; nothing was queued.\n${listSome(reasons, 8, "\n")}`);
+}
+
+function refusalOf(error: HttpError): Refusal {
+  if (error.body.includes("QUEUE_LIMIT"))
+    return new Refusal(
+      "uncoded",
+      "The server's queue is full; this job was not queued. Try again when some have finished.",
+    );
+  try {
+    const verdict = parseJson(error.body);
+    return isObject(verdict) && verdict.error && error.status !== 401 ? rejectionOf(verdict) : error;
+  } catch {
+    return error;
+  }
+}
+
+function describeNodeErrors({ node_errors }: Verdict): string[] {
+  return Object.entries(node_errors ?? {}).flatMap(([node, { class_type, errors = [], dependent_outputs = [] }]) =>
+    errors.map(({ message, details }) => {
+      const reason = quote([message, details].filter(Boolean).join(": "), 200);
+      return `Node ${node} (${class_type}), needed by output ${dependent_outputs.join(", ")}: ${reason}`;
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+// What a tool call can reach, and what it gives back.
+
+import type { Settings } from "../base/settings.ts";
+import type { Comfy } from "./comfy/index.ts";
+import type { Opened } from "./opened.ts";
+import type { State } from "./store/state.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** How to open each kind of `workflow_ref`, by the word before its colon. */
+export type ReferenceKinds = Record<string, () => Promise<{ open(name: string, context: Context): Promise<Opened> }>>;
+
+/** Lives as long as the process. */
+export interface Services {
+  settings: Settings;
+  comfy: Comfy;
+  workspace: Workspace;
+  state: State;
+  references: ReferenceKinds;
+  /** Where to ask when the client cannot. */
+  consentChannel(): Promise<{
+    approveOnCanvas(plan: string, subject: string, context: Context): Promise<Approval | "waiting">;
+    withdrawPlan(subject: string, context: Context): Promise<Approval>;
+  }>;
+  /** Registers work for when the process ends. */
+  onClose(work: () => unknown): void;
+  close(): Promise<void>;
+}
+
+export interface Progress {
+  message: string;
+  /** From 0 to 1, where known. */
+  fraction?: number;
+}
+
+/** `unreachable` means that no person saw the question. */
+export type Approval = "yes" | "no" | "unreachable";
+
+/** Whoever is on the other end of one call: an MCP client or a terminal. */
+export interface Caller {
+  signal: AbortSignal;
+  /** The process ends with this call, so work left in the background would be cut off. */
+  oneShot: boolean;
+  progress(update: Progress): void;
+  approve(plan: string): Promise<Approval>;
+}
+
+export type Context = Services & Caller;
+
+export interface Picture {
+  data: Uint8Array;
+  mimeType: string;
+}
+
+export interface Reply {
+  /** Holds everything that the next step needs, since it is all that most clients show. */
+  text: string;
+  /** The same facts for programs: `--json` and `structuredContent`. */
+  data?: object;
+  images?: Picture[];
+  /** For a failure that still has something to show, such as a job that broke halfway. */
+  isError?: boolean;
+}

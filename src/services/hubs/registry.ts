@@ -1,0 +1,139 @@
+// The Comfy Registry, where node packs are published. It calls a pack a "node", and a node a "comfy node".
+import { Refusal } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings.ts";
+import { listSome, quote } from "../../base/text.ts";
+import { ifFound } from "../comfy/http.ts";
+import { askService } from "./service.ts";
+
+const CLASSES_PER_PAGE = 100;
+const MAX_CLASS_PAGES = 20;
+
+/** The text in these records is the publisher's, so quote it. */
+export interface RegistryPack {
+  id: string;
+  name?: string;
+  description?: string;
+  repository?: string;
+  publisher?: { id?: string; name?: string };
+  downloads?: number;
+  github_stars?: number;
+  status?: string;
+  latest_version?: Release;
+}
+
+export interface Release {
+  version: string;
+  downloadUrl?: string;
+  dependencies?: string[];
+  deprecated?: boolean;
+  status?: string;
+  changelog?: string;
+}
+
+export interface RegistryClass {
+  comfy_node_name: string;
+  category?: string;
+  description?: string;
+  /** These three hold JSON as text. */
+  input_types?: string;
+  return_types?: string;
+  return_names?: string;
+  deprecated?: boolean;
+}
+
+/** `active`, `pending` (not yet scanned), `flagged`, `banned` or `deleted`. */
+export function statusOf({ status }: { status?: string }): string {
+  return status?.replace(/^Node(Version)?Status/, "").toLowerCase() || "active";
+}
+
+function isInstallable(record: { status?: string }): boolean {
+  return ["active", "pending"].includes(statusOf(record));
+}
+
+export class Registry {
+  constructor(
+    private readonly settings: Settings,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  async search(words: string, { limit = 10, page = 1 } = {}): Promise<{ packs: RegistryPack[]; total: number }> {
+    const query = new URLSearchParams({ search: words, limit: `${limit}`, page: `${page}` });
+    const found = await this.get<{ nodes?: RegistryPack[]; total?: number }>(["nodes", "search"], query);
+    const packs = found?.nodes ?? [];
+    return { packs, total: found?.total ?? packs.length };
+  }
+
+  pack(id: string): Promise<RegistryPack | undefined> {
+    return this.getPack(["nodes", id]);
+  }
+
+  /** One of the packs that define this class. */
+  packOfClass(className: string): Promise<RegistryPack | undefined> {
+    return this.getPack(["comfy-nodes", className, "node"]);
+  }
+
+  /** Newest first, whatever their status. */
+  async versions(id: string): Promise<Release[]> {
+    const releases = (await this.get<Release[]>(["nodes", id, "versions"])) ?? [];
+    return releases.sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }));
+  }
+
+  /** The Registry counts each such call as an install, so plans use `release`. */
+  installInfo(id: string, version: string): Promise<Release | undefined> {
+    return this.get(["nodes", id, "install"], new URLSearchParams({ version }));
+  }
+
+  async classes(id: string, version: string): Promise<RegistryClass[]> {
+    const all: RegistryClass[] = [];
+    for (let page = 1; page <= MAX_CLASS_PAGES; page++) {
+      const found = await this.get<{ comfy_nodes?: RegistryClass[]; totalNumberOfPages?: number }>(
+        ["nodes", id, "versions", version, "comfy-nodes"],
+        new URLSearchParams({ page: `${page}`, limit: `${CLASSES_PER_PAGE}` }),
+      );
+      all.push(...(found?.comfy_nodes ?? []));
+      if (page >= (found?.totalNumberOfPages ?? 0)) break;
+    }
+    return all;
+  }
+
+  /** The version to install: the one asked for, or the newest that has passed the Registry's scan. Refuses a bad one. */
+  async release(id: string, version = "latest"): Promise<{ pack: RegistryPack; release: Release }> {
+    const pack = await this.pack(id);
+    if (!pack)
+      throw new Refusal("uncoded", `The Registry has no pack ${quote(id)}. Search with comfyui_find_extensions.`);
+    if (!isInstallable(pack))
+      throw new Refusal("uncoded", `The Registry lists ${quote(pack.id)} as ${statusOf(pack)}.`);
+    const all = await this.versions(pack.id);
+    const usable = all.filter(isInstallable);
+    const current = usable.filter((each) => !each.deprecated);
+    const release =
+      version === "latest"
+        ? (current.find((each) => statusOf(each) === "active") ?? current[0] ?? usable[0] ?? all[0])
+        : all.find((each) => each.version === version.replace(/^v/, ""));
+    if (release && isInstallable(release)) return { pack, release };
+    const cause = release
+      ? `The Registry lists ${quote(pack.id)} ${release.version} as ${statusOf(release)}, so it is refused.`
+      : `${quote(pack.id)} has no released version ${quote(version)}.`;
+    throw new Refusal(
+      "uncoded",
+      `${cause} Installable versions: ${listSome(usable.map((each) => each.version)) || "none"}.`,
+    );
+  }
+
+  private async getPack(path: string[]): Promise<RegistryPack | undefined> {
+    const pack = await this.get<RegistryPack>(path);
+    return pack?.id ? pack : undefined;
+  }
+
+  private async get<T>(path: string[], query?: URLSearchParams): Promise<T | undefined> {
+    // An address drops such segments, and would then name another route.
+    if (path.some((part) => /^\.{0,2}$/.test(part))) return undefined;
+    const { settings, signal } = this;
+    return ifFound(
+      askService<T>(
+        { name: "The Comfy Registry", url: settings.COMFYUI_REGISTRY_URL, setting: "COMFYUI_REGISTRY_URL", signal },
+        `/${path.map(encodeURIComponent).join("/")}${query ? `?${query}` : ""}`,
+      ),
+    );
+  }
+}

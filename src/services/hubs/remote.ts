@@ -1,0 +1,142 @@
+// From a pasted link to one file whose size, hash and format are known, before any of it is written.
+
+import { Refusal } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings.ts";
+import { formatBytes, quote } from "../../base/text.ts";
+import { Unreachable } from "../comfy/http.ts";
+import { civitai } from "./civitai.ts";
+import { allowedFormat, type Format, formatOf, OPENING_BYTES, refusePickle } from "./formats.ts";
+import { github } from "./github.ts";
+import { allowedLink } from "./hosts.ts";
+import { asSha256, type Hub, type HubFile, nameIn } from "./hub.ts";
+import { huggingFace } from "./hugging-face.ts";
+import { type Answer, loginHint, type Reach, request, shown } from "./request.ts";
+
+const PROBE_TIMEOUT_MS = 22_000;
+
+const HUBS: [read: Hub, hosts: string[], mirror?: "HF_ENDPOINT" | "COMFYUI_CIVITAI_URL"][] = [
+  [huggingFace, ["huggingface.co", "hf.co"], "HF_ENDPOINT"],
+  [civitai, ["civitai.com", "civitai.red"], "COMFYUI_CIVITAI_URL"],
+  [github, ["github.com"]],
+];
+
+export interface Wanted {
+  url: string;
+  /** The name to save it under, with any subfolder. */
+  filename?: string;
+  sha256?: string;
+}
+
+export interface Remote extends HubFile {
+  format: Format;
+  /** Changes when the file does. */
+  validator?: string;
+  /** `size` is the host's own count, and not a hub's rounded one. */
+  exact: boolean;
+}
+
+/** The guards that need no connection. */
+export function checkLink({ url, filename }: Wanted, settings: Settings): URL {
+  const link = allowedLink(url, settings);
+  for (const name of [nameIn(link), filename ?? ""]) refusePickle(name, settings);
+  return link;
+}
+
+async function locate(wanted: Wanted, reach: Reach): Promise<HubFile> {
+  const link = checkLink(wanted, reach.settings);
+  const [read] =
+    HUBS.find(
+      ([, hosts, mirror]) =>
+        hosts.includes(link.hostname.replace(/^www\./, "")) ||
+        (mirror && link.href.startsWith(`${reach.settings[mirror]}/`)),
+    ) ?? [];
+  return read ? read(link, wanted.filename, reach) : { url: link, name: nameIn(link) };
+}
+
+/** The size of the whole file, from an answer with all of it or a part. */
+export function wholeSize({ status, headers }: Response): number | undefined {
+  const size = status === 206 ? headers.get("content-range")?.split("/")[1] : headers.get("content-length");
+  return Number(size) || undefined;
+}
+
+function publishedHash(file: HubFile, hops: Answer["hops"]): string | undefined {
+  const tags = hops.flatMap(({ url, headers }) => [
+    headers.get("x-linked-etag"),
+    file.etagIsHash && url.origin === file.url.origin && headers.get("etag"),
+  ]);
+  return file.sha256 ?? tags.map(asSha256).find(Boolean);
+}
+
+async function openingOf({ body }: Response): Promise<Buffer> {
+  let opening = Buffer.alloc(0);
+  for await (const chunk of body ?? []) {
+    opening = Buffer.concat([opening, chunk]);
+    if (opening.length >= OPENING_BYTES) break;
+  }
+  return opening.subarray(0, OPENING_BYTES);
+}
+
+function notAModel(file: HubFile, format: Format, opening: Buffer): Refusal {
+  const isText = /^\s*[<{]/.test(new TextDecoder().decode(opening));
+  const found = isText
+    ? "a web page or an error message"
+    : `something that starts ${quote(opening.toString("latin1"))}`;
+  return new Refusal(
+    "uncoded",
+    `${shown(file.url)} gave ${found}, not a ${format.name} file, so nothing was saved. ${loginHint(file)}`,
+  );
+}
+
+export function checkCeiling(size: number, { COMFYUI_DOWNLOAD_MAX_GB: ceiling }: Settings): void {
+  if (ceiling === undefined || size <= ceiling * 1e9) return;
+  throw new Refusal(
+    "uncoded",
+    `At ${formatBytes(size)}, the file is over the ceiling of COMFYUI_DOWNLOAD_MAX_GB=${ceiling}.`,
+  );
+}
+
+/** Asks for the first few bytes, since signed storage links refuse HEAD and a login page shows only in the body. */
+async function probe(file: HubFile, reach: Reach): Promise<Answer & { opening: Buffer }> {
+  const done = new AbortController();
+  const signal = AbortSignal.any([reach.signal, done.signal, AbortSignal.timeout(PROBE_TIMEOUT_MS)]);
+  try {
+    const answer = await request(file, { range: `bytes=0-${OPENING_BYTES - 1}` }, { settings: reach.settings, signal });
+    return { ...answer, opening: await openingOf(answer.response) };
+  } catch (error) {
+    reach.signal.throwIfAborted();
+    throw error instanceof Refusal ? error : new Unreachable(`${file.url.host} stopped answering.`, "dropped");
+  } finally {
+    done.abort();
+  }
+}
+
+/** `anonymous` sees what ComfyUI-Manager would, which has no token. */
+export async function findRemote(wanted: Wanted, reach: Reach, { anonymous = false } = {}): Promise<Remote> {
+  const file = await locate(wanted, reach);
+  if (anonymous) file.login = file.login && { ...file.login, token: undefined, withheld: true };
+  const format = allowedFormat(formatOf(file.name) ? file.name : (wanted.filename ?? file.name), reach.settings);
+  const { response, hops, opening } = await probe(file, reach);
+  if (!format.opensWith(opening)) throw notAModel(file, format, opening);
+
+  let published = publishedHash(file, hops);
+  // Some mirrors of Hugging Face give the hash only to HEAD, which is what its own client sends.
+  if (!published && file.etagIsHash) {
+    const head = await request({ ...file, method: "HEAD" }, {}, reach).catch(() => undefined);
+    published = publishedHash(file, head?.hops ?? []);
+  }
+  if (wanted.sha256 && published && wanted.sha256 !== published) {
+    throw new Refusal(
+      "uncoded",
+      `${shown(file.url)} has the SHA-256 ${published}, and ${wanted.sha256} was expected. It is another file, or it has been replaced.`,
+    );
+  }
+  const size = wholeSize(response);
+  return {
+    ...file,
+    format,
+    size: size ?? file.size,
+    exact: size !== undefined,
+    sha256: wanted.sha256 ?? published,
+    validator: response.headers.get("etag") ?? response.headers.get("last-modified") ?? undefined,
+  };
+}

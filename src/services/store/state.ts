@@ -1,0 +1,64 @@
+// What must outlive a process, and be seen by others: one JSON file for each record, in a versioned folder.
+
+import { readdir, readFile, unlink } from "node:fs/promises";
+import { join } from "node:path";
+import { Refusal } from "../../base/errors.ts";
+import { ifPresent, writeAtomic } from "../../base/files.ts";
+import { parseJson, stringifyJson } from "../../base/json.ts";
+import { type LockOptions, withLock } from "../../base/lock.ts";
+import { type Settings, userFolders } from "../../base/settings.ts";
+import { quote } from "../../base/text.ts";
+
+/** Raise this with any change that an older record does not fit, and migrate the folder before. */
+const FORMAT = "v1";
+
+export class State {
+  constructor(private readonly settings: Settings) {}
+
+  /** The folder that belongs to this program, whatever the format version. */
+  get home(): string {
+    return this.settings.COMFYUI_STATE_DIR ?? userFolders().data;
+  }
+
+  path(...parts: string[]): string {
+    return join(this.home, FORMAT, ...parts);
+  }
+
+  async read<T>(kind: string, id: string): Promise<T | undefined> {
+    const text = await ifPresent(readFile(this.file(kind, id), "utf8"));
+    return text === undefined ? undefined : (parseJson(text) as T);
+  }
+
+  write(kind: string, id: string, record: unknown): Promise<void> {
+    return writeAtomic(this.file(kind, id), stringifyJson(record), { mode: 0o600 });
+  }
+
+  /** True for exactly one of several callers that remove the same record. */
+  async remove(kind: string, id: string): Promise<boolean> {
+    return (await ifPresent(unlink(this.file(kind, id)).then(() => true))) ?? false;
+  }
+
+  async ids(kind: string): Promise<string[]> {
+    const names = (await ifPresent(readdir(this.path(kind)))) ?? [];
+    return names.filter((name) => name.endsWith(".json")).map((name) => name.slice(0, -".json".length));
+  }
+
+  /** Reads, changes and writes a record while no other process can. */
+  update<T>(kind: string, id: string, change: (record: T | undefined) => T | Promise<T>): Promise<T> {
+    return this.locked(`${kind}-${id}`, async () => {
+      const record = await change(await this.read<T>(kind, id));
+      await this.write(kind, id, record);
+      return record;
+    });
+  }
+
+  locked<T>(name: string, work: () => Promise<T>, options?: LockOptions): Promise<T> {
+    return withLock(this.path("locks", name), work, options);
+  }
+
+  private file(kind: string, id: string): string {
+    // Ids come back from the model, so they must not be able to name another file.
+    if (!/^\w[\w.-]{0,150}$/.test(id)) throw new Refusal("invalid_argument", `${quote(id)} is not an id.`);
+    return this.path(kind, `${id}.json`);
+  }
+}

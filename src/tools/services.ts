@@ -1,0 +1,27 @@
+// Puts together what every call of a process shares.
+import { unlessRefused } from "../base/errors.ts";
+import type { Settings } from "../base/settings.ts";
+import { Comfy } from "../services/comfy/index.ts";
+import type { Services } from "../services/context.ts";
+import { State } from "../services/store/state.ts";
+import { Workspace } from "../services/workspace.ts";
+import { REFERENCE_KINDS } from "./registry.ts";
+
+export async function openServices(settings: Settings): Promise<Services> {
+  const mock = unlessRefused(() => settings.MOCK) ? await (await import("../mock/index.ts")).startMock() : undefined;
+  const state = new State(settings);
+  const comfy = new Comfy(settings, mock?.url);
+  const closers: (() => unknown)[] = [() => mock?.close(), () => comfy.close()];
+  return {
+    settings,
+    comfy,
+    state,
+    references: REFERENCE_KINDS,
+    consentChannel: () => import("../features/canvas/ask.ts"),
+    workspace: new Workspace(settings, state),
+    onClose: (work) => void closers.push(work),
+    async close() {
+      for (const work of closers.splice(0).reverse()) await work();
+    },
+  };
+}

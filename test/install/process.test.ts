@@ -1,0 +1,207 @@
+import { describe, expect, test } from "bun:test";
+import { chmodSync, copyFileSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { Hono } from "hono";
+import { stopOurs } from "../../src/features/install/process/control.ts";
+import { ownLog } from "../../src/features/install/process/log.ts";
+import { readLaunch, writeLaunch } from "../../src/features/install/process/record.ts";
+import { identify } from "../../src/features/install/process/table.ts";
+import { hostStatus } from "../../src/features/install/status.ts";
+import { mockManager } from "../../src/mock/manager.ts";
+import { easel, mockComfy } from "../support/easel.ts";
+import {
+  describeInstallers,
+  describePython,
+  localInstall,
+  published,
+  setEnv,
+  spawnCall,
+  writeFiles,
+} from "../support/install.ts";
+import { later, scratch } from "../support/scratch.ts";
+
+async function startable(options = {}) {
+  const local = await localInstall({ ...options, caller: { oneShot: false, ...options.caller } });
+  copyFileSync(join(import.meta.dir, "comfy-stand-in.py"), join(local.root, "main.py"));
+  later(() => stopOurs(local.context));
+  const starts = () => readFileSync(join(local.root, "starts"), "utf8").trim().split("\n").map(JSON.parse);
+  /** How many processes of each start are left. */
+  const alive = async () => {
+    const counts = starts().map(async ({ pids }) => (await Promise.all(pids.map(identify))).filter((it) => it.started));
+    return (await Promise.all(counts)).map((each) => each.length);
+  };
+  return { ...local, starts, alive, act: (action, more) => local.call("process", { action, ...more }) };
+}
+
+describePython("a ComfyUI that we start", () => {
+  test("gets its port and arguments but no secret, starts once, and stops as a whole tree", async () => {
+    const local = await startable({ env: { COMFYUI_LAUNCH_ARGS: '--cpu --output-directory "a b; $c"' } });
+    setEnv({ COMFY_API_KEY: "not-for-packs" });
+    const [{ text }] = await Promise.all([local.act("start"), local.act("start")]);
+    expect(text).toContain(`broken ("No module named 'cv2'")`);
+    expect((await local.act("start")).text).toContain("already running");
+    const [{ argv, env }] = local.starts();
+    expect(argv.slice(2)).toEqual(["--port", new URL(local.url).port, "--cpu", "--output-directory", "a b; $c"]);
+    expect(env.COMFY_API_KEY).toBeUndefined();
+    expect(await local.alive()).toEqual([2]);
+
+    await local.act("restart");
+    expect(await local.alive()).toEqual([0, 2]);
+    await local.act("stop");
+    expect(await local.alive()).toEqual([0, 0]);
+  });
+
+  test("that crashes shows the end of its output, which stays readable", async () => {
+    const local = await startable();
+    writeFiles(local.root, { crash: "" });
+    const why = expect.stringContaining("RuntimeError: Torch not compiled");
+    expect(await local.act("start")).toMatchObject({ isError: true, text: why });
+    expect(await ownLog(local.context)).toEqual({ running: false, text: why });
+  });
+
+  test("that is slow can be waited for again", async () => {
+    const local = await startable();
+    writeFiles(local.root, { slow: "" });
+    expect((await local.act("start", { timeout: 0 })).data.state).toBe("starting");
+    rmSync(join(local.root, "slow"));
+    expect((await local.act("start")).data.state).toBe("running");
+    expect(await local.alive()).toEqual([2]);
+  });
+
+  test("behind a launcher that has ended is still stopped", async () => {
+    const script = join(scratch(), "run it.sh");
+    const local = await startable({ env: { COMFYUI_LAUNCH_SCRIPT: script } });
+    const command = `cd "${local.root}"; "${local.python}" main.py --port ${new URL(local.url).port} &`;
+    writeFiles("/", { [script]: `#!/bin/sh\n${command}\n` });
+    expect((await local.act("start")).text).toContain("must be executable");
+    chmodSync(script, 0o755);
+    expect((await local.act("start")).data.state).toBe("running");
+    await local.act("stop");
+    expect(await local.alive()).toEqual([0]);
+  });
+
+  test.each([
+    ["stops with us when idle", {}, {}, 0],
+    ["outlives us when it has jobs", { busy: "" }, {}, 2],
+    ["outlives a call from the command line", {}, { oneShot: true }, 2],
+  ])("%s", async (_, files, caller, left) => {
+    const local = await startable({ caller });
+    writeFiles(local.root, files);
+    await local.act("start");
+    await local.context.close();
+    expect(await local.alive()).toEqual([left]);
+  });
+
+  test("with jobs is stopped or restarted only with consent", async () => {
+    const local = await startable({ caller: { approve: async () => "unreachable" } });
+    writeFiles(local.root, { busy: "" });
+    await local.act("start");
+    expect((await local.act("restart")).text).toContain("will be lost: job-1");
+    const confirm = /confirm: "(\w+)"/.exec((await local.act("stop")).text)[1];
+    expect(await local.alive()).toEqual([2]);
+    await local.act("stop", { confirm });
+    expect(await local.alive()).toEqual([0]);
+  });
+
+  test("is recognised after we are killed, and stopped only when asked", async () => {
+    const local = await startable();
+    const killed = spawnCall(local, "process", { action: "start" });
+    await killed.stdout.getReader().read();
+    killed.kill("SIGKILL");
+    const next = await easel(local.url, local.env);
+    await next.call("process", { action: "start" });
+    expect(await hostStatus(next.context)).toEqual([expect.stringContaining(`pid ${local.starts()[0].pids[0]}`)]);
+    await next.context.close();
+    expect(await local.alive()).toEqual([2]);
+    await local.act("stop");
+    expect(await local.alive()).toEqual([0]);
+  });
+
+  test("is not confused with a later process that has its id", async () => {
+    const local = await startable();
+    await local.act("start");
+    const real = await readLaunch(local.context);
+    await writeLaunch(
+      { ...real, members: real.members.map(({ pid }) => ({ pid, started: "earlier" })) },
+      local.context,
+    );
+    later(() => writeLaunch(real, local.context));
+    expect((await local.act("stop")).text).toContain("will not stop it");
+    expect(await local.alive()).toEqual([2]);
+  });
+});
+
+describeInstallers("a restore of packages", () => {
+  test("stops a ComfyUI that we started, and starts it again", async () => {
+    const packs = [published("kit", { "1.0.0": { "requirements.txt": "plain" } })];
+    const local = await startable({ packs, wheels: [{ name: "plain", version: "1.0" }] });
+    await local.act("start");
+    const before = local.snapshot();
+    const { data } = await local.call("manage_extension", { action: "install", id: "kit" });
+    await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
+    expect(local.plans[1]).toContain("stopped for this and started again");
+    expect(local.snapshot()).toEqual(before);
+    expect(await local.alive()).toEqual([0, 2]);
+  });
+});
+
+describe("the user's own ComfyUI", () => {
+  /** Manager's reboot drops the connection. The server then turns away `away` looks at it. */
+  async function withManager(away) {
+    const plugin = (server) =>
+      new Hono()
+        .get("/manager/version", (c) => c.text("V3.41"))
+        .post("/manager/reboot", (c) => {
+          if (away !== undefined) server.restart();
+          if (away) server.faults.http.push({ path: "/system_stats", reply: 502, times: away });
+          return c.body(null);
+        });
+    const mock = await mockComfy({ plugins: [plugin] });
+    mock.faults.http.push({ path: "/manager/reboot", reply: "drop", processed: true });
+    mock.log("Before the restart");
+    await Bun.sleep(2);
+    const reboots = () => mock.requests.filter(({ path }) => path.endsWith("/reboot")).length;
+    return { mock, reboots, ...(await easel(mock.url)) };
+  }
+
+  test("is never stopped, and cannot be restarted without the bridge or Manager", async () => {
+    const { call } = await easel((await mockComfy()).url);
+    expect((await call("process", { action: "stop" })).text).toContain("will not stop it");
+    expect((await call("process", { action: "restart" })).text).toContain("neither the bridge nor Manager");
+  });
+
+  test.each([0, 9])("restarts through Manager, with one request, and is awaited (away for %d looks)", async (away) => {
+    const { call, reboots, mock } = await withManager(away);
+    expect((await call("process", { action: "restart" })).data.state).toBe("running");
+    expect(reboots()).toBe(1);
+    expect((await fetch(`${mock.url}/system_stats`)).ok).toBe(true);
+  });
+
+  test("that is away for a while after Manager 4's reboot is awaited", async () => {
+    const manager = mockManager({ dialect: "v4", downMs: 500 });
+    const { call } = await easel((await mockComfy({ plugins: [manager.plugin] })).url);
+    expect((await call("process", { action: "restart" })).data.state).toBe("running");
+    expect((await call("status")).data.reachable).toBe(true);
+    expect(manager.reboots).toBe(1);
+  });
+
+  test("that never comes back is a bounded failure, and no second one is started over it", async () => {
+    const { call } = await withManager(Infinity);
+    const failure = { isError: true, text: expect.stringContaining("has not come back") };
+    expect(await call("process", { action: "restart", timeout: 0.2 })).toMatchObject(failure);
+    expect(await call("process", { action: "start", timeout: 0 })).toMatchObject(failure);
+  });
+
+  test("that takes the request and carries on is not reported as restarted", async () => {
+    const { call } = await withManager(undefined);
+    expect((await call("process", { action: "restart", timeout: 0 })).text).toContain("has not restarted");
+  });
+
+  test("frees its memory on request", async () => {
+    const bodies = [];
+    const plugin = () => new Hono().post("/free", async (c) => bodies.push(await c.req.json()) && c.body(null));
+    const { call } = await easel((await mockComfy({ plugins: [plugin] })).url);
+    expect((await call("process", { action: "free_memory" })).text).toMatch(/free, was \d/);
+    expect(bodies).toEqual([{ unload_models: true, free_memory: true }]);
+  });
+});
