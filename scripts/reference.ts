@@ -1,6 +1,8 @@
 // Writes docs/reference.md from the tools, commands and settings themselves. `--check` fails if it has drifted.
 import { join } from "node:path";
 import type { Command } from "commander";
+import * as z from "zod";
+import { FAILURE_CODES } from "../src/base/errors.ts";
 import { SETTINGS } from "../src/base/settings.ts";
 import { createProgram } from "../src/cli/program.ts";
 import { listingOf } from "../src/tools/listing.ts";
@@ -14,6 +16,10 @@ interface Schema {
   items?: Schema;
   properties?: Record<string, Schema>;
   required?: string[];
+  const?: unknown;
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  additionalProperties?: Schema | boolean;
 }
 
 const EFFECTS = { reads: "Changes nothing.", adds: "Only adds.", changes: "May change or stop what exists." };
@@ -38,6 +44,27 @@ function argumentRows({ properties = {}, required = [] }: Schema, prefix = ""): 
   ]);
 }
 
+/** A schema as TypeScript would spell it, which is much shorter than a table of its fields. */
+function shapeOf(schema: Schema): string {
+  const { type = "any", items, properties, required = [], additionalProperties } = schema;
+  const choices = schema.enum ?? ("const" in schema ? [schema.const] : undefined);
+  if (choices) return choices.map((choice) => JSON.stringify(choice)).join(" | ");
+  const variants = schema.anyOf ?? schema.oneOf;
+  if (variants) return [...new Set(variants.map(shapeOf))].join(" | ");
+  if (items) return items.enum || items.anyOf || items.oneOf ? `(${shapeOf(items)})[]` : `${shapeOf(items)}[]`;
+  const fields = Object.entries(properties ?? {}).map(
+    ([name, field]) => `${name}${required.includes(name) ? "" : "?"}: ${shapeOf(field)}`,
+  );
+  if (fields.length) return `{ ${fields.join(", ")} }`;
+  return typeof additionalProperties === "object" ? `{ [name]: ${shapeOf(additionalProperties)} }` : type;
+}
+
+/** One line for each shape that the data can take. */
+function dataSection({ output }: Tool): string {
+  const schema = z.toJSONSchema(output ?? z.unknown(), { unrepresentable: "any" }) as Schema;
+  return (schema.anyOf ?? schema.oneOf ?? [schema]).map((variant) => `Data: \`${shapeOf(variant)}\``).join("\n\n");
+}
+
 function toolSection(tool: Tool & { name: string }): string[] {
   const { name, description, inputSchema } = listingOf(tool);
   return [
@@ -45,6 +72,7 @@ function toolSection(tool: Tool & { name: string }): string[] {
     prose(description),
     `*${EFFECTS[tool.effect]}${tool.reachesInternet ? " May reach the internet." : ""}*`,
     table(["Argument", "Type", "Notes"], argumentRows(inputSchema)),
+    dataSection(tool),
   ];
 }
 
@@ -59,10 +87,16 @@ const tools = await loadTools();
 const page = `${[
   "# Reference",
   "Tools, commands and settings. `bun run docs` writes this page from the source.",
+  "*Data* is what `--json` prints, and what `structuredContent` holds with `COMFYUI_STRUCTURED_OUTPUT=true`. A refused call gives `{ error, code }` instead, with one of the [codes](#codes).",
   ...GROUPS.flatMap((group) => [
     `## Tools: ${group}`,
     ...tools.filter((tool) => tool.group === group).flatMap(toolSection),
   ]),
+  "## Codes",
+  table(
+    ["Code", "Meaning"],
+    Object.entries(FAILURE_CODES).map(([code, meaning]) => [`\`${code}\``, meaning]),
+  ),
   "## Commands",
   "With no command, a terminal gets a menu and a pipe gets `serve`. `--help` after a command explains its options.",
   table(["Command", "Job", "Options"], createProgram().commands.map(commandRow)),

@@ -31,7 +31,7 @@ function find<T>(what: string, table: Map<string, T>, given: string): [name: str
   const files = table.get(name);
   if (files) return [name, files];
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `There is no ${what} ${quote(given)}. Nearest: ${nearest(name, table.keys(), 3).join(", ")}.`,
   );
 }

@@ -60,14 +60,14 @@ export function parseManifest(source: string, what: string): Manifest {
     // Every scalar stays text, so that version 0.30 is not read as 0.3, nor a hash of digits as a number.
     value = parse(source, { schema: "failsafe", logLevel: "error" });
   } catch (error) {
-    throw new Refusal("uncoded", `${what} is not valid YAML: ${messageOf(error).split(":\n")[0]}.`);
+    throw new Refusal("invalid_file", `${what} is not valid YAML: ${messageOf(error).split(":\n")[0]}.`);
   }
   if (!isObject(value))
-    throw new Refusal("uncoded", `${what} is not a manifest, which has a list of models or of custom_nodes.`);
+    throw new Refusal("invalid_file", `${what} is not a manifest, which has a list of models or of custom_nodes.`);
   const result = manifest.safeParse(value, { error: ({ input }) => (input === undefined ? "is required" : undefined) });
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) => `${path.join(".") || "top level"}: ${message}`);
-  throw new Refusal("uncoded", `${what} is not a valid manifest. ${listSome(faults, 5, "; ")}.`);
+  throw new Refusal("invalid_file", `${what} is not a valid manifest. ${listSome(faults, 5, "; ")}.`);
 }
 
 /** Of all its models: the sum of their own sizes or, where one is missing, the manifest's total. */

@@ -15,8 +15,8 @@ function argumentsOf(json: string): JsonObject {
   try {
     args = parseJson(json);
   } catch (error) {
-    throw new Refusal("uncoded", `The arguments are not JSON (${messageOf(error)}). ${fix}`);
+    throw new Refusal("invalid_argument", `The arguments are not JSON (${messageOf(error)}). ${fix}`);
   }
-  if (!isObject(args)) throw new Refusal("uncoded", fix);
+  if (!isObject(args)) throw new Refusal("invalid_argument", fix);
   return args;
 }

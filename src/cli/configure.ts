@@ -26,7 +26,7 @@ type Assignment = [name: string, value: string];
 /** No message repeats a line, which may hold a secret. */
 async function given(t: Texts, { answers = {}, set = [], fromEnv, stdin }: ConfigureOptions): Promise<Assignment[]> {
   const refuse = (message: string): never => {
-    throw new Refusal("uncoded", message);
+    throw new Refusal("invalid_argument", message);
   };
   const lines = stdin ? (await readAll(process.stdin)).split(/[\r\n]/).filter((line) => !/^\s*(#|$)/.test(line)) : [];
   const flagged = set.map((item): Assignment => {
@@ -46,7 +46,7 @@ async function settleCredentials(dialog: Dialog, draft: Draft): Promise<void> {
   const names = draft.strandedCredentials;
   if (names.length === 0) return;
   const t = dialog.t.configure;
-  if (!dialog.canAsk) throw new Refusal("uncoded", t.stranded(names.join(", ")));
+  if (!dialog.canAsk) throw new Refusal("unavailable", t.stranded(names.join(", ")));
   const keep = await dialog.confirm(t.keepCredentials(names.join(", ")), false);
   for (const name of names) draft.set(name, keep ? draft.get(name) : "");
 }
@@ -92,7 +92,7 @@ export async function configure(dialog: Dialog, options: ConfigureOptions): Prom
   const draft = await Draft.open(dialog.t);
   const assignments = await given(dialog.t, options);
   for (const [name, value] of assignments) {
-    if (!isSetting(name)) throw new Refusal("uncoded", t.unknownSetting(name));
+    if (!isSetting(name)) throw new Refusal("invalid_argument", t.unknownSetting(name));
     draft.set(name, value);
   }
   const scripted = assignments.length > 0 || options.stdin || options.fromEnv;

@@ -32,7 +32,7 @@ async function readCatalogue(path: string): Promise<Catalogue> {
     json = parseJson(text, { exact: false });
   } catch {}
   if (isObject(json) && Object.values(json).every((def) => isObject(def) && "input" in def)) return catalogueOf(json);
-  throw new Refusal("uncoded", `${path} is not a node catalogue. Save what the server answers at /object_info.`);
+  throw new Refusal("invalid_file", `${path} is not a node catalogue. Save what the server answers at /object_info.`);
 }
 
 async function promptOf(path: string, definitions: Definitions, { allowMissing }: ConvertOptions): Promise<Prompt> {
@@ -41,12 +41,12 @@ async function promptOf(path: string, definitions: Definitions, { allowMissing }
   const { prompt, problems, missingTypes } = compile(toDocument(file, catalogue), catalogue);
   if (missingTypes.length > 0) {
     const missing = `These node types are not installed: ${listSome(missingTypes.map((type) => quote(type)))}.`;
-    if (!allowMissing) throw new Refusal("uncoded", `${missing} Install them, or pass --allow-missing.`);
+    if (!allowMissing) throw new Refusal("invalid_workflow", `${missing} Install them, or pass --allow-missing.`);
     tell(path, `${missing} Their nodes keep their links, and only those values that were saved by name.`);
   }
   const feeding = problems.length > 0 ? feedingOutputs(prompt, catalogue) : undefined;
   const faults = problems.filter(({ node, needsBrowser }) => !needsBrowser && (!node || feeding?.has(node)));
-  if (faults.length > 0) throw new Refusal("uncoded", faults.map(({ message }) => message).join("\n"));
+  if (faults.length > 0) throw new Refusal("invalid_workflow", faults.map(({ message }) => message).join("\n"));
   for (const { message } of problems) tell(path, message);
   return prompt;
 }
@@ -56,7 +56,7 @@ async function checkFree(target: string, sources: Set<string>): Promise<void> {
   const text = await ifPresent(readFile(target, "utf8"));
   if (text === undefined || (!sources.has(target) && unlessRefused(() => parseWorkflow(text))?.format === "api"))
     return;
-  throw new Refusal("uncoded", `The result would replace ${target}. Choose another --out-dir.`);
+  throw new Refusal("already_exists", `The result would replace ${target}. Choose another --out-dir.`);
 }
 
 async function convertAll(files: string[], definitions: Definitions, options: ConvertOptions): Promise<void> {

@@ -39,9 +39,9 @@ const textsOf = (dialog: Dialog): typeof EN => (dialog.t === ru ? RU : EN);
 
 function customNodes(t: typeof EN, given: string | undefined, settings: Settings): string {
   const root = given ? resolve(typedPath(given)) : settings.COMFYUI_ROOT;
-  if (!root) throw new Refusal("uncoded", t.noRoot);
+  if (!root) throw new Refusal("bad_setting", t.noRoot);
   const folder = customNodesIn(root);
-  if (!folder) throw new Refusal("uncoded", t.noCustomNodes(root));
+  if (!folder) throw new Refusal("not_found", t.noCustomNodes(root));
   return folder;
 }
 

@@ -48,7 +48,7 @@ async function settle(dialog: Dialog, dir: string | undefined): Promise<Command>
     dialog.report("ok", t.inPlace(target));
   } else {
     await replaceProgram(binary, target).catch((error) => {
-      throw new Refusal("uncoded", t.cannotCopy(target, messageOf(error)));
+      throw new Refusal("system", t.cannotCopy(target, messageOf(error)));
     });
     dialog.report("ok", t.copied(target));
   }

@@ -6,7 +6,7 @@ import { withServices } from "./services.ts";
 export async function serve({ http, ...options }: HttpOptions & { http?: boolean } = {}): Promise<void> {
   if (http) return (await import("./serve-http.ts")).serveOverHttp(options);
   if (Object.keys(options).length)
-    throw new Refusal("uncoded", "--port, --host, --allow-host and --allow-origin need --http.");
+    throw new Refusal("invalid_argument", "--port, --host, --allow-host and --allow-origin need --http.");
   await withServices(serveStdio);
   // A call that the client left unanswered may still be waiting on ComfyUI.
   process.exit();

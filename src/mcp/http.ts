@@ -32,7 +32,7 @@ function nameIn(host: string): string | undefined {
 function checkHost({ host = "localhost", allowHost = [] }: HttpOptions): MiddlewareHandler {
   const unusable = allowHost.find((name) => !/^[\w.:[\]-]+$/.test(nameIn(name) ?? ""));
   if (unusable !== undefined)
-    throw new Refusal("uncoded", `--allow-host ${quote(unusable)} is not a name such as gpu.example.org.`);
+    throw new Refusal("invalid_argument", `--allow-host ${quote(unusable)} is not a name such as gpu.example.org.`);
   const names = new Set(["localhost", hostname(), host, ...allowHost].flatMap((name) => nameIn(name) ?? []));
   return async (c, next) => {
     const name = nameIn(c.req.header("host") ?? "") ?? "";
@@ -48,7 +48,10 @@ function checkOrigin({ allowOrigin = [] }: HttpOptions): MiddlewareHandler {
   const origins = allowOrigin.map((text) => {
     const url = URL.parse(text);
     if (!url?.host)
-      throw new Refusal("uncoded", `--allow-origin ${quote(text)} is not an address such as https://chat.example.org.`);
+      throw new Refusal(
+        "invalid_argument",
+        `--allow-origin ${quote(text)} is not an address such as https://chat.example.org.`,
+      );
     // Not `url.origin`, which is "null" for a desktop app's or an extension's own scheme.
     return `${url.protocol}//${url.host}`;
   });

@@ -55,7 +55,7 @@ export async function embeddedWorkflow(path: string): Promise<Embedded> {
     collect((await read?.(source, path)) ?? [], found);
   } catch (error) {
     const reason = error instanceof Refusal ? error.message : "Its metadata is damaged.";
-    if (!found.workflow) throw new Refusal("uncoded", `Cannot read a workflow from ${path}. ${reason}`);
+    if (!found.workflow) throw new Refusal("invalid_file", `Cannot read a workflow from ${path}. ${reason}`);
   }
   return found;
 }

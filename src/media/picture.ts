@@ -78,7 +78,7 @@ const FORMATS: Record<string, (source: Source) => Traits> = {
 export async function undecodable(bytes: Uint8Array): Promise<Refusal> {
   const format = (await sniffMedia(bytes))?.extension.toUpperCase();
   return new Refusal(
-    "uncoded",
+    "unsupported",
     `This ${format ?? "file"} cannot be shown: it is damaged, over 268 megapixels, or not a PNG, JPEG, WebP, GIF or BMP.`,
   );
 }

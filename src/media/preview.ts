@@ -29,7 +29,7 @@ export async function encodeWithin(bitmap: Bitmap, size: Size, maxBytes: number)
   let data = await bitmap.jpeg(shown, QUALITY);
   for (let expected = data.length * 0.6; data.length > maxBytes; expected = data.length * 1.1) {
     const side = Math.max(shown.width, shown.height);
-    if (side === 1) throw new Refusal("uncoded", "There is no room for a preview in this reply.");
+    if (side === 1) throw new Refusal("limit_exceeded", "There is no room for a preview in this reply.");
     shown = shrunk(size, Math.floor(side * Math.sqrt(Math.min(1, maxBytes / expected))));
     data = await bitmap.jpeg(shown, SQUEEZED_QUALITY);
   }
@@ -40,7 +40,10 @@ export async function encodeWithin(bitmap: Bitmap, size: Size, maxBytes: number)
 function cropWithin({ x, y, width, height }: Rect, picture: Size): Rect {
   const part = { x, y, width: Math.min(width, picture.width - x), height: Math.min(height, picture.height - y) };
   if (x >= 0 && y >= 0 && part.width >= 1 && part.height >= 1) return part;
-  throw new Refusal("uncoded", `The crop holds none of the image, which is ${picture.width}x${picture.height}.`);
+  throw new Refusal(
+    "invalid_argument",
+    `The crop holds none of the image, which is ${picture.width}x${picture.height}.`,
+  );
 }
 
 async function flattened(picture: Picture, size: Size, part?: Rect): Promise<Bitmap> {

@@ -18,7 +18,10 @@ export function bufferSource(bytes: Uint8Array): Source {
 }
 
 export function metadataTooLarge(): Refusal {
-  return new Refusal("uncoded", `Its metadata is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
+  return new Refusal(
+    "limit_exceeded",
+    `Its metadata is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`,
+  );
 }
 
 export function fileSource(file: FileHandle, size: number): Source {

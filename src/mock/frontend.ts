@@ -16,7 +16,7 @@ export async function frontendPlugin(folder: string, settings: JsonObject = {}):
     .find((candidate) => existsSync(join(candidate, "index.html")));
   if (!root) {
     throw new Refusal(
-      "uncoded",
+      "not_found",
       `${folder} holds no frontend. Get one with: pip install --target DIR comfyui-frontend-package`,
     );
   }

@@ -27,7 +27,7 @@ async function readObjectInfo(source: string | object): Promise<Record<string, D
     throw new Error("it does not hold node classes");
   } catch (error) {
     throw new Refusal(
-      "uncoded",
+      "invalid_file",
       `Cannot use ${source}: ${messageOf(error)}. Give the JSON of a ComfyUI's /object_info.`,
     );
   }
@@ -37,7 +37,7 @@ export async function furnish(server: Server): Promise<void> {
   const { objectInfo, templates } = server.options;
   if (templates && !(await stat(join(templates, "index.json")).catch(() => undefined))) {
     throw new Refusal(
-      "uncoded",
+      "not_found",
       `${templates} has no index.json. Give the folder that holds ComfyUI's core templates.`,
     );
   }

@@ -6,6 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { loadSettings } from "../../src/base/settings.ts";
 import { startMock } from "../../src/mock/index.ts";
 import { invoke } from "../../src/tools/invoke.ts";
+import { TOOLS } from "../../src/tools/registry.ts";
 import { openServices } from "../../src/tools/services.ts";
 import { later, scratch } from "./scratch.ts";
 
@@ -51,6 +52,17 @@ export function scratchEnv(url, more = {}) {
   };
 }
 
+/** The reference shows each tool's `output` as the shape of its data, so every reply in every test must fit it. */
+async function heldToItsShape(name, reply) {
+  const { output } = (await TOOLS.find((tool) => name.replace("comfyui_", "") === tool.name)?.load()) ?? {};
+  const { data } = reply;
+  if (!output || !data || (reply.isError && data.code)) return reply;
+  const { error, data: known } = output.safeParse(data);
+  const unlisted = known ? Object.keys(data).filter((key) => !(key in known)) : [];
+  if (!error && unlisted.length === 0) return reply;
+  throw new Error(`The data of ${name} does not fit its output: ${error ?? `it also has ${unlisted}`}`);
+}
+
 /** Tools called in this process. Pass another's `env` as `more` to act as a second process of the same user. */
 export async function easel(url, more = {}, caller = {}) {
   const env = scratchEnv(url, more);
@@ -70,7 +82,7 @@ export async function easel(url, more = {}, caller = {}) {
     context,
     progress,
     workspace: env.MCP_WORKSPACE_DIR,
-    call: (tool, args = {}) => invoke(tool, args, context),
+    call: async (tool, args = {}) => heldToItsShape(tool, await invoke(tool, args, context)),
   };
 }
 

@@ -57,7 +57,7 @@ export class Dialog {
 
   /** Nothing is decided for a person who has neither been asked nor said `--yes`. */
   needAnswers(): void {
-    if (!this.yes && !this.canAsk) throw new Refusal("uncoded", this.t.prompt.needsTerminal);
+    if (!this.yes && !this.canAsk) throw new Refusal("needs_consent", this.t.prompt.needsTerminal);
   }
 
   text(message: string, initialValue: string, check: Check): Promise<string> {

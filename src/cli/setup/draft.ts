@@ -49,7 +49,7 @@ export class Draft {
 
   set(name: SettingName, answer: string): void {
     const fault = faultIn(this.t, name, answer);
-    if (fault) throw new Refusal("uncoded", fault);
+    if (fault) throw new Refusal("bad_setting", fault);
     this.answers.set(name, tidy(name, answer));
   }
 
