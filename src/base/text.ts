@@ -11,6 +11,11 @@ export function quote(value: unknown, max = 80): string {
   return typeof value === "string" ? JSON.stringify(clip(value, max)) : clip(stringifyJson(value) ?? "nothing", max);
 }
 
+/** A stranger's name for a file or a class: bare if it is one word, and quoted if it could pass for a sentence. */
+export function quoteName(name: string): string {
+  return /^[\w./+|@-]{1,120}$/.test(name) ? name : quote(name, 120);
+}
+
 /** `a, b, c and 7 more` */
 export function listSome(items: readonly string[], max = 10, separator = ", "): string {
   const rest = items.length - max;

@@ -1,4 +1,4 @@
-// The bundled packs as an address book, for workflows that name a well-known model and give no link.
+// Download links from the bundled packs' manifests, for workflows that name a well-known model and give no link.
 import { listPacks } from "../../bundled/index.ts";
 import type { Manifest } from "../../bundled/manifest.ts";
 import { formatOf } from "../../services/hubs/formats.ts";
@@ -10,7 +10,7 @@ type Entry = Manifest["models"][number];
 /** Thousands of different models have these names. */
 const COMMON_NAME = /^(\w*_)?model[._]|^(pytorch_)?lora/i;
 
-let book: Promise<Map<string, Entry>> | undefined;
+let knownModels: Promise<Map<string, Entry>> | undefined;
 
 /** Empty for a page's link, where only the hub knows the name. */
 export function entryName({ filename, url }: Entry): string {
@@ -18,7 +18,7 @@ export function entryName({ filename, url }: Entry): string {
   return filename?.replaceAll("\\", "/") ?? (link && formatOf(nameIn(link)) ? nameIn(link) : "");
 }
 
-async function readBook(): Promise<Map<string, Entry>> {
+async function readKnownModels(): Promise<Map<string, Entry>> {
   const entries = (await listPacks()).flatMap(({ manifest }) => manifest.models);
   const distinctive = entries.filter((entry) => !COMMON_NAME.test(entryName(entry)));
   return new Map(distinctive.reverse().map((entry) => [`${entry.folder}/${entryName(entry)}`, entry]));
@@ -26,8 +26,8 @@ async function readBook(): Promise<Map<string, Entry>> {
 
 export async function addKnownSources(models: ModelNeed[]): Promise<void> {
   for (const model of models.filter(({ present }) => !present)) {
-    book ??= readBook();
-    const known = (await book).get(`${model.folder}/${baseName(model.name)}`);
+    knownModels ??= readKnownModels();
+    const known = (await knownModels).get(`${model.folder}/${baseName(model.name)}`);
     if (!known || (model.url && model.url !== known.url)) continue;
     Object.assign(model, { url: known.url, size: known.size ?? model.size, sha256: model.sha256 ?? known.sha256 });
   }

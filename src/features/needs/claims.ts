@@ -9,7 +9,7 @@ import { quirkOf } from "../../workflow/nodes/quirks.ts";
 export const CORE = "comfy-core";
 
 /** A node pack, by Registry id or GitHub's `owner/repo`; at least one is there. */
-export interface PackName {
+export interface NodePackName {
   id?: string;
   repository?: string;
   version?: string;
@@ -29,7 +29,7 @@ function matching(value: unknown, shape: RegExp): string | undefined {
   return typeof value === "string" && shape.test(value) ? value : undefined;
 }
 
-export const asPackId = (value: unknown): string | undefined => matching(value, /^\w[\w.-]{0,99}$/);
+export const asNodePackId = (value: unknown): string | undefined => matching(value, /^\w[\w.-]{0,99}$/);
 
 /** Every real node of every graph, switched off or not. */
 export function nodesOf(document: Document): GraphNode[] {
@@ -40,16 +40,16 @@ export function nodesOf(document: Document): GraphNode[] {
     .filter((node) => !subgraphs.has(node.type));
 }
 
-export function claimedPack({ properties = {} }: GraphNode): PackName | undefined {
-  const id = asPackId(properties?.cnr_id);
+export function claimedNodePack({ properties = {} }: GraphNode): NodePackName | undefined {
+  const id = asNodePackId(properties?.cnr_id);
   const repository = repositoryOf(`github.com/${properties?.aux_id}`);
   return id || repository ? { id, repository, version: matching(properties.ver, /^\d+(\.\d+){1,3}$/) } : undefined;
 }
 
-/** The packs that an older Manager listed for the workflow as a whole. */
-export function listedPacks({ extra }: Document): PackName[] {
+/** The node packs that an older Manager listed for the workflow as a whole. */
+export function listedNodePacks({ extra }: Document): NodePackName[] {
   return Object.keys(isObject(extra?.node_versions) ? extra.node_versions : {})
-    .map((key) => ({ id: asPackId(key), repository: repositoryOf(`github.com/${key}`) }))
+    .map((key) => ({ id: asNodePackId(key), repository: repositoryOf(`github.com/${key}`) }))
     .filter(({ id, repository }) => (id || repository) && id !== CORE);
 }
 
@@ -84,3 +84,5 @@ export function modelSources(document: Document, nodes: GraphNode[]): Map<string
   }
   return sources;
 }
+
+export type { NodePackName as PackName };

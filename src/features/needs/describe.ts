@@ -1,8 +1,8 @@
 // Needs in words.
 import { formatBytes, lines, listSome, quote } from "../../base/text.ts";
-import { lackingModels, lackingPacks, type Needs } from "./find.ts";
+import { missingModels, missingNodePacks, type Needs } from "./find.ts";
 import type { ModelNeed } from "./models.ts";
-import { type PackNeed, packLabel } from "./node-packs.ts";
+import { type NodePackNeed, nodePackLabel } from "./node-packs.ts";
 
 /** A stranger's name, bare if it could not pass for our words. */
 export function named(name: string): string {
@@ -25,13 +25,13 @@ function describeModel(model: ModelNeed): string {
   return modelPath(model) + (facts.length ? ` (${facts.join(", ")})` : "");
 }
 
-export function describeRivals({ rivals }: PackNeed): string | undefined {
+export function describeRivals({ rivals }: NodePackNeed): string | undefined {
   return rivals && `a guess: it could be ${listSome(rivals, 2, " or ")}`;
 }
 
-function describePack(pack: PackNeed): string {
+function describePack(pack: NodePackNeed): string {
   const facts = [listSome(pack.types.map(named), 2), describeRivals(pack)].filter(Boolean);
-  return packLabel(pack) + (facts.length ? ` (${facts.join("; ")})` : "");
+  return nodePackLabel(pack) + (facts.length ? ` (${facts.join("; ")})` : "");
 }
 
 export function listLine(label: string, items: string[], max = 10): string {
@@ -40,7 +40,7 @@ export function listLine(label: string, items: string[], max = 10): string {
 
 /** What no download or pack can mend. */
 export function describeManualNeeds({ update, unresolved, inputs, packs }: Needs): string {
-  const hints = packs.filter(({ state }) => state === "named").map(packLabel);
+  const hints = packs.filter(({ state }) => state === "named").map(nodePackLabel);
   const lacks = update?.types.length ? `lacks the built-in ${listSome(update.types.map(named), 5)}` : "is too old";
   return lines(
     update &&
@@ -56,7 +56,7 @@ export function describeManualNeeds({ update, unresolved, inputs, packs }: Needs
 
 /** Empty when nothing lacks. `wholeSize` is that of all its models together, for when their own are unknown. */
 export function describeNeeds(needs: Needs, wholeSize?: number): string {
-  const [packs, models] = [lackingPacks(needs), lackingModels(needs)];
+  const [packs, models] = [missingNodePacks(needs), missingModels(needs)];
   const sizes = models.map(({ size }) => size);
   const isPart = needs.models.some(({ present, inactive }) => present || inactive);
   const total =
@@ -72,7 +72,7 @@ export function describeNeeds(needs: Needs, wholeSize?: number): string {
 }
 
 export function describeInactive(needs: Needs): string {
-  const packs = lackingPacks(needs, true).filter(({ inactive }) => inactive);
-  const models = lackingModels(needs, true).filter(({ inactive }) => inactive);
-  return listLine("Only switched-off nodes lack", [...packs.map(packLabel), ...models.map(modelPath)], 4);
+  const packs = missingNodePacks(needs, true).filter(({ inactive }) => inactive);
+  const models = missingModels(needs, true).filter(({ inactive }) => inactive);
+  return listLine("Only switched-off nodes lack", [...packs.map(nodePackLabel), ...models.map(modelPath)], 4);
 }

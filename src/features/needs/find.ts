@@ -13,21 +13,24 @@ import type { Loaded } from "../library/load.ts";
 import { addKnownSources, entryName } from "./bundled.ts";
 import { nodesOf } from "./claims.ts";
 import { type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
-import { findOrigins, isSamePack, type Origins, type PackNeed, packNamed } from "./node-packs.ts";
+import { findOrigins, isSameNodePack, type NodePackNeed, type Origins, parseNodePackName } from "./node-packs.ts";
 
 export interface Needs {
   /** The types that nodes which would run have, and the server does not. */
   missingTypes: string[];
-  packs: PackNeed[];
-  /** Missing types whose pack is unknown. */
+  /** Node packs. */
+  packs: NodePackNeed[];
+  /** Missing types whose node pack is unknown. */
   unresolved: string[];
   models: ModelNeed[];
   inputs: InputNeed[];
   /** The server is too old for these built-in types, or for the manifest. */
   update?: { has?: string; savedWith?: string; types: string[] };
+  /** The published size of all its models together. Set only where the size of a missing one is unknown. */
+  publishedBytes?: number;
 }
 
-export const NOTHING: Needs = { missingTypes: [], packs: [], unresolved: [], models: [], inputs: [] };
+export const NO_NEEDS: Needs = { missingTypes: [], packs: [], unresolved: [], models: [], inputs: [] };
 
 const byVersion = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
@@ -68,7 +71,7 @@ export async function findNeeds(loaded: Loaded, context: Context): Promise<Needs
   return { missingTypes, packs, unresolved, models, inputs, update };
 }
 
-/** A manifest's word on a pack or a model replaces the workflow's, and all that it lists is needed. */
+/** Adds all that a manifest lists. Where it and the workflow name the same node pack or model, the manifest wins. */
 export async function withManifest(needs: Needs, manifest: Manifest, context: Context): Promise<Needs> {
   const onServer = modelFinder(context.comfy);
   const models = await Promise.all(
@@ -80,8 +83,8 @@ export async function withManifest(needs: Needs, manifest: Manifest, context: Co
   const packs = needs.packs.map((pack) => ({ ...pack }));
   const unresolved = [...needs.unresolved];
   for (const entry of manifest.custom_nodes) {
-    const name = packNamed(entry);
-    const known = name && packs.find((pack) => isSamePack(pack, name));
+    const name = parseNodePackName(entry);
+    const known = name && packs.find((pack) => isSameNodePack(pack, name));
     if (!name) unresolved.push(entry);
     else if (!known) packs.push({ ...name, state: "missing", types: [] });
     else if (known.state !== "installed" || name.version)
@@ -98,10 +101,12 @@ export async function withManifest(needs: Needs, manifest: Manifest, context: Co
   };
 }
 
-export function lackingPacks({ packs }: Needs, inactive = false): PackNeed[] {
+export function missingNodePacks({ packs }: Needs, inactive = false): NodePackNeed[] {
   return packs.filter((pack) => pack.state === "missing" && (inactive || !pack.inactive));
 }
 
-export function lackingModels({ models }: Needs, inactive = false): ModelNeed[] {
+export function missingModels({ models }: Needs, inactive = false): ModelNeed[] {
   return models.filter((model) => !model.present && (inactive || !model.inactive));
 }
+
+export { missingModels as lackingModels, missingNodePacks as lackingPacks, NO_NEEDS as NOTHING };

@@ -8,17 +8,17 @@ import type { Context, Reply } from "../../services/context.ts";
 import { findRemote } from "../../services/hubs/remote.ts";
 import type { Loaded } from "../library/load.ts";
 import { describeNeeds } from "./describe.ts";
-import { findNeeds, lackingModels, lackingPacks, type Needs } from "./find.ts";
+import { findNeeds, missingModels, missingNodePacks, type Needs } from "./find.ts";
 
 /** How long a description waits for the internet. */
-const PATIENCE_MS = 2500;
+const LOOKUP_TIMEOUT_MS = 2500;
 const MAX_SIZE_LOOKUPS = 24;
 
 /** By link. Published files do not change size. */
 const knownSizes = new Map<string, number | undefined>();
 
 async function addSizes(needs: Needs, context: Context): Promise<void> {
-  const lookups = lackingModels(needs)
+  const lookups = missingModels(needs)
     .slice(0, MAX_SIZE_LOOKUPS)
     .map(async (model) => {
       const { url, name } = model;
@@ -41,29 +41,34 @@ async function publishedSize(ref: string | undefined, { comfy }: Context): Promi
 }
 
 /** Needs with the sizes that can be learnt in a moment. Without the internet, what the file and the server know. */
-export async function quickNeeds(
-  loaded: Loaded,
-  context: Context,
-  ref?: string,
-): Promise<{ needs: Needs; text: string }> {
+export async function findNeedsQuickly(loaded: Loaded, context: Context, ref?: string): Promise<Needs> {
   const hurried = (): Context => ({
     ...context,
-    signal: AbortSignal.any([context.signal, AbortSignal.timeout(PATIENCE_MS)]),
+    signal: AbortSignal.any([context.signal, AbortSignal.timeout(LOOKUP_TIMEOUT_MS)]),
   });
   const first = hurried();
   const needs = await findNeeds(loaded, first);
   // If the Registry has just failed to answer in time, no hub will.
   if (!first.signal.aborted) await addSizes(needs, hurried());
-  const isUnsized = lackingModels(needs).some(({ size }) => !size);
-  return { needs, text: describeNeeds(needs, isUnsized ? await publishedSize(ref, context) : undefined) };
+  const isUnsized = missingModels(needs).some(({ size }) => !size);
+  return isUnsized ? { ...needs, publishedBytes: await publishedSize(ref, context) } : needs;
+}
+
+export async function quickNeeds(
+  loaded: Loaded,
+  context: Context,
+  ref?: string,
+): Promise<{ needs: Needs; text: string }> {
+  const needs = await findNeedsQuickly(loaded, context, ref);
+  return { needs, text: describeNeeds(needs, needs.publishedBytes) };
 }
 
 /** A few lines and the next step; undefined when nothing lacks. */
 export async function summarizeNeeds(loaded: Loaded, context: Context, ref?: string): Promise<Reply | undefined> {
   const { needs, text } = await quickNeeds(loaded, context, ref);
   const fetchable = [
-    lackingPacks(needs).length > 0 && "the packs",
-    lackingModels(needs).some(({ url }) => url) && "the models that have a link",
+    missingNodePacks(needs).length > 0 && "the packs",
+    missingModels(needs).some(({ url }) => url) && "the models that have a link",
   ].filter(Boolean);
   const next = fetchable.length && `comfyui_apply_manifest plans the install of ${fetchable.join(" and ")}.`;
   return text ? { text: lines(text, next), data: needs } : undefined;

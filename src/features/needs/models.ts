@@ -1,6 +1,7 @@
 // The model files and input files that a workflow names, and which of them the server has.
 
 import { isObject } from "../../base/json.ts";
+import { quoteName } from "../../base/text.ts";
 import type { Comfy } from "../../services/comfy/index.ts";
 import type { ServerFile } from "../../services/comfy/job.ts";
 import { baseName } from "../../services/hubs/hub.ts";
@@ -18,6 +19,11 @@ export interface ModelNeed extends ModelSource {
   present: boolean;
   /** Only nodes that would not run name it. */
   inactive?: true;
+}
+
+/** What a model file is called in any message: `loras/ink.safetensors`. */
+export function modelPath({ folder, name }: { folder?: string; name: string }): string {
+  return quoteName([folder, name].filter(Boolean).join("/"));
 }
 
 /** A model file as one node names it. */
@@ -88,7 +94,7 @@ function mentionsIn(wiring: Wiring, nodes: GraphNode[], running: GraphNode[], de
   return [...checked, ...unknown, ...running.flatMap(saved), ...rest];
 }
 
-/** As a run finds it: with either slash, or in the one subfolder that has a file of that name. */
+/** Whether a run would find the file: with either kind of slash, or in the one subfolder that has such a name. */
 export function isListed(name: string, listed: unknown[]): boolean {
   const sameName = listed.filter((each) => baseName(String(each)) === baseName(name));
   return matchChoice(name, sameName) !== undefined;
@@ -101,7 +107,7 @@ export function modelFinder({ files }: Comfy): (name: string, folder?: string) =
   return async (name, folder) => {
     all ??= files.modelFolders();
     const known = await all;
-    // A pack lists its own formats under folder names of its own, such as `unet_gguf`.
+    // A node pack lists its own formats under folder names of its own, such as `unet_gguf`.
     const folders = folder && known.includes(folder) && !/\.(gguf|onnx)$/i.test(name) ? [folder] : known;
     for (const each of folders) if (!lists.has(each)) lists.set(each, files.models(each));
     return (await Promise.all(folders.map((each) => lists.get(each)))).some((list) => isListed(name, list ?? []));

@@ -7,70 +7,70 @@ import { baseName } from "../../services/hubs/hub.ts";
 import { Registry } from "../../services/hubs/registry.ts";
 import { type Catalogue, packFolderOf } from "../../workflow/catalogue.ts";
 import type { Document, GraphNode } from "../../workflow/document.ts";
-import { asPackId, CORE, claimedPack, listedPacks, type PackName } from "./claims.ts";
+import { asNodePackId, CORE, claimedNodePack, listedNodePacks, type NodePackName } from "./claims.ts";
 
 /** The Registry is asked once for each type, and a workflow has seldom more unknown ones than this. */
 const MAX_LOOKUPS = 60;
 const CORE_REPOSITORY = /^(comfyanonymous|comfy-org)\/comfyui$/i;
 
-export interface PackNeed extends PackName {
+export interface NodePackNeed extends NodePackName {
   /** `named`: the file names it, but for nothing that the server would have to run. */
   state: "installed" | "missing" | "named";
   /** The types that are missing or, if none is, those that it provides. */
   types: string[];
-  /** The file does not name it, and these packs define the same types. */
+  /** The file does not name it, and these node packs define the same types. */
   rivals?: string[];
   /** Only nodes that are switched off lack it. */
   inactive?: true;
 }
 
-type Found = Map<string, PackName & Pick<PackNeed, "rivals">>;
+type Found = Map<string, NodePackName & Pick<NodePackNeed, "rivals">>;
 
 export interface Origins {
-  packs: PackNeed[];
+  packs: NodePackNeed[];
   /** Missing types that are part of ComfyUI itself, each with the version that it was saved from. */
   builtIn: { type: string; version?: string }[];
   unresolved: string[];
 }
 
-export function packLabel({ id, repository }: PackName): string {
+export function nodePackLabel({ id, repository }: NodePackName): string {
   return id ?? `github.com/${repository}`;
 }
 
-export function isSamePack(a: PackName, b: PackName): boolean {
+export function isSameNodePack(a: NodePackName, b: NodePackName): boolean {
   const same = (key: "id" | "repository"): boolean => !!a[key] && a[key]?.toLowerCase() === b[key]?.toLowerCase();
   return a.id && b.id ? same("id") : same("repository");
 }
 
 /** Manager's keys, and a manifest's entries: a Registry id, perhaps with `@version`, or a GitHub address. */
-export function packNamed(text: string): PackName | undefined {
+export function parseNodePackName(text: string): NodePackName | undefined {
   const repository = repositoryOf(text);
   if (repository) return CORE_REPOSITORY.test(repository) ? { id: CORE } : { repository };
   const [id, version] = text.split("@");
-  return asPackId(id) ? { id, version: version === "latest" ? undefined : version } : undefined;
+  return asNodePackId(id) ? { id, version: version === "latest" ? undefined : version } : undefined;
 }
 
 function fits(pattern: string | undefined, type: string): boolean {
   try {
     return !!pattern && new RegExp(pattern).test(type.slice(0, 200));
   } catch {
-    // It is written for Python.
+    // The pattern is written for Python, and may not be valid here.
     return false;
   }
 }
 
-/** Forks and bundles repeat other packs' classes. Manager marks some owners; else the pack that explains most wins. */
-function fromMappings(mappings: Mappings, types: string[], named: PackName[]): Found {
+/** Forks and bundles repeat other node packs' classes. Manager marks some owners; else the one that explains most wins. */
+function fromMappings(mappings: Mappings, types: string[], named: NodePackName[]): Found {
   const wanted = new Set(types);
   const offers = Object.entries(mappings).flatMap(([key, [classes, about]]) => {
     const exact = classes.filter((type) => wanted.has(type));
     const covered = [...new Set([...exact, ...types.filter((type) => fits(about.nodename_pattern, type))])];
-    const pack = covered.length ? packNamed(key) : undefined;
+    const pack = covered.length ? parseNodePackName(key) : undefined;
     return pack ? covered.map((type) => ({ type, pack, exact, about, classes })) : [];
   });
   const merit = ({ type, pack, exact, about, classes }: (typeof offers)[number]): number =>
     Number(pack.id === CORE) * 1e6 +
-    Number(named.some((other) => isSamePack(other, pack))) * 1e5 +
+    Number(named.some((other) => isSameNodePack(other, pack))) * 1e5 +
     Number(about.preemptions?.includes(type) ?? false) * 1e4 +
     Number(exact.includes(type)) * 1e3 +
     exact.length +
@@ -79,13 +79,13 @@ function fromMappings(mappings: Mappings, types: string[], named: PackName[]): F
   const ranked = offers.sort((a, b) => merit(b) - merit(a));
   for (const [type, [best, ...others]] of Map.groupBy(ranked, (offer) => offer.type)) {
     if (!best) continue;
-    const rivals = others.filter((offer) => merit(best) - merit(offer) < 1).map(({ pack }) => packLabel(pack));
+    const rivals = others.filter((offer) => merit(best) - merit(offer) < 1).map(({ pack }) => nodePackLabel(pack));
     found.set(type, { ...best.pack, rivals });
   }
   return found;
 }
 
-async function lookUp(types: string[], named: PackName[], context: Context): Promise<Found> {
+async function lookUp(types: string[], named: NodePackName[], context: Context): Promise<Found> {
   if (types.length === 0) return new Map();
   const { comfy, settings, signal } = context;
   const mappings = await findManager(comfy.http)
@@ -97,7 +97,7 @@ async function lookUp(types: string[], named: PackName[], context: Context): Pro
   await Promise.allSettled(
     rest.map(async (type) => {
       const pack = await registry.packOfClass(type);
-      if (pack && asPackId(pack.id)) found.set(type, { id: pack.id, repository: repositoryOf(pack.repository) });
+      if (pack && asNodePackId(pack.id)) found.set(type, { id: pack.id, repository: repositoryOf(pack.repository) });
     }),
   );
   return found;
@@ -112,18 +112,20 @@ export async function findOrigins(
 ): Promise<Origins> {
   const claims = Map.groupBy(nodes, (node) => node.type)
     .entries()
-    .map(([type, same]) => ({ type, claimed: same.flatMap((node) => claimedPack(node) ?? []) }))
+    .map(([type, same]) => ({ type, claimed: same.flatMap((node) => claimedNodePack(node) ?? []) }))
     .toArray();
-  const named = [...claims.flatMap(({ claimed }) => claimed), ...listedPacks(document)].filter(({ id }) => id !== CORE);
+  const named = [...claims.flatMap(({ claimed }) => claimed), ...listedNodePacks(document)].filter(
+    ({ id }) => id !== CORE,
+  );
   const unclaimed = claims.filter(({ type, claimed }) => missing.has(type) && !claimed.length).map(({ type }) => type);
   const found = await lookUp(unclaimed, named, context);
 
   const origins: Origins = { packs: [], builtIn: [], unresolved: [] };
-  const entryOf = ({ id, repository }: PackName): PackNeed => {
-    const known = origins.packs.find((pack) => isSamePack(pack, { id, repository }));
+  const entryOf = ({ id, repository }: NodePackName): NodePackNeed => {
+    const known = origins.packs.find((pack) => isSameNodePack(pack, { id, repository }));
     if (known) return Object.assign(known, { id: known.id ?? id, repository: known.repository ?? repository });
     origins.packs.push({ id, repository, state: "named", types: [] });
-    return origins.packs.at(-1) as PackNeed;
+    return origins.packs.at(-1) as NodePackNeed;
   };
   // Those that give both names come first, to join those that give one.
   for (const pack of [...named.filter(({ id, repository }) => id && repository), ...named]) entryOf(pack);
@@ -147,10 +149,16 @@ export async function findOrigins(
 }
 
 /** Anyone can publish under a repository's name, so the Registry's record must point back at it. */
-export async function registryIdOf({ id, repository = "" }: PackName, registry: Registry): Promise<string | undefined> {
+export async function registryIdOf(
+  { id, repository = "" }: NodePackName,
+  registry: Registry,
+): Promise<string | undefined> {
   if (id) return id;
   const name = baseName(repository);
   const [exact, { packs }] = await Promise.all([registry.pack(name), registry.search(name)]);
   return [exact, ...packs].find((pack) => repositoryOf(pack?.repository)?.toLowerCase() === repository.toLowerCase())
     ?.id;
 }
+
+export type { NodePackNeed as PackNeed };
+export { isSameNodePack as isSamePack, nodePackLabel as packLabel, parseNodePackName as packNamed };

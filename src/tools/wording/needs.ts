@@ -1,0 +1,104 @@
+// What a workflow lacks on this server, for a reader and for a program.
+import * as z from "zod";
+import { formatBytes, lines, listSome, quoteName } from "../../base/text.ts";
+import { missingModels, missingNodePacks, type Needs } from "../../features/needs/find.ts";
+import { type ModelNeed, modelPath } from "../../features/needs/models.ts";
+import { type NodePackNeed, nodePackLabel } from "../../features/needs/node-packs.ts";
+
+const text = z.string().optional();
+const names = z.array(z.string());
+const inactive = z.literal(true).optional();
+
+export const needsSchema = z.object({
+  missingTypes: names,
+  packs: z.array(
+    z.object({
+      id: text,
+      repository: text,
+      version: text,
+      state: z.enum(["installed", "missing", "named"]),
+      types: names,
+      rivals: names.optional(),
+      inactive,
+    }),
+  ),
+  unresolved: names,
+  models: z.array(
+    z.object({
+      name: z.string(),
+      folder: text,
+      url: text,
+      sha256: text,
+      size: z.number().optional(),
+      present: z.boolean(),
+      inactive,
+    }),
+  ),
+  inputs: z.array(z.object({ name: z.string(), kind: z.string() })),
+  update: z.object({ has: text, savedWith: text, types: names }).optional(),
+  publishedBytes: z.number().optional(),
+}) satisfies z.ZodType<Needs>;
+
+/** `12 GB`, or `at least 12 GB` if some sizes are unknown. */
+export function totalSize(sizes: (number | undefined)[]): string {
+  const known = sizes.filter((size) => size !== undefined);
+  if (known.length === 0) return "size unknown";
+  return (known.length < sizes.length ? "at least " : "") + formatBytes(known.reduce((sum, size) => sum + size, 0));
+}
+
+function describeModel(model: ModelNeed): string {
+  const facts = [model.size && formatBytes(model.size), !model.url && "no link"].filter(Boolean);
+  return modelPath(model) + (facts.length ? ` (${facts.join(", ")})` : "");
+}
+
+export function describeRivals({ rivals }: NodePackNeed): string | undefined {
+  return rivals && `a guess: it could be ${listSome(rivals, 2, " or ")}`;
+}
+
+function describeNodePack(pack: NodePackNeed): string {
+  const facts = [listSome(pack.types.map(quoteName), 2), describeRivals(pack)].filter(Boolean);
+  return nodePackLabel(pack) + (facts.length ? ` (${facts.join("; ")})` : "");
+}
+
+export function listLine(label: string, items: string[], max = 10): string {
+  return items.length ? `${label}: ${listSome(items, max)}` : "";
+}
+
+/** What no download or node pack can mend. */
+export function describeManualNeeds({ update, unresolved, inputs, packs }: Needs): string {
+  const hints = packs.filter(({ state }) => state === "named").map(nodePackLabel);
+  const lacks = update?.types.length ? `lacks the built-in ${listSome(update.types.map(quoteName), 5)}` : "is too old";
+  return lines(
+    update &&
+      `Update ComfyUI: ${update.has ?? "this one"} ${lacks}${update.savedWith ? `; the workflow comes from ${update.savedWith}` : ""}.`,
+    listLine("No pack was found for", unresolved.map(quoteName)),
+    unresolved.length && listLine("The file also names these packs", hints),
+    listLine(
+      "Input files to supply",
+      inputs.map(({ name }) => quoteName(name)),
+    ),
+  );
+}
+
+/** Empty when nothing lacks. */
+export function describeNeeds(needs: Needs): string {
+  const [packs, models] = [missingNodePacks(needs), missingModels(needs)];
+  const sizes = models.map(({ size }) => size);
+  const isPart = needs.models.some(({ present, inactive }) => present || inactive);
+  const total =
+    needs.publishedBytes && sizes.includes(undefined)
+      ? `${isPart ? "up to" : "about"} ${formatBytes(needs.publishedBytes)}`
+      : totalSize(sizes);
+  return lines(
+    listLine("Missing packs", packs.map(describeNodePack)),
+    listLine(`Missing models, ${total}`, models.map(describeModel)),
+    describeManualNeeds(needs),
+    describeInactive(needs),
+  );
+}
+
+export function describeInactive(needs: Needs): string {
+  const packs = missingNodePacks(needs, true).filter(({ inactive }) => inactive);
+  const models = missingModels(needs, true).filter(({ inactive }) => inactive);
+  return listLine("Only switched-off nodes lack", [...packs.map(nodePackLabel), ...models.map(modelPath)], 4);
+}
