@@ -1,4 +1,5 @@
 // The server's node definitions, cached. Building the whole list stalls ComfyUI, so runs ask class by class.
+import { pool } from "../../base/async.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { type Catalogue, catalogueOf, type NodeDef } from "../../workflow/catalogue.ts";
 import { type Http, ifFound } from "./http.ts";
@@ -29,14 +30,10 @@ export class NodeCatalogue {
     if (this.http.isCloud) return this.all({ since });
     const oldest = Math.max(since, performance.now() - CLASS_LIFE_MS);
     const found = new Map<string, NodeDef>();
-    const queue = new Set(names).values();
-    const work = async (): Promise<void> => {
-      for (const name of queue) {
-        const definition = await this.one(name, oldest);
-        if (definition) found.set(name, definition);
-      }
-    };
-    await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));
+    await pool(new Set(names), REQUESTS_AT_ONCE, async (name) => {
+      const definition = await this.one(name, oldest);
+      if (definition) found.set(name, definition);
+    });
     return found;
   }
 

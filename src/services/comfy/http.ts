@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, Refusal } from "../../base/errors.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
-import type { Settings } from "../../base/settings.ts";
 import { formatBytes, quote } from "../../base/text.ts";
+import type { Server } from "./server.ts";
 
 const REPLY_TIMEOUT_MS = 20_000;
 const RETRY_DELAYS_MS = [50, 250];
@@ -71,30 +71,18 @@ export async function readText(response: Response, maxBytes: number, what: strin
 }
 
 export class Http {
-  constructor(
-    private readonly settings: Settings,
-    private readonly mockUrl?: string,
-  ) {}
+  constructor(private readonly serverOf: () => Server) {}
+
+  get server(): Server {
+    return this.serverOf();
+  }
 
   get url(): string {
-    // MOCK is read first so that a misspelt value refuses, rather than reaching the real server.
-    return (this.settings.MOCK && this.mockUrl) || this.settings.COMFYUI_SERVER_URL;
+    return this.server.url;
   }
 
   get isCloud(): boolean {
-    return this.settings.COMFYUI_CLOUD ?? new URL(this.url).hostname === "cloud.comfy.org";
-  }
-
-  get credentials(): Record<string, string> {
-    const { COMFY_API_KEY: key, COMFYUI_USER: user, COMFYUI_PASSWORD: password, COMFYUI_USER_ID } = this.settings;
-    const headers: Record<string, string> = {};
-    if (user && password) headers.authorization = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
-    if (key) {
-      const name = this.settings.COMFY_API_HEADER.toLowerCase();
-      headers[name] = name === "authorization" && !key.includes(" ") ? `Bearer ${key}` : key;
-    }
-    if (COMFYUI_USER_ID) headers["comfy-user"] = COMFYUI_USER_ID;
-    return headers;
+    return this.server.dialect === "cloud";
   }
 
   /** A successful response. */
@@ -146,7 +134,11 @@ export class Http {
     const url = new URL(this.url + path);
     for (const [name, value] of Object.entries(options.query ?? {})) url.searchParams.set(name, String(value));
     const isJson = options.json !== undefined;
-    const headers = { ...this.credentials, ...(isJson && { "content-type": "application/json" }), ...options.headers };
+    const headers = {
+      ...this.server.headers,
+      ...(isJson && { "content-type": "application/json" }),
+      ...options.headers,
+    };
     const timeout = new AbortController();
     const signal = options.signal ? AbortSignal.any([options.signal, timeout.signal]) : timeout.signal;
     const inTime = async <T>(step: Promise<T>): Promise<T> => {

@@ -6,6 +6,7 @@ import { ServerFiles } from "./files.ts";
 import { Http } from "./http.ts";
 import type { Job } from "./job.ts";
 import { CloudJobs, type Jobs, LocalJobs } from "./jobs.ts";
+import { type Server, serverFrom } from "./server.ts";
 import { Socket } from "./socket.ts";
 import { Tracker } from "./tracker.ts";
 
@@ -20,18 +21,25 @@ export class Comfy {
   readonly files: ServerFiles;
   readonly socket: Socket;
   readonly tracker: Tracker;
+  private described?: Server;
   private identity?: Promise<{ owner: string; clientId: string }>;
 
   constructor(
     private readonly settings: Settings,
-    mockUrl?: string,
+    private readonly mockUrl?: string,
   ) {
-    this.http = new Http(settings, mockUrl);
+    this.http = new Http(() => this.server);
     this.catalogue = new NodeCatalogue(this.http);
     this.files = new ServerFiles(this.http);
-    this.socket = new Socket(this.http, settings, () => this.clientId());
+    this.socket = new Socket(this.http, () => this.clientId());
     this.tracker = new Tracker(this.socket);
     this.socket.on("lost", () => this.catalogue.forget());
+  }
+
+  /** Read on first use, so that start-up survives a bad setting and `status` can report it. */
+  get server(): Server {
+    this.described ??= serverFrom(this.settings, this.mockUrl);
+    return this.described;
   }
 
   get jobs(): Jobs {

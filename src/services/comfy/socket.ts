@@ -2,7 +2,6 @@
 import { EventEmitter } from "node:events";
 import type WebSocket from "ws";
 import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
-import type { Settings } from "../../base/settings.ts";
 import type { Http } from "./http.ts";
 
 const CONNECT_WAIT_MS = 1000;
@@ -23,7 +22,6 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }>
 
   constructor(
     private readonly http: Http,
-    private readonly settings: Settings,
     private readonly clientId: () => Promise<string>,
   ) {
     super();
@@ -53,8 +51,8 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }>
     if (this.closed) return;
     const url = new URL(`${this.http.url.replace(/^http/, "ws")}/ws`);
     url.searchParams.set("clientId", clientId);
-    if (this.http.isCloud) url.searchParams.set("token", this.settings.COMFY_API_KEY ?? "");
-    const socket = new WebSocket(url, { headers: this.http.credentials, handshakeTimeout: 10_000 });
+    if (this.http.isCloud) url.searchParams.set("token", this.http.server.apiKey ?? "");
+    const socket = new WebSocket(url, { headers: this.http.server.headers, handshakeTimeout: 10_000 });
     this.socket = socket;
     let opened = false;
     await new Promise<void>((settle) => {
