@@ -5,8 +5,11 @@ import { nodeFiles } from "../../src/bridge/files.ts";
 import { describeIf } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 
-const NODE = join(import.meta.dir, "../../src/bridge");
+const SOURCE = join(import.meta.dir, "../../src");
+const NODE = join(SOURCE, "bridge");
 const PYTHON = process.env.EASEL_PYTHON ?? Bun.which("python3");
+
+const pythonFiles = () => [...new Bun.Glob("**/*.py").scanSync({ cwd: SOURCE, absolute: true })];
 
 function python(...args) {
   const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1", MYPYPATH: import.meta.dir };
@@ -20,15 +23,16 @@ test("the executable carries every file of the node", async () => {
 });
 
 describeIf(PYTHON && !python("-c", "import aiohttp, mypy, ruff"), "Python with aiohttp, mypy and ruff")(
-  "the node's Python",
+  "the Python in the executable",
   () => {
     test("passes its tests", () => expect(python(join(import.meta.dir, "test_relay.py"))).toBe(""));
     test("is clean under ruff", () => {
       expect(
-        python("-m", "ruff", "check", "--no-cache") + python("-m", "ruff", "format", "--check", "--no-cache"),
+        python("-m", "ruff", "check", "--no-cache", SOURCE) +
+          python("-m", "ruff", "format", "--check", "--no-cache", ...pythonFiles()),
       ).toBe("");
     });
     test("is clean under strict mypy", () =>
-      expect(python("-m", "mypy", "--strict", "--cache-dir", scratch(), ".")).toBe(""));
+      expect(python("-m", "mypy", "--strict", "--cache-dir", scratch(), ...pythonFiles())).toBe(""));
   },
 );

@@ -8,7 +8,7 @@ import { listSome, quote } from "../../base/text.ts";
 import type { State } from "../../services/store/state.ts";
 import { keyOf } from "./locate.ts";
 import { copyRelease } from "./node-pack/files.ts";
-import type { Pack } from "./node-packs.ts";
+import type { NodePack } from "./node-packs.ts";
 import type { Inventory, Package } from "./python/inventory.ts";
 
 const FORMAT = 1;
@@ -23,7 +23,7 @@ export interface Checkpoint {
   python: { path: string; version: string };
   packages: Package[];
   /** Paths are relative to the install. */
-  packs: Pack[];
+  packs: NodePack[];
 }
 
 export class Checkpoints {
@@ -38,7 +38,7 @@ export class Checkpoints {
 
   async create(
     inventory: Inventory,
-    packs: Pack[],
+    packs: NodePack[],
     about: Pick<Checkpoint, "label" | "automatic">,
   ): Promise<Checkpoint> {
     const checkpoint: Checkpoint = {
@@ -69,7 +69,10 @@ export class Checkpoints {
     if (labelled.length === 1) return labelled[0] as Checkpoint;
     const ids = (labelled.length ? labelled : all).map(({ id }) => id);
     const cause = labelled.length ? "Several checkpoints have the label" : "This install has no checkpoint";
-    throw new Refusal("uncoded", `${cause} ${quote(name)}. Newest first: ${listSome(ids, 5) || "none"}.`);
+    throw new Refusal(
+      labelled.length ? "ambiguous" : "not_found",
+      `${cause} ${quote(name)}. Newest first: ${listSome(ids, 5) || "none"}.`,
+    );
   }
 
   async delete(id: string): Promise<void> {
@@ -83,19 +86,19 @@ export class Checkpoints {
     for (const { id } of automatic.slice(AUTOMATIC_KEPT)) await this.delete(id);
   }
 
-  async keepFiles({ id }: Checkpoint, pack: Pack): Promise<void> {
+  async keepFiles({ id }: Checkpoint, pack: NodePack): Promise<void> {
     const folder = this.filesOf(id, pack);
     await mkdir(dirname(folder), { recursive: true });
     if (!existsSync(folder)) await copyRelease(pack.path, folder);
   }
 
   /** The pack's files as they were when it was first changed after this checkpoint. */
-  keptFiles({ created }: Checkpoint, pack: Pack, all: Checkpoint[]): string | undefined {
+  keptFiles({ created }: Checkpoint, pack: NodePack, all: Checkpoint[]): string | undefined {
     const since = all.filter((each) => each.created >= created);
     return since.map(({ id }) => this.filesOf(id, pack)).findLast((folder) => existsSync(folder));
   }
 
-  private filesOf(id: string, pack: Pack): string {
+  private filesOf(id: string, pack: NodePack): string {
     return this.state.path(this.kind, id, sha256(`${pack.id} ${pack.version}`).slice(0, 12));
   }
 
@@ -104,7 +107,7 @@ export class Checkpoints {
     if (found?.format === FORMAT && Array.isArray(found.packages) && Array.isArray(found.packs)) return found;
     const isLater = found && found.format > FORMAT;
     throw new Refusal(
-      "uncoded",
+      isLater ? "unsupported" : "invalid_file",
       `Checkpoint ${id} ${isLater ? `has format ${found.format}: update comfy-easel` : "is damaged"}.`,
     );
   }

@@ -47,7 +47,8 @@ export async function envCheckpoint(request: CheckpointRequest, context: Context
     };
   }
   const name = id ?? label;
-  if (!name) throw new Refusal("uncoded", `Give the id of the checkpoint to ${action}; action list shows them.`);
+  if (!name)
+    throw new Refusal("invalid_argument", `Give the id of the checkpoint to ${action}; action list shows them.`);
   const target = await checkpoints.get(name);
   if (action === "restore") return restore(target, request.confirm, root, context);
   return exclusively(root, async () => {
@@ -69,18 +70,18 @@ async function create(label: string | undefined, context: Context): Promise<Repl
 }
 
 async function planRestore(target: Checkpoint, local: Local, context: Context): Promise<RestorePlan> {
-  const { inventory, presence, journal } = local;
+  const { inventory, relation, journal } = local;
   if (target.python.path !== inventory.python) {
     throw new Refusal(
-      "uncoded",
+      "conflict",
       `${target.id} records ${target.python.path}, not ${inventory.python}. Check COMFYUI_PYTHON.`,
     );
   }
   const [{ changes, held, fixes }, unfinished] = await Promise.all([planRevert(target, local), journal.read()]);
-  const stopsComfy = presence.state === "here" && Boolean(changes.length || unfinished?.pins?.length);
-  if (stopsComfy && !presence.ours) {
+  const stopsComfy = relation.state === "here" && Boolean(changes.length || unfinished?.pins?.length);
+  if (stopsComfy && !relation.ours) {
     throw new Refusal(
-      "uncoded",
+      "busy",
       "ComfyUI is running on the packages that this would change. Ask the user to close it first.",
     );
   }
@@ -123,7 +124,7 @@ async function restore(target: Checkpoint, confirm: string | undefined, root: st
 async function apply(target: Checkpoint, agreed: RestorePlan, context: Context): Promise<Reply> {
   const local = await readForChange(context);
   if (stringifyJson((await planRestore(target, local, context)).subject) !== stringifyJson(agreed.subject)) {
-    throw new Refusal("uncoded", "The install or the queue has changed since the plan. Nothing was done; ask again.");
+    throw new Refusal("conflict", "The install or the queue has changed since the plan. Nothing was done; ask again.");
   }
   const about = { label: `before restoring ${target.id}`, automatic: true };
   const before = await local.checkpoints.create(local.inventory, local.packs, about);
@@ -136,7 +137,7 @@ async function apply(target: Checkpoint, agreed: RestorePlan, context: Context):
       `Packs: ${listSome(packs, 12, "; ") || "no change"}.`,
       `Packages: ${describeChanges(packages)}.`,
       describeFailures("Not put back:", failed),
-      !agreed.stopsComfy && whenFelt(local.presence, context),
+      !agreed.stopsComfy && whenFelt(local.relation, context),
     ),
     data: { changed: true, checkpoint: before.id, ...result },
     isError: failed.length > 0,

@@ -28,7 +28,8 @@ export async function environment(request: EnvironmentRequest, context: Context)
   const { packages, id, version, task, action = packages || id ? "plan" : "describe" } = request;
   if (task) return waitForTask(task, context);
   if (action !== "plan") {
-    if (packages || id) throw new Refusal("uncoded", `packages and id go with action plan; ${action} takes query.`);
+    if (packages || id)
+      throw new Refusal("invalid_argument", `packages and id go with action plan; ${action} takes query.`);
     const local = await readLocal(context);
     const query = request.query && canonicalName(request.query);
     return action === "audit"
@@ -36,7 +37,7 @@ export async function environment(request: EnvironmentRequest, context: Context)
       : describe({ ...request, query }, local);
   }
   if (Boolean(packages?.length) === Boolean(id))
-    throw new Refusal("uncoded", "Give either packages or a pack's id to plan.");
+    throw new Refusal("invalid_argument", "Give either packages or a pack's id to plan.");
   const title = `planning ${[id, version, ...(packages ?? [])].filter(Boolean).join(" ")} for ${context.settings.COMFYUI_ROOT}`;
   return startTask({ tool: "environment", idArgument: "task", title }, context, (worker) =>
     id ? planOfPack(id, version, worker) : planOfPackages(packages ?? [], worker),
@@ -51,14 +52,14 @@ async function planOfPack(id: string, version: string | undefined, context: Cont
 async function planOfPackages(given: string[], context: Context): Promise<Reply> {
   const requirements = parseRequirements(given.join("\n"), "packages");
   if (requirements.leftOut.length)
-    throw new Refusal("uncoded", `${describeLeftOut(requirements)} Give names and versions alone.`);
+    throw new Refusal("invalid_argument", `${describeLeftOut(requirements)} Give names and versions alone.`);
   const plan = await planPackages(requirements.wanted, await readForChange(context), context);
   return { text: lines(`Verdict: ${plan.verdict}. Nothing was changed.`, describePlan(plan)), data: plan };
 }
 
 async function describe(
   request: EnvironmentRequest,
-  { root, inventory, packs, presence, journal }: Local,
+  { root, inventory, packs, relation, journal }: Local,
 ): Promise<Reply> {
   const { python, version, kind } = inventory;
   const all = [...inventory.packages.values()];
@@ -79,7 +80,7 @@ async function describe(
         `${packs.length} packs${packs.length ? `: ${listSome(named, 40)}. comfyui_find_extensions says which loaded` : ""}.`,
       );
   return {
-    text: lines(text, wrongPython(presence, inventory), await journal.warning()),
+    text: lines(text, wrongPython(relation, inventory), await journal.warning()),
     data: { root, python, version, kind, installer, packages: asksForPackages ? items : all, packs },
   };
 }

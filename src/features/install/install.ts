@@ -10,16 +10,16 @@ import { exclusively } from "./journal.ts";
 import { type Local, readForChange } from "./local.ts";
 import { findRoot } from "./locate.ts";
 import { copyRelease, replaceRelease } from "./node-pack/files.ts";
-import { type PackRequest, type PackStep, planPack, publishedFiles } from "./node-pack/steps.ts";
-import { movePack, placeFor } from "./node-pack/toggle.ts";
-import { labelOf, listPacks } from "./node-packs.ts";
+import { type NodePackRequest, type NodePackStep, planNodePack, publishedFiles } from "./node-pack/steps.ts";
+import { moveNodePack, placeFor } from "./node-pack/toggle.ts";
+import { labelOf, listNodePacks } from "./node-packs.ts";
 import { lastLines } from "./program.ts";
 import { pinOf } from "./python/installer.ts";
 import { type Change, changesBetween, readInventory } from "./python/inventory.ts";
 import { describeLeftOut, describePlan, type PackagePlan, planPackages } from "./python/plan.ts";
 import { describeChanges } from "./python/rules.ts";
 import { describeFailures, revert } from "./revert.ts";
-import { type Presence, whenFelt } from "./server.ts";
+import { type Relation, whenFelt } from "./server.ts";
 
 /** Plain data, so that it can pass through a task's record. */
 export interface InstallPlan {
@@ -28,13 +28,13 @@ export interface InstallPlan {
   /** What consent is given to. */
   subject: unknown;
   empty: boolean;
-  requests: PackRequest[];
-  steps: PackStep[];
+  requests: NodePackRequest[];
+  steps: NodePackStep[];
   packages: PackagePlan;
 }
 
 /** Changes nothing in the install, and runs none of a pack's code. Refuses a plan that breaks a rule. */
-export async function planInstall(requests: PackRequest[], context: Context): Promise<InstallPlan> {
+export async function planInstall(requests: NodePackRequest[], context: Context): Promise<InstallPlan> {
   const local = await readForChange(context);
   const plan = await draftInstall(local, requests, context);
   requireAllowed(plan.steps, plan.packages, local);
@@ -42,14 +42,14 @@ export async function planInstall(requests: PackRequest[], context: Context): Pr
 }
 
 /** The plan, whatever its verdict. */
-export async function draftInstall(local: Local, requests: PackRequest[], context: Context): Promise<InstallPlan> {
+export async function draftInstall(local: Local, requests: NodePackRequest[], context: Context): Promise<InstallPlan> {
   await local.journal.requireClean();
-  const byId = new Map<string, PackStep>();
+  const byId = new Map<string, NodePackStep>();
   for (const request of requests) {
-    const step = await planPack(request, local.packs, context);
+    const step = await planNodePack(request, local.packs, context);
     const place = placeOf(step, local);
     if (!step.present && existsSync(place))
-      throw new Refusal("uncoded", `Cannot install ${step.id}: ${place} is in the way.`);
+      throw new Refusal("already_exists", `Cannot install ${step.id}: ${place} is in the way.`);
     byId.set(step.id, step);
   }
   const steps = [...byId.values()];
@@ -74,24 +74,24 @@ export async function draftInstall(local: Local, requests: PackRequest[], contex
   };
 }
 
-function wantedBy(steps: PackStep[]): string[] {
+function wantedBy(steps: NodePackStep[]): string[] {
   return steps.flatMap(({ wanted }) => wanted);
 }
 
-function requireAllowed(steps: PackStep[], { verdict, why, changes }: PackagePlan, { presence }: Local): void {
-  const fault = verdict === "refused" ? why : whyLocked(changes, presence, process.platform);
+function requireAllowed(steps: NodePackStep[], { verdict, why, changes }: PackagePlan, { relation }: Local): void {
+  const fault = verdict === "refused" ? why : whyLocked(changes, relation, process.platform);
   if (fault)
-    throw new Refusal("uncoded", `Refused ${listSome(steps.map(({ id }) => id))}; nothing was changed. ${fault}`);
+    throw new Refusal("not_allowed", `Refused ${listSome(steps.map(({ id }) => id))}; nothing was changed. ${fault}`);
 }
 
 /** Windows does not let go of a library that is loaded, so replacing one stops halfway. */
-export function whyLocked(changes: Change[], { state }: Presence, platform: NodeJS.Platform): string | undefined {
+export function whyLocked(changes: Change[], { state }: Relation, platform: NodeJS.Platform): string | undefined {
   const replaced = changes.filter(({ from }) => from).map(({ name }) => name);
   if (platform !== "win32" || state !== "here" || !replaced.length) return undefined;
   return `It would replace ${listSome(replaced)}, which Windows cannot do while ComfyUI runs. Stop ComfyUI first.`;
 }
 
-function caveats(steps: PackStep[]): (string | undefined)[] {
+function caveats(steps: NodePackStep[]): (string | undefined)[] {
   const scripted = steps.filter(({ hasScript }) => hasScript).map(({ id }) => id);
   return [
     describeLeftOut({ leftOut: steps.flatMap(({ leftOut }) => leftOut) }),
@@ -99,7 +99,7 @@ function caveats(steps: PackStep[]): (string | undefined)[] {
   ];
 }
 
-function placeOf({ id, present }: PackStep, { root }: Local): string {
+function placeOf({ id, present }: NodePackStep, { root }: Local): string {
   return present?.path ?? join(root, "custom_nodes", id);
 }
 
@@ -111,7 +111,7 @@ export async function applyInstall(agreed: InstallPlan, context: Context): Promi
     const { steps, subject, packages: planned } = await draftInstall(local, agreed.requests, context);
     if (stringifyJson(subject) !== stringifyJson(agreed.subject)) {
       throw new Refusal(
-        "uncoded",
+        "conflict",
         "The install or the Registry has changed since the plan. Nothing was done; ask again.",
       );
     }
@@ -136,23 +136,28 @@ export async function applyInstall(agreed: InstallPlan, context: Context): Promi
 }
 
 /** Plans again, now with source packages. Additions may differ from what was shown; replacements may not. */
-async function finalChanges(steps: PackStep[], shown: PackagePlan, local: Local, context: Context): Promise<Change[]> {
+async function finalChanges(
+  steps: NodePackStep[],
+  shown: PackagePlan,
+  local: Local,
+  context: Context,
+): Promise<Change[]> {
   if (shown.verdict === "safe" && !shown.changes.length) return [];
   const plan = await planPackages(wantedBy(steps), local, context, { build: true });
   if (plan.verdict === "unresolved")
-    throw new Refusal("uncoded", `The requirements cannot be met; nothing was changed.\n${plan.why}`);
+    throw new Refusal("failed", `The requirements cannot be met; nothing was changed.\n${plan.why}`);
   requireAllowed(steps, plan, local);
   const agreed = new Set(shown.changes.map(pinOf));
   const more = plan.changes.filter((change) => change.from && !agreed.has(pinOf(change)));
   if (!more.length) return plan.changes;
   throw new Refusal(
-    "uncoded",
+    "conflict",
     `Nothing was changed: with its source packages, this would also ${describeChanges(more)}. Repeat the call to see the whole plan and agree to it.`,
   );
 }
 
 async function perform(
-  steps: PackStep[],
+  steps: NodePackStep[],
   changes: Change[],
   checkpoint: Checkpoint,
   local: Local,
@@ -162,16 +167,16 @@ async function perform(
   const notes: string[] = [];
   for (const step of steps) {
     context.signal.throwIfAborted();
-    notes.push(...(await putPack(step, checkpoint, local, context)).map((note) => `${step.id}: ${note}`));
+    notes.push(...(await putNodePack(step, checkpoint, local, context)).map((note) => `${step.id}: ${note}`));
   }
   const before = new Set(local.packs.map((pack) => stringifyJson(pack)));
-  const packs = (await listPacks(context)).filter((pack) => !before.has(stringifyJson(pack)));
+  const packs = (await listNodePacks(context)).filter((pack) => !before.has(stringifyJson(pack)));
   return {
     text: lines(
       `Done. ${packs.length ? `Now on disk: ${packs.map((pack) => labelOf(pack) + (pack.enabled ? "" : " (disabled)")).join(", ")}. ` : ""}Packages: ${describeChanges(measured)}.`,
       listSome(notes, 8, "\n"),
       ...caveats(steps),
-      `To undo it, restore checkpoint ${checkpoint.id}. ${whenFelt(local.presence, context)}`,
+      `To undo it, restore checkpoint ${checkpoint.id}. ${whenFelt(local.relation, context)}`,
     ),
     data: { changed: true, checkpoint: checkpoint.id, packs, packages: measured, notes },
   };
@@ -188,18 +193,23 @@ async function installPackages(changes: Change[], { journal, inventory }: Local,
   const pins = changes.map(pinOf);
   await journal.installing(pins, inventory, async () => {
     const { ok, stderr } = await journal.installer(inventory, context.signal).install(pins);
-    if (!ok) throw new Refusal("uncoded", `The installer failed:\n${lastLines(stderr, 5, 160)}`);
+    if (!ok) throw new Refusal("failed", `The installer failed:\n${lastLines(stderr, 5, 160)}`);
   });
   const measured = changesBetween(inventory.packages, (await readInventory(inventory.python)).packages);
   const namesOf = (all: Change[]): string => all.map(({ name }) => name).join();
   if (namesOf(measured) === namesOf(changes)) return measured;
   throw new Refusal(
-    "uncoded",
+    "failed",
     `The installer did not do as planned (${describeChanges(measured)}). Check its settings.`,
   );
 }
 
-async function putPack(step: PackStep, checkpoint: Checkpoint, local: Local, context: Context): Promise<string[]> {
+async function putNodePack(
+  step: NodePackStep,
+  checkpoint: Checkpoint,
+  local: Local,
+  context: Context,
+): Promise<string[]> {
   const { present, release, enable } = step;
   if (!present) {
     if (release) await copyRelease(release.folder, placeOf(step, local));
@@ -214,7 +224,7 @@ async function putPack(step: PackStep, checkpoint: Checkpoint, local: Local, con
   }
   // A disabled pack's folder is named after its version.
   const place = await placeFor({ ...present, version: release?.version ?? present.version }, enable || present.enabled);
-  if ((enable || release) && place !== present.path) await movePack(present, place);
+  if ((enable || release) && place !== present.path) await moveNodePack(present, place);
   return notes;
 }
 
@@ -224,5 +234,5 @@ async function rollBack(error: unknown, checkpoint: Checkpoint, local: Local, co
     return { failed: [explain(second)] };
   });
   const outcome = describeFailures(`Rolled back to ${checkpoint.id}, except:`, failed) ?? "Everything was rolled back.";
-  throw new Refusal("uncoded", lines(context.signal.aborted ? "Cancelled." : explain(error), outcome));
+  throw new Refusal("failed", lines(context.signal.aborted ? "Cancelled." : explain(error), outcome));
 }

@@ -52,7 +52,7 @@ export class Journal {
 
   async requireClean(): Promise<void> {
     const warning = await this.warning();
-    if (warning) throw new Refusal("uncoded", warning);
+    if (warning) throw new Refusal("conflict", warning);
   }
 
   async begin(title: string, checkpoint: string): Promise<void> {

@@ -19,13 +19,16 @@ export async function findRoot({ settings }: Pick<Context, "settings">): Promise
   const given = settings.COMFYUI_ROOT;
   if (!given) {
     throw new Refusal(
-      "uncoded",
+      "bad_setting",
       "This needs ComfyUI's folder on this machine. Set COMFYUI_ROOT, or run `comfy-easel configure`. For another machine, run `comfy-easel serve --http` there.",
     );
   }
   const root = [given, join(given, "ComfyUI")].find((folder) => existsSync(join(folder, "custom_nodes")));
   if (!root)
-    throw new Refusal("uncoded", `COMFYUI_ROOT is ${given}, which has no custom_nodes folder. Point it at ComfyUI's.`);
+    throw new Refusal(
+      "bad_setting",
+      `COMFYUI_ROOT is ${given}, which has no custom_nodes folder. Point it at ComfyUI's.`,
+    );
   return realpath(root);
 }
 
@@ -63,5 +66,5 @@ export async function findPython(root: string, { settings, signal }: Context): P
   const cause = candidates.length
     ? `Cannot tell whether ComfyUI uses ${candidates.join(" or ")}`
     : `Found no portable Python, venv or conda environment for ${root}`;
-  throw new Refusal("uncoded", `${cause}. Set COMFYUI_PYTHON to the interpreter that runs ComfyUI.`);
+  throw new Refusal("bad_setting", `${cause}. Set COMFYUI_PYTHON to the interpreter that runs ComfyUI.`);
 }

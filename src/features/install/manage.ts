@@ -7,13 +7,13 @@ import { startTask, waitForTask } from "../../services/work/tasks.ts";
 import { applyInstall, type InstallPlan, planInstall } from "./install.ts";
 import { exclusively } from "./journal.ts";
 import { findRoot } from "./locate.ts";
-import type { PackRequest } from "./node-pack/steps.ts";
-import { movePack, placeFor } from "./node-pack/toggle.ts";
-import { copiesOf, labelOf, listPacks, requirePack } from "./node-packs.ts";
-import { presenceOf, whenFelt } from "./server.ts";
+import type { NodePackRequest } from "./node-pack/steps.ts";
+import { moveNodePack, placeFor } from "./node-pack/toggle.ts";
+import { copiesOf, labelOf, listNodePacks, requireNodePack } from "./node-packs.ts";
+import { relationTo, whenFelt } from "./server.ts";
 
 export interface ManageRequest {
-  action?: PackRequest["action"] | "enable" | "disable";
+  action?: NodePackRequest["action"] | "enable" | "disable";
   id?: string;
   version?: string;
   confirm?: string;
@@ -24,9 +24,9 @@ export async function manageExtension(request: ManageRequest, context: Context):
   const { action, id, version, confirm, task } = request;
   if (task) return waitForTask(task, context);
   if (!action || !id)
-    throw new Refusal("uncoded", "Give action and id. comfyui_find_extensions lists packs and their ids.");
+    throw new Refusal("invalid_argument", "Give action and id. comfyui_find_extensions lists packs and their ids.");
   if (version && (action === "repair" || action === "disable"))
-    throw new Refusal("uncoded", `${action} takes no version.`);
+    throw new Refusal("invalid_argument", `${action} takes no version.`);
   const root = await findRoot(context);
   if (action === "enable" || action === "disable") return toggle(id, version, action === "enable", root, context);
 
@@ -46,8 +46,8 @@ export async function manageExtension(request: ManageRequest, context: Context):
 
 function toggle(id: string, version: string | undefined, on: boolean, root: string, context: Context): Promise<Reply> {
   return exclusively(root, async () => {
-    const packs = await listPacks(context);
-    const first = requirePack(id, packs);
+    const packs = await listNodePacks(context);
+    const first = requireNodePack(id, packs);
     const copies = copiesOf(id, packs);
     const chosen = copies.filter((each) => !version || each.version === version);
     const pack = first.enabled ? chosen.find((each) => each.enabled) : chosen.length === 1 ? chosen[0] : undefined;
@@ -58,14 +58,14 @@ function toggle(id: string, version: string | undefined, on: boolean, root: stri
     if (!pack) {
       const fix = first.enabled ? "Disable the first, then enable" : "Enable";
       throw new Refusal(
-        "uncoded",
+        "ambiguous",
         `On disk: ${copies.map(({ path }) => path).join(", ")}. ${fix} one by version or folder name.`,
       );
     }
     const path = await placeFor(pack, on);
-    await movePack(pack, path);
+    await moveNodePack(pack, path);
     return {
-      text: `${labelOf(pack)} is ${word}: ${path}. ${whenFelt(await presenceOf(root, context), context)}`,
+      text: `${labelOf(pack)} is ${word}: ${path}. ${whenFelt(await relationTo(root, context), context)}`,
       data: { changed: true, pack: { ...pack, path, enabled: on } },
     };
   });

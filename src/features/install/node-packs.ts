@@ -13,7 +13,7 @@ export const DISABLED = ".disabled";
 /** Manager's list of the files that a Registry release brought. Any other file in the pack is the user's. */
 export const TRACKING = ".tracking";
 
-export interface Pack {
+export interface NodePack {
   /** Its Registry id, or else its folder's name. */
   id: string;
   /** Its name in `custom_nodes` while it is enabled. */
@@ -28,21 +28,21 @@ export interface Pack {
   nightly?: boolean;
 }
 
-export async function listPacks(context: Pick<Context, "settings">): Promise<Pack[]> {
+export async function listNodePacks(context: Pick<Context, "settings">): Promise<NodePack[]> {
   const folder = join(await findRoot(context), "custom_nodes");
-  const inside = async (parent: string, enabled: boolean): Promise<(Pack | undefined)[]> => {
+  const inside = async (parent: string, enabled: boolean): Promise<(NodePack | undefined)[]> => {
     const names = (await ifPresent(readdir(parent))) ?? [];
     const visible = names.filter((name) => !name.startsWith(".") && name !== "__pycache__").sort();
-    return Promise.all(visible.map((name) => readPack(join(parent, name), enabled && !name.endsWith(DISABLED))));
+    return Promise.all(visible.map((name) => readNodePack(join(parent, name), enabled && !name.endsWith(DISABLED))));
   };
   const packs = await Promise.all([inside(folder, true), inside(join(folder, DISABLED), false)]);
   return packs.flat().filter((pack) => pack !== undefined);
 }
 
-async function readPack(path: string, enabled: boolean): Promise<Pack | undefined> {
+async function readNodePack(path: string, enabled: boolean): Promise<NodePack | undefined> {
   const folder = enabled ? basename(path) : basename(path).replace(/\.disabled$|@[\w-]+$/, "");
   const entry = await ifPresent(stat(path));
-  const plain: Pack = { id: folder, folder, path, enabled, origin: "copy" };
+  const plain: NodePack = { id: folder, folder, path, enabled, origin: "copy" };
   if (!entry?.isDirectory()) return entry && folder.endsWith(".py") ? plain : undefined;
   if (existsSync(join(path, ".git"))) return { ...plain, origin: "git", ...(await readCheckout(join(path, ".git"))) };
   const { name, version, repository } = await readProject(path);
@@ -71,7 +71,7 @@ async function readProject(path: string): Promise<{ name?: string; version?: str
 }
 
 /** Read from the files, since git may be absent and takes a process for each pack. */
-async function readCheckout(git: string): Promise<Partial<Pack>> {
+async function readCheckout(git: string): Promise<Partial<NodePack>> {
   const head = await textOf(git, "HEAD");
   const ref = /^ref: (refs\/.+)/.exec(head)?.[1];
   const packed = async (): Promise<string | undefined> =>
@@ -86,22 +86,22 @@ async function readCheckout(git: string): Promise<Partial<Pack>> {
 }
 
 /** Every copy of a pack, by id or folder in any case. The enabled one comes first. */
-export function copiesOf(name: string, packs: Pack[]): Pack[] {
+export function copiesOf(name: string, packs: NodePack[]): NodePack[] {
   const wanted = name.trim().toLowerCase();
   return packs.filter(({ id, folder, path }) => [id, folder, basename(path)].some((it) => it.toLowerCase() === wanted));
 }
 
-export function requirePack(name: string, packs: Pack[]): Pack {
+export function requireNodePack(name: string, packs: NodePack[]): NodePack {
   const [pack] = copiesOf(name, packs);
   if (pack) return pack;
   const close = nearest(name, new Set(packs.map(({ id }) => id)), 3);
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `No pack ${quote(name)} is installed.${close.length ? ` Nearest: ${close.join(", ")}.` : ""}`,
   );
 }
 
 /** `name 1.2.0`, or `name 1a2b3c4d` for a checkout. */
-export function labelOf({ id, origin, version }: Pick<Pack, "id" | "origin" | "version">): string {
+export function labelOf({ id, origin, version }: Pick<NodePack, "id" | "origin" | "version">): string {
   return version ? `${id} ${origin === "git" ? version.slice(0, 8) : version}` : id;
 }

@@ -34,7 +34,7 @@ export async function runProgram([file = "", ...args]: string[], options: RunOpt
   const detached = process.platform !== "win32";
   const child = spawn(file, args, { cwd, env: childEnv(), detached, windowsHide: true });
   await once(child, "spawn").catch((error: unknown) => {
-    throw new Refusal("uncoded", `Cannot run ${file}: ${messageOf(error)}.`);
+    throw new Refusal("unavailable", `Cannot run ${file}: ${messageOf(error)}.`);
   });
   const pid = child.pid as number;
   const cancel = (): void => signalProcess(detached ? -pid : pid, "SIGKILL");

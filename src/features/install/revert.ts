@@ -5,15 +5,15 @@ import { lines, listSome } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import type { Local } from "./local.ts";
-import { type PackFix, planPackRestore } from "./node-pack/restore.ts";
-import { listPacks } from "./node-packs.ts";
+import { type NodePackFix, planNodePackRestore } from "./node-pack/restore.ts";
+import { listNodePacks } from "./node-packs.ts";
 import { pinOf } from "./python/installer.ts";
 import { byName, type Change, changesBetween, readInventory } from "./python/inventory.ts";
 import { describeGap, type PackageSteps, planPackageRestore, restorePackages } from "./python/restore.ts";
 import { buildTag, isTorchFamily } from "./python/rules.ts";
 
 export interface RevertPlan extends PackageSteps {
-  fixes: PackFix[];
+  fixes: NodePackFix[];
 }
 
 export interface Reverted {
@@ -28,7 +28,7 @@ export async function planRevert(target: Checkpoint, local: Local): Promise<Reve
   const unfinished = await local.journal.read();
   return {
     ...planPackageRestore(local.inventory.packages, byName(target.packages), unfinished?.pins),
-    fixes: await planPackRestore(target, local, Boolean(unfinished)),
+    fixes: await planNodePackRestore(target, local, Boolean(unfinished)),
   };
 }
 
@@ -45,7 +45,11 @@ export async function revert(
   context.progress({ message: `Restoring ${target.id}` });
   await journal.settle(local.inventory);
   const inventory = await readInventory(python);
-  const { changes, held, fixes } = await planRevert(target, { ...local, inventory, packs: await listPacks(context) });
+  const { changes, held, fixes } = await planRevert(target, {
+    ...local,
+    inventory,
+    packs: await listNodePacks(context),
+  });
 
   await journal.begin(`restoring ${target.id}`, target.id);
   const result: Reverted = { packages: [], packs: [], failed: [...held] };

@@ -9,7 +9,7 @@ import type { Inventory } from "./python/inventory.ts";
 
 const PATIENCE_MS = 3000;
 
-export interface Presence {
+export interface Relation {
   /** `here`: ComfyUI runs from this install. `elsewhere`: another one answers at the address. */
   state: "down" | "here" | "elsewhere";
   /** We started it, and so may stop it. */
@@ -27,7 +27,7 @@ export async function probe({ comfy }: Context, timeoutMs = PATIENCE_MS): Promis
   }
 }
 
-export async function presenceOf(root: string, context: Context): Promise<Presence> {
+export async function relationTo(root: string, context: Context): Promise<Relation> {
   const { comfy } = context;
   const ours = Boolean(await ownProcess(context));
   const isNear = isLoopback(comfy.http.url);
@@ -50,13 +50,13 @@ export async function presenceOf(root: string, context: Context): Promise<Presen
   }
 }
 
-export function wrongPython({ python }: Presence, inventory: Inventory): string | undefined {
+export function wrongPython({ python }: Relation, inventory: Inventory): string | undefined {
   if (!python || python === inventory.version) return undefined;
   return `ComfyUI runs on Python ${python}, but ${inventory.python} is ${inventory.version}. Set COMFYUI_PYTHON to ComfyUI's own interpreter.`;
 }
 
 /** When a change to packs or packages will be felt. */
-export function whenFelt({ state }: Presence, { comfy }: Context): string {
+export function whenFelt({ state }: Relation, { comfy }: Context): string {
   return {
     here: "Restart ComfyUI for it to take effect: comfyui_process, action restart.",
     down: "It takes effect when ComfyUI starts.",

@@ -6,9 +6,9 @@ import type { Context, Reply } from "../../services/context.ts";
 import { Registry, type RegistryPack, statusOf } from "../../services/hubs/registry.ts";
 import { findRoot } from "../install/locate.ts";
 import { type Health, moduleOf, readHealth } from "../install/node-pack/health.ts";
-import { copiesOf, labelOf, listPacks, type Pack } from "../install/node-packs.ts";
+import { copiesOf, labelOf, listNodePacks, type NodePack } from "../install/node-packs.ts";
 import { lastLines } from "../install/program.ts";
-import { presenceOf } from "../install/server.ts";
+import { relationTo } from "../install/server.ts";
 
 export interface FindRequest extends PageRequest {
   query?: string;
@@ -21,10 +21,10 @@ export async function findExtensions(request: FindRequest, context: Context): Pr
   const { query, id } = request;
   if (query && id) throw new Refusal("uncoded", "Give query to search the Registry, or id for one pack, but not both.");
   const registry = new Registry(context.settings, context.signal);
-  const onDisk = context.settings.COMFYUI_ROOT ? await listPacks(context) : undefined;
+  const onDisk = context.settings.COMFYUI_ROOT ? await listNodePacks(context) : undefined;
   if (query) return search(query, request, registry, onDisk ?? []);
 
-  const isElsewhere = onDisk && (await presenceOf(await findRoot(context), context)).state === "elsewhere";
+  const isElsewhere = onDisk && (await relationTo(await findRoot(context), context)).state === "elsewhere";
   const health: Health = isElsewhere ? { imports: new Map() } : await readHealth(context);
   // Without the disk, a server that is down leaves nothing to go on; this says why it does not answer.
   if (!onDisk && !health.nodes && !id) await context.comfy.stats();
@@ -35,13 +35,13 @@ export async function findExtensions(request: FindRequest, context: Context): Pr
 }
 
 /** What a server tells of its packs when we cannot see its disk. */
-function packsSeenBy({ nodes, imports }: Health): Pack[] {
+function packsSeenBy({ nodes, imports }: Health): NodePack[] {
   const folders = new Set([...(nodes?.keys() ?? []), ...imports.keys()]);
   return [...folders].sort().map((folder) => ({ id: folder, folder, path: "", enabled: true, origin: "copy" }));
 }
 
 function conditionOf(
-  pack: Pack,
+  pack: NodePack,
   health: Health,
 ): { nodes: string[]; error?: string; traceback?: string; text: string } {
   const name = moduleOf(pack.folder);
@@ -57,7 +57,7 @@ function conditionOf(
   };
 }
 
-function listInstalled(packs: Pack[], health: Health, request: PageRequest): Reply {
+function listInstalled(packs: NodePack[], health: Health, request: PageRequest): Reply {
   const all = packs.map((pack) => ({ ...pack, ...conditionOf(pack, health) }));
   all.sort((a, b) => Number(Boolean(b.error)) - Number(Boolean(a.error)));
   const { items, more } = pageOf(all, request, 50);
@@ -67,7 +67,7 @@ function listInstalled(packs: Pack[], health: Health, request: PageRequest): Rep
   };
 }
 
-function describeInstalled(pack: Pack, health: Health): Reply {
+function describeInstalled(pack: NodePack, health: Health): Reply {
   const { text, ...condition } = conditionOf(pack, health);
   const { nodes, error, traceback } = condition;
   const fix = /No module named|cannot import name/.test(error ?? "")
@@ -91,7 +91,7 @@ function summaryOf(pack: RegistryPack): string {
   return `${head}, ${downloads} downloads${status}${description ? `: ${quote(description, 140)}` : ""}`;
 }
 
-async function describePublished(id: string, registry: Registry, installed: Pack[]): Promise<Reply> {
+async function describePublished(id: string, registry: Registry, installed: NodePack[]): Promise<Reply> {
   const pack = await registry.pack(id.trim());
   if (!pack) {
     const close = nearest(
@@ -119,7 +119,7 @@ async function describePublished(id: string, registry: Registry, installed: Pack
   };
 }
 
-async function search(query: string, request: PageRequest, registry: Registry, installed: Pack[]): Promise<Reply> {
+async function search(query: string, request: PageRequest, registry: Registry, installed: NodePack[]): Promise<Reply> {
   const { limit = 8, offset = 0 } = request;
   // The Registry gives whole pages, and an offset may fall inside one.
   const first = Math.floor(offset / limit) + 1;
@@ -130,7 +130,7 @@ async function search(query: string, request: PageRequest, registry: Registry, i
   const definer = found.length || offset ? undefined : await registry.packOfClass(query.trim());
   const packs = definer ? [definer] : found;
   const rest = (results[0]?.total ?? 0) - offset - limit;
-  const copyOf = ({ id }: RegistryPack): Pack | undefined => copiesOf(id, installed)[0];
+  const copyOf = ({ id }: RegistryPack): NodePack | undefined => copiesOf(id, installed)[0];
   return {
     text:
       lines(

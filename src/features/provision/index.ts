@@ -17,7 +17,7 @@ import { lackingModels, lackingPacks, type Needs } from "../needs/find.ts";
 import { packLabel } from "../needs/node-packs.ts";
 import { describeItem, type Item } from "./item.ts";
 import { fetchModels, type ModelPlan, planModels } from "./models.ts";
-import { type PackPlan, planPacks } from "./node-packs.ts";
+import { type NodePackPlan, planNodePacks } from "./node-packs.ts";
 import { needsOf, type Subject } from "./subject.ts";
 
 const RESTART_SECONDS = 180;
@@ -35,7 +35,7 @@ export interface ApplyOptions {
 interface Plan {
   subject: Subject;
   needs: Needs;
-  packs: PackPlan;
+  packs: NodePackPlan;
   models: ModelPlan;
   items: Item[];
   /** A pack is about to be installed, or is installed and its nodes have not loaded. */
@@ -46,7 +46,7 @@ async function makePlan(subject: Subject, options: ApplyOptions, context: Contex
   const found = await needsOf(subject, context);
   const needs = options.packsOnly ? { ...found, models: [], inputs: [] } : found;
   const lacking = lackingPacks(needs, options.include_inactive);
-  const packs = await planPacks(lacking, context);
+  const packs = await planNodePacks(lacking, context);
   const isUnloaded = lacking.some(({ types }, at) => types.length && packs.items[at]?.state === "present");
   const restart = packs.install !== undefined || isUnloaded;
   const models = await planModels(lackingModels(needs, options.include_inactive), restart, context);

@@ -57,7 +57,7 @@ async function freeSpace(downloads: Download[]): Promise<number | undefined> {
 export async function planModels(needs: ModelNeed[], expectsFolders: boolean, context: Context): Promise<ModelPlan> {
   if (needs.length === 0) return { items: [], downloads: [] };
   if (needs.length > MAX_MODELS)
-    throw new Refusal("uncoded", `A plan takes at most ${MAX_MODELS} models, and this one has ${needs.length}.`);
+    throw new Refusal("limit_exceeded", `A plan takes at most ${MAX_MODELS} models, and this one has ${needs.length}.`);
   const site = { ...(await readSite(context)), expectsFolders };
   const items = needs.map(
     (need): Item => ({ kind: "model", name: modelPath(need), state: "planned", size: need.size }),

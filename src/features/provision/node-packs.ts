@@ -7,14 +7,14 @@ import type { Context } from "../../services/context.ts";
 import { repositoryOf } from "../../services/hubs/github.ts";
 import { Registry } from "../../services/hubs/registry.ts";
 import { applyInstall, planInstall } from "../install/install.ts";
-import { listPacks } from "../install/node-packs.ts";
+import { listNodePacks } from "../install/node-packs.ts";
 import { NO_WAY } from "../models/download/plan.ts";
 import type { PackName } from "../needs/claims.ts";
 import { describeRivals } from "../needs/describe.ts";
 import { type PackNeed, packLabel, packNamed, registryIdOf } from "../needs/node-packs.ts";
 import { fail, type Item } from "./item.ts";
 
-export interface PackPlan {
+export interface NodePackPlan {
   items: Item[];
   /** For the person, beside the items. */
   text?: string;
@@ -45,7 +45,7 @@ function isIn(copies: Copy[], { id, repository, version }: PackName): boolean {
 }
 
 async function localCopies(context: Context): Promise<Copy[]> {
-  return (await listPacks(context)).map((pack) => ({ ...pack, repository: repositoryOf(pack.repository) }));
+  return (await listNodePacks(context)).map((pack) => ({ ...pack, repository: repositoryOf(pack.repository) }));
 }
 
 async function managedCopies(manager: Manager): Promise<Copy[]> {
@@ -74,7 +74,7 @@ function confirm({ need, item }: Entry, copies: Copy[], cause: string): void {
   Object.assign(item, isIn(copies, need) ? { state: "installed" } : { state: "failed", detail: cause });
 }
 
-async function planLocally(entries: Entry[], context: Context): Promise<Omit<PackPlan, "items">> {
+async function planLocally(entries: Entry[], context: Context): Promise<Omit<NodePackPlan, "items">> {
   const registry = new Registry(context.settings, context.signal);
   const attempt = (some: Entry[]) =>
     planInstall(
@@ -121,7 +121,7 @@ async function targetOf(need: PackNeed, registry: Registry): Promise<PackName> {
   }
 }
 
-async function planManaged(entries: Entry[], manager: Manager, context: Context): Promise<Omit<PackPlan, "items">> {
+async function planManaged(entries: Entry[], manager: Manager, context: Context): Promise<Omit<NodePackPlan, "items">> {
   const registry = new Registry(context.settings, context.signal);
   // Manager finds a git pack by its repository's name alone, so the whole address has to be on its list.
   const keys = entries.some(({ need }) => !need.id) ? Object.keys(await manager.mappings()) : [];
@@ -148,7 +148,7 @@ async function planManaged(entries: Entry[], manager: Manager, context: Context)
         const complaint = await manager.installPack({ id, version, repository: address }, inner.signal);
         const copies = await managedCopies(manager);
         // A pack whose requirements failed is on the list all the same.
-        if (complaint) throw new Refusal("uncoded", `ComfyUI-Manager did not install it. ${complaint}`);
+        if (complaint) throw new Refusal("failed", `ComfyUI-Manager did not install it. ${complaint}`);
         confirm(
           entry,
           copies,
@@ -165,7 +165,7 @@ async function planManaged(entries: Entry[], manager: Manager, context: Context)
   };
 }
 
-export async function planPacks(needs: PackNeed[], context: Context): Promise<PackPlan> {
+export async function planNodePacks(needs: PackNeed[], context: Context): Promise<NodePackPlan> {
   if (needs.length === 0) return { items: [] };
   const isLocal = context.settings.COMFYUI_ROOT !== undefined;
   const manager = isLocal ? undefined : await findManager(context.comfy.http);

@@ -42,7 +42,8 @@ async function workflowSubject(
   { pack, workflow_ref: ref, graph }: Naming,
   context: Context,
 ): Promise<Subject | undefined> {
-  if ([pack, ref, graph].filter(Boolean).length > 1) throw new Refusal("uncoded", "Name one workflow, not several.");
+  if ([pack, ref, graph].filter(Boolean).length > 1)
+    throw new Refusal("invalid_argument", "Name one workflow, not several.");
   if (pack || /^\s*pack:/i.test(ref ?? "")) return packSubject(pack ?? ref ?? "");
   if (ref) return openWorkflow(ref, context).then((opened) => ({ title: opened.ref, opened }));
   if (!graph) return undefined;
@@ -57,9 +58,9 @@ async function manifestSubject(given: string, context: Context): Promise<Subject
   const named = context.workspace.resolve(given);
   const path = (await ifPresent(stat(named)))?.isDirectory() ? join(named, "manifest.yaml") : named;
   const found = await ifPresent(stat(path));
-  if (!found?.isFile()) throw new Refusal("uncoded", `There is no file ${path}.`);
+  if (!found?.isFile()) throw new Refusal("not_found", `There is no file ${path}.`);
   if (found.size > MAX_MANIFEST_BYTES)
-    throw new Refusal("uncoded", `${path} is larger than the limit of ${formatBytes(MAX_MANIFEST_BYTES)}.`);
+    throw new Refusal("limit_exceeded", `${path} is larger than the limit of ${formatBytes(MAX_MANIFEST_BYTES)}.`);
   const manifest = parseManifest(new TextDecoder().decode(await readFile(path)), path);
   const beside = join(dirname(path), "workflow.json");
   const isPack = /[\\/]manifest\.ya?ml$/i.test(path) && existsSync(beside);
@@ -71,7 +72,7 @@ export async function openSubject(naming: Naming, context: Context, usage: strin
   const listed = naming.manifest ? await manifestSubject(naming.manifest, context) : undefined;
   if (workflow && listed) return { ...listed, opened: workflow.opened };
   const subject = workflow ?? listed;
-  if (!subject) throw new Refusal("uncoded", `Give ${usage}.`);
+  if (!subject) throw new Refusal("invalid_argument", `Give ${usage}.`);
   return subject;
 }
 

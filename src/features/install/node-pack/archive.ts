@@ -28,7 +28,7 @@ export async function fetchRelease(id: string, release: Release, context: Contex
     release.downloadUrl || (await new Registry(settings, signal).installInfo(id, release.version))?.downloadUrl;
   const address = URL.parse(url ?? "");
   if (!address || (address.protocol !== "https:" && address.origin !== new URL(settings.COMFYUI_REGISTRY_URL).origin)) {
-    throw new Refusal("uncoded", `The Registry gives no https address for ${what}.`);
+    throw new Refusal("server_error", `The Registry gives no https address for ${what}.`);
   }
   await forgetOld(state.path("releases"));
   const folder = state.path("releases", sha256(`${what} ${address}`).slice(0, 16));
@@ -75,7 +75,7 @@ async function download(address: URL, what: string, signal: AbortSignal): Promis
     return Buffer.concat(chunks);
   } catch (error) {
     signal.throwIfAborted();
-    throw new Refusal("uncoded", `Cannot fetch ${what} from ${address.host}: ${messageOf(error)}.`);
+    throw new Refusal("unreachable", `Cannot fetch ${what} from ${address.host}: ${messageOf(error)}.`);
   }
 }
 
@@ -100,6 +100,6 @@ export function unpack(zip: Uint8Array, what: string): Map<string, Uint8Array> {
     const files = unzipSync(zip, { filter: ({ name }) => isFile(pathOf(name)) });
     return new Map(Object.entries(files).map(([name, data]) => [pathOf(name), data]));
   } catch (error) {
-    throw new Refusal("uncoded", `The archive of ${what} is refused: ${messageOf(error)}.`);
+    throw new Refusal("invalid_file", `The archive of ${what} is refused: ${messageOf(error)}.`);
   }
 }

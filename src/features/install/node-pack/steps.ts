@@ -5,23 +5,23 @@ import { Refusal } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { Registry, type RegistryPack } from "../../../services/hubs/registry.ts";
-import { copiesOf, labelOf, type Pack, plainWord, requirePack } from "../node-packs.ts";
+import { copiesOf, labelOf, type NodePack, plainWord, requireNodePack } from "../node-packs.ts";
 import { parseRequirements, type Requirements, readRequirements } from "../python/requirements.ts";
 import { fetchRelease } from "./archive.ts";
 
-export interface PackRequest {
+export interface NodePackRequest {
   id: string;
   version?: string;
   /** Default: install. */
   action?: "install" | "update" | "repair";
 }
 
-export interface PackStep extends Requirements {
+export interface NodePackStep extends Requirements {
   id: string;
   /** For the person. */
   text: string;
   /** The copy on disk, if there is one. */
-  present?: Pack;
+  present?: NodePack;
   /** The files to put there. */
   release?: { version: string; folder: string };
   enable?: boolean;
@@ -30,18 +30,22 @@ export interface PackStep extends Requirements {
 
 const NOTHING: Requirements = { wanted: [], leftOut: [] };
 
-export async function planPack(request: PackRequest, packs: Pack[], context: Context): Promise<PackStep> {
+export async function planNodePack(
+  request: NodePackRequest,
+  packs: NodePack[],
+  context: Context,
+): Promise<NodePackStep> {
   const { action = "install" } = request;
   const [, id = "", pinned] = /^(.*?)(?:@(v?\d.*|latest))?$/s.exec(request.id.trim()) ?? [];
   const version = request.version ?? pinned;
-  const present = action === "install" ? copiesOf(id, packs)[0] : requirePack(id, packs);
+  const present = action === "install" ? copiesOf(id, packs)[0] : requireNodePack(id, packs);
   const keepsFiles = action === "repair" || (action === "install" && (!version || version === present?.version));
   if (present && keepsFiles) return keep(present, action);
   if (present && present.origin !== "registry") throw notFromRegistry(present);
 
   const { pack, release } = await new Registry(context.settings, context.signal).release(present?.id ?? id, version);
   if (!plainWord(pack.id) || !plainWord(release.version))
-    throw new Refusal("uncoded", `${quote(pack.id)} cannot name a folder.`);
+    throw new Refusal("not_allowed", `${quote(pack.id)} cannot name a folder.`);
   const twin = present ? undefined : packs.find((each) => sameRepository(each, pack));
   if (twin && version) throw notFromRegistry(twin);
   if (twin) return keep(twin, action);
@@ -67,7 +71,7 @@ export async function planPack(request: PackRequest, packs: Pack[], context: Con
   };
 }
 
-async function keep(present: Pack, action: PackRequest["action"]): Promise<PackStep> {
+async function keep(present: NodePack, action: NodePackRequest["action"]): Promise<NodePackStep> {
   const { id, path, enabled } = present;
   if (action !== "repair" && (enabled || action === "update")) {
     return {
@@ -83,7 +87,7 @@ async function keep(present: Pack, action: PackRequest["action"]): Promise<PackS
 }
 
 /** A second copy under another folder name would define every node twice. */
-function sameRepository(pack: Pack, { repository }: RegistryPack): boolean {
+function sameRepository(pack: NodePack, { repository }: RegistryPack): boolean {
   const plain = (url?: string): string | undefined =>
     url
       ?.toLowerCase()
@@ -92,13 +96,13 @@ function sameRepository(pack: Pack, { repository }: RegistryPack): boolean {
   return pack.origin !== "registry" && Boolean(repository) && plain(pack.repository) === plain(repository);
 }
 
-function notFromRegistry({ path, origin }: Pack): Refusal {
+function notFromRegistry({ path, origin }: NodePack): Refusal {
   const how = origin === "git" ? "is a git checkout: update it with git" : "was copied in by hand: replace it by hand";
-  return new Refusal("uncoded", `${path} ${how}, then use action repair for its requirements.`);
+  return new Refusal("unsupported", `${path} ${how}, then use action repair for its requirements.`);
 }
 
 /** The release as published, which shows what the user has edited since. Undefined if it cannot be had. */
-export async function publishedFiles({ id, version }: Pack, context: Context): Promise<string | undefined> {
+export async function publishedFiles({ id, version }: NodePack, context: Context): Promise<string | undefined> {
   try {
     const release = (await new Registry(context.settings, context.signal).versions(id)).find(
       (each) => each.version === version,

@@ -3,9 +3,9 @@ import { lstat, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf, Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
-import { DISABLED, type Pack } from "../node-packs.ts";
+import { DISABLED, type NodePack } from "../node-packs.ts";
 
-export async function placeFor(pack: Pack, enabled: boolean): Promise<string> {
+export async function placeFor(pack: NodePack, enabled: boolean): Promise<string> {
   const parent = dirname(pack.path);
   const customNodes = basename(parent) === DISABLED ? dirname(parent) : parent;
   if (enabled) return join(customNodes, pack.folder);
@@ -15,11 +15,11 @@ export async function placeFor(pack: Pack, enabled: boolean): Promise<string> {
   return join(customNodes, DISABLED, version ? `${pack.id}@${version}` : pack.folder);
 }
 
-export async function movePack(pack: Pack, to: string): Promise<void> {
-  if (await ifPresent(lstat(to))) throw new Refusal("uncoded", `Cannot move ${pack.id}: ${to} is in the way.`);
+export async function moveNodePack(pack: NodePack, to: string): Promise<void> {
+  if (await ifPresent(lstat(to))) throw new Refusal("already_exists", `Cannot move ${pack.id}: ${to} is in the way.`);
   await mkdir(dirname(to), { recursive: true });
   await rename(pack.path, to).catch((error: unknown) => {
     if (!["EBUSY", "EPERM"].includes(codeOf(error) ?? "")) throw error;
-    throw new Refusal("uncoded", `${pack.path} is in use or read-only. Stop ComfyUI and try again.`);
+    throw new Refusal("busy", `${pack.path} is in use or read-only. Stop ComfyUI and try again.`);
   });
 }

@@ -67,7 +67,7 @@ export async function startComfy(context: Context, timeout?: number): Promise<Re
     const earlier = await ownProcess(context);
     if (earlier) return earlier;
     if (answer === "busy")
-      throw new Refusal("uncoded", `Something already holds ${comfy.http.url}. comfyui_status says more.`);
+      throw new Refusal("busy", `Something already holds ${comfy.http.url}. comfyui_status says more.`);
     const fresh = await launch(root, context);
     if (!context.oneShot) context.onClose(() => stopIfIdle(fresh, context));
     return fresh;
@@ -85,7 +85,7 @@ export async function awaitAnswer(ours: Launch | undefined, context: Context, ti
     const isUp = (await probe(context, 2000)) === "up";
     if (ours && !(await follow(ours, context))) {
       throw new Refusal(
-        "uncoded",
+        "failed",
         `ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`,
       );
     }
@@ -94,7 +94,7 @@ export async function awaitAnswer(ours: Launch | undefined, context: Context, ti
       const advice = `after ${formatSeconds(seconds())}. To wait longer, call comfyui_process with action start.`;
       if (!ours)
         throw new Refusal(
-          "uncoded",
+          "timeout",
           `ComfyUI went down to restart, and has not come back ${advice} Its console says why.`,
         );
       const text = lines(
@@ -133,7 +133,7 @@ export async function stopComfy(confirm: string | undefined, context: Context): 
     if ((await probe(context)) === "down")
       return { text: `ComfyUI is not running at ${url}.`, data: { state: "stopped" } };
     throw new Refusal(
-      "uncoded",
+      "not_allowed",
       `comfy-easel did not start the ComfyUI at ${url}, so it will not stop it. The user can close it.`,
     );
   }

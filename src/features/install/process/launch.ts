@@ -53,12 +53,12 @@ async function commandFor(root: string, context: Context): Promise<Command> {
   const { settings, comfy } = context;
   const script = settings.COMFYUI_LAUNCH_SCRIPT;
   if (script && !existsSync(script))
-    throw new Refusal("uncoded", `COMFYUI_LAUNCH_SCRIPT is ${script}, which does not exist.`);
+    throw new Refusal("bad_setting", `COMFYUI_LAUNCH_SCRIPT is ${script}, which does not exist.`);
   if (script && !script.endsWith(".py")) return scriptCommand(script, process.platform);
   const main = script ?? join(root, "main.py");
   if (!existsSync(main)) {
     throw new Refusal(
-      "uncoded",
+      "unavailable",
       `${root} has no main.py. For ComfyUI Desktop, open the app; otherwise set COMFYUI_LAUNCH_SCRIPT.`,
     );
   }
@@ -69,7 +69,7 @@ async function commandFor(root: string, context: Context): Promise<Command> {
 export async function launch(root: string, context: Context): Promise<Launch> {
   const { url } = context.comfy.http;
   if (!isLoopback(url))
-    throw new Refusal("uncoded", `${url} is not an address of this machine, so ComfyUI cannot be started here.`);
+    throw new Refusal("unsupported", `${url} is not an address of this machine, so ComfyUI cannot be started here.`);
   const { argv, cwd, path, verbatim } = await commandFor(root, context);
   const [file = "", ...args] = argv;
   const env = childEnv();
@@ -90,7 +90,7 @@ export async function launch(root: string, context: Context): Promise<Launch> {
     return started;
   } catch (error) {
     throw new Refusal(
-      "uncoded",
+      "unavailable",
       `Cannot run ${file}: ${messageOf(error)}. A script must be executable, with a #! line.`,
     );
   } finally {

@@ -21,7 +21,7 @@ export async function restartComfy(
   const { confirm, timeout } = options;
   const ours = await ownProcess(context);
   if (!ours && (await probe(context)) === "down") {
-    throw new Refusal("uncoded", `ComfyUI is not running at ${comfy.http.url}. Use action start.`);
+    throw new Refusal("unreachable", `ComfyUI is not running at ${comfy.http.url}. Use action start.`);
   }
   // It is not stopped unless it can be started again.
   if (ours) await findRoot(context);
@@ -44,7 +44,7 @@ async function askToRestart(context: Context): Promise<void> {
   const manager = await findManager(context.comfy.http);
   if (manager) return manager.reboot();
   throw new Refusal(
-    "uncoded",
+    "unavailable",
     "comfy-easel did not start this ComfyUI, and it has neither the bridge nor Manager. Ask the user to restart it.",
   );
 }
@@ -57,5 +57,5 @@ async function awaitGoingDown(lastWrite: { t: string } | undefined, seconds: num
     if (lastWrite && entries && !entries.some(({ t }) => t === lastWrite.t)) return;
     await sleep(50, undefined, { signal: context.signal });
   }
-  throw new Refusal("uncoded", "ComfyUI accepted the request but has not restarted. comfyui_logs may say why.");
+  throw new Refusal("failed", "ComfyUI accepted the request but has not restarted. comfyui_logs may say why.");
 }

@@ -58,7 +58,7 @@ function readProc(): Row[] {
 async function processTable(): Promise<Row[]> {
   if (process.platform === "linux") return readProc();
   const { ok, stdout, stderr } = await runProgram(listingCommand(process.platform));
-  if (!ok) throw new Refusal("uncoded", `Cannot list this machine's processes.\n${lastLines(stderr)}`);
+  if (!ok) throw new Refusal("unavailable", `Cannot list this machine's processes.\n${lastLines(stderr)}`);
   return parseListing(stdout, process.platform);
 }
 
@@ -101,7 +101,7 @@ export async function stopTree(known: Member[], graceMs: number): Promise<void> 
   for (; tree.length; tree = await treeOf([...known, ...tree])) {
     const waited = performance.now() - start;
     if (waited > graceMs + 10_000)
-      throw new Refusal("uncoded", `Process ${tree.map(({ pid }) => pid).join(", ")} will not end.`);
+      throw new Refusal("timeout", `Process ${tree.map(({ pid }) => pid).join(", ")} will not end.`);
     if (waited >= graceMs) for (const { pid } of tree) signalProcess(pid, "SIGKILL");
     await sleep(25);
   }

@@ -58,7 +58,7 @@ async function lookUp(packages: Package[], osv: Service): Promise<Finding[]> {
     type Results = { results?: { vulns?: { id: string }[]; next_page_token?: string }[] };
     const { results } = await askService<Results>(osv, "/v1/querybatch", { queries });
     if (results?.length !== batch.length)
-      throw new Refusal("uncoded", "OSV did not answer for every package. Try again later.");
+      throw new Refusal("server_error", "OSV did not answer for every package. Try again later.");
     for (const [index, { finding }] of batch.entries()) {
       const { vulns = [], next_page_token: page_token } = results[index] ?? {};
       finding.advisories.push(...vulns.map(({ id }) => id));

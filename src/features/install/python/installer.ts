@@ -67,7 +67,7 @@ export class Installer {
     const { python, packages } = this.inventory;
     if (!this.uv && !packages.has("pip")) {
       throw new Refusal(
-        "uncoded",
+        "unavailable",
         `${python} has no pip, and uv is not on PATH. Install uv, or run it with -m ensurepip.`,
       );
     }
@@ -116,13 +116,13 @@ function pipTargets(report: string): Targets {
 }
 
 function notFromIndex(name: string): never {
-  throw new Refusal("uncoded", `Refused: ${name} would come from an address, not from the package index.`);
+  throw new Refusal("not_allowed", `Refused: ${name} would come from an address, not from the package index.`);
 }
 
 /** pip gives the error on one stream and, amid its progress, the cause on the other. */
 function pipFailure(stdout: string, stderr: string): string {
   if (stderr.includes("no such option"))
-    throw new Refusal("uncoded", "Planning needs pip 22.2 or later. Upgrade pip, or add uv.");
+    throw new Refusal("unavailable", "Planning needs pip 22.2 or later. Upgrade pip, or add uv.");
   const cause = /The conflict is caused by:[\s\S]*?(?=To fix this|$)/.exec(stdout)?.[0];
   return cause ?? stderr;
 }

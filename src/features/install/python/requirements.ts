@@ -38,7 +38,7 @@ export function parseRequirements(text: string, what: string): Requirements {
     } else if (name || ELSEWHERE.test(requirement)) found.leftOut.push(code.trim());
     else {
       const cause = /[\0\uFFFD]/.test(raw) ? "is not UTF-8 text" : "is not a requirement such as numpy>=1.26";
-      throw new Refusal("uncoded", `In ${what}, ${quote(raw)} ${cause}.`);
+      throw new Refusal("invalid_file", `In ${what}, ${quote(raw)} ${cause}.`);
     }
   }
   return found;

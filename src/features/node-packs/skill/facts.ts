@@ -13,7 +13,7 @@ import { baseName } from "../../../services/hubs/hub.ts";
 import { Registry, type RegistryClass } from "../../../services/hubs/registry.ts";
 import { askService } from "../../../services/hubs/service.ts";
 import { type NodeDef, packFolderOf } from "../../../workflow/catalogue.ts";
-import { listPacks } from "../../install/node-packs.ts";
+import { listNodePacks } from "../../install/node-packs.ts";
 import type { PackName } from "../../needs/claims.ts";
 import { isSamePack, packLabel, packNamed, registryIdOf } from "../../needs/node-packs.ts";
 
@@ -49,7 +49,7 @@ function definitionOf({ category, description, input_types, return_types, return
 
 async function fromServer(name: PackName, context: Context): Promise<Facts | undefined> {
   const { comfy, settings } = context;
-  const onDisk = settings.COMFYUI_ROOT ? await listPacks(context) : [];
+  const onDisk = settings.COMFYUI_ROOT ? await listNodePacks(context) : [];
   const local = onDisk.find(({ id, repository }) => isSamePack(name, { id, repository: repositoryOf(repository) }));
   const managed = (await (await findManager(comfy.http))?.installed())?.find(({ cnr_id, aux_id }) =>
     isSamePack(name, { id: cnr_id ?? undefined, repository: aux_id ?? undefined }),
