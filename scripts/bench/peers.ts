@@ -1,14 +1,17 @@
-// Start-up, memory and a trivial job, beside the peers, on one ComfyUI.
+// Start-up, memory and a trivial job, beside the last release and the peers, on one ComfyUI.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { figure, head, inTurns, mebibytes, row, timed } from "./support/measure.ts";
-import { CONTENDERS, type Contender, installPeers } from "./support/peers.ts";
+import { buildRelease, type Contender, installPeers, OURS, PEERS } from "./support/peers.ts";
 import { overStdio, type Session } from "./support/session.ts";
 import { comfyUrl, freshHome } from "./support/stage.ts";
 
 const [STARTS, WARM_UP, JOBS, IDLE_MS] = [9, 10, 41, 1500];
 
-await installPeers();
+// `EASEL_ONLY=ours` leaves the peers out, which take most of the time.
+const CONTENDERS = process.env.EASEL_ONLY === "ours" ? OURS : [...OURS, ...PEERS];
+
+await Promise.all([buildRelease(), installPeers()]);
 const url = await comfyUrl();
 
 // Each job has a colour of its own, so that ComfyUI's cache never answers.
@@ -69,8 +72,9 @@ function fromNew(rounds: number, read: (started: Started) => Promise<number>, se
   return inTurns(rounds, ways);
 }
 
-function report(what: string, [ours = 0, ...theirs]: number[]): void {
-  row(what, ours, ...theirs, `${figure(Math.min(...theirs) / ours)}×`);
+function report(what: string, figures: number[]): void {
+  const theirs = figures.slice(OURS.length);
+  row(what, ...figures, theirs.length ? `${figure(Math.min(...theirs) / (figures[0] ?? 0))}×` : "");
 }
 
 const idleMemory = ({ session }: Started): Promise<number> => Bun.sleep(IDLE_MS).then(() => mebibytes(session.pid));

@@ -7,6 +7,8 @@ import type { Session } from "./session.ts";
 import { type Env, EXECUTABLE } from "./stage.ts";
 
 const HOME = join(ROOT, ".cache/peers");
+const RELEASED = "af68908";
+const RELEASE_FOLDER = join(HOME, RELEASED);
 export const NODE = join(HOME, "artokun/node_modules/node/bin/node");
 export const ARTOKUN = join(HOME, "artokun/node_modules/comfyui-mcp/dist");
 export const program = (peer: string, name: string): string => join(HOME, peer, "bin", name);
@@ -33,16 +35,22 @@ async function must(session: Session, name: string, args: object): Promise<strin
   return text;
 }
 
-export const CONTENDERS: Contender[] = [
-  {
-    name: "comfy-easel",
-    command: [EXECUTABLE, "serve"],
+function easel(name: string, executable: string): Contender {
+  return {
+    name,
+    command: [executable, "serve"],
     env: (url) => ({ COMFYUI_SERVER_URL: url }),
     prepare:
       async ({ session, file }) =>
       () =>
         must(session, "comfyui_workflow_run", { workflow_ref: file, max_images: 0 }),
-  },
+  };
+}
+
+/** This checkout, and the last release to hold it against. */
+export const OURS = [easel("comfy-easel", EXECUTABLE), easel(RELEASED, join(RELEASE_FOLDER, "dist/comfy-easel"))];
+
+export const PEERS: Contender[] = [
   {
     name: "artokun",
     command: [NODE, join(ARTOKUN, "index.js")],
@@ -88,6 +96,12 @@ export const CONTENDERS: Contender[] = [
 ];
 
 const PYTHON_PEERS = { official: ["comfy-mcp==0.10.0", "comfy-cli==1.23.0"], draftsman: ["comfy-draftsman==0.25.3"] };
+
+export async function buildRelease(): Promise<void> {
+  if (existsSync(join(RELEASE_FOLDER, "dist"))) return;
+  await $`mkdir -p ${RELEASE_FOLDER} && git -C ${ROOT} archive ${RELEASED} | tar -x -C ${RELEASE_FOLDER}`;
+  await $`${process.execPath} run build`.cwd(RELEASE_FOLDER).quiet();
+}
 
 export async function installPeers(): Promise<void> {
   if (existsSync(join(HOME, "installed"))) return;
