@@ -16,6 +16,7 @@ function userRoute(path: string): string {
 }
 
 const EARLY_LIFE_MS = 500;
+const UPLOAD_TIMEOUT_MS = 600_000;
 
 export class ServerFiles {
   private readonly early = new Map<string, { response: Promise<Response | undefined>; timer: NodeJS.Timeout }>();
@@ -49,6 +50,16 @@ export class ServerFiles {
   /** The bytes of an input or output, as a stream; undefined if it has been deleted. */
   view(file: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
     return this.takeEarly(file) ?? this.fetchFile(file, signal);
+  }
+
+  /** Says where it was stored. The server never overwrites: it renames a file that differs. Too large gives a 413. */
+  async upload(content: Blob, name: string, type: string, signal?: AbortSignal): Promise<ServerFile> {
+    const body = new FormData();
+    body.set("image", content, name);
+    body.set("type", type);
+    const options = { body, signal, timeoutMs: UPLOAD_TIMEOUT_MS };
+    const stored = await this.http.json<{ name: string; subfolder?: string }>("/api/upload/image", options);
+    return { filename: stored.name, subfolder: stored.subfolder ?? "", type };
   }
 
   /** Asks now for a file that `view` is about to be called for. */
@@ -86,10 +97,18 @@ export class ServerFiles {
 
   /** Names as the server spells them; undefined for a folder that it does not have. */
   async models(folder: string): Promise<string[] | undefined> {
-    const name = encodeURIComponent(folder);
-    if (!this.http.isCloud) return ifFound(this.http.json<string[]>(`/api/models/${name}`));
-    return (await ifFound(this.http.json<{ name: string }[]>(`/api/experiment/models/${name}`)))?.map(
-      (model) => model.name,
-    );
+    if (this.http.isCloud) return (await this.modelsWithSizes(folder))?.map(({ name }) => name);
+    return ifFound(this.http.json<string[]>(`/api/models/${encodeURIComponent(folder)}`));
+  }
+
+  /** Undefined also on a server too old for this route. */
+  modelsWithSizes(folder: string): Promise<{ name: string; size?: number }[] | undefined> {
+    return ifFound(this.http.json(`/api/experiment/models/${encodeURIComponent(folder)}`));
+  }
+
+  /** The paths, on the server's machine, that it reads as this model folder. */
+  async modelPaths(folder: string): Promise<string[]> {
+    const all = await ifFound(this.http.json<{ name: string; folders: string[] }[]>("/api/experiment/models"));
+    return all?.find(({ name }) => name === folder)?.folders ?? [];
   }
 }

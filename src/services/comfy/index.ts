@@ -3,7 +3,7 @@ import type { Settings } from "../../base/settings.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { NodeCatalogue } from "./catalogue.ts";
 import { ServerFiles } from "./files.ts";
-import { Http } from "./http.ts";
+import { Http, ifFound } from "./http.ts";
 import type { Job } from "./job.ts";
 import { CloudJobs, type Jobs, LocalJobs } from "./jobs.ts";
 import { type Server, serverFrom } from "./server.ts";
@@ -13,6 +13,12 @@ import { Tracker } from "./tracker.ts";
 export interface SystemStats {
   system: { comfyui_version?: string; os?: string; python_version?: string; pytorch_version?: string; argv?: string[] };
   devices?: { name: string; type: string; vram_total: number; vram_free: number }[];
+}
+
+/** One write to the server's log: its time, and its text. */
+export interface LogEntry {
+  t: string;
+  m: string;
 }
 
 export class Comfy {
@@ -48,6 +54,32 @@ export class Comfy {
 
   stats(timeoutMs?: number): Promise<SystemStats> {
     return this.http.json("/api/system_stats", { timeoutMs });
+  }
+
+  /** The ids of running jobs, then of pending ones. Unlike `jobs.queue`, it can be given less time. */
+  async queuedIds(timeoutMs?: number): Promise<string[]> {
+    type Queue = Record<"queue_running" | "queue_pending", [position: number, id: string][]>;
+    const queue = await this.http.json<Queue>("/api/queue", { timeoutMs });
+    return [...queue.queue_running, ...queue.queue_pending].map(([, id]) => id);
+  }
+
+  async deleteFromHistory(ids: string[]): Promise<void> {
+    await this.http.json("/api/history", { json: { delete: ids } });
+  }
+
+  /** Only sets a flag, which the server reads between jobs. */
+  async freeMemory(): Promise<void> {
+    await this.http.json("/api/free", { json: { unload_models: true, free_memory: true } });
+  }
+
+  /** The end of the server's log; undefined where it shares none. */
+  async logEntries(timeoutMs = 5000): Promise<LogEntry[] | undefined> {
+    return (await ifFound(this.http.json<{ entries: LogEntry[] }>("/internal/logs/raw", { timeoutMs })))?.entries;
+  }
+
+  /** Where the server reads each kind of file, such as `custom_nodes`; undefined where a proxy hides the route. */
+  folderPaths(timeoutMs?: number): Promise<Record<string, string[] | undefined> | undefined> {
+    return ifFound(this.http.json("/internal/folder_paths", { timeoutMs }));
   }
 
   /** Every class that the server has loaded in its present life, though their choices may be out of date. */

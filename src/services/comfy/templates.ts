@@ -62,7 +62,13 @@ export function galleryBriefs(http: Http): Promise<{ templates: TemplateBrief[] 
   return readIndex(http, "index.mcp.json");
 }
 
-/** Names by pack. */
+/** Where a template's file is served. `nodePack` is CORE_TEMPLATES for the gallery's own. */
+export function templateRoute(nodePack: string, name: string): string {
+  const folder = nodePack === CORE_TEMPLATES ? "/templates" : `/api/workflow_templates/${encodeURIComponent(nodePack)}`;
+  return `${folder}/${encodeURIComponent(name)}.json`;
+}
+
+/** Names by node pack. */
 export async function packExamples(http: Http): Promise<Record<string, string[]>> {
   return (await ifFound(http.json<Record<string, string[]>>("/api/workflow_templates"))) ?? {};
 }
