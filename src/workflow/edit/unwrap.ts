@@ -14,7 +14,7 @@ import type { Editor, Placed } from "./editor.ts";
 import type { Operation } from "./operations.ts";
 import { settleNear } from "./place.ts";
 import { inletAt, outletAt } from "./ports.ts";
-import { differences, type Renaming, requireSameWork, workOf } from "./same-work.ts";
+import { changedWork, type Renaming, requireSameWork, workOf } from "./same-work.ts";
 import { listIds } from "./select.ts";
 
 /** Gives the inner widgets the values that the instance showed for them. */
@@ -41,9 +41,11 @@ function handDown({ board, node: instance }: Placed, inner: Board): void {
 /** The editor sends text on an instance as it stands, but rewrites it on an ordinary node, so it is escaped. */
 function restoreValues(view: View, before: Compiled, renamed: Renaming): void {
   const after = workOf(view);
-  for (const { id, input = "" } of differences(before, after, renamed)) {
-    const [source, value] = [after.sources.get(renamed(id))?.get(input), before.prompt[id]?.inputs[input]];
-    if (!source || value === undefined || isLink(value) || before.sources.get(id)?.get(input)?.expands) continue;
+  for (const found of changedWork(before, after, renamed)) {
+    if (found.change !== "changed") continue;
+    const { node, old_node = node, input, from: value } = found;
+    const source = after.sources.get(node)?.get(input);
+    if (!source || value === undefined || isLink(value) || before.sources.get(old_node)?.get(input)?.expands) continue;
     writeAt(view, source, source.expands ? literally(String(value)) : unwrap(value));
   }
 }
