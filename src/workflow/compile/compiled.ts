@@ -1,4 +1,5 @@
 import type { ControlMode, WidgetAddress } from "../document.ts";
+import type { Random } from "../draws.ts";
 import type { Problem, Prompt } from "../prompt.ts";
 
 /** The widget that decides a prompt input. */
@@ -27,6 +28,6 @@ export interface Compiled {
 export interface CompileOptions {
   /** The time that `%date:…%` stands for. */
   now?: Date;
-  /** Decides `{a|b}` choices; like `Math.random`. */
-  random?: () => number;
+  /** Decides `{a|b}` choices and new seeds. */
+  random?: Random;
 }

@@ -29,13 +29,19 @@ function expands(node: GraphNode, own: Widget | undefined, { promoted }: WidgetF
 }
 
 /** A widget's value in the form that the server takes. */
-function promptValue({ view, now, random }: Job, node: GraphNode, own: Widget | undefined, feed: WidgetFeed): unknown {
+function promptValue(
+  { view, now, random }: Job,
+  id: string,
+  node: GraphNode,
+  own: Widget | undefined,
+  feed: WidgetFeed,
+): unknown {
   let { value } = feed.widget;
   const lifted = liftedOf(node);
   if (typeof value === "string" && !feed.promoted) {
     const isPrefix = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
     if (isPrefix || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
-    if (expands(node, own, feed)) value = expandChoices(value as string, random);
+    if (expands(node, own, feed)) value = expandChoices(value as string, random, `${id}.${own?.name}`);
   }
   if (own?.declared?.type === "CURVE" && value && !lifted) return { __type__: "CURVE", __value__: value };
   return Array.isArray(value) && !(lifted && isLink(value)) ? { __value__: value } : value;
@@ -79,7 +85,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       const own = feed.node === node && feed.widget.name === name ? feed.widget : view.widget(node, name);
       if (!own && quirkOf(feed.node)?.role === "primitive") return;
       const { name: widget, control, label } = feed.widget;
-      const value = promptValue(job, node, own, feed);
+      const value = promptValue(job, id, node, own, feed);
       if (value !== undefined) inputs[name] = value;
       const path = feed.node === node && feed.scope === scope ? ownPath : feed.scope.pathOf(feed.node);
       sources.set(name, { path, widget, control, label, expands: expands(node, own, feed) });

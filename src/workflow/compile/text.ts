@@ -1,5 +1,6 @@
 // The two kinds of text that the editor rewrites before a run. The server knows neither.
 import { graphsOf } from "../document.ts";
+import type { Random } from "../draws.ts";
 import type { View } from "../view.ts";
 
 // An unclosed comment matches to the end and is kept, so that many of them cost one pass.
@@ -10,15 +11,21 @@ function stripComments(text: string): string {
   return text.replace(COMMENT, (comment, end) => (end === "" ? comment.replace(/\/\/.*/g, "") : ""));
 }
 
-/** Strips comments and turns each `{a|b}` into one of its choices. `\{`, `\|` and `\}` are plain characters. */
-export function expandChoices(text: string, random: () => number): string {
+/**
+ * Strips comments and turns each `{a|b}` into one of its choices. `\{`, `\|` and `\}` are plain characters.
+ * `place` tells this text's draws from those of other texts.
+ */
+export function expandChoices(text: string, random: Random, place: string): string {
   if (!/[{\\/]/.test(text)) return text;
   const open: { before: string; choices: string[] }[] = [];
   let current = "";
+  let count = 0;
   const close = (): void => {
     const { before, choices } = open.pop() as (typeof open)[number];
     choices.push(current);
-    current = before + choices[Math.floor(random() * choices.length)];
+    // Braces with one choice, which escape a slash, must not shift the numbers of the real choices after them.
+    const draw = choices.length > 1 ? random(`choice ${++count} of ${place}`) : 0;
+    current = before + choices[Math.floor(draw * choices.length)];
   };
   for (const [token] of stripComments(text).matchAll(TOKEN)) {
     const block = open.at(-1);

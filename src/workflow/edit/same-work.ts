@@ -15,7 +15,11 @@ export function workOf({ document, catalogue }: View): Compiled {
   return compile(document, catalogue, FIXED);
 }
 
-export function changedWork({ prompt: before }: Compiled, { prompt: after }: Compiled, renamed: Renaming): Difference[] {
+export function changedWork(
+  { prompt: before }: Compiled,
+  { prompt: after }: Compiled,
+  renamed: Renaming,
+): Difference[] {
   return diffPrompts(before, after, pairById(before, after, renamed));
 }
 

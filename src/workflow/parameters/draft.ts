@@ -2,6 +2,7 @@
 import type { Catalogue } from "../catalogue.ts";
 import { type CompileOptions, compile } from "../compile/index.ts";
 import type { Document, WidgetAddress } from "../document.ts";
+import type { Random } from "../draws.ts";
 import { nodeAt } from "../instances.ts";
 import { View } from "../view.ts";
 import { controlAddress, writeAt } from "../widgets.ts";
@@ -11,7 +12,7 @@ import { Wiring } from "./wiring.ts";
 
 export class Draft {
   readonly view: View;
-  readonly random: () => number;
+  readonly random: Random;
   readonly #now: Date;
   #wiring?: Wiring;
 

@@ -9,12 +9,13 @@ import { diagnose } from "./diagnose.ts";
 import { Draft } from "./draft.ts";
 import { carryOut, type Outcome, readBack, settle, type Upload, uploadMedia, write } from "./overrides.ts";
 import type { Change } from "./plan.ts";
-import { freshSeeds, seedsOf } from "./seeds.ts";
+import { countedSeeds, freshSeeds, type SeedCounters, seedsOf } from "./seeds.ts";
 import { respellings } from "./spelling.ts";
 import { keyOf } from "./wiring.ts";
 
 export { derivedKeys, listParameters, type Parameter } from "./list.ts";
 export { ADDED_CLASSES } from "./plan.ts";
+export type { SeedCounters };
 
 export interface OverrideOptions extends CompileOptions {
   overrides: Record<string, unknown>;
@@ -22,8 +23,10 @@ export interface OverrideOptions extends CompileOptions {
 }
 
 export interface PrepareOptions extends OverrideOptions {
-  /** With `fresh`, each widget that is set to randomize gets a new seed. */
+  /** With `fresh`, each widget that is set to randomize gets a new seed, and each that counts takes a step. */
   seeds: "fresh" | "keep";
+  /** The `counters` of this workflow's last run. */
+  counters?: SeedCounters;
 }
 
 export interface Prepared {
@@ -33,6 +36,8 @@ export interface Prepared {
   /** Each target, here and in `seeds`, is a valid override key. */
   applied: { key: string; value: unknown; targets: string[] }[];
   seeds: { target: string; value: number | bigint }[];
+  /** To keep with the run, and to pass to `prepare` for the next run of the same workflow. */
+  counters: SeedCounters;
   notes: string[];
   /** Any problem means that nothing should be submitted or saved. */
   problems: Problem[];
@@ -60,14 +65,27 @@ async function edit(
   return { plans, notes, problems: problems.length ? problems : readBack(draft.wiring, plans, running) };
 }
 
-function describe({ view: { document }, wiring }: Draft, { plans, notes, problems }: Outcome): Prepared {
+function describe(
+  { view: { document }, wiring }: Draft,
+  { plans, notes, problems }: Outcome,
+  counters: SeedCounters = {},
+): Prepared {
   const applied = plans.flatMap(({ key, changes }) => {
     const [first] = changes;
     const targets = changes.filter(({ value }) => value === first?.value).map(({ slot }) => wiring.keyFor(slot));
     return first ? [{ key, value: first.value, targets: [...new Set(targets)] }] : [];
   });
   const { prompt, missingTypes } = wiring.compiled;
-  return { document, prompt, applied, seeds: seedsOf(wiring), notes: [...new Set(notes)], problems, missingTypes };
+  return {
+    document,
+    prompt,
+    applied,
+    seeds: seedsOf(wiring),
+    counters,
+    notes: [...new Set(notes)],
+    problems,
+    missingTypes,
+  };
 }
 
 /** For saving. Seeds and `{a|b}` choices stay as they are, and the only problems are those of the overrides. */
@@ -89,13 +107,22 @@ export async function applyOverrides(
 /** For running. The catalogue should hold `ADDED_CLASSES` too when there are overrides. */
 export async function prepare(document: Document, catalogue: Catalogue, options: PrepareOptions): Promise<Prepared> {
   const draft = new Draft(document, catalogue, options);
-  const unasked = (): Change[] => [
-    ...respellings(draft.wiring),
-    ...(options.seeds === "fresh" ? freshSeeds(draft.wiring, draft.random) : []),
-  ];
+  const counters = { ...options.counters };
+  let counted: ReturnType<typeof countedSeeds> = [];
+  const unasked = (): Change[] => {
+    const { wiring } = draft;
+    if (options.seeds === "keep") return respellings(wiring);
+    counted = countedSeeds(wiring, counters);
+    return [...respellings(wiring), ...freshSeeds(wiring, draft.random), ...counted];
+  };
   const outcome = await edit(draft, options, unasked, true);
+  for (const { slot, saved, value } of counted) {
+    // An override fixes its seed for this run, and leaves the count where it was.
+    if (draft.wiring.source(slot.origin)?.control === "fixed") continue;
+    counters[draft.wiring.knob(slot)] = { saved, last: String(value) };
+  }
   const { problems, warnings } = diagnose(draft.wiring, outcome.plans);
   outcome.problems.push(...problems);
   outcome.notes.push(...warnings.map((warning) => warning.message));
-  return describe(draft, outcome);
+  return describe(draft, outcome, counters);
 }

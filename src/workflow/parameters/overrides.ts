@@ -108,7 +108,7 @@ export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload)
  * Writes one override. Text for a widget that the editor rewrites is escaped. For a run its choices are made here,
  * once for all of an encoder's fields; a saved workflow keeps them open.
  */
-export function carryOut(draft: Draft, wiring: Wiring, { changes }: Plan, running: boolean): void {
+export function carryOut(draft: Draft, wiring: Wiring, { key, changes }: Plan, running: boolean): void {
   let chosen: string | undefined;
   for (const change of changes) {
     const source = wiring.source(change.slot.origin);
@@ -117,7 +117,7 @@ export function carryOut(draft: Draft, wiring: Wiring, { changes }: Plan, runnin
     if (!source.expands) draft.set(source, change.value);
     else if (!running) draft.set(source, keepingChoices(String(change.value)));
     else {
-      chosen ??= expandChoices(keepingChoices(String(change.value)), draft.random);
+      chosen ??= expandChoices(keepingChoices(String(change.value)), draft.random, key);
       change.value = chosen;
       draft.set(source, literally(chosen));
     }

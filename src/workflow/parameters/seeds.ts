@@ -1,4 +1,6 @@
 // Seeds. The server never changes one: in the editor, the browser does.
+import type { ControlMode } from "../document.ts";
+import type { Random } from "../draws.ts";
 import { toInteger } from "./coerce.ts";
 import { followBack, formulaBehind } from "./formulas.ts";
 import type { Change } from "./plan.ts";
@@ -21,12 +23,19 @@ export function asksForSeed(wiring: Wiring, { origin }: Slot, value: unknown): b
   return wiring.node(origin.node).class_type === "Seed (rgthree)" && [-1, -2, -3].includes(Number(value));
 }
 
-/** A new seed that all of these inputs accept. */
-export function drawSeed(wiring: Wiring, slots: Slot[], random: () => number): number {
+/** The range that all of these inputs accept. */
+function rangeOf(wiring: Wiring, slots: Slot[], ceiling: number): { lowest: number; highest: number } {
   const bounds = slots.flatMap(({ use, origin }) => [wiring.spec(use)?.[1], wiring.spec(origin)?.[1]]);
-  const lowest = bounds.reduce((low, options) => Math.max(low, Number(options?.min ?? 0)), 0);
-  const highest = bounds.reduce((high, options) => Math.min(high, Number(options?.max ?? high)), HIGHEST_DRAWN);
-  return lowest + Math.floor(random() * (highest - lowest));
+  return {
+    lowest: bounds.reduce((low, options) => Math.max(low, Number(options?.min ?? 0)), 0),
+    highest: bounds.reduce((high, options) => Math.min(high, Number(options?.max ?? high)), ceiling),
+  };
+}
+
+/** A new seed that all of these inputs accept. */
+export function drawSeed(wiring: Wiring, slots: Slot[], random: Random): number {
+  const { lowest, highest } = rangeOf(wiring, slots, HIGHEST_DRAWN);
+  return lowest + Math.floor(random(`seed of ${slots.map((slot) => wiring.knob(slot))}`) * (highest - lowest));
 }
 
 /** The seeds that take effect, grouped by the widget that decides them. */
@@ -35,20 +44,49 @@ function seedWidgets(wiring: Wiring): [Slot, ...Slot[]][] {
   return [...Map.groupBy(slots, (slot) => wiring.knob(slot)).values()] as [Slot, ...Slot[]][];
 }
 
+function seedAt(wiring: Wiring, { origin }: Slot): number | bigint | undefined {
+  const digits = String(wiring.value(origin));
+  return /^-?\d+$/.test(digits) ? toInteger(digits) : undefined;
+}
+
 export function seedsOf(wiring: Wiring): { target: string; value: number | bigint }[] {
   return seedWidgets(wiring).flatMap(([slot]) => {
-    const saved = wiring.value(slot.origin);
-    const value = /^-?\d+$/.test(String(saved)) ? toInteger(String(saved)) : undefined;
+    const value = seedAt(wiring, slot);
     return value === undefined ? [] : [{ target: wiring.keyFor(slot), value }];
   });
 }
 
 /** A new value for each seed widget that is set to randomize. */
-export function freshSeeds(wiring: Wiring, random: () => number): Change[] {
+export function freshSeeds(wiring: Wiring, random: Random): Change[] {
   return seedWidgets(wiring).flatMap((slots) => {
     const [slot] = slots;
     const wanted =
       wiring.source(slot.origin)?.control === "randomize" || asksForSeed(wiring, slot, wiring.value(slot.origin));
     return wanted ? [{ slot, value: drawSeed(wiring, slots, random) }] : [];
+  });
+}
+
+/**
+ * How far each seed on `increment` or `decrement` has got, by widget: the value in the workflow, and the one that was
+ * last run. They are digits, because a seed can be too large for a JSON number.
+ */
+export type SeedCounters = Record<string, { saved: string; last: string }>;
+
+const STEPS: Partial<Record<ControlMode, bigint>> = { increment: 1n, "increment-wrap": 1n, decrement: -1n };
+
+/** The next value of each seed that counts. It starts at the saved value, and again whenever that is edited. */
+export function countedSeeds(wiring: Wiring, counters: SeedCounters): (Change & { saved: string })[] {
+  return seedWidgets(wiring).flatMap((slots) => {
+    const [slot] = slots;
+    const step = STEPS[wiring.source(slot.origin)?.control ?? "fixed"];
+    const value = seedAt(wiring, slot);
+    if (!step || value === undefined) return [];
+    const saved = String(value);
+    const counter = counters[wiring.knob(slot)];
+    if (counter?.saved !== saved) return [{ slot, value, saved }];
+    const next = BigInt(counter.last) + step;
+    const { lowest, highest } = rangeOf(wiring, slots, 2 ** 64);
+    // As in the editor, it stays at the end of its range.
+    return [{ slot, value: toInteger(next < lowest || next > highest ? counter.last : next), saved }];
   });
 }

@@ -2,6 +2,7 @@
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { quote } from "../../../base/text.ts";
+import { type Random, sharedDraws } from "../../../workflow/draws.ts";
 
 type Values = Record<string, unknown>;
 
@@ -9,8 +10,8 @@ export interface Grid {
   /** Every combination. The last key changes fastest, and so runs along the sheet's rows. */
   cells: Values[];
   columns?: number;
-  /** One draw and one clock for all that is left to chance, so that the cells differ only in what is swept. */
-  shared: { random: () => number; now: Date };
+  /** The same draws and the same clock for every cell, so that the cells differ only in what is swept. */
+  shared: { random: Random; now: Date };
 }
 
 /** Partner nodes accept no higher. */
@@ -46,11 +47,10 @@ export function gridOf(sweep: Values, overrides: Values): Grid {
     (partial, [key, list]) => partial.flatMap((cell) => list.map((value) => ({ ...cell, [key]: value }))),
     [{}],
   );
-  const chance = Math.random();
   const row = lists.findLast(([, values]) => values.length > 1)?.[1].length ?? 1;
   return {
     cells,
-    shared: { random: () => chance, now: new Date() },
+    shared: { random: sharedDraws(), now: new Date() },
     columns: row < count && row <= MOST_COLUMNS && count / row <= MOST_COLUMNS ? row : undefined,
   };
 }
