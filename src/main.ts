@@ -12,6 +12,7 @@ const servesStdio = args.length ? args.join(" ") === "serve" : !process.stdin.is
 
 try {
   if (servesStdio) await (await import("./cli/serve.ts")).serve();
+  else if (args.join(" ") === "worker") await (await import("./cli/worker.ts")).work();
   else if (!args.length) await (await import("./cli/menu.ts")).menu();
   else await (await import("./cli/program.ts")).createProgram().parseAsync(args, { from: "user" });
 } catch (error) {

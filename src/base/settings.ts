@@ -170,7 +170,14 @@ export type Settings = { readonly [Name in SettingName]: ValueOf<(typeof SETTING
   readonly problems: readonly string[];
   /** Values that must never reach a reply or a log. */
   readonly secrets: readonly string[];
+  readonly source: SettingsSource;
 };
+
+/** What settings were loaded from, so that a worker gets the same ones even if the file has changed since. */
+export interface SettingsSource {
+  env: Env;
+  stored: ReturnType<typeof readSettingsFile>;
+}
 
 export function userFolders(): { config: string; data: string } {
   return envPaths("comfy-easel", { suffix: "" });
@@ -216,11 +223,12 @@ function readSettingsFile(file: string): { values: Env; problems: string[]; unre
 }
 
 /** The environment wins over the file. An empty value counts as unset, as clients pass blank fields on. */
-export function loadSettings(env: Env = process.env): Settings {
+export function loadSettings(env: Env = process.env, fromFile = readSettingsFile(settingsFile(env))): Settings {
   const file = settingsFile(env);
-  const { values: stored, problems, unreadable, stamp } = readSettingsFile(file);
+  const { values: stored, problems, unreadable, stamp } = fromFile;
   const secrets: string[] = [];
   const settings = { file, fileChanged: () => readSettingsFile(file).stamp !== stamp, problems, secrets };
+  Object.defineProperty(settings, "source", { get: (): SettingsSource => ({ env: { ...env }, stored: fromFile }) });
   const refuseReads = (name: SettingName, why: string): unknown =>
     Object.defineProperty(settings, name, { get: () => fail(why) });
   const isSet = (name: SettingName): boolean => Boolean(env[name] || stored[name]);

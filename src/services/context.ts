@@ -4,6 +4,7 @@ import type { Settings } from "../base/settings.ts";
 import type { Comfy } from "./comfy/index.ts";
 import type { Opened } from "./opened.ts";
 import type { State } from "./store/state.ts";
+import type { WorkKinds } from "./work/kind.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** How to open each kind of `workflow_ref`, by the word before its colon. */
@@ -16,6 +17,9 @@ export interface Services {
   workspace: Workspace;
   state: State;
   references: ReferenceKinds;
+  workKinds: WorkKinds;
+  /** Long work goes to a process of its own. False where that could not reach the server, as with the built-in mock. */
+  detachesWork: boolean;
   /** Where to ask when the client cannot. */
   consentChannel(): Promise<{
     approveOnCanvas(plan: string, subject: string, context: Context): Promise<Approval | "waiting">;
@@ -40,6 +44,8 @@ export interface Caller {
   signal: AbortSignal;
   /** The process ends with this call, so work left in the background would be cut off. */
   oneShot: boolean;
+  /** Tells a client that went away from one that cancelled the call: both abort `signal`. */
+  hasLeft?(): boolean;
   progress(update: Progress): void;
   approve(plan: string): Promise<Approval>;
 }

@@ -1,12 +1,13 @@
-// Calling a tool by name: the one place where arguments are checked and failures become replies.
+// Calling a tool by name: the one place where arguments are checked, consent is asked and failures become replies.
 import * as z from "zod";
 import { explain, failureCodeOf, Refusal } from "../base/errors.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { redact } from "../base/secrets.ts";
 import { nearest, quote } from "../base/text.ts";
+import { Proposal } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
-import { TOOLS, type ToolEntry } from "./registry.ts";
+import { CONSENT_CHANNELS, TOOLS, type ToolEntry } from "./registry.ts";
 import { selectTools } from "./selection.ts";
 import { TOOL_PREFIX, type Tool } from "./tool.ts";
 
@@ -22,7 +23,9 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
   const hide = (text: string): string => redact(text, context.settings);
   try {
     const tool = await findTool(name, context).load();
-    const reply = await tool.run(checkArguments(tool, args), context);
+    const checked = checkArguments(tool, args);
+    const result = await tool.run(checked, context);
+    const reply = result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {
       ...reply,
       text: hide(reply.text),
@@ -39,6 +42,23 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
       isError: true,
     };
   }
+}
+
+/** Goes on with a proposal only if the person agrees to it, or a token that may stand for them. */
+async function settle({ terms, proceed }: Proposal<Reply>, confirm: string | undefined, context: Context): Promise<Reply> {
+  const [{ decide }, { DECLINED, describeUndecided }, channels] = await Promise.all([
+    import("../services/consent/decide.ts"),
+    import("./wording/consent.ts"),
+    Promise.all(CONSENT_CHANNELS.map(async (load) => (await load()).channel)),
+  ]);
+  const plan = redact(terms.plan, context.settings);
+  const decision = await decide({ ...terms, plan }, confirm, channels, context);
+  if (decision.state === "agreed") return proceed(decision.by);
+  const facts = { plan, risks: terms.risks.map(({ kind }) => kind) };
+  if (decision.state === "declined")
+    return { text: DECLINED, data: { error: DECLINED, code: "declined", ...facts }, isError: true };
+  const text = fit(describeUndecided(plan, decision, Boolean(confirm)));
+  return { text, data: { error: text, code: "needs_consent", ...facts, token: decision.token }, isError: true };
 }
 
 function findTool(given: string, { settings }: Context): ToolEntry {

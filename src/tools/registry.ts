@@ -1,5 +1,7 @@
 // Everything that plugs in, in one place. Each entry loads on first use, so that start-up pays for none of them.
+import type { ConsentChannel } from "../services/consent/decide.ts";
 import type { ReferenceKinds } from "../services/context.ts";
+import type { IdKind, WorkKinds } from "../services/work/kind.ts";
 import type { ResourceKind } from "./resources/resource.ts";
 import type { Tool } from "./tool.ts";
 
@@ -77,6 +79,21 @@ export const REFERENCE_KINDS: ReferenceKinds = {
   run: () => import("../features/runs/source.ts"),
   canvas: () => import("../features/canvas/source.ts"),
 };
+
+/** What a worker can be told to do. Each key is its kind's `name`. */
+export const WORK_KINDS: WorkKinds = {};
+
+/** What has an id that can be waited for and cancelled. */
+export const ID_KINDS = {
+  run: async () => (await import("./ids/runs.ts")).runs,
+  task: async () => (await import("./work/tasks.ts")).tasks,
+} satisfies Record<string, () => Promise<IdKind>>;
+
+/** Where the person is asked for consent, in the order tried. */
+export const CONSENT_CHANNELS: (() => Promise<{ channel: ConsentChannel }>)[] = [
+  () => import("../services/consent/client.ts"),
+  () => import("../features/canvas/ask.ts"),
+];
 
 /** What MCP clients can list and read besides the tools. */
 export const RESOURCE_KINDS: Loader<ResourceKind>[] = [() => import("./resources/skills.ts")];

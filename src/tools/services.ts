@@ -5,7 +5,7 @@ import { Comfy } from "../services/comfy/index.ts";
 import type { Services } from "../services/context.ts";
 import { State } from "../services/store/state.ts";
 import { Workspace } from "../services/workspace.ts";
-import { REFERENCE_KINDS } from "./registry.ts";
+import { REFERENCE_KINDS, WORK_KINDS } from "./registry.ts";
 
 export async function openServices(settings: Settings): Promise<Services> {
   const mock = unlessRefused(() => settings.MOCK) ? await (await import("../mock/index.ts")).startMock() : undefined;
@@ -17,6 +17,8 @@ export async function openServices(settings: Settings): Promise<Services> {
     comfy,
     state,
     references: REFERENCE_KINDS,
+    workKinds: WORK_KINDS,
+    detachesWork: !mock,
     consentChannel: () => import("../features/canvas/ask.ts"),
     workspace: new Workspace(settings, state),
     onClose: (work) => void closers.push(work),

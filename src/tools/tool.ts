@@ -1,5 +1,6 @@
 // A tool is plain data, so that listing, filtering, `call` and the reference in the docs share one source.
 import type * as z from "zod";
+import type { Proposed } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
 
 export const TOOL_PREFIX = "comfyui_";
@@ -16,8 +17,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   input: Shape;
   /** The shape of a reply's `data`, for the reference. The tests hold every reply to it. */
   output?: z.ZodType;
-  /** Calls a feature, and words the facts that it returns. */
-  run(args: Arguments<Shape>, context: Context): Promise<Reply>;
+  /** Calls a feature, and words the facts that it returns. What needs consent is returned as a proposal. */
+  run(args: Arguments<Shape>, context: Context): Promise<Proposed<Reply>>;
 }
 
 export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool {

@@ -73,6 +73,8 @@ export async function easel(url, more = {}, caller = {}) {
     ...services,
     signal: new AbortController().signal,
     oneShot: false,
+    // Quicker than a worker for each task. Pass `detachesWork: true` as the caller to get real ones.
+    detachesWork: false,
     progress: (update) => progress.push(update),
     approve: async () => "unreachable",
     ...caller,

@@ -4,6 +4,7 @@ import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { quote } from "../../base/text.ts";
 import { BridgeError, bridgeToken, callPage } from "../../services/comfy/bridge.ts";
+import type { ConsentChannel } from "../../services/consent/decide.ts";
 import type { Approval, Context, Reply } from "../../services/context.ts";
 
 /** Short enough for any proxy, and for progress to keep a client waiting. */
@@ -104,3 +105,5 @@ export async function approveOnCanvas(plan: string, subject: string, context: Co
   });
   return approval ?? "unreachable";
 }
+
+export const channel: ConsentChannel = { ask: approveOnCanvas, withdraw: withdrawPlan };

@@ -3,6 +3,8 @@
 import { Refusal } from "../../base/errors.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
 import { requireConsent } from "../../services/consent/consent.ts";
+import { type Proposal, propose } from "../../services/consent/proposal.ts";
+import { countAsSpent } from "../../services/consent/spending.ts";
 import type { Context } from "../../services/context.ts";
 import { type Cost, describeCost, formatDollars } from "./index.ts";
 
@@ -56,6 +58,18 @@ function describePlan({ what, cost, isInPage }: PaidRun, context: Context): stri
 /** Comfy Cloud's own key pays for partner nodes too. */
 export function partnerKeyOf({ settings, comfy }: Context): string | undefined {
   return settings.COMFY_PARTNER_API_KEY ?? (comfy.http.isCloud ? settings.COMFY_API_KEY : undefined);
+}
+
+/** `queue` runs once the person agrees. It calls `pay` just before queueing: on a token, that counts the highest price as spent. */
+export function proposeToPay<T>(run: PaidRun, context: Context, queue: (pay: () => Promise<void>) => Promise<T>): Proposal<T> {
+  const { cost, subject } = run;
+  const usd = cost.open.length ? undefined : cost.usd.max;
+  return propose({
+    risks: [{ kind: "spend", usd }],
+    plan: describePlan(run, context),
+    subject: [context.comfy.http.url, subject, describeCost(cost)],
+    proceed: (by) => queue(async () => (by === "token" ? countAsSpent(usd, context) : undefined)),
+  });
 }
 
 /** Returns once the run is agreed to. Call the result just before queueing: on a token, it counts the highest price as spent. */

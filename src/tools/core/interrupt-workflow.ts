@@ -1,12 +1,18 @@
 import * as z from "zod";
+import { resolveId } from "../ids/resolve.ts";
+import { stopOurJobs } from "../ids/runs.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  description: "Stop a job or sweep. Without prompt_id, our own running job; anyone else's needs its id.",
+  description: "Stop a job or any id. Without prompt_id, our own running job; anyone else's needs its id.",
   effect: "changes",
   input: {
     prompt_id: z.string().trim().min(1).optional(),
     clear_queue: z.boolean().optional().describe("Also drop our pending jobs"),
   },
-  run: async (args, context) => (await import("../../features/runs/interrupt.ts")).interrupt(args, context),
+  async run({ prompt_id, ...options }, context) {
+    if (!prompt_id) return stopOurJobs(options, context);
+    const { id, kind } = await resolveId(prompt_id, "run", context);
+    return kind.cancel(id, options, context);
+  },
 });

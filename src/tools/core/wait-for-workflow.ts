@@ -1,10 +1,14 @@
 import * as z from "zod";
 import { waitArguments } from "../arguments.ts";
+import { resolveId } from "../ids/resolve.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
-  description: "Wait for a job or sweep: its progress and time left, or its files and previews.",
+  description: "Wait for a job or any id: its progress and time left, or its files and previews.",
   effect: "reads",
   input: { prompt_id: z.string().trim().min(1), ...waitArguments },
-  run: async (args, context) => (await import("../../features/runs/wait.ts")).waitFor(args, context),
+  async run({ prompt_id, ...options }, context) {
+    const { id, kind } = await resolveId(prompt_id, "run", context);
+    return kind.wait(id, options, context);
+  },
 });

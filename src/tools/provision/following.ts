@@ -1,8 +1,13 @@
 // The arguments of a tool whose work goes on in the background.
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
+import type { Proposed } from "../../services/consent/proposal.ts";
 import type { Context, Reply } from "../../services/context.ts";
+import { tasksUnderWay } from "../../services/work/records.ts";
+import { followTask } from "../../services/work/task.ts";
 import { waitArguments } from "../arguments.ts";
+import { resolveId } from "../ids/resolve.ts";
+import { replyTo } from "../work/tasks.ts";
 
 export const followArguments = {
   id: z.string().trim().optional().describe("A running task to wait for"),
@@ -10,17 +15,22 @@ export const followArguments = {
   timeout: waitArguments.timeout,
 };
 
-/** Undefined if the call is not about a task under way. */
+/** Undefined if the call is not about a task under way. A task of this tool that planned goes on to consent. */
 export async function follow(
   tool: string,
-  { id, cancel, timeout }: { id?: string; cancel?: boolean; timeout?: number },
+  { id: given, cancel, timeout }: { id?: string; cancel?: boolean; timeout?: number },
   context: Context,
-): Promise<Reply | undefined> {
-  const { cancelTask, runningTasks, waitForTask } = await import("../../services/work/tasks.ts");
-  if (id) return cancel ? cancelTask(id, context) : waitForTask(id, context, timeout);
+): Promise<Proposed<Reply> | undefined> {
+  if (given) {
+    const { id, name, kind } = await resolveId(given, "task", context);
+    if (cancel) return kind.cancel(id, {}, context);
+    if (name !== "task") return kind.wait(id, { timeout }, context);
+    const record = await followTask(id, context, timeout);
+    return record.tool === tool ? replyTo(record, context) : kind.wait(id, { timeout: 0 }, context);
+  }
   if (!cancel) return undefined;
-  throw new Refusal(
-    "uncoded",
-    `Give the id to cancel. Running: ${(await runningTasks(context, tool)).join("; ") || "none"}.`,
-  );
+  const running = (await tasksUnderWay(context.state))
+    .filter((task) => task.tool === tool)
+    .map(({ id, title, progress }) => `${id}: ${progress?.message ?? title}`);
+  throw new Refusal("invalid_argument", `Give the id to cancel. Running: ${running.join("; ") || "none"}.`);
 }

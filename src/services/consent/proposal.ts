@@ -1,0 +1,41 @@
+// What a feature returns when it may not go on before the person has agreed. src/tools/invoke.ts does the asking.
+
+/** What could go wrong for the person. risks.ts says which of these a token alone may do. */
+export type Risk =
+  /** `usd` is the highest price. Undefined if there is no ceiling. */
+  | { kind: "spend"; usd: number | undefined }
+  | { kind: "install" | "download" | "stop_own_jobs" | "stop_others_jobs" | "write_outside" };
+
+export type AgreedBy = "person" | "token";
+
+export interface Terms {
+  /** All of them: a call carries one token, so it can agree to only one proposal. */
+  risks: [Risk, ...Risk[]];
+  /** What the person reads. */
+  plan: string;
+  /** Exactly what would be done. A token is good for this alone, so leave out what drifts, such as free disk. */
+  subject: unknown;
+}
+
+export class Proposal<T> {
+  constructor(
+    readonly terms: Terms,
+    readonly proceed: (by: AgreedBy) => Promise<T>,
+  ) {}
+}
+
+/** A result, or a proposal that leads to it. */
+export type Proposed<T> = T | Proposal<T>;
+
+export function propose<T>({ proceed, ...terms }: Terms & { proceed(by: AgreedBy): Promise<T> }): Proposal<T> {
+  return new Proposal(terms, proceed);
+}
+
+/** Applies `next` to a result now, or to a proposal's result once it is agreed to. */
+export async function afterConsent<T, U>(
+  value: Proposed<T>,
+  next: (result: T) => U | Promise<U>,
+): Promise<Proposed<U>> {
+  if (!(value instanceof Proposal)) return next(value);
+  return new Proposal(value.terms, async (by) => next(await value.proceed(by)));
+}
