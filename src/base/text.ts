@@ -68,3 +68,9 @@ export function matcher(query = ""): (text: string) => boolean {
 export function lines(...parts: (string | false | 0 | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n");
 }
+
+/** Cents, and for a small amount as many digits as it takes to show it. */
+export function formatDollars(amount: number): string {
+  const digits = amount < 1 ? Number(amount.toPrecision(3)).toFixed(8) : amount.toFixed(2);
+  return `$${digits.replace(/(?<=\.\d{2,})0+$/, "")}`;
+}

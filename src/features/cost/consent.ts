@@ -1,12 +1,12 @@
 // The person's consent to a run that may cost money, and the day's allowance for runs on a token alone.
 
 import { Refusal } from "../../base/errors.ts";
-import { lines, listSome, quote } from "../../base/text.ts";
+import { lines, listSome, quote, formatDollars } from "../../base/text.ts";
 import { requireConsent } from "../../services/consent/consent.ts";
 import { type Proposal, propose } from "../../services/consent/proposal.ts";
 import { countAsSpent } from "../../services/consent/spending.ts";
 import type { Context } from "../../services/context.ts";
-import { type Cost, describeCost, formatDollars } from "./index.ts";
+import { type Cost, describeCost } from "./index.ts";
 
 const SPENDING = "spending";
 

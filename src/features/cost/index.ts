@@ -1,4 +1,4 @@
-import { clip, listSome } from "../../base/text.ts";
+import { clip, listSome, formatDollars } from "../../base/text.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { isLink, type Prompt } from "../../workflow/prompt.ts";
 import { feedingOutputs, nodeAt, upstreamOf } from "../../workflow/validate/graph.ts";
@@ -57,12 +57,6 @@ export async function costOf(prompts: Prompt[], catalogue: Catalogue): Promise<C
     for (const prompt of prompts) addPrices(cost, prompt, catalogue, evaluate);
   }
   return cost;
-}
-
-/** Cents, and for a small amount as many digits as it takes to show it. */
-export function formatDollars(amount: number): string {
-  const digits = amount < 1 ? Number(amount.toPrecision(3)).toFixed(8) : amount.toFixed(2);
-  return `$${digits.replace(/(?<=\.\d{2,})0+$/, "")}`;
 }
 
 function formatPrice({ min, max, per = "" }: Price): string {

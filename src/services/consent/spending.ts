@@ -1,5 +1,6 @@
 // The day's allowance for runs that were agreed to by a token alone.
 import { Refusal } from "../../base/errors.ts";
+import { formatDollars } from "../../base/text.ts";
 import type { Context } from "../context.ts";
 
 const SPENDING = "spending";

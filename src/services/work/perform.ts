@@ -1,5 +1,6 @@
 // Doing one piece of work, in a worker or in this process.
 import { existsSync } from "node:fs";
+import { within } from "../../base/async.ts";
 import { explain, failureCodeOf } from "../../base/errors.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { redact } from "../../base/secrets.ts";
@@ -60,16 +61,9 @@ export async function perform(order: Order, services: Services, stop: AbortContr
 
   let ending: Ending | undefined;
   while (!ending) {
-    ending = await within(outcome, BEAT_MS);
+    ending = await within(BEAT_MS, outcome);
     // A full disk must not end the work, which reports that better.
     await beat(ending).catch(() => {});
   }
   await state.remove(WORKERS, order.worker).catch(() => {});
-}
-
-/** The result, if it comes in time. */
-export function within<T>(promise: Promise<T>, ms: number): Promise<T | undefined> {
-  const { promise: late, resolve } = Promise.withResolvers<undefined>();
-  const timer = setTimeout(() => resolve(undefined), ms);
-  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }

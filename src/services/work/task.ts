@@ -1,4 +1,5 @@
 // Work that can outlast a call, such as a download. Any process can follow or cancel it by its id.
+import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -6,7 +7,6 @@ import { quote } from "../../base/text.ts";
 import { TOKEN_LIFE_MS } from "../consent/tokens.ts";
 import type { Context } from "../context.ts";
 import type { TaskKind } from "./kind.ts";
-import { within } from "./perform.ts";
 import { CANCELS, forgetOldTasks, forgetTask, isRunning, JOINS, readTask, TASKS, type TaskRecord } from "./records.ts";
 import { startWorker } from "./worker.ts";
 
@@ -111,6 +111,6 @@ async function watch(id: string, context: Context, timeout: number = LIMITS.wait
     }
     if (performance.now() >= deadline) return record;
     if (record.progress) context.progress(record.progress);
-    await within(endings.get(id) ?? new Promise(() => {}), Math.min(POLL_MS, deadline - performance.now()));
+    await within(Math.min(POLL_MS, deadline - performance.now()), endings.get(id) ?? new Promise(() => {}));
   }
 }

@@ -74,7 +74,7 @@ export async function startWorker(services: Services): Promise<Worker> {
   return worker;
 }
 
-/** Starts work that has no id and that nobody waits for. `kind` is a key of the registry's `WORK_KINDS`. */
+/** Starts work that nobody waits for. `kind` is a key of the registry's `WORK_KINDS`. */
 export async function detach(kind: string, input: unknown, services: Services): Promise<void> {
   await (await startWorker(services)).give({ kind, input });
 }

@@ -1,6 +1,6 @@
 // What a run costs, for a reader and for a program.
 import * as z from "zod";
-import { clip, listSome } from "../../base/text.ts";
+import { clip, listSome, formatDollars } from "../../base/text.ts";
 import type { Price } from "../../features/cost/badge.ts";
 import type { Cost } from "../../features/cost/index.ts";
 
