@@ -25,7 +25,8 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
     const tool = await findTool(name, context).load();
     const checked = checkArguments(tool, args);
     const result = await tool.run(checked, context);
-    const reply = result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
+    const reply =
+      result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {
       ...reply,
       text: hide(reply.text),
@@ -45,7 +46,11 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
 }
 
 /** Goes on with a proposal only if the person agrees to it, or a token that may stand for them. */
-async function settle({ terms, proceed }: Proposal<Reply>, confirm: string | undefined, context: Context): Promise<Reply> {
+async function settle(
+  { terms, proceed }: Proposal<Reply>,
+  confirm: string | undefined,
+  context: Context,
+): Promise<Reply> {
   const [{ decide }, { DECLINED, describeUndecided }, channels] = await Promise.all([
     import("../services/consent/decide.ts"),
     import("./wording/consent.ts"),

@@ -1,7 +1,7 @@
 // The person's consent to a run that may cost money, and the day's allowance for runs on a token alone.
 
 import { Refusal } from "../../base/errors.ts";
-import { lines, listSome, quote, formatDollars } from "../../base/text.ts";
+import { formatDollars, lines, listSome, quote } from "../../base/text.ts";
 import { requireConsent } from "../../services/consent/consent.ts";
 import { type Proposal, propose } from "../../services/consent/proposal.ts";
 import { countAsSpent } from "../../services/consent/spending.ts";
@@ -61,7 +61,11 @@ export function partnerKeyOf({ settings, comfy }: Context): string | undefined {
 }
 
 /** `queue` runs once the person agrees. It calls `pay` just before queueing: on a token, that counts the highest price as spent. */
-export function proposeToPay<T>(run: PaidRun, context: Context, queue: (pay: () => Promise<void>) => Promise<T>): Proposal<T> {
+export function proposeToPay<T>(
+  run: PaidRun,
+  context: Context,
+  queue: (pay: () => Promise<void>) => Promise<T>,
+): Proposal<T> {
   const { cost, subject } = run;
   const usd = cost.open.length ? undefined : cost.usd.max;
   return propose({

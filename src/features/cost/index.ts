@@ -1,4 +1,4 @@
-import { clip, listSome, formatDollars } from "../../base/text.ts";
+import { clip, formatDollars, listSome } from "../../base/text.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { isLink, type Prompt } from "../../workflow/prompt.ts";
 import { feedingOutputs, nodeAt, upstreamOf } from "../../workflow/validate/graph.ts";

@@ -15,9 +15,7 @@ const SILENT_MS = 120_000;
 const KEPT_MS = 7 * 86_400_000;
 
 export type Ending =
-  | { state: "done"; facts: unknown }
-  | { state: "cancelled" }
-  | { state: "failed"; code: FailureCode; error: string };
+  { state: "done"; facts: unknown } | { state: "cancelled" } | { state: "failed"; code: FailureCode; error: string };
 
 export interface TaskRecord {
   id: string;

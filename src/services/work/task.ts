@@ -61,7 +61,16 @@ export async function runTask<Input, Facts>(
     if (isRunning(earlier) || (kind.isPlanning && isSlowPlan(earlier))) return false;
     await forgetTask(state, id);
     const worker = await startWorker(context);
-    const task: TaskRecord = { ...about, id, kind: name, tool, idArgument, pid: worker.pid, beat: Date.now(), callEnds };
+    const task: TaskRecord = {
+      ...about,
+      id,
+      kind: name,
+      tool,
+      idArgument,
+      pid: worker.pid,
+      beat: Date.now(),
+      callEnds,
+    };
     await state.write(TASKS, id, task).catch((error: unknown) => {
       worker.dismiss();
       throw error;
@@ -104,7 +113,10 @@ async function watch(id: string, context: Context, timeout: number = LIMITS.wait
     if (record.ending || record.reply) return record;
     if (!isRunning(record)) {
       if (wasGone)
-        throw new Refusal("failed", `Cut off when its process ended: ${record.title}. Repeat the first call to continue.`);
+        throw new Refusal(
+          "failed",
+          `Cut off when its process ended: ${record.title}. Repeat the first call to continue.`,
+        );
       // The worker may have written its ending and left since the record was read.
       wasGone = true;
       continue;

@@ -1,6 +1,6 @@
 // What a run costs, for a reader and for a program.
 import * as z from "zod";
-import { clip, listSome, formatDollars } from "../../base/text.ts";
+import { clip, formatDollars, listSome } from "../../base/text.ts";
 import type { Price } from "../../features/cost/badge.ts";
 import type { Cost } from "../../features/cost/index.ts";
 
@@ -17,12 +17,6 @@ export const costSchema = z.object({
   ),
   thirdParty: z.boolean(),
 }) satisfies z.ZodType<Cost>;
-
-/** Cents, and for a small amount as many digits as it takes to show it. */
-export function formatDollars(amount: number): string {
-  const digits = amount < 1 ? Number(amount.toPrecision(3)).toFixed(8) : amount.toFixed(2);
-  return `$${digits.replace(/(?<=\.\d{2,})0+$/, "")}`;
-}
 
 function formatPrice({ min, max, per = "" }: Price): string {
   return [...new Set([min, max].map(formatDollars))].join(" to ") + clip(per.replace(/\s/g, " "), 20);
