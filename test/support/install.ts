@@ -3,15 +3,22 @@ import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { easel } from "./easel.ts";
-import { describeIf } from "./needs.ts";
+import { describeIf, QUICK } from "./needs.ts";
 import { mockRegistry, zipOf } from "./registry.ts";
 import { later, scratch } from "./scratch.ts";
 
-const [UV, GIT] = [Bun.which("uv"), Bun.which("git")];
-const PYTHON =
-  process.platform !== "win32" &&
-  Bun.which("python3") &&
-  Bun.spawnSync(["python3", "-c", "import ensurepip, sys; print(sys.executable)"]).stdout.toString().trim();
+/** What a program prints, or nothing if it is absent or fails. */
+function outputOf(program, ...args) {
+  if (QUICK || process.platform === "win32" || !Bun.which(program)) return undefined;
+  const { success, stdout } = Bun.spawnSync([program, ...args]);
+  return success ? stdout.toString().trim() : undefined;
+}
+
+// Each is asked for its own path. What PATH gives may be a version manager's shim, which fails in the tests' bare PATH.
+const PYTHON = outputOf("python3", "-c", "import ensurepip, sys; print(sys.executable)");
+const PRINT_UV = ["python", "-c", "import os; print(os.environ['UV'])"];
+const UV = PYTHON && outputOf("uv", "run", "--no-project", "--no-config", "--python", PYTHON, ...PRINT_UV);
+const GIT = Bun.which("git");
 
 export const describePython = describeIf(PYTHON, "python3 with venv");
 export const describeInstallers = describeIf(PYTHON && UV && GIT, "python3 with venv, uv and git");

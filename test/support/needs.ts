@@ -6,10 +6,16 @@ import { join } from "node:path";
 /** The folder of real workflows and recordings that is kept beside the repository. */
 export const SHARED = process.env.EASEL_SHARED ?? join(import.meta.dir, "../../../shared");
 
+/** Set by `bun run test:quick`, which leaves out every suite that is declared through this file. */
+export const QUICK = Boolean(process.env.EASEL_QUICK);
+
+/** For tests that need nothing from outside, but take seconds. */
+export const describeSlow = QUICK ? () => {} : describe;
+
 /** `describeIf(Bun.which("chromium"), "Chromium")("the canvas", () => …)` */
 export function describeIf(available, what, { optionalInCi = false } = {}) {
   return (name, body) => {
-    if (available) return describe(name, body);
+    if (available || QUICK) return describeSlow(name, body);
     if (process.env.CI && !optionalInCi) throw new Error(`"${name}" needs ${what}, and CI skips nothing.`);
     console.warn(`Skipped "${name}": it needs ${what}.`);
   };
