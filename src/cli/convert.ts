@@ -45,7 +45,7 @@ async function promptOf(path: string, definitions: Definitions, { allowMissing }
     tell(path, `${missing} Their nodes keep their links, and only those values that were saved by name.`);
   }
   const feeding = problems.length > 0 ? feedingOutputs(prompt, catalogue) : undefined;
-  const faults = problems.filter(({ node, needsBrowser }) => !needsBrowser && (!node || feeding?.has(node)));
+  const faults = problems.filter(({ node, code }) => code !== "needs_browser" && (!node || feeding?.has(node)));
   if (faults.length > 0) throw new Refusal("invalid_workflow", faults.map(({ message }) => message).join("\n"));
   for (const { message } of problems) tell(path, message);
   return prompt;

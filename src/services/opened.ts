@@ -1,6 +1,7 @@
 import { messageOf, Refusal, unlessRefused } from "../base/errors.ts";
 import type { Document, WorkflowFile } from "../workflow/document.ts";
-import type { Problem, Prompt } from "../workflow/prompt.ts";
+import type { Problem } from "../workflow/problem.ts";
+import type { Prompt } from "../workflow/prompt.ts";
 import { parseWorkflow } from "../workflow/read.ts";
 import type { Accepted, Submission } from "./comfy/submit.ts";
 

@@ -6,7 +6,7 @@ import { type Graph, type GraphNode, graphsOf, type Subgraph } from "./document.
 import { isGroup, type View } from "./view.ts";
 
 function noSuchNode(path: string[]): Refusal {
-  return new Refusal("uncoded", `The workflow has no node ${quote(path.join(":"))}.`);
+  return new Refusal("not_found", `The workflow has no node ${quote(path.join(":"))}.`);
 }
 
 export function nodeAt(view: View, path: string[]): { scope: Scope; node: GraphNode } {
@@ -30,7 +30,7 @@ export function ownGraph(view: View, instances: string[]): Graph {
     const subgraph = view.contents(instance);
     if (!subgraph || isGroup(subgraph)) {
       throw new Refusal(
-        "uncoded",
+        "unsupported",
         `Node ${id} is not a subgraph, so nothing inside it can be changed. Set the node's own values.`,
       );
     }

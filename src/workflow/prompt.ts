@@ -15,15 +15,6 @@ export function isLink(value: unknown): value is PromptLink {
   return Array.isArray(value) && value.length === 2 && typeof value[0] === "string" && typeof value[1] === "number";
 }
 
-/** Something that would make a run fail, or do other than the workflow shows. */
-export interface Problem {
-  /** The prompt id of the node at fault, such as `12:7`. */
-  node?: string;
-  input?: string;
-  /** Complete on its own: it names the node, the cause and the fix. */
-  message: string;
-}
-
 /** Copies which pack a node came from. The editor keeps that in a node's properties, and exports it in `_meta`. */
 export function withPackMarks<T extends Record<string, unknown>>(
   target: T,

@@ -11,7 +11,7 @@ import { quirkOf } from "./nodes/quirks.ts";
 import type { Prompt, PromptNode } from "./prompt.ts";
 
 function damaged(what: string): Refusal {
-  return new Refusal("uncoded", `The workflow is damaged: ${what}. Save it again from ComfyUI.`);
+  return new Refusal("invalid_workflow", `The workflow is damaged: ${what}. Save it again from ComfyUI.`);
 }
 
 /** A list that may be absent, whose items are objects or gaps. */
@@ -73,12 +73,12 @@ function readDocument(json: JsonObject): Document {
 function readPrompt(json: JsonObject): Prompt {
   const entries = Object.entries(json);
   if (entries.length > LIMITS.expandedNodes)
-    throw new Refusal("uncoded", `The workflow has more than ${LIMITS.expandedNodes} nodes. Split it.`);
+    throw new Refusal("limit_exceeded", `The workflow has more than ${LIMITS.expandedNodes} nodes. Split it.`);
   return Object.fromEntries(
     entries.map(([id, node]) => {
       if (!isObject(node) || typeof node.class_type !== "string") {
         throw new Refusal(
-          "uncoded",
+          "invalid_workflow",
           `Node ${quote(id)} has no class_type. ComfyUI exports an uninstalled node that way: install its pack and export again, or use the ordinary saved workflow.`,
         );
       }
@@ -111,19 +111,22 @@ export function readWorkflow(json: unknown): WorkflowFile {
   const keys = isObject(json) ? Object.keys(json).map((key) => quote(key, 30)) : [];
   const found = keys.length > 0 ? `an object with the keys ${listSome(keys, 5)}` : quote(json, 40);
   throw new Refusal(
-    "uncoded",
+    "invalid_file",
     `This is not a ComfyUI workflow: it is ${found}. A workflow has a "nodes" list or, in API format, nodes with a "class_type".`,
   );
 }
 
 export function parseWorkflow(text: string): WorkflowFile {
   if (text.length > LIMITS.workflowBytes)
-    throw new Refusal("uncoded", `The workflow is larger than ${formatBytes(LIMITS.workflowBytes)}.`);
+    throw new Refusal("limit_exceeded", `The workflow is larger than ${formatBytes(LIMITS.workflowBytes)}.`);
   let json: unknown;
   try {
     json = parseJson(text);
   } catch (error) {
-    throw new Refusal("uncoded", `The workflow is not valid JSON (${messageOf(error)}). Save it again from ComfyUI.`);
+    throw new Refusal(
+      "invalid_file",
+      `The workflow is not valid JSON (${messageOf(error)}). Save it again from ComfyUI.`,
+    );
   }
   return readWorkflow(json);
 }

@@ -145,9 +145,13 @@ export class View {
   /** Counts a graph's nodes as if every subgraph were expanded, without expanding any, and refuses too many. */
   measure(graph: Graph, around: Graph[] = []): { nodes: number; depth: number } {
     let size = this.#sizes.get(graph);
-    if (around.includes(graph)) throw new Refusal("uncoded", `The subgraph ${quote(graph.name)} contains itself.`);
+    if (around.includes(graph))
+      throw new Refusal("invalid_workflow", `The subgraph ${quote(graph.name)} contains itself.`);
     if (around.length + (size?.depth ?? 0) > LIMITS.subgraphDepth) {
-      throw new Refusal("uncoded", `Subgraphs are nested more than ${LIMITS.subgraphDepth} deep. Unpack some of them.`);
+      throw new Refusal(
+        "limit_exceeded",
+        `Subgraphs are nested more than ${LIMITS.subgraphDepth} deep. Unpack some of them.`,
+      );
     }
     if (size) return size;
     size = { nodes: graph.nodes.length, depth: 0 };
@@ -158,7 +162,7 @@ export class View {
     }
     if (size.nodes > LIMITS.expandedNodes) {
       throw new Refusal(
-        "uncoded",
+        "limit_exceeded",
         `The workflow has more than ${LIMITS.expandedNodes} nodes, counting those in subgraphs. Split it.`,
       );
     }

@@ -21,7 +21,7 @@ function widgetAt(view: View, { path, widget: name }: WidgetAddress): { node: Gr
       20,
     ) || "none";
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `Node ${path.join(":")} (${view.title(node)}) has no widget ${quote(name)}. It has: ${names}.`,
   );
 }

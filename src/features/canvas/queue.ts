@@ -6,7 +6,8 @@ import { type Accepted, acceptedOf, type Submission, type Verdict } from "../../
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { type Compiled, compile } from "../../workflow/compile/index.ts";
 import type { Document } from "../../workflow/document.ts";
-import type { Problem, Prompt } from "../../workflow/prompt.ts";
+import type { Problem } from "../../workflow/problem.ts";
+import type { Prompt } from "../../workflow/prompt.ts";
 import { nodeTypes } from "../../workflow/read.ts";
 import { runtimeOf } from "../cost/runtime.ts";
 import { bypassEditorOnly, restoreModes } from "./editor-only.ts";

@@ -5,6 +5,7 @@ import { clip, lines, listSome, type PageRequest, pageOf } from "../../base/text
 import type { Context, Reply } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { prepare } from "../../workflow/parameters/index.ts";
+import type { ProblemCode } from "../../workflow/problem.ts";
 import { costOf, describeCost } from "../cost/index.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
@@ -19,7 +20,7 @@ export interface DescribeRequest extends InputsRequest {
   compare_to?: string;
 }
 
-const ABSENCE = /is not (installed|in the server's input folder)\./;
+const ABSENCES: ProblemCode[] = ["missing_class", "missing_model", "missing_input_file"];
 const PROMPT_SHOWN = 100_000;
 
 export async function getWorkflow(request: DescribeRequest, context: Context): Promise<Reply> {
@@ -51,10 +52,12 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
   const inputs = describeInputs(loaded, request);
   const writings = describeWritings({ guide, notes: notesOf(loaded.document) }, verbose);
   const faults = problems.map(({ message }) => message);
+  const remarks = notes.map(({ message }) => message);
   const nodeCount = Object.keys(prompt).length;
   const state = faults.length ? "Would not run as it is" : "Runs now";
   // The summary of needs says in a few lines what is absent.
-  const unsaid = needs && !verbose ? faults.filter((fault) => !ABSENCE.test(fault)) : faults;
+  const unsaid =
+    needs && !verbose ? problems.flatMap(({ code, message }) => (ABSENCES.includes(code) ? [] : message)) : faults;
   return {
     text: lines(
       `${opened.ref}: ${nodeCount} nodes, ${opened.file.format} format. Cost: ${describeCost(cost)}. ${state}.`,
@@ -63,7 +66,7 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
           ...(opened.notes ?? []),
           needs?.text,
           bullets(unsaid, verbose ? 50 : 6),
-          bullets(notes, verbose ? 50 : 4),
+          bullets(remarks, verbose ? 50 : 4),
         ),
       inputs.text,
       whole && writings.text,
@@ -74,7 +77,7 @@ async function describe(opened: Opened, request: DescribeRequest, context: Conte
       format: opened.file.format,
       node_count: nodeCount,
       runnable: faults.length === 0,
-      warnings: [...faults, ...notes],
+      warnings: [...faults, ...remarks],
       needs: needs?.data,
       cost,
       ...inputs.data,

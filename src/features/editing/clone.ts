@@ -84,7 +84,7 @@ export async function cloneWorkflow(request: CloneRequest, context: Context): Pr
     text: lines(
       `Saved ${place.ref} (${format === "api" ? "API" : "editor"} format)`,
       applied.length && `Set: ${listSome(applied.map(({ key, value }) => `${key}=${quote(value, 40)}`))}`,
-      ...notes,
+      ...notes.map(({ message }) => message),
       format === "api" && frozenIn(result),
       editable.text,
     ),

@@ -7,8 +7,8 @@ import type { Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
 import { UnknownClass } from "../../workflow/edit/add.ts";
-import { newFaults } from "../../workflow/edit/faults.ts";
 import { applyOperations, classesFor, type Operation } from "../../workflow/edit/index.ts";
+import { newProblems } from "../../workflow/edit/new-problems.ts";
 import { needsEditorFormat } from "../../workflow/edit/operations.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
@@ -78,7 +78,7 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
   }
   const apply = async ({ document: before, catalogue }: { document: Document; catalogue: Catalogue }) => {
     const edited = await applyOperations(before, catalogue, operations);
-    return { ...edited, before, catalogue, faults: await newFaults(before, edited.document, catalogue) };
+    return { ...edited, before, catalogue, faults: await newProblems(before, edited.document, catalogue) };
   };
   const result = await withLoaded(
     opened,
@@ -99,7 +99,7 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
   } else if (opened.live) {
     const shown = await opened.live.replace(document);
     changes.unshift(...shown.differences);
-    if (shown.differences.length) faults = await newFaults(result.before, shown.document, catalogue);
+    if (shown.differences.length) faults = await newProblems(result.before, shown.document, catalogue);
   }
   const ref = place?.ref ?? opened.ref;
   return {
@@ -112,13 +112,18 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
       ),
       faults.added.length &&
         `A run would now fail:\n${listSome(
-          faults.added.map((fault) => `- ${fault}`),
+          faults.added.map(({ message }) => `- ${message}`),
           6,
           "\n",
         )}`,
       faults.earlier && `Faults from before this edit: ${faults.earlier}; comfyui_get_workflow lists them.`,
     ),
-    data: { workflow_ref: ref, changes, problems: faults.added, earlier_problems: faults.earlier },
+    data: {
+      workflow_ref: ref,
+      changes,
+      problems: faults.added.map(({ message }) => message),
+      earlier_problems: faults.earlier,
+    },
   };
 }
 

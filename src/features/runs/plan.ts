@@ -4,9 +4,8 @@ import { lines, listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
-import type { CompileProblem } from "../../workflow/compile/compiled.ts";
 import { ADDED_CLASSES, type Prepared, prepare } from "../../workflow/parameters/index.ts";
-import type { Problem } from "../../workflow/prompt.ts";
+import type { Problem } from "../../workflow/problem.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { Inputs } from "./inputs.ts";
@@ -41,7 +40,7 @@ export async function planRun(request: PlanRequest, context: Context): Promise<R
   const grid = sweep && gridOf(sweep, overrides);
   const opened = await openWorkflow(request.workflow_ref, context);
   const inputs = new Inputs(context);
-  const isForPage = (problem: CompileProblem): boolean => Boolean(opened.queue && problem.needsBrowser);
+  const isForPage = (problem: Problem): boolean => Boolean(opened.queue && problem.code === "needs_browser");
   return withLoaded(
     { ...opened, file: opened.runnable ?? opened.file },
     context,
@@ -99,7 +98,7 @@ export function describeValues({ jobs, request }: RunPlan): string {
   return lines(
     set.length && `Set: ${set.join(", ")}`,
     shared.length && `Seeds: ${listSome(shared.map(({ target, value }) => `${target}=${value}`))}`,
-    listSome([...new Set(jobs.flatMap((job) => job.notes))], 8, "\n"),
+    listSome([...new Set(jobs.flatMap((job) => job.notes.map(({ message }) => message)))], 8, "\n"),
   );
 }
 

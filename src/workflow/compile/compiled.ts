@@ -1,6 +1,7 @@
 import type { ControlMode, WidgetAddress } from "../document.ts";
 import type { Random } from "../draws.ts";
-import type { Problem, Prompt } from "../prompt.ts";
+import type { Problem } from "../problem.ts";
+import type { Prompt } from "../prompt.ts";
 
 /** The widget that decides a prompt input. */
 export interface Source extends WidgetAddress {
@@ -11,16 +12,11 @@ export interface Source extends WidgetAddress {
   expands?: boolean;
 }
 
-export interface CompileProblem extends Problem {
-  /** The conversion is right, but it cannot run until a browser has made this value. */
-  needsBrowser?: boolean;
-}
-
 export interface Compiled {
   prompt: Prompt;
   /** By prompt node id, then input name. Inputs that are links have none. */
   sources: Map<string, Map<string, Source>>;
-  problems: CompileProblem[];
+  problems: Problem[];
   /** Classes that active nodes use and the catalogue lacks. Those nodes keep their class and links. */
   missingTypes: string[];
 }

@@ -38,7 +38,7 @@ function matcher(pattern: unknown, invert?: unknown): ((text: string) => boolean
   if (typeof pattern !== "string" || pattern === "" || pattern === ".*") return undefined;
   if (/[+*}|][^()]*\)[+*{]/.test(pattern)) {
     throw new Refusal(
-      "uncoded",
+      "limit_exceeded",
       `The Use Everywhere pattern ${quote(pattern)} could take hours to match. Take out its repeated group.`,
     );
   }

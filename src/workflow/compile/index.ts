@@ -4,16 +4,17 @@ import type { Catalogue } from "../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../document.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
+import type { Problem } from "../problem.ts";
 import { isLink, withPackMarks } from "../prompt.ts";
 import { View } from "../view.ts";
-import type { Compiled, CompileOptions, CompileProblem, Source } from "./compiled.ts";
+import type { Compiled, CompileOptions, Source } from "./compiled.ts";
 import { isController } from "./everywhere.ts";
 import { feedsOf } from "./feeds.ts";
 import { Scope } from "./scope.ts";
 import { expandChoices, expandPrefix } from "./text.ts";
 import { Tracer, type WidgetFeed } from "./trace.ts";
 
-export type { Compiled, CompileOptions, CompileProblem, Source };
+export type { Compiled, CompileOptions, Source };
 
 interface Job extends Required<CompileOptions> {
   view: View;
@@ -47,18 +48,20 @@ function promptValue(
   return Array.isArray(value) && !(lifted && isLink(value)) ? { __value__: value } : value;
 }
 
-function faultIn({ declared }: Widget, value: unknown): Pick<CompileProblem, "message" | "needsBrowser"> | undefined {
+function faultIn({ declared }: Widget, value: unknown): Problem | undefined {
   const madeBy = declared?.kind?.madeBy;
   // The server does without a `viewport_state`; it only keeps the camera where the user left it.
   if (madeBy && !value && declared.name !== "viewport_state") {
     return {
-      needsBrowser: true,
+      code: "needs_browser",
       message: `needs a browser to ${madeBy}. Run it in the editor, or use a node that loads a file.`,
     };
   }
   const numeric = declared?.type === "INT" || declared?.type === "FLOAT";
   if (!numeric || typeof value !== "string" || !Number.isNaN(Number(value))) return undefined;
   return {
+    code: "invalid_value",
+    value,
     message: `holds the text ${quote(value)} where a number belongs. The file was probably saved with another version of this node: update the node, or check all of its values in the editor.`,
   };
 }
@@ -69,17 +72,19 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
   const inputs: Record<string, unknown> = {};
   const sources = new Map<string, Source>();
   const ownPath = scope.pathOf(node);
-  const report = (input: string, fault: Pick<CompileProblem, "message">): void => {
+  const report = (input: string, fault: Problem): void => {
     compiled.problems.push({
       ...fault,
       node: id,
+      class_type: node.type,
       input,
       message: `Node ${id} (${node.type}), input ${input}, ${fault.message}`,
     });
   };
 
   feedsOf(job.tracer, scope, node).forEach((feed, name) => {
-    if (feed === "loop") report(name, { message: "is fed by links that run in a circle. Remove one of them." });
+    if (feed === "loop")
+      report(name, { code: "loop", message: "is fed by links that run in a circle. Remove one of them." });
     else if (feed && "output" in feed) inputs[name] = [feed.scope.idOf(feed.node), feed.output];
     else if (feed) {
       const own = feed.node === node && feed.widget.name === name ? feed.widget : view.widget(node, name);
@@ -99,6 +104,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
   }
   if (compiled.sources.has(id)) {
     compiled.problems.push({
+      code: "duplicate_id",
       node: id,
       message: `Two nodes have the id ${id}. Open the workflow in the editor and save it again.`,
     });
@@ -142,6 +148,6 @@ export function compile(document: Document, catalogue: Catalogue, options: Compi
   emitAll({ view, tracer: new Tracer(), compiled, missing, now, random }, new Scope(view));
 
   compiled.missingTypes = [...missing];
-  if (compiled.sources.size === 0) compiled.problems.push({ message: whyEmpty(document) });
+  if (compiled.sources.size === 0) compiled.problems.push({ code: "nothing_to_run", message: whyEmpty(document) });
   return compiled;
 }

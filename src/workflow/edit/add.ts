@@ -23,7 +23,7 @@ export class UnknownClass extends Refusal {
 /** A node with its values, not yet in any graph. */
 export function createNode(editor: Editor, { node_class: type, values = {}, title, as }: Operation): GraphNode {
   const { view } = editor;
-  if (!type) throw new Refusal("uncoded", "It needs a node_class; comfyui_inspect_node finds one.");
+  if (!type) throw new Refusal("invalid_argument", "It needs a node_class; comfyui_inspect_node finds one.");
   const isNote = NOTES.includes(type);
   if (!isNote && !view.catalogue.has(type)) throw new UnknownClass(type);
   const base = { id: editor.ids.nextNode(), type, ...(title && { title }) };

@@ -19,7 +19,10 @@ export function coloursOf(name: string): { title?: string; body?: string; frame?
   const own = /^#([\da-f]{3}){1,2}$/i.test(name) ? [name, name, name] : undefined;
   const colours = own ?? PALETTE.get(name.toLowerCase().replace(" ", "_"));
   if (!colours)
-    throw new Refusal("uncoded", `${quote(name)} is not a colour. Give #rrggbb or ${[...PALETTE.keys()].join(", ")}.`);
+    throw new Refusal(
+      "invalid_argument",
+      `${quote(name)} is not a colour. Give #rrggbb or ${[...PALETTE.keys()].join(", ")}.`,
+    );
   const [title, body, frame] = colours;
   return { title, body, frame };
 }

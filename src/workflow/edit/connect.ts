@@ -38,7 +38,7 @@ export function choosePairs(source: End, target: End): Pair[] {
   );
   if (pairs.length === 0) {
     throw new Refusal(
-      "uncoded",
+      "invalid_argument",
       `No types match. ${giver} gives ${listPorts(outlets)}; ${taker} takes ${listPorts(inlets)}.`,
     );
   }
@@ -59,7 +59,7 @@ export function choosePairs(source: End, target: End): Pair[] {
   if (!isClear() && outlets.length === 1 && pairs.every(({ to }) => /\.\D*\d+$/.test(to.name))) prefer(isNext);
   if (isClear()) return pairs;
   const choices = pairs.map(({ from, to }) => `${portName(source.board, from)} → ${portName(target.board, to)}`);
-  throw new Refusal("uncoded", `Several links fit. Name the ports of one: ${listSome(choices)}.`);
+  throw new Refusal("ambiguous", `Several links fit. Name the ports of one: ${listSome(choices)}.`);
 }
 
 /** Links two ports, through the walls of any subgraphs between them. Gives the line for the reply. */
@@ -75,7 +75,7 @@ export function join(editor: Editor, source: Board, target: Board, { from, to }:
   const user = board === target ? to.node : editor.at(target.path.slice(0, board.path.length + 1)).node;
   if (downstreamOf(board, user).has(outlet.node)) {
     throw new Refusal(
-      "uncoded",
+      "invalid_argument",
       `${line} would make a cycle, since ${board.idOf(user)} already leads to ${board.idOf(outlet.node)}. Take a source that comes before it.`,
     );
   }
@@ -96,7 +96,7 @@ export function join(editor: Editor, source: Board, target: Board, { from, to }:
 }
 
 export function connect(editor: Editor, operation: Operation): void {
-  if (!operation.source || !operation.target) throw new Refusal("uncoded", "It needs a source and a target.");
+  if (!operation.source || !operation.target) throw new Refusal("invalid_argument", "It needs a source and a target.");
   const [source, target] = [editor.end(operation.source), editor.end(operation.target)];
   const lines = choosePairs(source, target).map((pair) => join(editor, source.board, target.board, pair));
   editor.changes.push(`Linked ${lines.join(", ")}`);
@@ -115,14 +115,14 @@ export function wiresInto(end: End): Wire[] {
 export function disconnect(editor: Editor, operation: Operation): void {
   const [source, target] = [operation.source, operation.target].map((name) => (name ? editor.end(name) : undefined));
   const end = target ?? source;
-  if (!end) throw new Refusal("uncoded", "It needs a target, a source or both.");
+  if (!end) throw new Refusal("invalid_argument", "It needs a target, a source or both.");
   const leaving = source && new Set(wiresFrom(source));
   const wires = target ? wiresInto(target).filter((wire) => leaving?.has(wire) ?? true) : [...(leaving ?? [])];
   const { board, node } = end;
   const names = (list: Wire[]): string => listSome(list.map((wire) => wireName(board, wire)));
   if (wires.length === 0) {
     const present = names(target ? board.into(node) : board.outOf(node)) || "none";
-    throw new Refusal("uncoded", `There is no such link. Those on that side of ${board.idOf(node)}: ${present}.`);
+    throw new Refusal("not_found", `There is no such link. Those on that side of ${board.idOf(node)}: ${present}.`);
   }
   editor.changes.push(`Unlinked ${names(wires)}`);
   for (const wire of wires) board.cut(wire);

@@ -74,7 +74,7 @@ export class Editor {
     if (name === undefined) return;
     if (/^[\d:]*$/.test(name) || this.aliases.has(name)) {
       throw new Refusal(
-        "uncoded",
+        "invalid_argument",
         `${quote(name)} reads as an id or is taken. Give "as" a word of its own, such as "lora".`,
       );
     }

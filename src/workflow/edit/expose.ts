@@ -53,20 +53,20 @@ export function outputFor(board: Board, instance: GraphNode, from: NamedOutlet):
 
 export function promote(editor: Editor, { target, title }: Operation): void {
   if (!target)
-    throw new Refusal("uncoded", 'It needs a target: an input of a node in a subgraph, such as "12:3.steps".');
+    throw new Refusal("invalid_argument", 'It needs a target: an input of a node in a subgraph, such as "12:3.steps".');
   const end = editor.end(target);
   const { board, node } = end;
   if (board.path.length === 0 || board.isBoundary(node)) {
-    throw new Refusal("uncoded", `${editor.describe(end)} is not inside a subgraph. Pack it into one first.`);
+    throw new Refusal("invalid_argument", `${editor.describe(end)} is not inside a subgraph. Pack it into one first.`);
   }
   const inlets = namedPorts(end, inletsOf(board, node), "input");
   const [inlet] = inlets;
   if (!inlet || inlets.length > 1)
-    throw new Refusal("uncoded", `Name one input of ${quote(target)}: ${listPorts(inlets)}.`);
+    throw new Refusal("invalid_argument", `Name one input of ${quote(target)}: ${listPorts(inlets)}.`);
   const wire = board.wireAt(inlet);
   if (wire) {
     const feeder = portName(board, outletAt(board, wire.from));
-    throw new Refusal("uncoded", `${portName(board, inlet)} is already fed by ${feeder}. Disconnect it first.`);
+    throw new Refusal("conflict", `${portName(board, inlet)} is already fed by ${feeder}. Disconnect it first.`);
   }
   const outer = editor.at(board.path);
   const { inside, outside } = addInput(board, outer.node, inlet, title);

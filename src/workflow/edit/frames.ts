@@ -27,7 +27,7 @@ export function group(editor: Editor, operation: Operation): void {
   const known = name === undefined ? undefined : findFrame(editor, name);
   const selection = !known || (node ?? nodes) ? select(editor, { op: "group", node, nodes }) : undefined;
   if (known && selection && known.board !== selection.board)
-    throw new Refusal("uncoded", "The group is in another graph than the nodes.");
+    throw new Refusal("invalid_argument", "The group is in another graph than the nodes.");
   const frame: Group = known?.frame ?? {
     id: editor.ids.nextFrame(),
     title: "Group",
@@ -46,7 +46,7 @@ export function group(editor: Editor, operation: Operation): void {
 }
 
 export function ungroup(editor: Editor, { group: name }: Operation): void {
-  if (name === undefined) throw new Refusal("uncoded", "It needs the group's title.");
+  if (name === undefined) throw new Refusal("invalid_argument", "It needs the group's title.");
   const { board, frame } = findFrame(editor, name);
   board.graph.groups = board.graph.groups?.filter((other) => other !== frame);
   editor.changes.push(`Removed the group ${quote(frame.title, 40)} and kept its nodes`);

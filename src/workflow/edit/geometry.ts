@@ -26,7 +26,7 @@ function noteOverlaps(editor: Editor, { board, nodes }: Selection): void {
 
 export function move(editor: Editor, operation: Operation): void {
   const { pos, by } = operation;
-  if (!pos === !by) throw new Refusal("uncoded", "It needs either pos or by.");
+  if (!pos === !by) throw new Refusal("invalid_argument", "It needs either pos or by.");
   const selection = select(editor, operation);
   const [x = 0, y = 0] = pos ?? by ?? [];
   // A node's own `pos` lies below its title bar.
@@ -49,7 +49,7 @@ const ALIGNMENTS: Record<(typeof EDGES)[number], (box: Box, all: Box, previous?:
 
 export function align(editor: Editor, operation: Operation): void {
   const { edge } = operation;
-  if (!edge) throw new Refusal("uncoded", `It needs an edge: ${EDGES.join(", ")}.`);
+  if (!edge) throw new Refusal("invalid_argument", `It needs an edge: ${EDGES.join(", ")}.`);
   const selection = select(editor, operation);
   const axis = edge === "row" ? "x" : "y";
   const all = around(selection.nodes.map(boxOf));

@@ -26,7 +26,10 @@ export interface Edited {
 }
 
 function undo(): never {
-  throw new Refusal("uncoded", "It takes back a whole earlier call, so it cannot be mixed with other operations.");
+  throw new Refusal(
+    "invalid_argument",
+    "It takes back a whole earlier call, so it cannot be mixed with other operations.",
+  );
 }
 
 const HANDLERS: Record<OperationName, (editor: Editor, operation: Operation) => void | Promise<void>> = {
@@ -41,7 +44,10 @@ function checkFields({ op, ...fields }: Operation): void {
     value === undefined || known.includes(key) ? [] : key,
   );
   if (stray.length)
-    throw new Refusal("uncoded", `${op} does not take ${stray.join(", ")}. It takes ${known.join(", ") || "nothing"}.`);
+    throw new Refusal(
+      "invalid_argument",
+      `${op} does not take ${stray.join(", ")}. It takes ${known.join(", ") || "nothing"}.`,
+    );
 }
 
 /** The classes that these operations may add, which the catalogue should hold too. */

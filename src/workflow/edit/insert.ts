@@ -59,11 +59,17 @@ function originsOf({ view }: Editor, type: string): Found[] {
 function onlyPath(editor: Editor, node: GraphNode): End {
   const [first] = passagesOf(editor.board([]), node, false);
   if (!first)
-    throw new Refusal("uncoded", `Nothing passes through ${node.type}, so give a source or a target to link it to.`);
+    throw new Refusal(
+      "invalid_argument",
+      `Nothing passes through ${node.type}, so give a source or a target to link it to.`,
+    );
   const origins = originsOf(editor, first.inlet.type);
   if (origins[0] && origins.length === 1) return editor.at(origins[0].path);
   const choices = origins.length ? `begins in ${listFound(editor.view, origins)}` : "is not in this workflow";
-  throw new Refusal("uncoded", `${first.inlet.type} ${choices}. Give a source or a target.`);
+  throw new Refusal(
+    origins.length ? "ambiguous" : "not_found",
+    `${first.inlet.type} ${choices}. Give a source or a target.`,
+  );
 }
 
 /** The links into the target that come from the source, directly if any does, or else by way of other nodes. */
@@ -95,7 +101,7 @@ function splice(board: Board, passages: Passage[], wires: Wire[]): string[] {
       continue;
     }
     const choices = rivals.flatMap(({ bundle }) => bundle.map((wire) => wireName(board, wire)));
-    throw new Refusal("uncoded", `It could go into ${listSome(choices)}. Name the port, as in "node.port".`);
+    throw new Refusal("ambiguous", `It could go into ${listSome(choices)}. Name the port, as in "node.port".`);
   }
   return bundles.flatMap(({ bundle, from, fitting: [passage] }) => {
     if (!passage) return [];

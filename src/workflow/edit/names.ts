@@ -65,12 +65,12 @@ export function listFound(view: View, found: Found[]): string {
 function only(view: View, name: string, found: Found[]): Found {
   const [first] = found;
   if (first && found.length === 1) return first;
-  if (first) throw new Refusal("uncoded", `${quote(name)} could be ${listFound(view, found)}. Name one by its id.`);
+  if (first) throw new Refusal("ambiguous", `${quote(name)} could be ${listFound(view, found)}. Name one by its id.`);
   const all = allNodes(view);
   const titles = nearest(name, new Set(all.map(({ node }) => String(view.title(node)))), 3);
   const guesses = /^[\d:]+(\.|$)/.test(name) ? all : all.filter(({ node }) => titles.includes(view.title(node)));
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `There is no node ${quote(name)}. There are ${listFound(view, guesses) || "none"}; comfyui_list_connections shows all.`,
   );
 }

@@ -124,7 +124,7 @@ export function namedPorts<T extends Port>({ board, node, port }: End, ports: T[
   const found = tests.map((test) => ports.filter(test)).find((list) => list.length > 0);
   if (found) return found;
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `Node ${board.idOf(node)} has no ${side} ${quote(port)}. Its ${side}s: ${listPorts(ports)}.`,
   );
 }

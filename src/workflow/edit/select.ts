@@ -27,12 +27,12 @@ export function findFrame(editor: Editor, name: string): { board: Board; frame: 
     const choices = found.map(
       ({ path }, at) => quote(`${title}#${at + 1}`) + (path.length ? ` in ${path.join(":")}` : ""),
     );
-    throw new Refusal("uncoded", `Several groups have that title. Name one: ${listSome(choices)}.`);
+    throw new Refusal("ambiguous", `Several groups have that title. Name one: ${listSome(choices)}.`);
   }
   const chosen = found[Number(number ?? 1) - 1];
   if (!chosen) {
     throw new Refusal(
-      "uncoded",
+      "not_found",
       `There is no group ${quote(name)}. Groups: ${listSome(all.map((own) => quote(own.title, 40))) || "none"}.`,
     );
   }
@@ -54,7 +54,7 @@ export function selectedPaths(editor: Editor, { node, nodes = [], group }: Opera
     const { board, frame } = findFrame(editor, group);
     paths.push(...nodesIn(board, frame).map(({ id }) => [...board.path, String(id)]));
   }
-  if (paths.length === 0) throw new Refusal("uncoded", "It needs a node, nodes, or a group that holds some.");
+  if (paths.length === 0) throw new Refusal("invalid_argument", "It needs a node, nodes, or a group that holds some.");
   return [...new Map(paths.map((path) => [path.join(":"), path])).values()];
 }
 
@@ -63,7 +63,8 @@ export function select(editor: Editor, operation: Operation): Selection {
   const placed = selectedPaths(editor, operation).map((path) => editor.at(path));
   const [{ board }] = placed as [(typeof placed)[number]];
   const stranger = placed.find((other) => other.board !== board);
-  if (stranger) throw new Refusal("uncoded", `${editor.describe(stranger)} is in another graph than the other nodes.`);
+  if (stranger)
+    throw new Refusal("invalid_argument", `${editor.describe(stranger)} is in another graph than the other nodes.`);
   const nodes = new Set(placed.map(({ node }) => node));
   const named = operation.group === undefined ? undefined : frameBox(findFrame(editor, operation.group).frame);
   const frames = (board.graph.groups ?? []).filter((frame) => {

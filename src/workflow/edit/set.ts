@@ -21,7 +21,7 @@ function assign(target: JsonObject, values: JsonObject): JsonObject {
 }
 
 function setLabel({ board, node }: Placed, port: string, label: unknown): void {
-  if (typeof label !== "string") throw new Refusal("uncoded", `The label for ${quote(port)} must be text.`);
+  if (typeof label !== "string") throw new Refusal("invalid_argument", `The label for ${quote(port)} must be text.`);
   const ports = [...inletsOf(board, node), ...outletsOf(board, node)];
   const [found] = namedPorts({ board, node, port }, ports, "port");
   if (found && "slot" in found) {
@@ -49,26 +49,26 @@ async function setParameters(editor: Editor, overrides: JsonObject): Promise<voi
   const { document, applied, notes, problems } = await applyOverrides(editor.view.document, editor.view.catalogue, {
     overrides,
   });
-  if (problems.length) throw new Refusal("uncoded", problems.map(({ message }) => message).join("\n"));
+  if (problems.length) throw new Refusal("invalid_argument", problems.map(({ message }) => message).join("\n"));
   editor.adopt(document);
   const lines = applied.map(
     ({ key, value, targets }) => `${plain(key)}: ${quote(value, 40)} (${listSome(targets, 3)})`,
   );
-  editor.changes.push(...lines, ...notes);
+  editor.changes.push(...lines, ...notes.map(({ message }) => message));
 }
 
 export async function set(editor: Editor, operation: Operation): Promise<void> {
   const keys = (Object.keys(SETTERS) as (keyof Operation)[]).filter((key) => operation[key] !== undefined);
   const { values = {} } = operation;
   if (keys.length + Object.keys(values).length === 0) {
-    throw new Refusal("uncoded", `It sets nothing. Give any of ${FIELDS.set.slice(3).join(", ")}.`);
+    throw new Refusal("invalid_argument", `It sets nothing. Give any of ${FIELDS.set.slice(3).join(", ")}.`);
   }
   if (keys.length === 0 && !hasSelection(operation)) return setParameters(editor, values);
 
   const paths = selectedPaths(editor, operation);
   if (operation.pos && paths.length > 1)
-    throw new Refusal("uncoded", "One pos would stack the nodes. Use move for several.");
-  if (operation.size?.some((side) => side <= 0)) throw new Refusal("uncoded", "A size must be above 0.");
+    throw new Refusal("invalid_argument", "One pos would stack the nodes. Use move for several.");
+  if (operation.size?.some((side) => side <= 0)) throw new Refusal("invalid_argument", "A size must be above 0.");
   editor.commit();
   for (const path of paths) setValues(editor, path, values);
   if (keys.length === 0) return;

@@ -52,12 +52,12 @@ function restoreValues(view: View, before: Compiled, renamed: Renaming): void {
 
 export function unpack(editor: Editor, { node: name }: Operation): void {
   const { view } = editor;
-  if (!name) throw new Refusal("uncoded", "It needs the node to unpack.");
+  if (!name) throw new Refusal("invalid_argument", "It needs the node to unpack.");
   const before = workOf(view);
   const placed = editor.at(editor.pathOf(name));
   const { board, node: instance } = placed;
   const shared = view.contents(instance);
-  if (!shared) throw new Refusal("uncoded", `${editor.describe(placed)} is not a subgraph.`);
+  if (!shared) throw new Refusal("invalid_argument", `${editor.describe(placed)} is not a subgraph.`);
   const { nodes, groups = [], links, inputs, outputs } = shared;
   const copy: Subgraph = structuredClone({ id: "", nodes, groups, links, inputs, outputs });
   const inner = new Board(view, copy, [...board.path, String(instance.id)], editor.ids);

@@ -9,18 +9,12 @@ import { nodeAt } from "../instances.ts";
 import { liftedOf } from "../nodes/quirks.ts";
 import { isControlMode, type Widget } from "../nodes/widget.ts";
 import { keepingChoices } from "../parameters/choices.ts";
-import { coerce } from "../parameters/coerce.ts";
+import { coerceTo } from "../parameters/coerce.ts";
 import { boundsFault, isModelFile, mediaKindOf } from "../validate/values.ts";
 import type { View } from "../view.ts";
 import { controlAddress, getAt, writeAt } from "../widgets.ts";
 import type { Editor } from "./editor.ts";
 import { inletsOf, plain, wireName } from "./ports.ts";
-
-/** Converts as an override is converted, for a widget that need not be part of what runs. */
-function coerceTo(spec: unknown, present: unknown, value: unknown): unknown {
-  const alone = { source: () => true, value: () => present, spec: () => spec };
-  return coerce(alone as never, {} as never, value);
-}
 
 /** A dynamic combo comes before the inputs that its choice brings. */
 export function inOrder(values: JsonObject): [string, unknown][] {
@@ -45,7 +39,7 @@ export function widgetNamed(view: View, node: GraphNode, name: string): Widget {
   const known = view.catalogue.has(node.type) || view.contents(node);
   const cause =
     known || names ? `It has: ${names || "none"}` : "Its class is not installed, so its values have no names";
-  throw new Refusal("uncoded", `${quote(view.title(node), 40)} has no widget ${quote(name)}. ${cause}.`);
+  throw new Refusal("not_found", `${quote(view.title(node), 40)} has no widget ${quote(name)}. ${cause}.`);
 }
 
 /** The value in the widget's own type. A file that the server lacks passes, since it can be fetched later. */
@@ -53,15 +47,17 @@ export function checked(node: GraphNode, widget: Widget, given: unknown): unknow
   const spec = widget.declared?.spec;
   try {
     if (widget.editorOnly && isControlMode(widget.value) && !isControlMode(given)) {
-      throw new Refusal("uncoded", `takes one of ${CONTROL_MODES.join(", ")}.`);
+      throw new Refusal("invalid_argument", `takes one of ${CONTROL_MODES.join(", ")}.`);
     }
     const value = coerceTo(spec, widget.value, given);
     const isFile = isModelFile(value) || (spec && mediaKindOf(node.type, widget.name, spec));
     const fault = spec && !isFile && boundsFault(value, spec);
-    if (fault) throw new Refusal("uncoded", fault);
+    if (fault) throw new Refusal("invalid_argument", fault);
     return value;
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal("uncoded", `${plain(widget.name)} ${messageOf(error)}`) : error;
+    throw error instanceof Refusal
+      ? new Refusal("invalid_argument", `${plain(widget.name)} ${messageOf(error)}`)
+      : error;
   }
 }
 
@@ -83,7 +79,7 @@ function decider(view: View, path: string[], widget: Widget): { address: WidgetA
   const origin =
     feed === "loop" ? "a circle of links" : `node ${feed.scope.idOf(feed.node)} ${quote(view.title(feed.node), 40)}`;
   throw new Refusal(
-    "uncoded",
+    "invalid_argument",
     `${path.join(":")}.${plain(widget.name)} comes from ${origin}. Set it there, or disconnect it.`,
   );
 }

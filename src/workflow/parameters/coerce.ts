@@ -14,7 +14,7 @@ const BOOLEANS = new Map(
 const TYPES_BY_VALUE: Record<string, string> = { number: "FLOAT", bigint: "INT", boolean: "BOOLEAN", string: "STRING" };
 
 function refuse(value: unknown, wanted: string): never {
-  throw new Refusal("uncoded", `takes ${wanted}, not ${quote(value, 40)}.`);
+  throw new Refusal("invalid_argument", `takes ${wanted}, not ${quote(value, 40)}.`);
 }
 
 export function toNumber(value: unknown): number {
@@ -29,7 +29,10 @@ export function toInteger(value: unknown): number | bigint {
   const number = toNumber(value);
   if (Number.isSafeInteger(number)) return number;
   if (!Number.isInteger(number)) refuse(value, `a whole number, such as ${Math.round(number)}`);
-  throw new Refusal("uncoded", "is above 2^53, where a JSON number loses digits. Give all of its digits as a string.");
+  throw new Refusal(
+    "invalid_argument",
+    "is above 2^53, where a JSON number loses digits. Give all of its digits as a string.",
+  );
 }
 
 export function toText(value: unknown): string {

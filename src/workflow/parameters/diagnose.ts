@@ -1,8 +1,8 @@
 // Compiling's problems and preflight's, as far as they matter to a run.
-import type { Problem } from "../prompt.ts";
+import type { Problem } from "../problem.ts";
 import { nameNode } from "../validate/graph.ts";
 import { review } from "../validate/index.ts";
-import { boundsFault, typeFault } from "../validate/values.ts";
+import { boundsFault, isModelFile, typeFault } from "../validate/values.ts";
 import type { Plan } from "./plan.ts";
 import { mediaAt } from "./roles.ts";
 import { keyOf, type Wiring } from "./wiring.ts";
@@ -28,17 +28,20 @@ export function diagnose(wiring: Wiring, plans: Plan[]): { problems: Problem[]; 
 /** The server checks no value that arrives by a link, so a primitive would carry any number into a sampler. */
 function outOfBounds(wiring: Wiring, plans: Plan[], known: Problem[]): Problem[] {
   const reported = new Set(known.map(placeOf));
-  const knobs = new Set(plans.flatMap(({ changes }) => changes.map(({ slot }) => wiring.knob(slot))));
-  if (knobs.size === 0) return [];
-  return wiring.ports.flatMap((port) => {
+  const widgets = new Set(plans.flatMap(({ changes }) => changes.map(({ slot }) => wiring.widgetKey(slot))));
+  if (widgets.size === 0) return [];
+  return wiring.ports.flatMap((port): Problem[] => {
     const slot = wiring.slot(port);
     const spec = wiring.spec(port);
-    if (!spec || !wiring.feeder(port) || !knobs.has(wiring.knob(slot)) || reported.has(keyOf(slot.origin))) return [];
+    if (!spec || !wiring.feeder(port) || !widgets.has(wiring.widgetKey(slot)) || reported.has(keyOf(slot.origin)))
+      return [];
     const value = wiring.value(slot.origin);
     const fault = typeFault(value, spec) ? undefined : boundsFault(value, spec);
-    if (fault) reported.add(keyOf(slot.origin));
-    return fault
-      ? [{ ...port, message: `${nameNode(port.node, wiring.node(port.node))}: ${port.input} ${fault}` }]
-      : [];
+    if (!fault) return [];
+    reported.add(keyOf(slot.origin));
+    const node = wiring.node(port.node);
+    const message = `${nameNode(port.node, node)}: ${port.input} ${fault}`;
+    const code = isModelFile(value) ? "missing_model" : "invalid_value";
+    return [{ code, ...port, class_type: node.class_type, value, message }];
   });
 }

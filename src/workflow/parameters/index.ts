@@ -3,7 +3,8 @@ import { quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { CompileOptions } from "../compile/index.ts";
 import type { Document } from "../document.ts";
-import type { Problem, Prompt } from "../prompt.ts";
+import type { Note, Problem } from "../problem.ts";
+import type { Prompt } from "../prompt.ts";
 import { pinChoices } from "./choices.ts";
 import { diagnose } from "./diagnose.ts";
 import { Draft } from "./draft.ts";
@@ -38,7 +39,7 @@ export interface Prepared {
   seeds: { target: string; value: number | bigint }[];
   /** To keep with the run, and to pass to `prepare` for the next run of the same workflow. */
   counters: SeedCounters;
-  notes: string[];
+  notes: Note[];
   /** Any problem means that nothing should be submitted or saved. */
   problems: Problem[];
   missingTypes: string[];
@@ -54,15 +55,21 @@ async function edit(
   const { wiring } = draft;
   if (upload && problems.length === 0) problems.push(...(await uploadMedia(wiring, plans, upload)));
   const changes = plans.flatMap((plan) => plan.changes);
-  const asked = new Set(changes.map(({ slot }) => wiring.knob(slot)));
-  const others = unasked().filter(({ slot }) => !asked.has(wiring.knob(slot)));
+  const asked = new Set(changes.map(({ slot }) => wiring.widgetKey(slot)));
+  const others = unasked().filter(({ slot }) => !asked.has(wiring.widgetKey(slot)));
   for (const plan of plans) carryOut(draft, wiring, plan, running);
   write(draft, wiring, others);
   for (const { slot, value } of others.filter((change) => typeof change.value === "string")) {
-    notes.push(`${quote(wiring.value(slot.origin), 160)} is ${quote(value, 160)} on this server.`);
+    const message = `${quote(wiring.value(slot.origin), 160)} is ${quote(value, 160)} on this server.`;
+    notes.push({ code: "renamed_file", ...slot.origin, value, message });
   }
   if (running) pinChoices(draft);
   return { plans, notes, problems: problems.length ? problems : readBack(draft.wiring, plans, running) };
+}
+
+/** One override can set several widgets, and so make the same remark about each. */
+function distinct(notes: Note[]): Note[] {
+  return [...new Map(notes.map((note) => [note.message, note])).values()];
 }
 
 function describe(
@@ -82,7 +89,7 @@ function describe(
     applied,
     seeds: seedsOf(wiring),
     counters,
-    notes: [...new Set(notes)],
+    notes: distinct(notes),
     problems,
     missingTypes,
   };
@@ -119,10 +126,10 @@ export async function prepare(document: Document, catalogue: Catalogue, options:
   for (const { slot, saved, value } of counted) {
     // An override fixes its seed for this run, and leaves the count where it was.
     if (draft.wiring.source(slot.origin)?.control === "fixed") continue;
-    counters[draft.wiring.knob(slot)] = { saved, last: String(value) };
+    counters[draft.wiring.widgetKey(slot)] = { saved, last: String(value) };
   }
   const { problems, warnings } = diagnose(draft.wiring, outcome.plans);
   outcome.problems.push(...problems);
-  outcome.notes.push(...warnings.map((warning) => warning.message));
+  outcome.notes.push(...warnings);
   return describe(draft, outcome, counters);
 }

@@ -60,7 +60,7 @@ function byInput(wiring: Wiring, ports: Port[], name: string): Slot[][] {
 
 /** Keys that, used together, set all of these slots. */
 export function scopedKeys(wiring: Wiring, slots: Slot[]): string[] {
-  return Array.from(Map.groupBy(slots, (slot) => wiring.knob(slot)).values(), ([first]) =>
+  return Array.from(Map.groupBy(slots, (slot) => wiring.widgetKey(slot)).values(), ([first]) =>
     wiring.keyFor(first as Slot),
   );
 }
@@ -86,7 +86,7 @@ export function choose(wiring: Wiring, alternatives: Slot[][], name: string): Sl
     alternatives.map((slots) => describeChoice(wiring, slots)),
     8,
   );
-  throw new Refusal("uncoded", `is ambiguous. Use ${choices}, or *.${name} for all.`);
+  throw new Refusal("ambiguous", `is ambiguous. Use ${choices}, or *.${name} for all.`);
 }
 
 function bare(wiring: Wiring, key: string): Match | undefined {
@@ -160,17 +160,17 @@ function refuseUnknown(wiring: Wiring, key: string): never {
   const roles = rolesPresent(wiring);
   const known = `This workflow has: ${roles.join(", ") || "no named parameters"}.`;
   const role = roleNamed(normalise(key));
-  if (role) throw new Refusal("uncoded", `matches nothing: no node that runs uses a ${role} of its own. ${known}`);
+  if (role) throw new Refusal("not_found", `matches nothing: no node that runs uses a ${role} of its own. ${known}`);
   if (/^[\d:]+\./.test(key)) {
     const field = key.slice(key.lastIndexOf(".") + 1);
     const elsewhere = wiring.ports.filter((port) => port.input === field).map(keyOf);
     const hint = elsewhere.length ? `Did you mean ${listSome(elsewhere, 5)}?` : known;
-    throw new Refusal("uncoded", `names a node that is absent, muted or bypassed. ${hint}`);
+    throw new Refusal("not_found", `names a node that is absent, muted or bypassed. ${hint}`);
   }
   const widgets = wiring.ports.filter((port) => wiring.source(port));
   const names = widgets.flatMap((port) => [port.input, ...labelsOf(wiring, port).map(normalise)]);
   const [closest] = nearest(key, new Set([...roles, ...names, ...Object.keys(ROLES)]));
-  throw new Refusal("uncoded", `matches nothing. ${closest ? `Did you mean ${quote(closest)}? ` : ""}${known}`);
+  throw new Refusal("not_found", `matches nothing. ${closest ? `Did you mean ${quote(closest)}? ` : ""}${known}`);
 }
 
 export function resolveKey(wiring: Wiring, key: string, widgetNames: WidgetNames): Match {
@@ -186,6 +186,6 @@ export function resolveKey(wiring: Wiring, key: string, widgetNames: WidgetNames
     miss ??= `matches no setting of ${quote(selector)}. It has: ${inputs.join(", ") || "only links"}.`;
   }
   const match = bare(wiring, key);
-  if (!match && miss) throw new Refusal("uncoded", miss);
+  if (!match && miss) throw new Refusal("not_found", miss);
   return match ?? refuseUnknown(wiring, key);
 }

@@ -68,14 +68,14 @@ export function listParameters(document: Document, catalogue: Catalogue): Parame
     const alternatives = findRole(wiring, role);
     const decided = decide(wiring, alternatives);
     return alternatives.map((slots): Parameter => {
-      for (const slot of slots) listed.add(wiring.knob(slot));
+      for (const slot of slots) listed.add(wiring.widgetKey(slot));
       return { ...describe(draft, slots), ...(slots === decided && { key: role }), role, group, primary: true };
     });
   });
   const widgets = wiring.ports.map((port) => wiring.slot(port)).filter(({ origin }) => wiring.source(origin));
   const others = Map.groupBy(
-    widgets.filter((slot) => !listed.has(wiring.knob(slot))),
-    (slot) => wiring.knob(slot),
+    widgets.filter((slot) => !listed.has(wiring.widgetKey(slot))),
+    (slot) => wiring.widgetKey(slot),
   );
   const putForward = ({ use, origin }: Slot): boolean =>
     wiring.onForm(origin) || isPromoted(wiring, origin) || switchOf(wiring.node(use.node))?.selector === use.input;

@@ -3,7 +3,7 @@ import { messageOf, Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { expandChoices } from "../compile/text.ts";
 import { DYNAMIC_COMBO } from "../nodes/declared.ts";
-import type { Problem } from "../prompt.ts";
+import type { Note, Problem } from "../problem.ts";
 import { type MediaKind, unwrap } from "../validate/values.ts";
 import { keepingChoices, literally } from "./choices.ts";
 import { isSame } from "./coerce.ts";
@@ -19,7 +19,7 @@ export type Upload = (value: string, kind: MediaKind) => Promise<string>;
 
 export interface Outcome {
   plans: Plan[];
-  notes: string[];
+  notes: Note[];
   problems: Problem[];
 }
 
@@ -36,27 +36,27 @@ export function write(draft: Draft, wiring: Wiring, changes: Change[]): void {
 /** Changes that turn a switch or pick a dynamic combo's branch, and so alter what the other keys mean. */
 function steering(wiring: Wiring, changes: Change[]): Change[] {
   const selectors = wiring.ports.filter(({ node, input }) => switchOf(wiring.node(node))?.selector === input);
-  const knobs = new Set(selectors.map((port) => wiring.knob(wiring.slot(port))));
+  const widgets = new Set(selectors.map((port) => wiring.widgetKey(wiring.slot(port))));
   return changes.filter(({ slot, value }) => {
     const spec = wiring.spec(slot.use);
-    const steers = knobs.has(wiring.knob(slot)) || spec?.[0] === DYNAMIC_COMBO || spec?.[1]?.formats;
+    const steers = widgets.has(wiring.widgetKey(slot)) || spec?.[0] === DYNAMIC_COMBO || spec?.[1]?.formats;
     return steers && wiring.source(slot.origin) && !isSame(wiring.value(slot.origin), value);
   });
 }
 
 function conflicts(wiring: Wiring, plans: Plan[]): Problem[] {
   const all = plans.flatMap(({ key, changes }) => changes.map((change) => ({ key, ...change })));
-  return [...Map.groupBy(all, ({ slot }) => wiring.knob(slot)).values()].flatMap(([first, ...rest]) => {
+  return [...Map.groupBy(all, ({ slot }) => wiring.widgetKey(slot)).values()].flatMap(([first, ...rest]) => {
     const other = rest.find(({ value }) => !isSame(value, first?.value));
     if (!first || !other) return [];
     const fault = `and ${quote(other.key)} give different values to the same widget, ${keyOf(first.slot.origin)}. Keep one.`;
-    return [overrideProblem(first.key, fault)];
+    return [overrideProblem("conflicting_overrides", first.key, fault)];
   });
 }
 
 /** Plans the overrides, first making the edits that change the graph's shape, until each has a widget to set. */
 export function settle(draft: Draft, overrides: Record<string, unknown>): Outcome {
-  const added: string[] = [];
+  const added: Note[] = [];
   for (let round = 1; ; round++) {
     const { wiring } = draft;
     const { plans, problems } = planOverrides(draft, overrides);
@@ -73,7 +73,7 @@ export function settle(draft: Draft, overrides: Record<string, unknown>): Outcom
         added.push(addition.note);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        problems.push(overrideProblem(splicing.key, error.message));
+        problems.push(overrideProblem("invalid_override", splicing.key, error.message));
         return { plans: plans.filter((plan) => !plan.splices?.length), notes: [], problems };
       }
     } else {
@@ -97,7 +97,7 @@ export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload)
       change.value = await name;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      problems.push({ message: `Override ${quote(key, 60)}: ${messageOf(error)}` });
+      problems.push({ code: "failed_upload", key, message: `Override ${quote(key, 60)}: ${messageOf(error)}` });
     }
   };
   await Promise.all(plans.flatMap(({ key, changes }) => changes.map((change) => send(key, change))));
@@ -135,13 +135,21 @@ export function readBack(wiring: Wiring, plans: Plan[], running: boolean): Probl
     });
     if (lost) {
       const held = quote(unwrap(wiring.value(lost.slot.origin)));
-      return [overrideProblem(key, `did not take: ${keyOf(lost.slot.origin)} would be sent as ${held}.`)];
+      return [
+        overrideProblem(
+          "ineffective_override",
+          key,
+          `did not take: ${keyOf(lost.slot.origin)} would be sent as ${held}.`,
+        ),
+      ];
     }
     const [first] = changes;
     if (!running || !first || changes.some(({ slot }) => wiring.active.has(slot.use.node))) return [];
     const cause = wiring.feeding.has(first.slot.use.node)
       ? "is on the side that a switch does not take"
       : "feeds no output";
-    return [overrideProblem(key, `would have no effect: node ${first.slot.use.node} ${cause}.`)];
+    return [
+      overrideProblem("ineffective_override", key, `would have no effect: node ${first.slot.use.node} ${cause}.`),
+    ];
   });
 }

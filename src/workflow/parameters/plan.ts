@@ -1,4 +1,5 @@
 // What an override comes to, before the document is touched.
+import type { Note } from "../problem.ts";
 import type { PromptLink } from "../prompt.ts";
 import type { Slot } from "./wiring.ts";
 
@@ -17,7 +18,7 @@ export interface Splice {
   values: Record<string, unknown>;
   /** The new node's input that the old output goes on to feed. */
   through?: string;
-  note: string;
+  note: Note;
 }
 
 /** The node that stands in for a computed value, by the type of the input that uses it. */
@@ -35,5 +36,5 @@ export interface Plan {
   key: string;
   changes: Change[];
   splices?: Splice[];
-  notes?: string[];
+  notes?: Note[];
 }

@@ -122,6 +122,6 @@ function candidates(wiring: Wiring, side: Side): Slot[][] {
 export function findPrompts(wiring: Wiring, side: Side): Slot[][] {
   const positive = candidates(wiring, "positive");
   if (side === "positive") return positive;
-  const taken = new Set(positive.flat().map((slot) => wiring.knob(slot)));
-  return candidates(wiring, side).filter((slots) => !slots.some((slot) => taken.has(wiring.knob(slot))));
+  const taken = new Set(positive.flat().map((slot) => wiring.widgetKey(slot)));
+  return candidates(wiring, side).filter((slots) => !slots.some((slot) => taken.has(wiring.widgetKey(slot))));
 }

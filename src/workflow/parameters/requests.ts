@@ -1,7 +1,8 @@
 // From the caller's overrides to plans. Nothing is edited here, so that every fault can be reported at once.
-import { Refusal } from "../../base/errors.ts";
+import { type FailureCode, Refusal } from "../../base/errors.ts";
 import { listSome, quote } from "../../base/text.ts";
-import { isLink, type Problem } from "../prompt.ts";
+import type { Note, Problem, ProblemCode } from "../problem.ts";
+import { isLink } from "../prompt.ts";
 import { nameNode } from "../validate/graph.ts";
 import { isModelFile } from "../validate/values.ts";
 import { coerce, isSame, toInteger, toText } from "./coerce.ts";
@@ -25,12 +26,12 @@ const SIZE_READERS: Record<string, (value: unknown) => number> = {
 
 function refuseComputed(wiring: Wiring, { origin }: Slot): never {
   const id = wiring.feeder(origin);
-  if (!id) throw new Refusal("uncoded", "has no widget to set: the browser computes it.");
+  if (!id) throw new Refusal("invalid_argument", "has no widget to set: the browser computes it.");
   const settings = wiring.portsOf([id]).filter((port) => isSetting(wiring, port));
   const fix = settings.length
     ? `Set ${listSome(settings.map(keyOf), 5)} instead.`
     : "Change that node's input instead.";
-  throw new Refusal("uncoded", `is computed by node ${id} (${wiring.node(id).class_type}). ${fix}`);
+  throw new Refusal("invalid_argument", `is computed by node ${id} (${wiring.node(id).class_type}). ${fix}`);
 }
 
 /** A named parameter wins over whatever the workflow would compute for it. */
@@ -40,16 +41,16 @@ function fixComputed(wiring: Wiring, plan: Plan): Plan {
     const output = wiring.value(slot.origin);
     const type = CONSTANTS[wiring.type(slot.use)];
     if (!isLink(output) || !type) refuseComputed(wiring, slot);
-    const note = `${plan.key} replaces the value that node ${output[0]} (${wiring.node(output[0]).class_type}) computed.`;
-    return { output, type, values: { value }, note };
+    const message = `${plan.key} replaces the value that node ${output[0]} (${wiring.node(output[0]).class_type}) computed.`;
+    return { output, type, values: { value }, note: { code: "added_node", key: plan.key, class_type: type, message } };
   });
   return { ...plan, splices: [...(plan.splices ?? []), ...splices] };
 }
 
 function valuesFor({ wiring, random }: Draft, slots: Slot[], given: unknown): Change[] {
-  const seeds = new Set(findSeeds(wiring).map((slot) => wiring.knob(slot)));
+  const seeds = new Set(findSeeds(wiring).map((slot) => wiring.widgetKey(slot)));
   const asksForNew = /^random(ize)?$/i.test(String(given)) || slots.some((slot) => asksForSeed(wiring, slot, given));
-  if (asksForNew && slots.every((slot) => seeds.has(wiring.knob(slot)))) {
+  if (asksForNew && slots.every((slot) => seeds.has(wiring.widgetKey(slot)))) {
     const value = drawSeed(wiring, slots, random);
     return slots.map((slot) => ({ slot, value, drawn: true }));
   }
@@ -60,29 +61,37 @@ function valuesFor({ wiring, random }: Draft, slots: Slot[], given: unknown): Ch
   }));
 }
 
-function notesFor(wiring: Wiring, key: string, given: unknown, { slot, value }: Change): string[] {
+function notesFor(wiring: Wiring, key: string, given: unknown, { slot, value }: Change): Note[] {
   if (isModelFile(value) && !isSame(value, given))
-    return [`${key} ${quote(given)} is ${quote(value, 160)} on this server.`];
+    return [
+      { code: "renamed_file", key, value, message: `${key} ${quote(given)} is ${quote(value, 160)} on this server.` },
+    ];
   if (typeof value !== "string" || !wiring.source(slot.origin) || !wiring.feeder(wiring.origin(slot.use))) return [];
   const builders = [...wiring.upstream([wiring.feeder(slot.use) ?? ""])];
   const writer = builders.find((id) => /^TextGenerate/.test(wiring.node(id).class_type));
-  if (writer) return [`${nameNode(writer, wiring.node(writer))} rewrites ${key} before it is encoded.`];
-  return [`${key} is combined with other text of the workflow's before it is encoded.`];
+  if (writer) {
+    const message = `${nameNode(writer, wiring.node(writer))} rewrites ${key} before it is encoded.`;
+    return [{ code: "rewritten_text", key, node: writer, message }];
+  }
+  const message = `${key} is combined with other text of the workflow's before it is encoded.`;
+  return [{ code: "combined_text", key, message }];
 }
 
 /** People ask to add to a negative prompt, unaware that the workflow has one. */
-function droppedTextNotes(wiring: Wiring, key: string, { slot, value }: Change): string[] {
+function droppedTextNotes(wiring: Wiring, key: string, { slot, value }: Change): Note[] {
   const old = wiring.value(slot.origin);
-  return typeof old === "string" && !String(value).includes(old.trim()) ? [`${key} replaced ${quote(old, 300)}.`] : [];
+  if (typeof old !== "string" || String(value).includes(old.trim())) return [];
+  return [{ code: "replaced_text", key, value: old, message: `${key} replaced ${quote(old, 300)}.` }];
 }
 
 /** Samplers that share out one schedule hand over at a step of their own, which a new total does not move. */
-function handOverNotes(wiring: Wiring, { slot, value }: Change): string[] {
+function handOverNotes(wiring: Wiring, { slot, value }: Change): Note[] {
   const end = { node: slot.use.node, input: "end_at_step" };
   const at = Number(wiring.value(wiring.origin(end)));
   const [before, after] = [Number(wiring.value(slot.origin)), Number(value)];
   if (slot.use.input !== "steps" || before === after || !(at < Math.max(before, after))) return [];
-  return [`Node ${end.node} still stops at step ${at} (of ${before} before). Set ${keyOf(end)} to move that.`];
+  const message = `Node ${end.node} still stops at step ${at} (of ${before} before). Set ${keyOf(end)} to move that.`;
+  return [{ code: "unmoved_end_step", ...end, value: at, message }];
 }
 
 /** A video that is set in frames can still be asked for in seconds. */
@@ -95,7 +104,9 @@ function planSeconds(wiring: Wiring, key: string, given: unknown): Plan | undefi
   const step = Math.max(...slots.map(({ use }) => wiring.spec(use)?.[1]?.step ?? 1));
   // Video latents hold one frame and then whole steps.
   const value = Math.round((toPositive(given) * fps) / step) * step + (step > 1 ? 1 : 0);
-  const notes = [`${given} s at ${fps} fps is ${value} frames.`];
+  const notes: Note[] = [
+    { code: "computed_length", key, value, message: `${given} s at ${fps} fps is ${value} frames.` },
+  ];
   return fixComputed(wiring, { key, changes: slots.map((slot) => ({ slot, value })), notes });
 }
 
@@ -118,9 +129,14 @@ function planKey(draft: Draft, key: string, given: unknown): Plan {
   });
 }
 
-export function overrideProblem(key: string, fault: string): Problem {
-  return { message: `Override ${quote(key, 60)} ${fault}` };
+export function overrideProblem(code: ProblemCode, key: string, fault: string): Problem {
+  return { code, key, message: `Override ${quote(key, 60)} ${fault}` };
 }
+
+const PROBLEM_BY_REFUSAL: Partial<Record<FailureCode, ProblemCode>> = {
+  not_found: "unknown_override",
+  ambiguous: "ambiguous_override",
+};
 
 export function planOverrides(
   draft: Draft,
@@ -133,7 +149,7 @@ export function planOverrides(
       return step();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      problems.push(overrideProblem(key, error.message));
+      problems.push(overrideProblem(PROBLEM_BY_REFUSAL[error.code] ?? "invalid_override", key, error.message));
       return otherwise;
     }
   }

@@ -136,7 +136,7 @@ export function roleNamed(name: string): string | undefined {
 /** Joins the alternatives that one edit would change together, and with `equal` those that hold the same value. */
 export function merge(wiring: Wiring, alternatives: Slot[][], equal = false): Slot[][] {
   const identity = (slot: Slot): string | undefined =>
-    equal && wiring.source(slot.origin) ? stringifyJson(wiring.value(slot.origin)) : wiring.knob(slot);
+    equal && wiring.source(slot.origin) ? stringifyJson(wiring.value(slot.origin)) : wiring.widgetKey(slot);
   const groups = Map.groupBy(alternatives, (slots) => [...new Set(slots.map(identity))].sort().join("\n"));
   return Array.from(groups.values(), (group) => group.flat());
 }

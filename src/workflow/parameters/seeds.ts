@@ -35,13 +35,13 @@ function rangeOf(wiring: Wiring, slots: Slot[], ceiling: number): { lowest: numb
 /** A new seed that all of these inputs accept. */
 export function drawSeed(wiring: Wiring, slots: Slot[], random: Random): number {
   const { lowest, highest } = rangeOf(wiring, slots, HIGHEST_DRAWN);
-  return lowest + Math.floor(random(`seed of ${slots.map((slot) => wiring.knob(slot))}`) * (highest - lowest));
+  return lowest + Math.floor(random(`seed of ${slots.map((slot) => wiring.widgetKey(slot))}`) * (highest - lowest));
 }
 
 /** The seeds that take effect, grouped by the widget that decides them. */
 function seedWidgets(wiring: Wiring): [Slot, ...Slot[]][] {
   const slots = findSeeds(wiring).filter(({ use, origin }) => wiring.active.has(use.node) && wiring.source(origin));
-  return [...Map.groupBy(slots, (slot) => wiring.knob(slot)).values()] as [Slot, ...Slot[]][];
+  return [...Map.groupBy(slots, (slot) => wiring.widgetKey(slot)).values()] as [Slot, ...Slot[]][];
 }
 
 function seedAt(wiring: Wiring, { origin }: Slot): number | bigint | undefined {
@@ -82,7 +82,7 @@ export function countedSeeds(wiring: Wiring, counters: SeedCounters): (Change & 
     const value = seedAt(wiring, slot);
     if (!step || value === undefined) return [];
     const saved = String(value);
-    const counter = counters[wiring.knob(slot)];
+    const counter = counters[wiring.widgetKey(slot)];
     if (counter?.saved !== saved) return [{ slot, value, saved }];
     const next = BigInt(counter.last) + step;
     const { lowest, highest } = rangeOf(wiring, slots, 2 ** 64);

@@ -24,13 +24,13 @@ export function toRatio(value: unknown): number {
   const [, width, height] = /(\d+(?:\.\d+)?)\s*[:/x×]\s*(\d+(?:\.\d+)?)/.exec(text) ?? [];
   const ratio = width ? Number(width) / Number(height) : Number(SHAPES[text] ?? text);
   if (ratio > 0 && Number.isFinite(ratio)) return ratio;
-  throw new Refusal("uncoded", `takes width:height, such as "2:3" or "16:9", not ${quote(value, 40)}.`);
+  throw new Refusal("invalid_argument", `takes width:height, such as "2:3" or "16:9", not ${quote(value, 40)}.`);
 }
 
 export function toPositive(value: unknown): number {
   const number = toNumber(value);
   if (number > 0) return number;
-  throw new Refusal("uncoded", `takes a number above 0, not ${number}.`);
+  throw new Refusal("invalid_argument", `takes a number above 0, not ${number}.`);
 }
 
 export function roundTo(value: number, multiple: number): number {
@@ -47,7 +47,8 @@ export function workOutSize(request: SizeRequest, present: Size, multiple: numbe
   if (height) return { width: round(asked ? asked / height : height * Number(aspect_ratio)), height };
   const area = asked || Number(present.width) * Number(present.height) || MEGAPIXEL;
   const ratio = aspect_ratio ?? Number(present.width) / Number(present.height);
-  if (!ratio) throw new Refusal("uncoded", "needs an aspect_ratio too: this workflow takes its shape from its input.");
+  if (!ratio)
+    throw new Refusal("invalid_argument", "needs an aspect_ratio too: this workflow takes its shape from its input.");
   return { width: round(Math.sqrt(area * ratio)), height: round(Math.sqrt(area / ratio)) };
 }
 

@@ -1,5 +1,6 @@
 // `width`, `height`, `aspect_ratio` and `megapixels`, planned together.
 import { Refusal } from "../../base/errors.ts";
+import type { Note } from "../problem.ts";
 import { isLink } from "../prompt.ts";
 import { optionsOf } from "../validate/declared.ts";
 import { downstreamOf, nameNode } from "../validate/graph.ts";
@@ -40,7 +41,9 @@ function planSelector(wiring: Wiring, node: string, request: SizeRequest): Plan[
   const tooSmall = Number(request.megapixels) < Number(wiring.spec(area.use)?.[1]?.min);
   if (request.width || request.height || (request.aspect_ratio && !shape) || tooSmall) return undefined;
   const { width, height } = selectorSize(wiring, node, request);
-  const notes = [`The size is ${width}x${height}.`];
+  const notes: Note[] = [
+    { code: "computed_size", node, value: { width, height }, message: `The size is ${width}x${height}.` },
+  ];
   return [
     { key: "aspect_ratio", changes: shape ? [{ slot: ratio, value: shape }] : [], notes },
     { key: "megapixels", changes: request.megapixels ? [{ slot: area, value: request.megapixels }] : [] },
@@ -93,13 +96,16 @@ function planFrames(wiring: Wiring, bases: Frame[], request: SizeRequest): Plan[
     const value = size[side];
     if (!value) return [];
     const own = slots[side].map((slot) => ({ slot, value }));
-    const taken = new Set(own.map(({ slot }) => wiring.knob(slot)));
-    const others = followers(wiring, bases, present, side, value).filter(({ slot }) => !taken.has(wiring.knob(slot)));
+    const taken = new Set(own.map(({ slot }) => wiring.widgetKey(slot)));
+    const others = followers(wiring, bases, present, side, value).filter(
+      ({ slot }) => !taken.has(wiring.widgetKey(slot)),
+    );
     const notes = others
       .filter((change) => change.value !== value)
-      .map(
-        ({ slot: { use }, value }) => `${nameNode(use.node, wiring.node(use.node))} keeps its scale: ${side} ${value}.`,
-      );
+      .map(({ slot: { use }, value }): Note => {
+        const message = `${nameNode(use.node, wiring.node(use.node))} keeps its scale: ${side} ${value}.`;
+        return { code: "computed_size", ...use, value, message };
+      });
     return [{ key: side, changes: [...own, ...others], notes }];
   });
 }
@@ -111,27 +117,23 @@ function spliceScaler(wiring: Wiring, request: SizeRequest): Splice | undefined 
   const [encoder, ...others] = path.filter((id) => /^VAEEncode(Tiled)?$/.test(wiring.node(id).class_type));
   const output = wiring.node(encoder ?? "").inputs.pixels;
   if (masked || others.length > 0 || !isLink(output)) return undefined;
-  const common = {
+  const scaler = (type: string, values: Splice["values"], done: string): Splice => ({
     output,
     through: "image",
-    note: `The input image is scaled and centre-cropped to the size asked for.`,
-  };
+    type,
+    values: { upscale_method: "lanczos", ...values },
+    note: { code: "added_node", class_type: type, message: `The input image is ${done} to the size asked for.` },
+  });
   if (Object.keys(request).join() === "megapixels") {
-    const values = { upscale_method: "lanczos", megapixels: request.megapixels };
-    return {
-      ...common,
-      type: "ImageScaleToTotalPixels",
-      values,
-      note: "The input image is scaled to the size asked for.",
-    };
+    return scaler("ImageScaleToTotalPixels", { megapixels: request.megapixels }, "scaled");
   }
   const { width = 0, height = 0 } = workOutSize(request, {}, LEAST_MULTIPLE);
-  return { ...common, type: "ImageScale", values: { upscale_method: "lanczos", width, height, crop: "center" } };
+  return scaler("ImageScale", { width, height, crop: "center" }, "scaled and centre-cropped");
 }
 
 /** Undefined where each key is best taken by itself, as on a node that has an `aspect_ratio` input and no width. */
 export function planSize(wiring: Wiring, request: SizeRequest): Plan[] | undefined {
-  if (!isConsistent(request)) throw new Refusal("uncoded", "do not agree. Give any two of them.");
+  if (!isConsistent(request)) throw new Refusal("invalid_argument", "do not agree. Give any two of them.");
   const bases = baseFrames(wiring);
   if (bases.length) return planFrames(wiring, bases, request);
   const splice = spliceScaler(wiring, request);

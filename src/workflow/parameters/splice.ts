@@ -22,7 +22,7 @@ function savedForm(link: Link, asRow: boolean): NonNullable<Graph["links"]>[numb
 export function splice(view: View, { output, type, values, through }: Splice): void {
   const { document, catalogue } = view;
   if (!catalogue.has(type))
-    throw new Refusal("uncoded", `needs a ${type} node, which this server lacks. Update ComfyUI.`);
+    throw new Refusal("unsupported", `needs a ${type} node, which this server lacks. Update ComfyUI.`);
   const [promptId, slot] = output;
   // A prompt that was exported from subgraphs keeps the colons in its ids, though it has no subgraphs left.
   const flat = document.nodes.some((node) => node.id === promptId);

@@ -28,11 +28,11 @@ export function survey(document: Document, catalogue: Catalogue): Survey {
   const { prompt, missingTypes } = wiring.compiled;
   const respelt = new Set(respellings(wiring).map(({ slot }) => keyOf(slot.use)));
   const problems = diagnose(wiring, [])
-    .problems.map(({ node = "", input = "", message }) => ({ port: { node, input }, message }))
+    .problems.map(({ node = "", input = "", ...problem }) => ({ ...problem, port: { node, input } }))
     .filter(({ port }) => !respelt.has(keyOf(port)) && !mediaAt(wiring, port))
     .filter(({ port }) => !missingTypes.includes(wiring.node(port.node).class_type));
-  const { models = [], faults = [] } = Object.groupBy(problems, ({ port }) =>
-    isModelFile(wiring.value(port)) ? "models" : "faults",
+  const { models = [], faults = [] } = Object.groupBy(problems, ({ code }) =>
+    code === "missing_model" ? "models" : "faults",
   );
   const modelPorts = wiring.portsOf(wiring.feeding).filter((port) => isModelFile(wiring.value(port)));
   return {
@@ -40,7 +40,7 @@ export function survey(document: Document, catalogue: Catalogue): Survey {
     keys: overrideKeys(wiring),
     media: wiring.ports.flatMap((port) => mediaAt(wiring, port) ?? []),
     missingTypes,
-    missingModels: [...new Set(models.map(({ port }) => String(wiring.value(port))))],
+    missingModels: [...new Set(models.map(({ value }) => String(value)))],
     faults: faults.map(({ message }) => message),
     loaders: modelPorts.map(({ node }) => wiring.node(node).class_type),
   };

@@ -117,7 +117,7 @@ export class Wiring {
   }
 
   /** Equal for two slots exactly when one edit changes both. */
-  knob({ origin }: Slot): string {
+  widgetKey({ origin }: Slot): string {
     const source = this.source(origin);
     return source ? `${source.path.join(":")}.${source.widget}` : `${this.value(origin)}`;
   }

@@ -1,7 +1,8 @@
 // The checks on one node's inputs.
 import { quote } from "../../base/text.ts";
 import { type Catalogue, type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
-import { isLink, type Problem, type Prompt, type PromptNode } from "../prompt.ts";
+import type { Problem, ProblemCode } from "../problem.ts";
+import { isLink, type Prompt, type PromptNode } from "../prompt.ts";
 import { declaredInputs } from "./declared.ts";
 import { nameNode } from "./graph.ts";
 import { danglingFault, mismatchFault } from "./links.ts";
@@ -44,29 +45,32 @@ export function checkNode(id: string, node: PromptNode, prompt: Prompt, catalogu
   const declared = declaredInputs(def, node.inputs);
   const findings: Finding[] = [];
 
-  function report(input: string, fault: string | undefined, doubtful = false): boolean {
+  function report(code: ProblemCode, input: string, fault: string | undefined, doubtful = false): boolean {
     if (!fault) return false;
+    const given = node.inputs[input];
+    const facts = { node: id, class_type: node.class_type, input, ...(!isLink(given) && { value: unwrap(given) }) };
     const message = `${nameNode(id, node)}: ${input} ${fault}`;
-    findings.push({ node: id, input, message, ...(doubtful && { warning: true }) });
+    findings.push({ code, ...facts, message, ...(doubtful && { warning: true }) });
     return true;
   }
 
   const checkLink = (input: string, link: unknown[], spec?: InputSpec): void => {
-    if (report(input, danglingFault(link, prompt, spec !== undefined)) || !isLink(link)) return;
+    if (report("invalid_link", input, danglingFault(link, prompt, spec !== undefined)) || !isLink(link)) return;
     const source = catalogue.get(prompt[link[0]]?.class_type ?? "");
-    if (source) report(input, mismatchFault(link, source, spec), isFromPack(def) || isFromPack(source));
+    if (source) report("invalid_link", input, mismatchFault(link, source, spec), isFromPack(def) || isFromPack(source));
   };
 
   const checkLiteral = (input: string, value: unknown, spec: InputSpec): void => {
     const media = mediaKindOf(node.class_type, input, spec);
-    if (media) report(input, mediaFault(value, spec, media));
-    else if (!report(input, typeFault(value, spec)) && !["*", input].includes(SELF_CHECKED[node.class_type] ?? "")) {
-      report(input, boundsFault(value, spec), isFromPack(def) && !isModelFile(value));
-    }
+    if (media) return void report("missing_input_file", input, mediaFault(value, spec, media));
+    if (report("invalid_value", input, typeFault(value, spec))) return;
+    if (["*", input].includes(SELF_CHECKED[node.class_type] ?? "")) return;
+    if (isModelFile(value)) report("missing_model", input, boundsFault(value, spec));
+    else report("invalid_value", input, boundsFault(value, spec), isFromPack(def));
   };
 
   for (const [input, { spec, required }] of declared) {
-    if (required && node.inputs[input] === undefined) report(input, absenceFault(spec));
+    if (required && node.inputs[input] === undefined) report("missing_input", input, absenceFault(spec));
   }
   for (const [input, value] of Object.entries(node.inputs)) {
     const spec = declared.get(input)?.spec;

@@ -1,0 +1,52 @@
+// What checking a workflow finds. Code branches on `code` and the facts beside it; `message` is only ever shown.
+
+export type ProblemCode =
+  | "missing_class"
+  | "missing_model"
+  | "missing_input_file"
+  | "missing_input"
+  | "invalid_value"
+  | "invalid_link"
+  | "loop"
+  | "duplicate_id"
+  | "nothing_to_run"
+  | "skipped_output"
+  /** The conversion is right, but only a browser can make this value, as for a webcam. */
+  | "needs_browser"
+  | "unknown_override"
+  | "ambiguous_override"
+  | "invalid_override"
+  | "conflicting_overrides"
+  | "ineffective_override"
+  | "failed_upload";
+
+export type NoteCode =
+  /** A file goes by the server's spelling of its name. */
+  | "renamed_file"
+  | "added_node"
+  | "rewritten_text"
+  | "combined_text"
+  | "replaced_text"
+  | "unmoved_end_step"
+  | "computed_length"
+  | "computed_size";
+
+interface Remark<Code> {
+  code: Code;
+  /** The prompt id of the node, such as `12:7`. */
+  node?: string;
+  class_type?: string;
+  input?: string;
+  /** The override's key, as the caller wrote it. */
+  key?: string;
+  /** The value at fault, or the one that the note tells of. */
+  value?: unknown;
+  /** Complete on its own: it names the node, the cause and any fix. */
+  message: string;
+}
+
+/** Something that would make a run fail, or do other than the workflow shows. */
+export type Problem = Remark<ProblemCode>;
+
+/** Worth telling, but no reason to refuse. A problem that only the server can confirm is one too. */
+export type Note = Remark<NoteCode | ProblemCode>;
