@@ -62,5 +62,5 @@ function claim(draft: string, target: string): void {
 }
 
 function alreadyExists(file: string): Refusal {
-  return new Refusal("uncoded", `${file} already exists. Choose another name, or pass overwrite: true.`);
+  return new Refusal("already_exists", `${file} already exists. Choose another name, or pass overwrite: true.`);
 }

@@ -18,7 +18,7 @@ function spell(name: string, value: string, prefix = "", comment = ""): string {
     .find((candidate) => parseSettingLine(candidate)?.[1] === value);
   if (line) return line;
   throw new Refusal(
-    "uncoded",
+    "bad_setting",
     `${name} cannot be stored on one line of settings.env. Set it in the environment instead.`,
   );
 }

@@ -16,7 +16,7 @@ interface Setting<T> {
 }
 
 function fail(reason: string): never {
-  throw new Refusal("uncoded", reason);
+  throw new Refusal("bad_setting", reason);
 }
 
 const text = (value: string): string => value;
@@ -67,6 +67,7 @@ export const SETTINGS = {
   COMFYUI_PASSWORD: { about: "Basic auth password", parse: text, secret: true },
   COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server", parse: headerValue },
   COMFYUI_CLOUD: { about: "Speak Comfy Cloud's dialect. Unset: only to cloud.comfy.org", parse: flag },
+  COMFYUI_OFFLINE: { about: "Contact nothing but ComfyUI", parse: flag, default: "false" },
   MOCK: { about: "Use a mock ComfyUI inside the process", parse: flag, default: "false" },
 
   COMFYUI_DEFAULT_WORKFLOW: { about: "The reference used when a call gives none", parse: text },

@@ -80,6 +80,6 @@ export class Workspace {
     const folders = [...new Set([this.root, this.outputRoot, ...more])];
     const [file, ...allowed] = [this.resolve(path), this.standIn, ...folders].map(realLocation);
     if (file && allowed.some((folder) => isInside(folder, file))) return file;
-    throw new Refusal("uncoded", `${file} is outside the allowed folders (${folders.join(", ")}). ${fix}.`);
+    throw new Refusal("not_allowed", `${file} is outside the allowed folders (${folders.join(", ")}). ${fix}.`);
   }
 }

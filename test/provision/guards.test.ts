@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { sha256 } from "../../src/base/hash.ts";
 import { loadSettings } from "../../src/base/settings.ts";
 import { placeOf } from "../../src/features/models/download/place.ts";
-import { allowedLink, isPrivateAddress } from "../../src/services/hubs/hosts.ts";
+import { isPrivateAddress } from "../../src/base/net/addresses.ts";
+import { allowedLink } from "../../src/services/hubs/hosts.ts";
 import { scratchEnv } from "../support/easel.ts";
 import { HF, HF_PATH, host, published, safetensors, site } from "./hub.ts";
 

@@ -36,6 +36,6 @@ export async function listen(handler: Handler, host = "127.0.0.1", port = 0): Pr
     return { url: `${origin}:${server.port}`, close: server.close };
   } catch (error) {
     const cause = codeOf(error) === "EADDRINUSE" ? "it is in use, or not this machine's" : messageOf(error);
-    throw new Refusal("uncoded", `Cannot listen on ${origin}:${port}: ${cause}. Choose another --port or --host.`);
+    throw new Refusal("unavailable", `Cannot listen on ${origin}:${port}: ${cause}. Choose another --port or --host.`);
   }
 }

@@ -6,7 +6,10 @@ import { loadSettings } from "../../base/settings.ts";
 import { clip, quote } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Context, Services } from "../context.ts";
-import { HttpError, type RequestOptions, readText, Unreachable } from "./http.ts";
+import { readText } from "../../base/net/body.ts";
+import { HttpError, Unreachable } from "../../base/net/errors.ts";
+import type { RequestOptions } from "../../base/net/send.ts";
+import { compareVersions } from "../../base/semver.ts";
 
 /** Bridges of one minor release understand each other. */
 const RELEASE = VERSION.replace(/^(\d+\.\d+\.).*/, "$1");
@@ -66,7 +69,7 @@ export function bridgeToken({ settings }: Reach): string | undefined {
 }
 
 export function versionFault(version: string): string {
-  return version.localeCompare(VERSION, "en", { numeric: true }) > 0
+  return compareVersions(version, VERSION) > 0
     ? `The bridge is version ${clip(version, 20)}, newer than this comfy-easel ${VERSION}. Update comfy-easel.`
     : `The bridge is version ${clip(version, 20) || "unknown"}, older than this comfy-easel ${VERSION}. ${REINSTALL}`;
 }
@@ -118,9 +121,9 @@ export async function callPage<T>(
   const { result, refusal, fault, version } = reach.comfy.http.parse(text, "/comfy_easel", {
     exact: false,
   }) as Outcome<T>;
-  if (refusal) throw new Refusal("uncoded", refusal);
+  if (refusal) throw new Refusal("invalid_argument", refusal);
   if (fault)
-    throw new Refusal("uncoded", `The editor failed at that: ${quote(fault, 400)}. Read the canvas before going on.`);
+    throw new Refusal("failed", `The editor failed at that: ${quote(fault, 400)}. Read the canvas before going on.`);
   if (!result) throw new BridgeError("version", versionFault(version ?? ""));
   const { headers } = response;
   return { result, tab: headers.get("x-easel-tab") ?? "", tabCount: Number(headers.get("x-easel-tabs")) };

@@ -1,5 +1,5 @@
 // ComfyUI-Manager, in its three dialects. Its 200 means only "queued", so callers confirm every result themselves.
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { type Http, HttpError, ifFound, Unreachable } from "./http.ts";
@@ -118,18 +118,23 @@ export class Manager {
     await this.enqueue(kind, params, ui_id).catch((error: unknown) => {
       throw this.refusal(error, "install it");
     });
-    for (; ; await sleep(POLL_MS, undefined, { signal })) {
-      const queue = await this.http.json<{ is_processing: boolean; pending_count?: number }>(
-        `${this.base}/manager/queue/status`,
-      );
-      const result = await this.resultOf(ui_id);
-      if (result)
-        return /^(success|skip)$/.test(result) ? undefined : result === "failed" ? POLICY : quote(result, 300);
-      if (queue.is_processing) continue;
-      if (!queue.pending_count) return undefined;
-      // Its worker was just leaving when the task came.
-      await this.trigger("/manager/queue/start");
-    }
+    const outcome = await poll(() => this.outcomeOf(ui_id), { everyMs: POLL_MS, signal });
+    return outcome?.complaint;
+  }
+
+  /** Undefined while the task has not ended. */
+  private async outcomeOf(ui_id: string): Promise<{ complaint?: string } | undefined> {
+    const queue = await this.http.json<{ is_processing: boolean; pending_count?: number }>(
+      `${this.base}/manager/queue/status`,
+    );
+    const result = await this.resultOf(ui_id);
+    if (result === "success" || result === "skip") return {};
+    if (result) return { complaint: result === "failed" ? POLICY : quote(result, 300) };
+    if (queue.is_processing) return undefined;
+    if (!queue.pending_count) return {};
+    // Its worker was just leaving when the task came.
+    await this.trigger("/manager/queue/start");
+    return undefined;
   }
 
   private async enqueue(kind: string, params: object, ui_id: string): Promise<void> {
@@ -138,7 +143,7 @@ export class Manager {
       this.http.json<T>(`${this.base}/manager/queue/${route}`, { json });
     if (this.dialect === "batch") {
       const { failed } = await post<{ failed: string[] }>("batch", { batch_id: ui_id, [kind]: [{ ...params, ui_id }] });
-      if (failed.length) throw new Refusal("uncoded", `ComfyUI-Manager refused to install it. ${POLICY}`);
+      if (failed.length) throw new Refusal("not_allowed", `ComfyUI-Manager refused to install it. ${POLICY}`);
       return;
     }
     const asTask = this.dialect === "v4" && kind === "install";
@@ -155,14 +160,14 @@ export class Manager {
   /** Builds before April 2026 take these as GET, which must still be sent only once. */
   private async trigger(route: string): Promise<void> {
     const path = this.base + route;
-    if (!(await ifFound(this.http.request(path, { json: {} })))) await this.http.request(path, { method: "get" });
+    if (!(await ifFound(this.http.request(path, { json: {} })))) await this.http.request(path, { once: true });
   }
 
   private refusal(error: unknown, to: string): unknown {
     if (!(error instanceof HttpError) || error.status >= 500) return error;
     const said = error.body ? `: ${quote(error.body, 200)}` : "";
     return new Refusal(
-      "uncoded",
+      "not_allowed",
       `ComfyUI-Manager ${this.version} refused to ${to} (${error.status}${said}). ${POLICY}`,
     );
   }

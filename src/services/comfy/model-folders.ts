@@ -14,7 +14,7 @@ export function folderNamed(given: string, folders: string[]): string {
     folders.find((name) => singular(name) === singular(given) || name === FOLDER_ALIASES.get(singular(given)));
   if (folder) return folder;
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `The server has no model folder ${quote(given)}. Nearest first, it has: ${nearest(given, folders, 40).join(", ")}.`,
   );
 }

@@ -41,7 +41,7 @@ export function formatOf(name: string): Format | undefined {
 export function refusePickle(name: string, settings: Settings): void {
   if (formatOf(name) !== PICKLE || settings.COMFYUI_DOWNLOAD_ALLOW_PICKLE) return;
   throw new Refusal(
-    "uncoded",
+    "not_allowed",
     `${quote(name)} is a pickle, which can run code as it loads. Use a .safetensors or .gguf copy, or the user can set COMFYUI_DOWNLOAD_ALLOW_PICKLE=true.`,
   );
 }
@@ -52,7 +52,7 @@ export function allowedFormat(name: string, settings: Settings): Format {
   const format = formatOf(name);
   if (format) return format;
   throw new Refusal(
-    "uncoded",
+    "invalid_argument",
     `${quote(name)} is not a model file. Give a link or a filename that ends in .safetensors or .gguf.`,
   );
 }

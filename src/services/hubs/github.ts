@@ -20,7 +20,7 @@ export const github: Hub = async (link, wanted, reach) => {
     return { url: new URL(link.pathname.replace(FILE, "$1/raw$2"), "https://github.com"), name: nameIn(link) };
 
   const [, repo, latestAsset, pageTag, assetTag, asset] = RELEASE.exec(link.pathname) ?? [];
-  if (!repo) throw new Refusal("uncoded", `${shown(link)} is not the link of a file or a release on GitHub.`);
+  if (!repo) throw new Refusal("invalid_argument", `${shown(link)} is not the link of a file or a release on GitHub.`);
   const tag = pageTag ?? assetTag;
   const url = new URL(
     `${reach.settings.COMFYUI_GITHUB_API_URL}/repos${repo}/releases/${tag ? `tags/${tag}` : "latest"}`,

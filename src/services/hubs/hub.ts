@@ -37,11 +37,11 @@ export function onlyModel<T extends { name: string }>(files: T[], wanted: string
   const named = models.filter(({ name }) => wanted && baseName(name) === baseName(wanted));
   const safe = models.filter(({ name }) => formatOf(name)?.name !== "pickle");
   const [only, ...others] = [named, safe, models].find((list) => list.length) ?? [];
-  if (!only) throw new Refusal("uncoded", `${page} has no model file.`);
+  if (!only) throw new Refusal("not_found", `${page} has no model file.`);
   if (others.length === 0) return only;
   const names = [only, ...others].map(({ name }) => quote(name, 120));
   throw new Refusal(
-    "uncoded",
+    "ambiguous",
     `${page} has ${names.length} model files. Give one's link or filename: ${listSome(names, 12)}.`,
   );
 }

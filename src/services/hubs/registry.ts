@@ -2,8 +2,11 @@
 import { Refusal } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings.ts";
 import { listSome, quote } from "../../base/text.ts";
-import { ifFound } from "../comfy/http.ts";
-import { askService } from "./service.ts";
+import { readBytes } from "../../base/net/body.ts";
+import { HttpError, ifFound } from "../../base/net/errors.ts";
+import { type Peer, send } from "../../base/net/send.ts";
+import { compareVersions } from "../../base/semver.ts";
+import { askService, hopCheckFor, type Service } from "./service.ts";
 
 const CLASSES_PER_PAGE = 100;
 const MAX_CLASS_PAGES = 20;
@@ -51,10 +54,11 @@ function isInstallable(record: { status?: string }): boolean {
 }
 
 export class Registry {
-  constructor(
-    private readonly settings: Settings,
-    private readonly signal?: AbortSignal,
-  ) {}
+  private readonly service: Service;
+
+  constructor(settings: Settings, signal?: AbortSignal) {
+    this.service = { id: "registry", settings, signal };
+  }
 
   async search(words: string, { limit = 10, page = 1 } = {}): Promise<{ packs: RegistryPack[]; total: number }> {
     const query = new URLSearchParams({ search: words, limit: `${limit}`, page: `${page}` });
@@ -75,7 +79,7 @@ export class Registry {
   /** Newest first, whatever their status. */
   async versions(id: string): Promise<Release[]> {
     const releases = (await this.get<Release[]>(["nodes", id, "versions"])) ?? [];
-    return releases.sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }));
+    return releases.sort((a, b) => compareVersions(b.version, a.version));
   }
 
   /** The Registry counts each such call as an install, so plans use `release`. */
@@ -100,9 +104,9 @@ export class Registry {
   async release(id: string, version = "latest"): Promise<{ pack: RegistryPack; release: Release }> {
     const pack = await this.pack(id);
     if (!pack)
-      throw new Refusal("uncoded", `The Registry has no pack ${quote(id)}. Search with comfyui_find_extensions.`);
+      throw new Refusal("not_found", `The Registry has no pack ${quote(id)}. Search with comfyui_find_extensions.`);
     if (!isInstallable(pack))
-      throw new Refusal("uncoded", `The Registry lists ${quote(pack.id)} as ${statusOf(pack)}.`);
+      throw new Refusal("not_allowed", `The Registry lists ${quote(pack.id)} as ${statusOf(pack)}.`);
     const all = await this.versions(pack.id);
     const usable = all.filter(isInstallable);
     const current = usable.filter((each) => !each.deprecated);
@@ -115,8 +119,22 @@ export class Registry {
       ? `The Registry lists ${quote(pack.id)} ${release.version} as ${statusOf(release)}, so it is refused.`
       : `${quote(pack.id)} has no released version ${quote(version)}.`;
     throw new Refusal(
-      "uncoded",
+      release ? "not_allowed" : "not_found",
       `${cause} Installable versions: ${listSome(usable.map((each) => each.version)) || "none"}.`,
+    );
+  }
+
+  /** The bytes at a release's `downloadUrl`. `what` names the release. */
+  fetchArchive(url: URL, what: string, maxBytes: number): Promise<Uint8Array> {
+    const cannot = `Cannot fetch ${what} from ${url.host}`;
+    const peer: Peer = {
+      checkHop: hopCheckFor(this.service),
+      retriesDrops: true,
+      silent: (_, detail) => `${cannot}: ${detail}.`,
+      failed: ({ status }) => new HttpError(`${cannot}: it answered ${status}.`, status, ""),
+    };
+    return send(url, peer, { signal: this.service.signal }, ({ response }) =>
+      readBytes(response, maxBytes, `The archive of ${what}`),
     );
   }
 
@@ -128,10 +146,9 @@ export class Registry {
   private async get<T>(path: string[], query?: URLSearchParams): Promise<T | undefined> {
     // An address drops such segments, and would then name another route.
     if (path.some((part) => /^\.{0,2}$/.test(part))) return undefined;
-    const { settings, signal } = this;
     return ifFound(
       askService<T>(
-        { name: "The Comfy Registry", url: settings.COMFYUI_REGISTRY_URL, setting: "COMFYUI_REGISTRY_URL", signal },
+        this.service,
         `/${path.map(encodeURIComponent).join("/")}${query ? `?${query}` : ""}`,
       ),
     );

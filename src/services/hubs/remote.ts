@@ -3,14 +3,16 @@
 import { Refusal } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings.ts";
 import { formatBytes, quote } from "../../base/text.ts";
-import { Unreachable } from "../comfy/http.ts";
+import { Unreachable } from "../../base/net/errors.ts";
+import type { Answer } from "../../base/net/send.ts";
+import { deadline } from "../../base/async.ts";
 import { civitai } from "./civitai.ts";
 import { allowedFormat, type Format, formatOf, OPENING_BYTES, refusePickle } from "./formats.ts";
 import { github } from "./github.ts";
 import { allowedLink } from "./hosts.ts";
 import { asSha256, type Hub, type HubFile, nameIn } from "./hub.ts";
 import { huggingFace } from "./hugging-face.ts";
-import { type Answer, loginHint, type Reach, request, shown } from "./request.ts";
+import { loginHint, type Reach, request, shown } from "./request.ts";
 
 const PROBE_TIMEOUT_MS = 22_000;
 
@@ -82,7 +84,7 @@ function notAModel(file: HubFile, format: Format, opening: Buffer): Refusal {
     ? "a web page or an error message"
     : `something that starts ${quote(opening.toString("latin1"))}`;
   return new Refusal(
-    "uncoded",
+    "invalid_file",
     `${shown(file.url)} gave ${found}, not a ${format.name} file, so nothing was saved. ${loginHint(file)}`,
   );
 }
@@ -90,7 +92,7 @@ function notAModel(file: HubFile, format: Format, opening: Buffer): Refusal {
 export function checkCeiling(size: number, { COMFYUI_DOWNLOAD_MAX_GB: ceiling }: Settings): void {
   if (ceiling === undefined || size <= ceiling * 1e9) return;
   throw new Refusal(
-    "uncoded",
+    "limit_exceeded",
     `At ${formatBytes(size)}, the file is over the ceiling of COMFYUI_DOWNLOAD_MAX_GB=${ceiling}.`,
   );
 }
@@ -98,7 +100,7 @@ export function checkCeiling(size: number, { COMFYUI_DOWNLOAD_MAX_GB: ceiling }:
 /** Asks for the first few bytes, since signed storage links refuse HEAD and a login page shows only in the body. */
 async function probe(file: HubFile, reach: Reach): Promise<Answer & { opening: Buffer }> {
   const done = new AbortController();
-  const signal = AbortSignal.any([reach.signal, done.signal, AbortSignal.timeout(PROBE_TIMEOUT_MS)]);
+  const signal = deadline(PROBE_TIMEOUT_MS, AbortSignal.any([reach.signal, done.signal]));
   try {
     const answer = await request(file, { range: `bytes=0-${OPENING_BYTES - 1}` }, { settings: reach.settings, signal });
     return { ...answer, opening: await openingOf(answer.response) };
@@ -126,7 +128,7 @@ export async function findRemote(wanted: Wanted, reach: Reach, { anonymous = fal
   }
   if (wanted.sha256 && published && wanted.sha256 !== published) {
     throw new Refusal(
-      "uncoded",
+      "conflict",
       `${shown(file.url)} has the SHA-256 ${published}, and ${wanted.sha256} was expected. It is another file, or it has been replaced.`,
     );
   }

@@ -86,14 +86,8 @@ async function fromRegistry(name: PackName, { settings, signal }: Context): Prom
 
 async function fromGitHub(repository: string | undefined, { settings, signal }: Context): Promise<Facts | undefined> {
   if (!repository) return undefined;
-  const service = {
-    name: "GitHub",
-    url: settings.COMFYUI_GITHUB_API_URL,
-    setting: "COMFYUI_GITHUB_API_URL",
-    signal,
-  } as const;
   const ask = <T>(route: string): Promise<T | undefined> =>
-    ifFound(askService<T>(service, `/repos/${repository}${route}`));
+    ifFound(askService<T>({ id: "github", settings, signal }, `/repos/${repository}${route}`));
   const [about, readme, files] = await Promise.all([
     ask<{ description?: string | null }>(""),
     ask<{ content?: string }>("/readme"),
