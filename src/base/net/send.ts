@@ -132,7 +132,9 @@ function watchSilence(url: URL, peer: Peer, options: RequestOptions): { signal: 
 
 /** Each runtime says it in another place. */
 function wasRefused(error: unknown): boolean {
-  return /refused|ENOTFOUND|dns error/i.test(`${codeOf(error)} ${messageOf(error)} ${messageOf((error as Error).cause)}`);
+  return /refused|ENOTFOUND|dns error/i.test(
+    `${codeOf(error)} ${messageOf(error)} ${messageOf((error as Error).cause)}`,
+  );
 }
 
 async function failureOf(response: Response, peer: Peer, inTime: InTime): Promise<Refusal> {

@@ -2,14 +2,14 @@
 import { dirname } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { loadSettings } from "../../base/settings.ts";
-import { clip, quote } from "../../base/text.ts";
-import { VERSION } from "../../base/version.ts";
-import type { Context, Services } from "../context.ts";
 import { readText } from "../../base/net/body.ts";
 import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import type { RequestOptions } from "../../base/net/send.ts";
 import { compareVersions } from "../../base/semver.ts";
+import { loadSettings } from "../../base/settings.ts";
+import { clip, quote } from "../../base/text.ts";
+import { VERSION } from "../../base/version.ts";
+import type { Context, Services } from "../context.ts";
 
 /** Bridges of one minor release understand each other. */
 const RELEASE = VERSION.replace(/^(\d+\.\d+\.).*/, "$1");

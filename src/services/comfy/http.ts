@@ -54,7 +54,11 @@ export class Http {
     }
   }
 
-  private async send<T>(path: string, options: RequestOptions, read: (response: Response) => T | Promise<T>): Promise<T> {
+  private async send<T>(
+    path: string,
+    options: RequestOptions,
+    read: (response: Response) => T | Promise<T>,
+  ): Promise<T> {
     const { url, headers } = this.server;
     const address = new URL(url + path);
     const peer: Peer = {

@@ -64,7 +64,8 @@ export const civitai: Hub = async (link, wanted, reach) => {
     /\/(?:download\/models|model-versions)\/(\d+)/.exec(link.pathname)?.[1] ??
     /^\d+$/.exec(query.get("modelVersionId") ?? "")?.[0];
   const modelId = /\/models\/(\d+)/.exec(link.pathname)?.[1];
-  if (!versionId && !modelId) throw new Refusal("invalid_argument", `${shown(link)} is not the link of a model on Civitai.`);
+  if (!versionId && !modelId)
+    throw new Refusal("invalid_argument", `${shown(link)} is not the link of a model on Civitai.`);
   const version: Version = versionId
     ? await ask(`model-versions/${versionId}`)
     : await ask<{ type?: string; modelVersions?: Version[] }>(`models/${modelId}`).then((model) => ({
@@ -74,7 +75,8 @@ export const civitai: Hub = async (link, wanted, reach) => {
 
   const file = chosenFile(version.files ?? [], query, wanted);
   const url = file && URL.parse(file.downloadUrl, base);
-  if (!url) throw new Refusal("not_found", `Civitai lists no file for ${quote(link.pathname)} as the link describes it.`);
+  if (!url)
+    throw new Refusal("not_found", `Civitai lists no file for ${quote(link.pathname)} as the link describes it.`);
   return {
     url,
     login,

@@ -30,8 +30,10 @@ function isUsersOwn(url: URL, settings: Settings): boolean {
 export function allowedLink(pasted: string, settings: Settings): URL {
   const text = pasted.trim().replace(/^[<"'](.*)[>"']$/, "$1");
   const url = URL.parse(/^[a-z][\w+.-]*:(?!\d)/i.test(text) ? text : `https://${text}`);
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Refusal("invalid_argument", `${quote(pasted)} is not an https link.`);
-  if (url.username || url.password) throw new Refusal("invalid_argument", "A link must not hold a user name or a password.");
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Refusal("invalid_argument", `${quote(pasted)} is not an https link.`);
+  if (url.username || url.password)
+    throw new Refusal("invalid_argument", "A link must not hold a user name or a password.");
   const allowed = settings.COMFYUI_DOWNLOAD_ALLOW_HOSTS;
   if (isAmongHosts(url, allowed) || isUsersOwn(url, settings)) return url;
   throw new Refusal(

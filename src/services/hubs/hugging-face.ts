@@ -11,7 +11,8 @@ export const huggingFace: Hub = async (link, wanted, reach) => {
   const login = { origin: new URL(endpoint).origin, setting: "HF_TOKEN", token };
   const route = link.href.startsWith(endpoint) ? shown(link).slice(endpoint.length) : link.pathname;
   const [, repo, view = "tree", ref = "main", given = ""] = LINK.exec(route) ?? [];
-  if (!repo) throw new Refusal("invalid_argument", `${shown(link)} is not the link of a Hugging Face repository or file.`);
+  if (!repo)
+    throw new Refusal("invalid_argument", `${shown(link)} is not the link of a Hugging Face repository or file.`);
   const revision = ref.replaceAll("/", "%2F");
 
   let path = given;

@@ -1,11 +1,11 @@
 // The Comfy Registry, where node packs are published. It calls a pack a "node", and a node a "comfy node".
 import { Refusal } from "../../base/errors.ts";
-import type { Settings } from "../../base/settings.ts";
-import { listSome, quote } from "../../base/text.ts";
 import { readBytes } from "../../base/net/body.ts";
 import { HttpError, ifFound } from "../../base/net/errors.ts";
 import { type Peer, send } from "../../base/net/send.ts";
 import { compareVersions } from "../../base/semver.ts";
+import type { Settings } from "../../base/settings.ts";
+import { listSome, quote } from "../../base/text.ts";
 import { askService, hopCheckFor, type Service } from "./service.ts";
 
 const CLASSES_PER_PAGE = 100;
@@ -147,10 +147,7 @@ export class Registry {
     // An address drops such segments, and would then name another route.
     if (path.some((part) => /^\.{0,2}$/.test(part))) return undefined;
     return ifFound(
-      askService<T>(
-        this.service,
-        `/${path.map(encodeURIComponent).join("/")}${query ? `?${query}` : ""}`,
-      ),
+      askService<T>(this.service, `/${path.map(encodeURIComponent).join("/")}${query ? `?${query}` : ""}`),
     );
   }
 }

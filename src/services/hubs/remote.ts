@@ -1,11 +1,11 @@
 // From a pasted link to one file whose size, hash and format are known, before any of it is written.
 
+import { deadline } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
-import type { Settings } from "../../base/settings.ts";
-import { formatBytes, quote } from "../../base/text.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import type { Answer } from "../../base/net/send.ts";
-import { deadline } from "../../base/async.ts";
+import type { Settings } from "../../base/settings.ts";
+import { formatBytes, quote } from "../../base/text.ts";
 import { civitai } from "./civitai.ts";
 import { allowedFormat, type Format, formatOf, OPENING_BYTES, refusePickle } from "./formats.ts";
 import { github } from "./github.ts";

@@ -47,7 +47,9 @@ function failure(address: Address, { status, headers }: Response): Unreachable |
 export function request(address: Address, headers: Record<string, string>, reach: Reach): Promise<Answer> {
   const { url, login, method } = address;
   const peer: Peer = {
-    credentials: login?.token ? { origin: login.origin, headers: { authorization: `Bearer ${login.token}` } } : undefined,
+    credentials: login?.token
+      ? { origin: login.origin, headers: { authorization: `Bearer ${login.token}` } }
+      : undefined,
     checkHop: (hop) => checkHop(hop, reach.settings),
     silent: (_, detail, hop) => `${hop.host} cannot be reached (${detail}).`,
     failed: (response) => failure(address, response),

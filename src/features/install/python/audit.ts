@@ -25,7 +25,7 @@ export async function audit(
   { packages }: Inventory,
   { settings, signal }: Context,
 ): Promise<Reply> {
-  const osv: Service = { name: "OSV", url: settings.COMFYUI_OSV_URL, setting: "COMFYUI_OSV_URL", signal };
+  const osv: Service = { id: "osv", settings, signal };
   const chosen = [...packages.values()].filter(({ name }) => matcher(request.query)(name));
   // The name of a package from a folder on this machine may be private, and means something else on PyPI.
   const asked = chosen.filter(({ source }) => !source?.startsWith("file:"));
