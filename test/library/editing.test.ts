@@ -1,7 +1,10 @@
 // The editing tools, judged by the bytes that they leave.
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../src/base/hash.ts";
+import { placeAt } from "../../src/features/editing/place.ts";
+import { saveText } from "../../src/features/editing/save.ts";
 import { SMALL, setup, TEXT_TO_IMAGE } from "../runs/setup.ts";
 import { scratch } from "../support/scratch.ts";
 import { nodeOf, plain, promptOf } from "../workflow/edit/fixtures.ts";
@@ -136,4 +139,40 @@ test("a clone is in API format with its overrides, replaces nothing unasked, and
 test("list_connections gives roles, ports and types", async () => {
   const { text } = await (await setup()).call("list_connections", { workflow_ref: TEXT_TO_IMAGE });
   for (const part of ["KSampler", "positive", "CONDITIONING"]) expect(text).toContain(part);
+});
+
+test("undo history that is stored under the server's address as typed still opens, beneath newer steps", async () => {
+  const { call, context, mock } = await setup();
+  const saved = () => mock.userData.text("workflows/text-to-image.json");
+  const [now, before] = [saved(), JSON.stringify({ ...plain(), revision: 41 })];
+  expect(context.comfy.server.key).not.toBe(mock.url);
+  const folder = context.state.path("undo", sha256(`${mock.url}  ${TEXT_TO_IMAGE}`).slice(0, 32));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `000000001-${sha256(now)}`), before);
+
+  const edit = (operation) =>
+    call("edit_workflow", { workflow_ref: TEXT_TO_IMAGE, operations: [operation], overwrite: true });
+  await edit(steps(5));
+  expect(saved()).not.toBe(now);
+  for (const expected of [now, before]) {
+    await edit({ op: "undo" });
+    expect(saved()).toBe(expected);
+  }
+});
+
+test("after a write that failed there is nothing to undo", async () => {
+  const { context, edit, path, text } = await withFile();
+  const before = text();
+  const full = { ...(await placeAt(path, context)), write: () => Promise.reject(new Error("no room")) };
+  await expect(saveText(full, "{}", { overwrite: true }, context)).rejects.toThrow("no room");
+  expect((await edit({ op: "undo" })).data.code).toBe("not_found");
+  expect(text()).toBe(before);
+});
+
+test("a problem that moves into a subgraph with its node is not a new one", async () => {
+  const { edit } = await withFile();
+  const broken = await edit({ op: "disconnect", target: "3.model" });
+  expect(broken.data.problems).toHaveLength(1);
+  const { data } = await edit({ op: "pack", nodes: ["3", "8"] });
+  expect([data.problems, data.earlier_problems]).toEqual([[], 1]);
 });

@@ -10,8 +10,7 @@ import { describeInputs } from "../describe/inputs.ts";
 import { type Loaded, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { Inputs } from "../runs/inputs.ts";
-import { readFrom } from "./edit.ts";
-import { placeAt, taken } from "./place.ts";
+import { placeAt, readFrom, taken } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
 
@@ -51,7 +50,7 @@ export async function cloneWorkflow(request: CloneRequest, context: Context): Pr
   // Saving over the source must not throw its layout away unasked.
   const format = request.format ?? (place.onServer ? "ui" : read === undefined ? "api" : opened.file.format);
   if (place.onServer && format === "api")
-    throw new Refusal("uncoded", 'The editor cannot open API format from the server. Use format "ui".');
+    throw new Refusal("unsupported", 'The editor cannot open API format from the server. Use format "ui".');
 
   const inputs = new Inputs(context);
   const prepare = async () => {
@@ -69,7 +68,7 @@ export async function cloneWorkflow(request: CloneRequest, context: Context): Pr
       Object.keys(overrides).length ? ADDED_CLASSES : [],
     );
     const faults = result.problems.map(({ message }) => `- ${message}`);
-    if (faults.length) throw new Refusal("uncoded", `Nothing was saved.\n${listSome(faults, 10, "\n")}`);
+    if (faults.length) throw new Refusal("invalid_argument", `Nothing was saved.\n${listSome(faults, 10, "\n")}`);
     return { ...result, json: savedJson(result.document, result.catalogue, opened.file, format) };
   };
   let result = await prepare();

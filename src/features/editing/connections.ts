@@ -1,10 +1,9 @@
-// `list_connections`: a line for each node with what feeds it, or everything about one node.
+// A workflow's nodes with their ports and links, a page at a time.
 
-import { lines, listSome, type PageRequest, pageOf, quote } from "../../base/text.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import { type PageRequest, pageOf } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
 import { type NodeWiring, wiringOf } from "../../workflow/edit/connections.ts";
 import { findNode } from "../../workflow/edit/names.ts";
-import { listPorts, plain } from "../../workflow/edit/ports.ts";
 import { View } from "../../workflow/view.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
@@ -12,40 +11,21 @@ import { openWorkflow } from "../library/open.ts";
 export interface ConnectionsRequest extends PageRequest {
   workflow_ref: string;
   node?: string;
-  layout?: boolean;
+}
+
+export interface Connections {
+  ref: string;
+  /** How many nodes the workflow has, those in subgraphs included. */
+  total: number;
+  nodes: NodeWiring[];
+  /** The id of the node that was asked for. `nodes` then holds it, and whatever is inside it. */
+  chosen?: string;
+  more?: string;
 }
 
 const USUAL_NODES = 60;
 
-function heading({ id, class: type, title, roles = [], mode, group, pos, size }: NodeWiring, layout?: boolean): string {
-  const tags = [...roles, ...(mode ? [mode] : [])];
-  const place = layout && `at ${pos} size ${size}${group === undefined ? "" : ` in ${quote(group, 40)}`}`;
-  return [id, plain(type), title && quote(title, 40), tags.length && `[${tags.join(", ")}]`, place]
-    .filter(Boolean)
-    .join(" ");
-}
-
-function inBrief(node: NodeWiring, layout?: boolean): string {
-  const inputs = node.inputs.flatMap(({ name, type, from, required, widget }) => {
-    if (from) return `${plain(name)}←${from}`;
-    return widget ? [] : `${plain(name)} (${plain(type)}, ${required ? "UNLINKED" : "free"})`;
-  });
-  const sides = [listSome(inputs, 20), node.outputs.length && `gives ${listPorts(node.outputs)}`];
-  return [heading(node, layout), sides.filter(Boolean).join("; ")].filter(Boolean).join(": ");
-}
-
-function inFull(node: NodeWiring): string {
-  const inputs = node.inputs.map(({ name, type, from, required, widget, value }) => {
-    const state = from ? `← ${from}` : widget ? `= ${quote(value, 200)}` : required ? "UNLINKED" : "free";
-    return `  in ${plain(name)} (${plain(type)}) ${state}`;
-  });
-  const outputs = node.outputs.map(
-    ({ name, type, to }) => `  out ${plain(name)} (${plain(type)}) → ${listSome(to) || "nothing"}`,
-  );
-  return lines(heading(node, true), listSome([...inputs, ...outputs], 80, "\n"));
-}
-
-export async function listConnections(request: ConnectionsRequest, context: Context): Promise<Reply> {
+export async function listConnections(request: ConnectionsRequest, context: Context): Promise<Connections> {
   const opened = await openWorkflow(request.workflow_ref, context);
   return withLoaded(
     opened,
@@ -59,12 +39,7 @@ export async function listConnections(request: ConnectionsRequest, context: Cont
         request,
         USUAL_NODES,
       );
-      const nodes = items.map((item) => item.describe());
-      const rows = nodes.map((node) => (node.id === chosen ? inFull(node) : inBrief(node, request.layout)));
-      return {
-        text: lines(...rows, more) || "There are no nodes.",
-        data: { workflow_ref: opened.ref, total: all.length, nodes },
-      };
+      return { ref: opened.ref, total: all.length, nodes: items.map((item) => item.describe()), chosen, more };
     },
     () => false,
   );

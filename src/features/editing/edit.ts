@@ -1,21 +1,23 @@
-// From a reference and operations to an edited workflow in its place, and the reply that says what changed.
+// From a reference and operations to an edited workflow in its place.
 
 import { Refusal } from "../../base/errors.ts";
-import { clip, lines, listSome, nearest } from "../../base/text.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import { nearest } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
 import { UnknownClass } from "../../workflow/edit/add.ts";
+import type { EditChange } from "../../workflow/edit/changes.ts";
 import { applyOperations, classesFor, type Operation } from "../../workflow/edit/index.ts";
 import { newProblems } from "../../workflow/edit/new-problems.ts";
 import { needsEditorFormat } from "../../workflow/edit/operations.ts";
+import type { Problem } from "../../workflow/problem.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
-import { type Place, placeAt } from "./place.ts";
+import { type Place, placeAt, readFrom } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
-import { undoLast } from "./undo.ts";
+import { inTurn } from "./turns.ts";
 
 export interface EditRequest {
   workflow_ref: string;
@@ -23,22 +25,23 @@ export interface EditRequest {
   overwrite?: boolean;
 }
 
-const SHOWN_CHANGES = 25;
-
-/** Models send several edits of one workflow at once. Each then starts from what the one before left. */
-const queues = new Map<string, Promise<unknown>>();
-
-export function editWorkflow(request: EditRequest, operations: Operation[], context: Context): Promise<Reply> {
-  const ref = request.workflow_ref;
-  const isUndo = operations.every(({ op }) => op === "undo");
-  const work = (): Promise<Reply> =>
-    isUndo ? undo(request, operations.length, context) : edit(request, operations, context);
-  const turn = (queues.get(ref) ?? Promise.resolve()).then(work, work);
-  queues.set(ref, turn);
-  return turn.finally(() => queues.get(ref) === turn && queues.delete(ref));
+export interface Edited {
+  /** Where the result is. */
+  ref: string;
+  isCopy: boolean;
+  changes: EditChange[];
+  /** What an open editor did not keep as it was sent. */
+  notKept: string[];
+  /** Why a run would now be refused, apart from the `earlierProblems` that it had before. */
+  newProblems: Problem[];
+  earlierProblems: number;
 }
 
-/** Undefined for an edit that the source takes itself. */
+export function editWorkflow(request: EditRequest, operations: Operation[], context: Context): Promise<Edited> {
+  return inTurn(request.workflow_ref, () => edit(request, operations, context));
+}
+
+/** Where the result is written; undefined for a workflow in an open editor, which takes the edit itself. */
 async function destination(
   opened: Opened,
   { save_as, overwrite }: EditRequest,
@@ -47,23 +50,17 @@ async function destination(
   if (save_as) return placeAt(save_as, context);
   if (opened.live) return undefined;
   const copy = 'save_as, such as "mine.json" or "server:mine"';
-  if (opened.text === undefined) throw new Refusal("uncoded", `${opened.ref} cannot be changed itself. Pass ${copy}.`);
+  if (opened.text === undefined)
+    throw new Refusal("unsupported", `${opened.ref} cannot be changed itself. Pass ${copy}.`);
   const place = await placeAt(opened.ref, context).catch((error: unknown) => {
-    throw error instanceof Refusal ? new Refusal("uncoded", `${error.message} Or edit a copy with ${copy}.`) : error;
+    throw error instanceof Refusal ? new Refusal(error.code, `${error.message} Or edit a copy with ${copy}.`) : error;
   });
   if (place.onServer && !overwrite)
-    throw new Refusal("uncoded", `Pass overwrite: true to change ${opened.ref} itself, or ${copy}.`);
+    throw new Refusal("already_exists", `Pass overwrite: true to change ${opened.ref} itself, or ${copy}.`);
   return place;
 }
 
-/** What was read from the place, if that is where the workflow came from. */
-export async function readFrom(place: Place, { ref, text }: Opened, context: Context): Promise<string | undefined> {
-  if (text === undefined || ref === place.ref) return text;
-  const own = await placeAt(ref, context).catch(() => undefined);
-  return own?.key === place.key ? text : undefined;
-}
-
-async function edit(request: EditRequest, operations: Operation[], context: Context): Promise<Reply> {
+async function edit(request: EditRequest, operations: Operation[], context: Context): Promise<Edited> {
   context.signal.throwIfAborted();
   const opened = await openWorkflow(request.workflow_ref, context);
   const place = await destination(opened, request, context);
@@ -72,23 +69,24 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
   const lost = format === "api" && operations.flatMap(needsEditorFormat)[0];
   if (lost) {
     throw new Refusal(
-      "uncoded",
+      "unsupported",
       `${opened.ref} is in API format, which cannot hold ${lost}. Make an editor copy with comfyui_save_workflow and format: "ui", and edit that.`,
     );
   }
   const apply = async ({ document: before, catalogue }: { document: Document; catalogue: Catalogue }) => {
     const edited = await applyOperations(before, catalogue, operations);
-    return { ...edited, before, catalogue, faults: await newProblems(before, edited.document, catalogue) };
+    return { ...edited, before, catalogue, problems: await newProblems(before, edited.document, catalogue) };
   };
   const result = await withLoaded(
     opened,
     context,
     apply,
-    ({ faults }) => faults.added.length > 0,
+    ({ problems }) => problems.added.length > 0,
     classesFor(operations),
   ).catch((error: unknown) => suggestClass(error, context));
   const { document, catalogue, changes } = result;
-  let { faults } = result;
+  let { problems } = result;
+  let notKept: string[] = [];
 
   context.signal.throwIfAborted();
   if (place) {
@@ -98,48 +96,21 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
     await saveText(place, read === undefined ? freshText(json) : textLike(read, json), { overwrite, read }, context);
   } else if (opened.live) {
     const shown = await opened.live.replace(document);
-    changes.unshift(...shown.differences);
-    if (shown.differences.length) faults = await newProblems(result.before, shown.document, catalogue);
+    notKept = shown.differences;
+    if (notKept.length) problems = await newProblems(result.before, shown.document, catalogue);
   }
-  const ref = place?.ref ?? opened.ref;
   return {
-    text: lines(
-      `${request.save_as ? "Saved" : "Edited"} ${ref}`,
-      listSome(
-        changes.map((line) => clip(line, 600)),
-        SHOWN_CHANGES,
-        "\n",
-      ),
-      faults.added.length &&
-        `A run would now fail:\n${listSome(
-          faults.added.map(({ message }) => `- ${message}`),
-          6,
-          "\n",
-        )}`,
-      faults.earlier && `Faults from before this edit: ${faults.earlier}; comfyui_get_workflow lists them.`,
-    ),
-    data: {
-      workflow_ref: ref,
-      changes,
-      problems: faults.added.map(({ message }) => message),
-      earlier_problems: faults.earlier,
-    },
+    ref: place?.ref ?? opened.ref,
+    isCopy: Boolean(request.save_as),
+    changes,
+    notKept,
+    newProblems: problems.added,
+    earlierProblems: problems.earlier,
   };
 }
 
 async function suggestClass(error: unknown, { comfy }: Context): Promise<never> {
   if (!(error instanceof UnknownClass)) throw error;
   const guesses = nearest(error.type, (await comfy.catalogue.all()).keys(), 4);
-  throw new Refusal("uncoded", `${error.message} Nearest: ${guesses.join(", ")}.`);
-}
-
-async function undo(request: EditRequest, steps: number, context: Context): Promise<Reply> {
-  if (request.save_as || steps > 1)
-    throw new Refusal("uncoded", "undo takes back one call, in place. Send it alone, without save_as.");
-  const opened = await openWorkflow(request.workflow_ref, context);
-  if (opened.live) await opened.live.undo();
-  else if (opened.text === undefined)
-    throw new Refusal("uncoded", `${opened.ref} is never changed, so there is nothing to undo.`);
-  else await undoLast(await placeAt(opened.ref, context), context);
-  return { text: `Undid the last edit of ${opened.ref}`, data: { workflow_ref: opened.ref, undone: true } };
+  throw new Refusal("not_found", `${error.message} Nearest: ${guesses.join(", ")}.`);
 }

@@ -18,7 +18,7 @@ function promptOf(document: Document, catalogue: Catalogue, source: WorkflowFile
   if (source.format === "ui") {
     if (missingTypes.length === 0) return prompt;
     throw new Refusal(
-      "uncoded",
+      "unsupported",
       `API format would lose the values of nodes that are not installed: ${listSome(missingTypes.map((type) => quote(type)))}. Pass format: "ui", or install them.`,
     );
   }

@@ -3,8 +3,8 @@
 import { Refusal } from "../../base/errors.ts";
 import { splitBom } from "../../base/text-file.ts";
 import type { Context } from "../../services/context.ts";
+import { replaceUndoably, withHistory } from "./history.ts";
 import { type Place, taken } from "./place.ts";
-import { replaceUndoably, withHistory } from "./undo.ts";
 
 /** `read` is what the text was made from, if it came from this very place. Nothing else is then replaced. */
 export function saveText(
@@ -18,7 +18,7 @@ export function saveText(
     const [bom, now] = splitBom(old ?? "");
     if (read !== undefined && now !== read) {
       throw new Refusal(
-        "uncoded",
+        "conflict",
         `${place.ref} changed while it was being edited, so nothing was written. Look at it again, then repeat the edit.`,
       );
     }

@@ -1,9 +1,11 @@
 // What the editing tools share.
 import * as z from "zod";
-import type { EditRequest } from "../../features/editing/edit.ts";
+import { editWorkflow } from "../../features/editing/edit.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import type { Operation } from "../../workflow/edit/operations.ts";
 import { workflowRef } from "../arguments.ts";
+import type { Arguments } from "../tool.ts";
+import { wordEdited } from "../wording/edits.ts";
 
 /** Listed as text, though models often give an id as a number. */
 export const nodeName = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().min(1));
@@ -14,14 +16,11 @@ export const editArguments = {
   overwrite: z.boolean().optional(),
 };
 
-export async function runEdit(request: EditRequest, operations: Operation[], context: Context): Promise<Reply> {
-  return (await import("../../features/editing/edit.ts")).editWorkflow(request, operations, context);
-}
-
 /** The handler of a tool that is one operation, whose fields are the tool's other arguments. */
 export function shortFormOf(op: Operation["op"]) {
-  return (
-    { workflow_ref, save_as, overwrite, ...fields }: EditRequest & Omit<Operation, "op">,
+  return async (
+    { workflow_ref, save_as, overwrite, ...fields }: Arguments<typeof editArguments> & Omit<Operation, "op">,
     context: Context,
-  ): Promise<Reply> => runEdit({ workflow_ref, save_as, overwrite }, [{ op, ...fields }], context);
+  ): Promise<Reply> =>
+    wordEdited(await editWorkflow({ workflow_ref, save_as, overwrite }, [{ op, ...fields }], context));
 }

@@ -1,9 +1,13 @@
 import * as z from "zod";
+import { Refusal } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
+import { editWorkflow } from "../../features/editing/edit.ts";
+import { undoEdit } from "../../features/editing/undo.ts";
 import { EDGES, FIELDS, MODES, type OperationName } from "../../workflow/edit/operations.ts";
 import { map } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
-import { editArguments, nodeName, runEdit } from "./arguments.ts";
+import { editedSchema, undoneSchema, wordEdited, wordUndone } from "../wording/edits.ts";
+import { editArguments, nodeName } from "./arguments.ts";
 
 const MAX_OPERATIONS = 500;
 const pair = z.array(z.number().min(-1e7).max(1e7)).min(2).max(2);
@@ -56,5 +60,12 @@ promote target (an input in a subgraph)
 undo (alone)`,
   effect: "changes",
   input: { ...editArguments, operations: z.array(z.preprocess(withoutNulls, operation)).min(1).max(MAX_OPERATIONS) },
-  run: ({ operations, ...request }, context) => runEdit(request, operations, context),
+  output: z.union([editedSchema, undoneSchema]),
+  async run({ operations, ...request }, context) {
+    if (operations.some(({ op }) => op !== "undo")) return wordEdited(await editWorkflow(request, operations, context));
+    if (request.save_as || operations.length > 1) {
+      throw new Refusal("invalid_argument", "undo takes back one call, in place. Send it alone, without save_as.");
+    }
+    return wordUndone(await undoEdit(request.workflow_ref, context));
+  },
 });

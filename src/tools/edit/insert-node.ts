@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { map } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import { editedSchema } from "../wording/edits.ts";
 import { editArguments, nodeName, shortFormOf } from "./arguments.ts";
 
 export default defineTool({
@@ -15,5 +16,6 @@ export default defineTool({
     target: nodeName.optional(),
     title: z.string().optional(),
   },
+  output: editedSchema,
   run: shortFormOf("insert"),
 });

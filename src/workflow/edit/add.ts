@@ -51,7 +51,7 @@ export function add(editor: Editor, operation: Operation): void {
     place(board, node);
     editor.unplaced.set(String(node.id), node.pos);
   }
-  editor.changes.push(`Added ${editor.describe({ board, node })}`);
+  editor.changes.push({ kind: "added", node: editor.label({ board, node }) });
 }
 
 /** A node that was added with no place goes beside what later operations linked it to, unless they moved it. */

@@ -3,29 +3,27 @@ import { Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import { typesFit } from "../nodes/ports.ts";
 import type { Board, Outlet, Wire } from "./board.ts";
+import type { LinkEnds } from "./changes.ts";
 import type { Editor, End } from "./editor.ts";
 import { addInput, outputFor, portFor } from "./expose.ts";
 import { downstreamOf } from "./flow.ts";
 import type { Operation } from "./operations.ts";
 import {
+  endsOf,
   inletsOf,
   listPorts,
   type NamedInlet,
   type NamedOutlet,
   namedPorts,
-  outletAt,
   outletsOf,
   portName,
+  sameName,
   wireName,
 } from "./ports.ts";
 
 export interface Pair {
   from: NamedOutlet;
   to: NamedInlet;
-}
-
-export function sameName(a: { name?: string }, b: { name?: string }): boolean {
-  return String(a.name).toLowerCase() === String(b.name).toLowerCase();
 }
 
 /** The links that the caller can only have meant: no port is in two of them. */
@@ -62,11 +60,10 @@ export function choosePairs(source: End, target: End): Pair[] {
   throw new Refusal("ambiguous", `Several links fit. Name the ports of one: ${listSome(choices)}.`);
 }
 
-/** Links two ports, through the walls of any subgraphs between them. Gives the line for the reply. */
-export function join(editor: Editor, source: Board, target: Board, { from, to }: Pair): string {
-  const line = `${portName(source, from)} → ${portName(target, to)}`;
+/** Links two ports, through the walls of any subgraphs between them. */
+export function join(editor: Editor, source: Board, target: Board, { from, to }: Pair): LinkEnds {
   const old = target.wireAt(to);
-  const replaced = old ? ` (was ${portName(target, outletAt(target, old.from))})` : "";
+  const link = { from: portName(source, from), to: portName(target, to), was: old && endsOf(target, old).from };
   let [board, outlet]: [Board, Outlet] = [source, from];
   while (board.path.some((id, depth) => id !== target.path[depth])) {
     const outer = editor.at(board.path);
@@ -76,7 +73,7 @@ export function join(editor: Editor, source: Board, target: Board, { from, to }:
   if (downstreamOf(board, user).has(outlet.node)) {
     throw new Refusal(
       "invalid_argument",
-      `${line} would make a cycle, since ${board.idOf(user)} already leads to ${board.idOf(outlet.node)}. Take a source that comes before it.`,
+      `${link.from} → ${link.to} would make a cycle, since ${board.idOf(user)} already leads to ${board.idOf(outlet.node)}. Take a source that comes before it.`,
     );
   }
   while (board !== target) {
@@ -92,14 +89,14 @@ export function join(editor: Editor, source: Board, target: Board, { from, to }:
     [board, outlet] = [inner, inside];
   }
   target.link(outlet, to);
-  return line + replaced;
+  return link;
 }
 
 export function connect(editor: Editor, operation: Operation): void {
   if (!operation.source || !operation.target) throw new Refusal("invalid_argument", "It needs a source and a target.");
   const [source, target] = [editor.end(operation.source), editor.end(operation.target)];
-  const lines = choosePairs(source, target).map((pair) => join(editor, source.board, target.board, pair));
-  editor.changes.push(`Linked ${lines.join(", ")}`);
+  const links = choosePairs(source, target).map((pair) => join(editor, source.board, target.board, pair));
+  editor.changes.push({ kind: "linked", links });
 }
 
 export function wiresFrom(end: End): Wire[] {
@@ -119,11 +116,11 @@ export function disconnect(editor: Editor, operation: Operation): void {
   const leaving = source && new Set(wiresFrom(source));
   const wires = target ? wiresInto(target).filter((wire) => leaving?.has(wire) ?? true) : [...(leaving ?? [])];
   const { board, node } = end;
-  const names = (list: Wire[]): string => listSome(list.map((wire) => wireName(board, wire)));
   if (wires.length === 0) {
-    const present = names(target ? board.into(node) : board.outOf(node)) || "none";
+    const present =
+      listSome((target ? board.into(node) : board.outOf(node)).map((wire) => wireName(board, wire))) || "none";
     throw new Refusal("not_found", `There is no such link. Those on that side of ${board.idOf(node)}: ${present}.`);
   }
-  editor.changes.push(`Unlinked ${names(wires)}`);
+  editor.changes.push({ kind: "unlinked", links: wires.map((wire) => endsOf(board, wire)) });
   for (const wire of wires) board.cut(wire);
 }

@@ -7,6 +7,7 @@ import { ownGraph } from "../instances.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { View } from "../view.ts";
 import { Board } from "./board.ts";
+import type { EditChange, NodeLabel } from "./changes.ts";
 import { Ids } from "./ids.ts";
 import { carryValues } from "./instance-values.ts";
 import { findNode, findPort } from "./names.ts";
@@ -21,11 +22,15 @@ export interface End extends Placed {
   port?: string;
 }
 
+/** `12:7 "KSampler"` */
+export function describeNode({ id, title }: NodeLabel): string {
+  return title === undefined ? id : `${id} ${quote(title, 40)}`;
+}
+
 export class Editor {
   view: View;
   ids: Ids;
-  /** What has been done, a short line each. */
-  readonly changes: string[] = [];
+  readonly changes: EditChange[] = [];
   readonly aliases = new Map<string, string>();
   /** By id, the nodes that were added without a place, and where they stand for now. */
   readonly unplaced = new Map<string, GraphNode["pos"]>();
@@ -81,9 +86,8 @@ export class Editor {
     this.aliases.set(name, String(node.id));
   }
 
-  /** `12:7 "KSampler"` */
-  describe({ board, node }: Placed): string {
-    return board.isBoundary(node) ? board.idOf(node) : `${board.idOf(node)} ${quote(this.view.title(node), 40)}`;
+  label({ board, node }: Placed): NodeLabel {
+    return { id: board.idOf(node), title: board.isBoundary(node) ? undefined : this.view.title(node) };
   }
 
   /** Saves the open boards, which must not be used afterwards. */

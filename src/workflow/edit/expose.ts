@@ -3,7 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { GraphNode } from "../document.ts";
 import type { Board, Inlet, Outlet } from "./board.ts";
-import type { Editor } from "./editor.ts";
+import { describeNode, type Editor } from "./editor.ts";
 import type { Operation } from "./operations.ts";
 import { inletsOf, listPorts, type NamedOutlet, namedPorts, outletAt, portName } from "./ports.ts";
 
@@ -57,7 +57,10 @@ export function promote(editor: Editor, { target, title }: Operation): void {
   const end = editor.end(target);
   const { board, node } = end;
   if (board.path.length === 0 || board.isBoundary(node)) {
-    throw new Refusal("invalid_argument", `${editor.describe(end)} is not inside a subgraph. Pack it into one first.`);
+    throw new Refusal(
+      "invalid_argument",
+      `${describeNode(editor.label(end))} is not inside a subgraph. Pack it into one first.`,
+    );
   }
   const inlets = namedPorts(end, inletsOf(board, node), "input");
   const [inlet] = inlets;
@@ -71,5 +74,5 @@ export function promote(editor: Editor, { target, title }: Operation): void {
   const outer = editor.at(board.path);
   const { inside, outside } = addInput(board, outer.node, inlet, title);
   board.link(inside, inlet);
-  editor.changes.push(`Promoted ${portName(board, inlet)} to ${portName(outer.board, outside)}`);
+  editor.changes.push({ kind: "promoted", input: portName(board, inlet), to: portName(outer.board, outside) });
 }

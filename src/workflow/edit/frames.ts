@@ -1,13 +1,12 @@
 // Groups: the frames that are drawn around nodes.
 import { Refusal } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
 import type { Group } from "../document.ts";
 import { boxOf, frameBox, framing, overlap } from "../layout/boxes.ts";
 import { coloursOf } from "./colours.ts";
 import type { Editor } from "./editor.ts";
 import type { Operation } from "./operations.ts";
 import { extentOf, settleNear } from "./place.ts";
-import { findFrame, listIds, nodesIn, type Selection, select } from "./select.ts";
+import { findFrame, idsOf, nodesIn, type Selection, select } from "./select.ts";
 
 /** A frame holds whatever lies in it, so where it would take in other nodes, its own move to a free place. */
 function drawAround(editor: Editor, selection: Selection, frame: Group): void {
@@ -18,7 +17,7 @@ function drawAround(editor: Editor, selection: Selection, frame: Group): void {
   const box = frameBox(frame);
   if (!board.graph.nodes.some((node) => !members.has(node) && overlap(box, boxOf(node)))) return;
   settleNear({ board, nodes, frames: [frame, ...frames] }, box);
-  editor.changes.push(`Moved ${listIds(selection)} clear of the other nodes`);
+  editor.changes.push({ kind: "moved_clear", nodes: idsOf(selection) });
 }
 
 /** Makes a frame around nodes, or changes the title, colour or nodes of the one that `group` names. */
@@ -40,14 +39,12 @@ export function group(editor: Editor, operation: Operation): void {
   if (selection) drawAround(editor, selection, frame);
   const { board } = (known ?? selection) as Pick<Selection, "board">;
   if (!known) board.graph.groups = [...(board.graph.groups ?? []), frame];
-  editor.changes.push(
-    `Group ${quote(frame.title, 40)} holds ${listIds({ board, nodes: nodesIn(board, frame) }) || "nothing"}`,
-  );
+  editor.changes.push({ kind: "grouped", title: frame.title, nodes: idsOf({ board, nodes: nodesIn(board, frame) }) });
 }
 
 export function ungroup(editor: Editor, { group: name }: Operation): void {
   if (name === undefined) throw new Refusal("invalid_argument", "It needs the group's title.");
   const { board, frame } = findFrame(editor, name);
   board.graph.groups = board.graph.groups?.filter((other) => other !== frame);
-  editor.changes.push(`Removed the group ${quote(frame.title, 40)} and kept its nodes`);
+  editor.changes.push({ kind: "ungrouped", title: frame.title });
 }

@@ -14,14 +14,14 @@ import { EDGES, type Operation } from "./operations.ts";
 import { extentOf, obstacles, shift } from "./place.ts";
 import { dropBends } from "./reroutes.ts";
 import { requireSameWork, workOf } from "./same-work.ts";
-import { hasSelection, listIds, type Selection, select } from "./select.ts";
+import { hasSelection, idsOf, type Selection, select } from "./select.ts";
 
 function noteOverlaps(editor: Editor, { board, nodes }: Selection): void {
   const moved = nodes.slice(0, 100).map((node) => ({ node, box: boxOf(node) }));
   const covered = board.graph.nodes.filter((node) =>
     moved.some((own) => own.node !== node && overlap(own.box, boxOf(node))),
   );
-  if (covered.length) editor.changes.push(`Overlapped now: ${listIds({ board, nodes: covered })}`);
+  if (covered.length) editor.changes.push({ kind: "overlapped", nodes: idsOf({ board, nodes: covered }) });
 }
 
 export function move(editor: Editor, operation: Operation): void {
@@ -33,7 +33,7 @@ export function move(editor: Editor, operation: Operation): void {
   const corner = extentOf(selection);
   if (selection.frames.length === 0) corner.y += TITLE_HEIGHT;
   shift(selection, pos ? offset(corner, { x, y }) : { x, y });
-  editor.changes.push(`Moved ${listIds(selection)} ${pos ? "to" : "by"} ${x}, ${y}`);
+  editor.changes.push({ kind: "moved", nodes: idsOf(selection), relative: !pos, x, y });
   noteOverlaps(editor, selection);
 }
 
@@ -58,7 +58,7 @@ export function align(editor: Editor, operation: Operation): void {
     moveNode(node, offset(boxOf(node), ALIGNMENTS[edge](boxOf(node), all, previous)));
     previous = boxOf(node);
   }
-  editor.changes.push(`Aligned ${listIds(selection)}: ${edge}`);
+  editor.changes.push({ kind: "aligned", nodes: idsOf(selection), edge });
   noteOverlaps(editor, selection);
 }
 
@@ -83,8 +83,8 @@ export function arrange(editor: Editor, operation: Operation): void {
     board.graph,
     new Set(nodes.flatMap((node) => [...board.into(node), ...board.outOf(node)]).map(({ id }) => id)),
   );
-  const count = nodes.filter((node) => !board.isBoundary(node)).length;
-  editor.changes.push(`Arranged ${count} nodes${frames.length ? ` and ${frames.length} groups` : ""}`);
+  const nodeCount = nodes.filter((node) => !board.isBoundary(node)).length;
+  editor.changes.push({ kind: "arranged", nodeCount, groupCount: frames.length });
   editor.commit();
   if (before) requireSameWork(view, before, (id) => id, "Use Everywhere depends on groups that overlap here.");
 }

@@ -4,6 +4,7 @@ import type { Catalogue } from "../catalogue.ts";
 import type { Document } from "../document.ts";
 import { ADDED_CLASSES } from "../parameters/index.ts";
 import { add, placeAdded } from "./add.ts";
+import type { EditChange } from "./changes.ts";
 import { connect, disconnect } from "./connect.ts";
 import { Editor } from "./editor.ts";
 import { promote } from "./expose.ts";
@@ -14,16 +15,10 @@ import { FIELDS, type Operation, type OperationName } from "./operations.ts";
 import { remove } from "./remove.ts";
 import { hasSelection } from "./select.ts";
 import { set } from "./set.ts";
-import { unpack } from "./unwrap.ts";
-import { pack } from "./wrap.ts";
+import { unwrapSubgraph } from "./unwrap.ts";
+import { wrapNodes } from "./wrap.ts";
 
 export type { Operation };
-
-export interface Edited {
-  document: Document;
-  /** What was done, a short line each. */
-  changes: string[];
-}
 
 function undo(): never {
   throw new Refusal(
@@ -35,7 +30,7 @@ function undo(): never {
 const HANDLERS: Record<OperationName, (editor: Editor, operation: Operation) => void | Promise<void>> = {
   ...{ set, add, insert, remove, connect, disconnect },
   ...{ move, group, ungroup, arrange, align },
-  ...{ pack, unpack, promote, undo },
+  ...{ pack: wrapNodes, unpack: unwrapSubgraph, promote, undo },
 };
 
 function checkFields({ op, ...fields }: Operation): void {
@@ -60,7 +55,7 @@ export async function applyOperations(
   document: Document,
   catalogue: Catalogue,
   operations: Operation[],
-): Promise<Edited> {
+): Promise<{ document: Document; changes: EditChange[] }> {
   const editor = new Editor(document, catalogue);
   for (const [index, operation] of operations.entries()) {
     try {

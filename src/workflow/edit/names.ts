@@ -83,11 +83,11 @@ export function findNode(view: View, name: string, aliases?: Aliases): Found {
 export function findPort(view: View, name: string, aliases?: Aliases): { path: string[]; port?: string } {
   const dots = Array.from(name.slice(0, 200).matchAll(/\./g), ({ index }) => index);
   for (const dot of /^[\d:]+\./.test(name) ? [...dots, name.length] : [name.length, ...dots]) {
-    const [nodeName, port] = [name.slice(0, dot), name.slice(dot + 1) || undefined];
-    const [, instance, side = ""] = /^(.+):(inputs|outputs)$/.exec(nodeName) ?? [];
+    const [describeNode, port] = [name.slice(0, dot), name.slice(dot + 1) || undefined];
+    const [, instance, side = ""] = /^(.+):(inputs|outputs)$/.exec(describeNode) ?? [];
     if (instance) return { path: [...findNode(view, instance, aliases).path, String(BOUNDARY_NAMES.get(side))], port };
-    const found = candidates(view, nodeName, aliases);
-    if (found.length) return { path: only(view, nodeName, found).path, port };
+    const found = candidates(view, describeNode, aliases);
+    if (found.length) return { path: only(view, describeNode, found).path, port };
   }
   return only(view, name, []);
 }

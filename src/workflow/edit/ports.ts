@@ -8,6 +8,7 @@ import { inputPorts, MATCH_TYPE, outputPorts, type Port, slotType } from "../nod
 import { quirkOf } from "../nodes/quirks.ts";
 import { declaredInputs } from "../validate/declared.ts";
 import type { Board, Inlet, Outlet, Wire } from "./board.ts";
+import type { LinkEnds } from "./changes.ts";
 import type { End } from "./editor.ts";
 
 export type NamedOutlet = Outlet & Port;
@@ -15,6 +16,10 @@ export interface NamedInlet extends Inlet, Port {
   required?: boolean;
   /** The class declares it, with the node's present choices. */
   known?: boolean;
+}
+
+export function sameName(a: { name?: string }, b: { name?: string }): boolean {
+  return String(a.name).toLowerCase() === String(b.name).toLowerCase();
 }
 
 /** A node whose type follows its links, such as a switch, takes what its template allows. */
@@ -91,7 +96,7 @@ export function plain(name: unknown): string {
   return typeof name === "string" && /^[\w.*,-]{1,60}$/.test(name) ? name : quote(name, 40);
 }
 
-export function listPorts(ports: Port[]): string {
+export function listPorts(ports: Pick<Port, "name" | "type">[]): string {
   return (
     listSome(
       ports.map(({ name, type }) => plain(name) + (name === type ? "" : ` (${plain(type)})`)),
@@ -107,8 +112,13 @@ export function portName(board: Board, port: NamedOutlet | Pick<Inlet, "node" | 
   return `${board.idOf(port.node)}.${twins ? port.slot : plain(port.name)}`;
 }
 
-export function wireName(board: Board, { from, node, input }: Wire): string {
-  return `${portName(board, outletAt(board, from))} → ${portName(board, { node, name: input.name })}`;
+export function endsOf(board: Board, { from, node, input }: Wire): LinkEnds {
+  return { from: portName(board, outletAt(board, from)), to: portName(board, { node, name: input.name }) };
+}
+
+export function wireName(board: Board, wire: Wire): string {
+  const { from, to } = endsOf(board, wire);
+  return `${from} → ${to}`;
 }
 
 /** The ports that the caller's name means: by name, label, number or type. All of them if there is no name. */

@@ -4,7 +4,7 @@ import { listSome, quote } from "../../base/text.ts";
 import type { GraphNode, Group } from "../document.ts";
 import { encloses, frameBox, frameHolds } from "../layout/boxes.ts";
 import type { Board } from "./board.ts";
-import type { Editor } from "./editor.ts";
+import { describeNode, type Editor } from "./editor.ts";
 import { allScopes } from "./names.ts";
 import type { Operation } from "./operations.ts";
 
@@ -64,7 +64,10 @@ export function select(editor: Editor, operation: Operation): Selection {
   const [{ board }] = placed as [(typeof placed)[number]];
   const stranger = placed.find((other) => other.board !== board);
   if (stranger)
-    throw new Refusal("invalid_argument", `${editor.describe(stranger)} is in another graph than the other nodes.`);
+    throw new Refusal(
+      "invalid_argument",
+      `${describeNode(editor.label(stranger))} is in another graph than the other nodes.`,
+    );
   const nodes = new Set(placed.map(({ node }) => node));
   const named = operation.group === undefined ? undefined : frameBox(findFrame(editor, operation.group).frame);
   const frames = (board.graph.groups ?? []).filter((frame) => {
@@ -75,6 +78,6 @@ export function select(editor: Editor, operation: Operation): Selection {
   return { board, nodes: [...nodes], frames };
 }
 
-export function listIds({ board, nodes }: Omit<Selection, "frames">): string {
-  return listSome(nodes.map((node) => board.idOf(node)));
+export function idsOf({ board, nodes }: Omit<Selection, "frames">): string[] {
+  return nodes.map((node) => board.idOf(node));
 }

@@ -1,13 +1,13 @@
 // The `set` operation: a node's values, and all else that it has apart from links.
 import { Refusal } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { listSome, quote } from "../../base/text.ts";
+import { quote } from "../../base/text.ts";
 import { type GraphNode, MODE } from "../document.ts";
 import { applyOverrides } from "../parameters/index.ts";
 import { coloursOf } from "./colours.ts";
 import type { Editor, Placed } from "./editor.ts";
 import { FIELDS, type Operation } from "./operations.ts";
-import { inletsOf, namedPorts, outletsOf, plain } from "./ports.ts";
+import { inletsOf, namedPorts, outletsOf } from "./ports.ts";
 import { hasSelection, selectedPaths } from "./select.ts";
 import { setValues } from "./values.ts";
 
@@ -51,10 +51,8 @@ async function setParameters(editor: Editor, overrides: JsonObject): Promise<voi
   });
   if (problems.length) throw new Refusal("invalid_argument", problems.map(({ message }) => message).join("\n"));
   editor.adopt(document);
-  const lines = applied.map(
-    ({ key, value, targets }) => `${plain(key)}: ${quote(value, 40)} (${listSome(targets, 3)})`,
-  );
-  editor.changes.push(...lines, ...notes.map(({ message }) => message));
+  for (const override of applied) editor.changes.push({ kind: "override", ...override });
+  for (const note of notes) editor.changes.push({ kind: "note", note });
 }
 
 export async function set(editor: Editor, operation: Operation): Promise<void> {
@@ -75,6 +73,6 @@ export async function set(editor: Editor, operation: Operation): Promise<void> {
   for (const placed of paths.map((path) => editor.at(path))) {
     for (const key of keys) SETTERS[key]?.(placed.node, operation[key] as never, placed);
   }
-  const done = keys.map((key) => `${key} ${quote(operation[key], 60)}`);
-  editor.changes.push(`${listSome(paths.map((path) => path.join(":")))}: ${done.join(", ")}`);
+  const fields = Object.fromEntries(keys.map((key) => [key, operation[key]]));
+  editor.changes.push({ kind: "fields", nodes: paths.map((path) => path.join(":")), fields });
 }

@@ -10,12 +10,12 @@ import { unwrap } from "../validate/values.ts";
 import { isGroup, type View } from "../view.ts";
 import { writeAt } from "../widgets.ts";
 import { Board } from "./board.ts";
-import type { Editor, Placed } from "./editor.ts";
+import { describeNode, type Editor, type Placed } from "./editor.ts";
 import type { Operation } from "./operations.ts";
 import { settleNear } from "./place.ts";
 import { inletAt, outletAt } from "./ports.ts";
 import { changedWork, type Renaming, requireSameWork, workOf } from "./same-work.ts";
-import { listIds } from "./select.ts";
+import { idsOf } from "./select.ts";
 
 /** Gives the inner widgets the values that the instance showed for them. */
 function handDown({ board, node: instance }: Placed, inner: Board): void {
@@ -50,14 +50,14 @@ function restoreValues(view: View, before: Compiled, renamed: Renaming): void {
   }
 }
 
-export function unpack(editor: Editor, { node: name }: Operation): void {
+export function unwrapSubgraph(editor: Editor, { node: name }: Operation): void {
   const { view } = editor;
   if (!name) throw new Refusal("invalid_argument", "It needs the node to unpack.");
   const before = workOf(view);
   const placed = editor.at(editor.pathOf(name));
   const { board, node: instance } = placed;
   const shared = view.contents(instance);
-  if (!shared) throw new Refusal("invalid_argument", `${editor.describe(placed)} is not a subgraph.`);
+  if (!shared) throw new Refusal("invalid_argument", `${describeNode(editor.label(placed))} is not a subgraph.`);
   const { nodes, groups = [], links, inputs, outputs } = shared;
   const copy: Subgraph = structuredClone({ id: "", nodes, groups, links, inputs, outputs });
   const inner = new Board(view, copy, [...board.path, String(instance.id)], editor.ids);
@@ -70,7 +70,7 @@ export function unpack(editor: Editor, { node: name }: Operation): void {
   }));
   const leaving = board.outOf(instance).map((wire) => ({ slot: wire.from.slot, to: inletAt(board, wire) }));
   const entering = new Map(board.into(instance).map(({ input, from }) => [input.name, from]));
-  const described = editor.describe(placed);
+  const label = editor.label(placed);
   board.remove(instance);
 
   // Ids stay unless another instance goes on using them.
@@ -96,7 +96,7 @@ export function unpack(editor: Editor, { node: name }: Operation): void {
   const frames = (copy.groups ?? []).map((frame) => ({ ...frame, id: editor.ids.nextFrame() }));
   if (frames.length) board.graph.groups = [...(board.graph.groups ?? []), ...frames];
   settleNear({ board, nodes: copy.nodes, frames }, boxOf(instance));
-  editor.changes.push(`Unpacked ${described} into ${listIds({ board, nodes: copy.nodes })}`);
+  editor.changes.push({ kind: "unwrapped", subgraph: label, nodes: idsOf({ board, nodes: copy.nodes }) });
   editor.commit();
   view.prune([instance.type]);
 

@@ -1,5 +1,4 @@
 // Setting widgets by name, at the place that decides what runs.
-import { isDeepStrictEqual } from "node:util";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { listSome, nearest, quote } from "../../base/text.ts";
@@ -14,7 +13,7 @@ import { boundsFault, isModelFile, mediaKindOf } from "../validate/values.ts";
 import type { View } from "../view.ts";
 import { controlAddress, getAt, writeAt } from "../widgets.ts";
 import type { Editor } from "./editor.ts";
-import { inletsOf, plain, wireName } from "./ports.ts";
+import { endsOf, inletsOf, plain } from "./ports.ts";
 
 /** A dynamic combo comes before the inputs that its choice brings. */
 export function inOrder(values: JsonObject): [string, unknown][] {
@@ -92,7 +91,7 @@ function dropOldBranch(editor: Editor, path: string[], combo: string): void {
   for (const slot of members) {
     if (inlets.find(({ name }) => name === slot.name)?.known) continue;
     const wire = board.wireAt({ node, name: slot.name });
-    if (wire) editor.changes.push(`Lost ${wireName(board, wire)}`);
+    if (wire) editor.changes.push({ kind: "lost", links: [endsOf(board, wire)] });
     board.dropInput(node, slot);
   }
   editor.commit();
@@ -101,10 +100,9 @@ function dropOldBranch(editor: Editor, path: string[], combo: string): void {
 export function setValues(editor: Editor, path: string[], values: JsonObject): void {
   const { view } = editor;
   const write = (address: WidgetAddress, value: unknown): void => {
-    const old = getAt(view, address);
+    const from = getAt(view, address);
     writeAt(view, address, value);
-    const change = isDeepStrictEqual(old, value) ? "already" : `${quote(old, 40)} →`;
-    editor.changes.push(`${address.path.join(":")}.${plain(address.widget)}: ${change} ${quote(value, 40)}`);
+    editor.changes.push({ kind: "widget", node: address.path.join(":"), widget: address.widget, from, to: value });
   };
   for (const [name, given] of inOrder(values)) {
     const { node } = nodeAt(view, path);

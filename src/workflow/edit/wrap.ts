@@ -9,7 +9,7 @@ import type { Operation } from "./operations.ts";
 import { extentOf, settleNear } from "./place.ts";
 import { inletAt, outletAt } from "./ports.ts";
 import { requireSameWork, workOf } from "./same-work.ts";
-import { listIds, select } from "./select.ts";
+import { idsOf, select } from "./select.ts";
 
 function emptySubgraph(name: string): Subgraph {
   const state = { lastGroupId: 0, lastNodeId: 0, lastLinkId: 0, lastRerouteId: 0 };
@@ -17,12 +17,12 @@ function emptySubgraph(name: string): Subgraph {
   return { id: crypto.randomUUID(), version: 1, state, revision: 0, config: {}, name, ...parts };
 }
 
-export function pack(editor: Editor, operation: Operation): void {
+export function wrapNodes(editor: Editor, operation: Operation): void {
   const { view } = editor;
   const before = workOf(view);
   const selection = select(editor, operation);
   const { board, nodes, frames } = selection;
-  const [members, extent, packed] = [new Set(nodes), extentOf(selection), listIds(selection)];
+  const [members, extent, wrapped] = [new Set(nodes), extentOf(selection), idsOf(selection)];
   const wires = board.wires
     .filter(({ from, node }) => members.has(from.node) || members.has(node))
     .map((wire: Wire) => ({ from: outletAt(board, wire.from), to: inletAt(board, wire) }));
@@ -64,7 +64,7 @@ export function pack(editor: Editor, operation: Operation): void {
   instance.size = fittingSize(view, instance);
   settleNear({ board: placed.board, nodes: [instance], frames: [] }, around(nodes.map(boxOf)), nodes);
   editor.alias(operation.as, instance);
-  editor.changes.push(`Packed ${packed} into ${editor.describe(placed)}`);
+  editor.changes.push({ kind: "wrapped", nodes: wrapped, subgraph: editor.label(placed) });
 
   const prefix = board.path.map((id) => `${id}:`).join("");
   const ids = new Set(nodes.map(({ id }) => String(id)));

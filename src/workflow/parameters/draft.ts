@@ -6,8 +6,8 @@ import type { Random } from "../draws.ts";
 import { nodeAt } from "../instances.ts";
 import { View } from "../view.ts";
 import { controlAddress, writeAt } from "../widgets.ts";
+import { addNode } from "./add-node.ts";
 import type { Splice } from "./plan.ts";
-import { splice } from "./splice.ts";
 import { Wiring } from "./wiring.ts";
 
 export class Draft {
@@ -40,7 +40,7 @@ export class Draft {
   }
 
   splice(addition: Splice): void {
-    splice(this.view, addition);
+    addNode(this.view, addition);
     this.#wiring = undefined;
   }
 

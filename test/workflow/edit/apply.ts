@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { describeChange } from "../../../src/tools/wording/edits.ts";
 import { applyOperations } from "../../../src/workflow/edit/index.ts";
 import { catalogue, promptOf } from "./fixtures.ts";
 import { linkFaults } from "./invariants.ts";
@@ -10,7 +11,7 @@ export async function edit(start, ...operations) {
   expect(start).toEqual(copy);
   expect(linkFaults(document)).toEqual([]);
   const prompt = promptOf(document);
-  return { document, prompt, said: changes.join("\n"), inputs: (id) => prompt[id].inputs };
+  return { document, prompt, said: changes.map(describeChange).join("\n"), inputs: (id) => prompt[id].inputs };
 }
 
 export const refusal = (start, ...operations) =>
