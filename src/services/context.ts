@@ -22,8 +22,8 @@ export interface Services {
   detachesWork: boolean;
   /** Where to ask when the client cannot. */
   consentChannel(): Promise<{
-    approveOnCanvas(plan: string, subject: string, context: Context): Promise<Approval | "waiting">;
-    withdrawPlan(subject: string, context: Context): Promise<Approval>;
+    ask(plan: string, subject: string, context: Context): Promise<Approval | "waiting">;
+    withdraw(subject: string, context: Context): Promise<Approval>;
   }>;
   /** Registers work for when the process ends. */
   onClose(work: () => unknown): void;

@@ -81,18 +81,21 @@ export const REFERENCE_KINDS: ReferenceKinds = {
 };
 
 /** What a worker can be told to do. Each key is its kind's `name`. */
-export const WORK_KINDS: WorkKinds = {};
+export const WORK_KINDS: WorkKinds = {
+  download: () => import("./work/download.ts"),
+};
 
 /** What has an id that can be waited for and cancelled. */
 export const ID_KINDS = {
   run: async () => (await import("./ids/runs.ts")).runs,
   task: async () => (await import("./work/tasks.ts")).tasks,
+  question: async () => (await import("./ids/questions.ts")).questions,
 } satisfies Record<string, () => Promise<IdKind>>;
 
 /** Where the person is asked for consent, in the order tried. */
 export const CONSENT_CHANNELS: (() => Promise<{ channel: ConsentChannel }>)[] = [
   () => import("../services/consent/client.ts"),
-  () => import("../features/canvas/ask.ts"),
+  () => import("../features/canvas/consent.ts"),
 ];
 
 /** What MCP clients can list and read besides the tools. */

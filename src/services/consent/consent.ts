@@ -32,7 +32,7 @@ export function installBar({ settings }: Context): string | undefined {
 /** Returns who agreed, or refuses with the plan and the way to agree to it. */
 export async function requireConsent(context: Context, plan: Plan, confirm?: string): Promise<"person" | "token"> {
   const subject = sha256(stringifyJson(plan.subject));
-  const { approveOnCanvas, withdrawPlan } = await context.consentChannel();
+  const { ask: approveOnCanvas, withdraw: withdrawPlan } = await context.consentChannel();
   if (confirm && !plan.tokenBarred && (await redeem(context, confirm, subject))) {
     // The person's own word on the canvas outweighs the token.
     const said = await withdrawPlan(subject, context);

@@ -84,12 +84,21 @@ export async function runTask<Input, Facts>(
   });
   if (!isStarter) return followTask(id, context, seconds);
 
-  return watch(id, context, seconds).catch(async (error: unknown) => {
-    // The caller took the request back before learning the id. A client that only went away did not.
-    const isUnwanted = context.signal.aborted && !context.hasLeft?.() && !(await state.read(JOINS, id));
-    if (isUnwanted) await stopTask(id, { ...context, signal: new AbortController().signal });
+  // The caller took the request back before learning the id. That stops the work, unless another waits for it.
+  async function takeBack(): Promise<void> {
+    if (!(await state.read(JOINS, id))) await stopTask(id, { ...context, signal: new AbortController().signal });
+  }
+  let isWaiting = true;
+  // A command that closes in mid-wait was given Ctrl-C.
+  if (context.oneShot) context.onClose(() => isWaiting && takeBack());
+  try {
+    return await watch(id, context, seconds);
+  } catch (error) {
+    if (context.signal.aborted && !context.hasLeft?.()) await takeBack();
     throw error;
-  });
+  } finally {
+    isWaiting = false;
+  }
 }
 
 /** The task's record, when it has ended or `timeout` seconds have passed. */

@@ -1,7 +1,19 @@
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
+import { planModel } from "../../features/models/download/index.ts";
 import { defineTool } from "../tool.ts";
+import { describeDryRun, pathOf, RESUMABLE } from "../wording/download.ts";
+import download from "../work/download.ts";
+import { startWork, unfinishedTask } from "../work/tasks.ts";
 import { follow, followArguments } from "./following.ts";
+
+const file = {
+  url: z.string(),
+  folder: z.string(),
+  filename: z.string(),
+  size: z.number().optional(),
+  sha256: z.string().optional(),
+};
 
 export default defineTool({
   description:
@@ -16,10 +28,34 @@ export default defineTool({
     dry_run: z.boolean().optional(),
     ...followArguments,
   },
-  async run({ url, ...args }, context) {
-    const followed = await follow("download_model", args, context);
+  output: z.union([
+    z.object({
+      id: z.string(),
+      state: z.enum(["installed", "present"]),
+      ...file,
+      path: z.string().optional(),
+      checked: z.enum(["sha256", "format", "size", "name"]),
+      resumedAt: z.number().optional(),
+    }),
+    z.object({
+      state: z.literal("planned"),
+      ...file,
+      by: z.enum(["present", "disk", "manager", "hand"]),
+      free: z.number().optional(),
+    }),
+    unfinishedTask,
+  ]),
+  async run({ url, folder, filename, sha256, dry_run, ...following }, context) {
+    const followed = await follow("download_model", following, context);
     if (followed) return followed;
-    if (!url) throw new Refusal("uncoded", "Give the url of a model, or the id of a download.");
-    return (await import("../../features/models/download/index.ts")).downloadModel({ url, ...args }, context);
+    if (!url) throw new Refusal("invalid_argument", "Give the url of a model, or the id of a download.");
+    const input = { url, folder, filename, sha256 };
+    const planned = await planModel(input, context);
+    const { by } = planned.download.way;
+    if (dry_run)
+      return { text: describeDryRun(planned), data: { ...planned.file, state: "planned", by, free: planned.free } };
+    const title = `${pathOf(planned.file)} from ${planned.file.url} for ${context.comfy.server.url}`;
+    const ifCancelled = by === "manager" ? "ComfyUI-Manager cannot be stopped, and goes on." : RESUMABLE;
+    return startWork(download, { title, input, ifCancelled }, context, following.timeout);
   },
 });

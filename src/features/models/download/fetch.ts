@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
-import { formatBytes, quote } from "../../../base/text.ts";
-import { ifFound } from "../../../services/comfy/http.ts";
+import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { baseName } from "../../../services/hubs/hub.ts";
 import { modelFinder } from "../../needs/models.ts";
@@ -15,8 +14,10 @@ import { bytesFetched, hashOfFile, transfer } from "./transfer.ts";
 
 export interface Fetched {
   state: "installed" | "present";
-  /** What was checked, in words. */
-  detail: string;
+  /** The strongest check that it passed. */
+  checked: "sha256" | "format" | "size" | "name";
+  /** How much an earlier try had fetched, and this one kept. */
+  resumedAt?: number;
   path?: string;
   size?: number;
   sha256?: string;
@@ -34,7 +35,7 @@ async function requireListed(download: Download, path: string, context: Context)
     download.remote.format.name === "GGUF"
       ? "ComfyUI needs the pack ComfyUI-GGUF, and a restart, to read that format"
       : "It may not read that folder, or that format from it";
-  throw new Refusal("uncoded", `The file is at ${path}, but the server does not list it. ${cause}.`);
+  throw new Refusal("failed", `The file is at ${path}, but the server does not list it. ${cause}.`);
 }
 
 /** A file of that name is never replaced, and never passed off as the one asked for. */
@@ -43,7 +44,7 @@ async function keep(download: Download, path: string | undefined, context: Conte
   const size = path ? (await stat(path)).size : await sizeOnServer(download, context);
   const isOther = (): Refusal =>
     new Refusal(
-      "uncoded",
+      "already_exists",
       `${quote(`${folder}/${name}`, 200)} exists and is another file. It is kept; give another filename.`,
     );
   if (remote.exact && size !== undefined && size !== remote.size) throw isOther();
@@ -52,13 +53,12 @@ async function keep(download: Download, path: string | undefined, context: Conte
     if ((await hashOfFile(path, context.signal)) !== remote.sha256) throw isOther();
   }
   if (path) await requireListed(download, path, context);
-  const compared = path && remote.sha256 ? "same SHA-256" : remote.exact && size ? "same size" : "same name";
-  return { state: "present", detail: compared, path, size };
+  const checked = path && remote.sha256 ? "sha256" : remote.exact && size ? "size" : "name";
+  return { state: "present", checked, path, size };
 }
 
 async function sizeOnServer({ folder, name }: Download, { comfy }: Context): Promise<number | undefined> {
-  const route = `/api/experiment/models/${encodeURIComponent(folder)}`;
-  const files = (await ifFound(comfy.http.json<{ name: string; size?: number }[]>(route))) ?? [];
+  const files = (await comfy.files.modelsWithSizes(folder)) ?? [];
   const same = files.filter((file) => baseName(file.name) === baseName(name));
   return (same.find((file) => file.name.replaceAll("\\", "/") === name) ?? same[0])?.size;
 }
@@ -69,11 +69,9 @@ async function toDisk(download: Download, context: Context): Promise<Fetched> {
   const work = async (): Promise<Fetched> => {
     if (await ifPresent(stat(path))) return keep(download, path, context);
     checkRoom((remote.size ?? 0) - (await bytesFetched(path, remote)), (await volumeOf(path)).free, path);
-    const { resumedAt, ...done } = await transfer(remote, path, context);
+    const done = await transfer(remote, path, context);
     await requireListed(download, path, context);
-    const checked = remote.sha256 ? "SHA-256 verified" : "no hash is published, format checked";
-    const resumed = resumedAt ? `, resumed at ${formatBytes(resumedAt)}` : "";
-    return { state: "installed", detail: `${formatBytes(done.size)}, ${checked}${resumed}`, path, ...done };
+    return { state: "installed", checked: remote.sha256 ? "sha256" : "format", path, ...done };
   };
   const busy = `Another call is downloading ${path}. Wait for that one.`;
   return context.state.locked(`download-${sha256(path).slice(0, 16)}`, work, { busy });
@@ -87,18 +85,18 @@ async function byManager(download: Download, way: Way & { by: "manager" }, conte
   if (!(await becomesListed(download, context))) {
     const cause = /Invalid model install/.test(complaint ?? "") ? "It fetches only models on its own list." : complaint;
     throw new Refusal(
-      "uncoded",
+      "failed",
       `ComfyUI-Manager did not install it. ${cause ?? "comfyui_logs may say why."} ${byHand(download, remote.url.href)}`,
     );
   }
   const size = await sizeOnServer(download, context);
   if (size !== undefined && remote.exact && size !== remote.size) {
     throw new Refusal(
-      "uncoded",
+      "failed",
       `ComfyUI-Manager saved ${size} bytes of ${remote.size}: a cut file, or an error page where a token is needed. Delete it on the server. ${byHand(download, remote.url.href)}`,
     );
   }
-  return { state: "installed", detail: "by ComfyUI-Manager, so its hash is not checked", size };
+  return { state: "installed", checked: size !== undefined && remote.exact ? "size" : "name", size };
 }
 
 export function fetchModel(download: Download, context: Context): Promise<Fetched> {
@@ -111,6 +109,6 @@ export function fetchModel(download: Download, context: Context): Promise<Fetche
     case "manager":
       return byManager(download, way, context);
     case "hand":
-      throw new Refusal("uncoded", `Nothing was downloaded: ${way.why}. ${byHand(download, remote.url.href)}`);
+      throw new Refusal("unavailable", `Nothing was downloaded: ${way.why}. ${byHand(download, remote.url.href)}`);
   }
 }

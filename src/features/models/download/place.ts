@@ -2,11 +2,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, stat, statfs, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../../../base/async.ts";
 import { codeOf, Refusal, unlessRefused } from "../../../base/errors.ts";
 import type { Settings } from "../../../base/settings.ts";
 import { formatBytes, quote } from "../../../base/text.ts";
-import { ifFound } from "../../../services/comfy/http.ts";
 import { folderNamed } from "../../../services/comfy/model-folders.ts";
 import type { Context } from "../../../services/context.ts";
 import { safeFileName } from "../../../services/workspace.ts";
@@ -15,7 +14,7 @@ import { findRoot } from "../../install/locate.ts";
 /** A disk with no room at all breaks ComfyUI's own saving. */
 const SPARE_BYTES = 200_000_000;
 /** A shared or mounted folder shows a change a moment late. */
-const LISTING_DELAYS_MS = [0, 50, 400, 1200];
+const LISTING = { everyMs: 150, timeoutMs: 1650 };
 
 /** A model as the server names it. */
 export interface Place {
@@ -37,7 +36,7 @@ export function placeOf(given: Place, folders: string[], unlisted = false): Plac
     .filter(Boolean);
   if (/^[\\/]/.test(given.name) || parts.length < 2 || parts.some((part) => part !== safeFileName(part))) {
     throw new Refusal(
-      "uncoded",
+      "invalid_argument",
       `${quote(`${given.folder}/${given.name}`, 160)} is not a place for a model. Give a model folder, such as loras, and a plain file name.`,
     );
   }
@@ -48,11 +47,10 @@ export function placeOf(given: Place, folders: string[], unlisted = false): Plac
 
 /** The folders of this machine that the server may read as `folder`, the likeliest first. */
 export async function candidateFolders(folder: string, context: Context): Promise<[string, ...string[]]> {
-  const { COMFYUI_MODELS_DIR: chosen } = context.settings;
+  const chosen = context.comfy.server.install.modelsDir;
   if (chosen) return [join(chosen, folder)];
   const root = await findRoot(context);
-  const all = await ifFound(context.comfy.http.json<{ name: string; folders: string[] }[]>("/api/experiment/models"));
-  const paths = all?.find(({ name }) => name === folder)?.folders ?? [];
+  const paths = await context.comfy.files.modelPaths(folder);
   const here = paths.filter((path) => isAbsolute(path) && existsSync(dirname(path)));
   // ComfyUI lists older names first, such as `unet`, and also reads what training nodes save under `output`.
   const usual = here.filter((path) => basename(path) === folder && basename(dirname(path)) !== "output");
@@ -61,11 +59,7 @@ export async function candidateFolders(folder: string, context: Context): Promis
 }
 
 export async function eventually(check: () => Promise<boolean>, signal: AbortSignal): Promise<boolean> {
-  for (const delay of LISTING_DELAYS_MS) {
-    await sleep(delay, undefined, { signal });
-    if (await check()) return true;
-  }
-  return false;
+  return (await poll(check, { ...LISTING, signal })) ?? false;
 }
 
 /** Proves with an empty file that the server reads a folder, before gigabytes go there. */
@@ -93,8 +87,8 @@ export async function provenFolder(folder: string, context: Context): Promise<st
     }
   }
   throw new Refusal(
-    "uncoded",
-    `Nothing was downloaded: the server at ${context.comfy.http.url} ${faults.join(" and ")}. Set COMFYUI_MODELS_DIR to the models folder that it reads or, for another machine, run \`comfy-easel serve --http\` there.`,
+    "bad_setting",
+    `Nothing was downloaded: the server at ${context.comfy.server.url} ${faults.join(" and ")}. Set COMFYUI_MODELS_DIR to the models folder that it reads or, for another machine, run \`comfy-easel serve --http\` there.`,
   );
 }
 
@@ -108,7 +102,7 @@ export async function volumeOf(path: string): Promise<{ id: number; free: number
 export function checkRoom(bytes: number, free: number, path: string): void {
   if (bytes === 0 || bytes + SPARE_BYTES <= free) return;
   throw new Refusal(
-    "uncoded",
+    "limit_exceeded",
     `${formatBytes(bytes)} will not fit: the disk of ${path} has ${formatBytes(free)} free, and ${formatBytes(SPARE_BYTES)} stay spare. Make room, or set COMFYUI_MODELS_DIR.`,
   );
 }

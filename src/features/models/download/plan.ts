@@ -56,7 +56,7 @@ function nameFor({ filename }: Wanted, remote: Remote): string {
   if (!given) return filename + /\.\w+$/.exec(remote.name)?.[0];
   if (given === remote.format) return filename;
   throw new Refusal(
-    "uncoded",
+    "invalid_argument",
     `${quote(remote.name)} is a ${remote.format.name} file, and cannot be saved as ${quote(filename)}.`,
   );
 }
@@ -95,7 +95,7 @@ export async function planDownload(request: ModelRequest, context: Context, give
   const folder = request.folder ?? site.folders.find((known) => known === remote.folder);
   if (!folder)
     throw new Refusal(
-      "uncoded",
+      "invalid_argument",
       `Give the folder for ${quote(remote.name)}, such as checkpoints, diffusion_models, loras or vae.`,
     );
   const place = placeOf({ folder, name: nameFor(request, remote) }, site.folders, site.expectsFolders);

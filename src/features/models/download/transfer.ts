@@ -2,7 +2,7 @@
 import { createHash, type Hash } from "node:crypto";
 import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../../base/async.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
@@ -66,12 +66,16 @@ class Part {
   private writing: Promise<unknown> = Promise.resolve();
   private flushing: Promise<unknown> = Promise.resolve();
   private flushedAt = 0;
+  /** How much of an earlier try is still in it. */
+  resumedAt: number;
 
   constructor(
     private readonly file: FileHandle,
     public hash: Hash,
     public size: number,
-  ) {}
+  ) {
+    this.resumedAt = size;
+  }
 
   /** Returns while the chunk is still being written, so that the disk works during the next one's hashing. */
   async append(chunk: Uint8Array): Promise<void> {
@@ -95,7 +99,7 @@ class Part {
   async empty(): Promise<void> {
     await this.writing;
     await this.file.truncate(0);
-    [this.hash, this.size, this.flushedAt] = [createHash("sha256"), 0, 0];
+    [this.hash, this.size, this.flushedAt, this.resumedAt] = [createHash("sha256"), 0, 0, 0];
   }
 
   private async write(chunk: Uint8Array, at: number): Promise<void> {
@@ -110,12 +114,12 @@ function startOf(response: Response, remote: Remote, have: number): number {
   const start = response.status === 206 ? Number(/\d+/.exec(response.headers.get("content-range") ?? "")?.[0]) : 0;
   const size = wholeSize(response);
   if (response.headers.get("content-type")?.includes("text/html"))
-    throw new Refusal("uncoded", `${shown(remote.url)} now gives a web page. ${loginHint(remote)}`);
+    throw new Refusal("server_error", `${shown(remote.url)} now gives a web page. ${loginHint(remote)}`);
   const validator = response.headers.get("etag") ?? response.headers.get("last-modified") ?? undefined;
   const isOther = (remote.exact && size && size !== remote.size) || (!remote.sha256 && validator !== remote.validator);
-  if (isOther) throw new Refusal("uncoded", `${shown(remote.url)} changed during the download. Repeat the call.`);
+  if (isOther) throw new Refusal("conflict", `${shown(remote.url)} changed during the download. Repeat the call.`);
   if (start !== 0 && start !== have)
-    throw new Refusal("uncoded", `${remote.url.host} sent another part than the one asked for.`);
+    throw new Refusal("server_error", `${remote.url.host} sent another part than the one asked for.`);
   return start;
 }
 
@@ -135,7 +139,7 @@ async function fetchRest(remote: Remote, part: Part, { settings, signal }: Conte
       const { value } = await reader.read().catch(broken);
       if (!value) break;
       if (remote.exact && part.size + value.length > (remote.size ?? 0))
-        throw new Refusal("uncoded", `${remote.url.host} sent more than the file's size.`);
+        throw new Refusal("server_error", `${remote.url.host} sent more than the file's size.`);
       checkCeiling(part.size + value.length, settings);
       await part.append(value);
     }
@@ -156,11 +160,11 @@ async function fill(remote: Remote, part: Part, context: Context, { stallMs, ret
       const pause = retryMs[failures++];
       if (pause === undefined) {
         throw new Refusal(
-          "uncoded",
+          "unreachable",
           `The download from ${remote.url.host} broke off at ${formatBytes(part.size)} (${error.message}). Repeat the call to resume it.`,
         );
       }
-      await sleep(pause, undefined, { signal: context.signal });
+      await sleep(pause, context.signal);
     }
   }
 }
@@ -168,8 +172,8 @@ async function fill(remote: Remote, part: Part, context: Context, { stallMs, ret
 async function fetchPart(remote: Remote, path: string, name: string, context: Context, patience: Patience) {
   await using file = await open(path, (await ifPresent(stat(path))) ? "r+" : "wx+");
   context.progress({ message: `${name}: starting` });
-  const { hash, size: resumedAt } = await digest(file, context.signal);
-  const part = new Part(file, hash, resumedAt);
+  const { hash, size } = await digest(file, context.signal);
+  const part = new Part(file, hash, size);
   // Without its exact size, a part cannot be told from the whole.
   if (!remote.exact) await part.empty();
   const stopMeter = startMeter(name, () => part.size, remote.size, context.progress);
@@ -179,7 +183,7 @@ async function fetchPart(remote: Remote, path: string, name: string, context: Co
     stopMeter();
     await part.settle();
   }
-  return { size: part.size, sha256: part.hash.digest("hex"), resumedAt: remote.exact ? resumedAt : 0 };
+  return { size: part.size, sha256: part.hash.digest("hex"), resumedAt: part.resumedAt };
 }
 
 /** The caller holds the lock on `target`. What breaks off is kept to be resumed; what is wrong is deleted. */
@@ -202,10 +206,10 @@ export async function transfer(
       : await contentFault(path, remote.format);
   if (fault) {
     await rm(path);
-    throw new Refusal("uncoded", `The download of ${shown(remote.url)} was deleted, because ${fault}.`);
+    throw new Refusal("invalid_file", `The download of ${shown(remote.url)} was deleted, because ${fault}.`);
   }
   if (await ifPresent(stat(target)))
-    throw new Refusal("uncoded", `${target} appeared meanwhile and is kept. The download is ${path}.`);
+    throw new Refusal("already_exists", `${target} appeared meanwhile and is kept. The download is ${path}.`);
   await rename(path, target);
   return done;
 }

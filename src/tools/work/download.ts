@@ -1,0 +1,11 @@
+import { downloadModel } from "../../features/models/download/index.ts";
+import { describeDownloaded } from "../wording/download.ts";
+import { defineTask } from "./tasks.ts";
+
+export default defineTask({
+  name: "download",
+  tool: "download_model",
+  idArgument: "id",
+  perform: downloadModel,
+  word: (model) => ({ text: describeDownloaded(model), data: model }),
+});
