@@ -6,6 +6,7 @@ import { sha256 } from "../../src/base/hash.ts";
 import { progressOf } from "../../src/features/models/download/meter.ts";
 import { transfer } from "../../src/features/models/download/transfer.ts";
 import { findRemote } from "../../src/services/hubs/remote.ts";
+import { tasksUnderWay } from "../../src/services/work/records.ts";
 import { binary, easel } from "../support/easel.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -149,12 +150,13 @@ describe("a broken download", () => {
     expect(s.onDisk()).toEqual(["m.safetensors"]);
   });
 
-  test("resumes after its process is killed", async () => {
+  test("resumes after its worker is killed", async () => {
     const s = await site({ [PATH]: published(bytes, { holdAt: [120_000] }) });
     const child = Bun.spawn([binary(), "call", "download_model", JSON.stringify(ARGS)], { env: s.env });
     await until(() => partSize(s) === 120_000 || child.exitCode !== null);
-    child.kill("SIGKILL");
-    await child.exited;
+    const [{ pid }] = await tasksUnderWay(s.context.state);
+    process.kill(pid, "SIGKILL");
+    expect(await child.exited).toBe(1);
     expect((await s.call("download_model", ARGS)).text).toContain("SHA-256 verified, resumed at 120 kB");
     expect(s.hub.transfers().at(-1).range).toBe("bytes=120000-");
     expect(readFileSync(s.model("loras/m.safetensors"))).toEqual(bytes);

@@ -4,6 +4,7 @@ import { Refusal } from "../../base/errors.ts";
 import { formatBytes, quote } from "../../base/text.ts";
 import { Unreachable } from "../../services/comfy/http.ts";
 import type { Context } from "../../services/context.ts";
+import { describeCheck } from "../models/download/check.ts";
 import { fetchModel } from "../models/download/fetch.ts";
 import { canWriteModels, checkRoom, volumeOf } from "../models/download/place.ts";
 import { byHand, type Download, NO_WAY, planDownload, readSite, type Site } from "../models/download/plan.ts";
@@ -35,7 +36,7 @@ async function planOne(need: ModelNeed, item: Item, site: Site, context: Context
     item.detail = `${item.size ? formatBytes(item.size) : "size unknown"} from ${source}`;
     return download;
   } catch (error) {
-    const isByHand = error instanceof Unreachable && folder && !site.manager && !canWriteModels(context.settings);
+    const isByHand = error instanceof Unreachable && folder && !site.manager && !canWriteModels(context.comfy.server);
     return isByHand
       ? leave(`${NO_WAY}. ${byHand({ folder, name }, quote(url, 400))}`)
       : fail(item, error, context.signal);
@@ -79,8 +80,8 @@ export async function fetchModels({ downloads }: ModelPlan, context: Context): P
         fraction: total ? (before + fraction * size) / total : undefined,
       });
     try {
-      const { state, detail } = await fetchModel(download, { ...context, progress });
-      Object.assign(item, { state, detail });
+      const fetched = await fetchModel(download, { ...context, progress });
+      Object.assign(item, { state: fetched.state, detail: describeCheck(fetched) });
     } catch (error) {
       fail(item, error, context.signal);
     }

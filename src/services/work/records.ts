@@ -19,7 +19,7 @@ export type Ending =
 
 export interface TaskRecord {
   id: string;
-  /** Absent from the records of release 1.0, which hold a `reply` in place of an `ending`. */
+  /** Absent from the records of release 0.1.0, which hold a `reply` in place of an `ending`. */
   kind?: string;
   tool: string;
   idArgument?: string;

@@ -7,7 +7,7 @@ import { quote } from "../../base/text.ts";
 import { TOKEN_LIFE_MS } from "../consent/tokens.ts";
 import type { Context } from "../context.ts";
 import type { TaskKind } from "./kind.ts";
-import { CANCELS, forgetOldTasks, forgetTask, isRunning, JOINS, readTask, TASKS, type TaskRecord } from "./records.ts";
+import { CANCELS, forgetOldTasks, isRunning, JOINS, readTask, TASKS, type TaskRecord } from "./records.ts";
 import { startWorker } from "./worker.ts";
 
 const POLL_MS = 100;
@@ -59,7 +59,7 @@ export async function runTask<Input, Facts>(
   const isStarter = await state.locked(`${TASKS}-${id}`, async () => {
     const earlier = await readTask(state, id);
     if (isRunning(earlier) || (kind.isPlanning && isSlowPlan(earlier))) return false;
-    await forgetTask(state, id);
+    await Promise.all([CANCELS, JOINS].map((marks) => state.remove(marks, id)));
     const worker = await startWorker(context);
     const task: TaskRecord = {
       ...about,

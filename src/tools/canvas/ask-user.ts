@@ -23,7 +23,8 @@ export default defineTool({
       const { id, kind } = await resolveId(question_id.trim(), "question", context);
       return kind.wait(id, { timeout }, context);
     }
-    if (!text?.trim()) throw new Refusal("invalid_argument", "Give a question, or the question_id of one that is waiting.");
+    if (!text?.trim())
+      throw new Refusal("invalid_argument", "Give a question, or the question_id of one that is waiting.");
     if (choices?.length && yes_no) throw new Refusal("invalid_argument", "Give choices or yes_no, not both.");
     const offered = yes_no ? ["Yes", "No"] : choices?.length ? choices : undefined;
     return questions.wait(await poseQuestion({ text, choices: offered, tab }, context), { timeout }, context);

@@ -4,9 +4,9 @@ import { mkdir, rm, stat, statfs, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { poll } from "../../../base/async.ts";
 import { codeOf, Refusal, unlessRefused } from "../../../base/errors.ts";
-import type { Settings } from "../../../base/settings.ts";
 import { formatBytes, quote } from "../../../base/text.ts";
 import { folderNamed } from "../../../services/comfy/model-folders.ts";
+import type { Server } from "../../../services/comfy/server.ts";
 import type { Context } from "../../../services/context.ts";
 import { safeFileName } from "../../../services/workspace.ts";
 import { findRoot } from "../../install/locate.ts";
@@ -23,8 +23,8 @@ export interface Place {
   name: string;
 }
 
-export function canWriteModels(settings: Settings): boolean {
-  return Boolean(settings.COMFYUI_MODELS_DIR ?? settings.COMFYUI_ROOT);
+export function canWriteModels({ install }: Server): boolean {
+  return Boolean(install.modelsDir ?? install.root);
 }
 
 /** Takes `loras`, `lora` or `models/loras/style`. `unlisted` allows a folder that a pack is yet to add. */

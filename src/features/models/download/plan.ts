@@ -42,10 +42,10 @@ export interface Site {
   expectsFolders?: boolean;
 }
 
-export async function readSite({ comfy, settings }: Context): Promise<Site> {
+export async function readSite({ comfy }: Context): Promise<Site> {
   const [folders, manager] = await Promise.all([
     comfy.files.modelFolders(),
-    canWriteModels(settings) ? undefined : findManager(comfy.http),
+    canWriteModels(comfy.server) ? undefined : findManager(comfy.http),
   ]);
   return { folders, manager, listed: await manager?.listedModels() };
 }
@@ -79,7 +79,7 @@ function throughManager({ folder, name }: Place, remote: Remote, { manager, list
 async function wayFor(place: Place, remote: Remote, site: Site, context: Context): Promise<Way> {
   const listed = await context.comfy.files.models(place.folder);
   const isListed = listed?.some((name) => name.replaceAll("\\", "/") === place.name);
-  if (!canWriteModels(context.settings)) return isListed ? { by: "present" } : throughManager(place, remote, site);
+  if (!canWriteModels(context.comfy.server)) return isListed ? { by: "present" } : throughManager(place, remote, site);
 
   const files = (await candidateFolders(place.folder, context)).map((folder) => join(folder, place.name));
   for (const file of files) if (await ifPresent(stat(file))) return { by: "present", file };
