@@ -81,8 +81,9 @@ test("a skill is made from the Registry, cached, and rebuilt on refresh", async 
   expect(readFileSync(join(cache, "glow", "SKILL.md"), "utf8")).toContain("Shine");
 });
 
-test("an installed pack gets a skill offline; the user's own file is kept, and other folders need consent", async () => {
-  const { act, mock, workspace } = await withActions();
+test("an installed pack gets a skill offline; the user's own file is kept, and other folders need the person's consent", async () => {
+  let answer = "unreachable";
+  const { act, mock, workspace } = await withActions({ caller: { approve: async () => answer } });
   mock.nodes.add("Glow", { ...GLOW, python_module: "custom_nodes.glow" });
   writeFileSync(join(workspace, "SKILL.md"), "mine");
   const { data } = await act("generate_skill", { source: "https://github.com/acme/glow", install_in: "." });
@@ -91,8 +92,9 @@ test("an installed pack gets a skill offline; the user's own file is kept, and o
 
   const elsewhere = scratch();
   const request = { source: "glow", install_in: elsewhere };
-  const [, confirm] = /confirm: "(\w+)"/.exec((await act("generate_skill", request)).text);
+  expect((await act("generate_skill", request)).data.code).toBe("needs_consent");
   expect(readdirSync(elsewhere)).toEqual([]);
-  await act("generate_skill", { ...request, confirm });
+  answer = "yes";
+  await act("generate_skill", request);
   expect(existsSync(join(elsewhere, "SKILL.md"))).toBe(true);
 });

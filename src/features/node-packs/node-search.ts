@@ -1,9 +1,13 @@
-import { lines, matcher, type PageRequest, pageOf, quote } from "../../base/text.ts";
-import type { Context, Reply } from "../../services/context.ts";
-import { type Catalogue, type NodeDef, typeName } from "../../workflow/catalogue.ts";
-import { flagsOf, packOf } from "./node.ts";
+// Searching the installed node classes by words, types, category and node pack.
+import { matcher } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
+import { type Catalogue, type NodeDef, packFolderOf, typeName } from "../../workflow/catalogue.ts";
+import { type NodeClass, nodeClassOf } from "./node.ts";
 
-interface NodeQuery extends PageRequest {
+/** Stands for the node pack of ComfyUI's own nodes. */
+export const CORE = "core";
+
+export interface NodeQuery {
   query?: string;
   input_type?: string;
   output_type?: string;
@@ -11,42 +15,38 @@ interface NodeQuery extends PageRequest {
   pack?: string;
 }
 
+export interface FoundNode extends NodeClass {
+  /** The types that it takes by link alone. */
+  socketTypes: string[];
+  outputTypes: string[];
+}
+
 const WIDGET_TYPES = /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMICCOMBO_V3)$/;
 
-export async function searchNodes(query: NodeQuery, { comfy }: Context): Promise<Reply> {
+const nodePackOf = (definition: NodeDef): string => packFolderOf(definition) ?? CORE;
+
+/** The best match first. */
+export async function searchNodes(query: NodeQuery, { comfy }: Context): Promise<FoundNode[]> {
   const since = performance.now();
   let found = search(await comfy.catalogue.all(), query);
   if (!found.length) found = search(await comfy.catalogue.all({ since }), query);
-  const { items, more } = pageOf(found, query, 15);
-  return {
-    text: found.length
-      ? lines(
-          ...items.map(([name, definition]) => describe(name, definition)),
-          more,
-          "Pass node_class for one's inputs.",
-        )
-      : "No installed node matches. Try fewer words; if a pack should be there, comfyui_logs shows why it did not load.",
-    data: {
-      total: found.length,
-      nodes: items.map(([name, definition]) => ({
-        node_class: name,
-        category: definition.category,
-        pack: packOf(definition),
-      })),
-    },
-  };
+  return found.map(([name, definition]) => ({
+    ...nodeClassOf(name, definition),
+    socketTypes: [...new Set(inputTypes(definition))].filter((type) => !WIDGET_TYPES.test(type)),
+    outputTypes: outputTypes(definition),
+  }));
 }
 
 function search(catalogue: Catalogue, query: NodeQuery): [string, NodeDef][] {
   const words = query.query?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const [inCategory, inPack] = [matcher(query.category), matcher(query.pack)];
+  const [inCategory, inNodePack] = [matcher(query.category), matcher(query.pack)];
   const has = (types: string[], wanted?: string): boolean =>
     !wanted || types.some((type) => type.toUpperCase() === wanted.toUpperCase());
   const scored = [...catalogue]
     .filter(
       ([, node]) =>
         inCategory(node.category ?? "") &&
-        inPack(packOf(node)) &&
+        inNodePack(nodePackOf(node)) &&
         has(inputTypes(node), query.input_type) &&
         has(outputTypes(node), query.output_type),
     )
@@ -63,7 +63,7 @@ function search(catalogue: Catalogue, query: NodeQuery): [string, NodeDef][] {
 function match([name, node]: [string, NodeDef], words: string[]): { matched: number; score: number } {
   const fields: [text: string, weight: number][] = [
     [`${name} ${node.display_name ?? ""}`, 4],
-    [`${node.search_aliases?.join(" ") ?? ""} ${node.category ?? ""} ${packOf(node)}`, 3],
+    [`${node.search_aliases?.join(" ") ?? ""} ${node.category ?? ""} ${nodePackOf(node)}`, 3],
     [node.description ?? "", 2],
   ];
   const weights = words.flatMap(
@@ -81,15 +81,4 @@ function inputTypes({ input }: NodeDef): string[] {
 
 function outputTypes({ output = [] }: NodeDef): string[] {
   return output.flatMap((type) => typeName(type).split(","));
-}
-
-function describe(name: string, node: NodeDef): string {
-  const sockets = [...new Set(inputTypes(node))].filter((type) => !WIDGET_TYPES.test(type));
-  const about = [
-    node.display_name && node.display_name !== name && quote(node.display_name),
-    packOf(node) !== "core" && packOf(node),
-    ...flagsOf(node),
-  ];
-  const ports = `${sockets.join(",") || "()"} → ${outputTypes(node).join(",") || "()"}`;
-  return [`${name}: ${ports}`, ...about].filter(Boolean).join("; ");
 }

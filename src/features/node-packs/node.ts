@@ -1,8 +1,8 @@
-// One node class, in as few lines as hold what wiring it up needs.
-
+// One node class: what wiring it up needs.
 import { Refusal } from "../../base/errors.ts";
-import { lines, matcher, nearest, type PageRequest, pageOf, quote } from "../../base/text.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { nearest, quote } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
 import {
   choicesOf,
   type InputGroups,
@@ -11,119 +11,114 @@ import {
   packFolderOf,
   typeName,
 } from "../../workflow/catalogue.ts";
+import { DYNAMIC_COMBO } from "../../workflow/nodes/declared.ts";
 
-type ChoiceRequest = { query?: string } & PageRequest;
+export interface NodeClass {
+  name: string;
+  title?: string;
+  category?: string;
+  /** The node pack's folder. Unset for ComfyUI's own nodes. */
+  nodePack?: string;
+  isPaid: boolean;
+  isOutput: boolean;
+  isDeprecated: boolean;
+}
 
-type Branch = { key: string; inputs: InputGroups };
-
-interface InputSummary {
+export interface NodeInput {
   name: string;
   type: string;
   optional: boolean;
-  /** For a member of a dynamic combo: the choices that bring it in. */
-  when?: string;
-  facts: string[];
-  options_count?: number;
-  options_preview?: unknown[];
+  /** For a member of a dynamic combo: the choices that bring it in, outermost combo first. */
+  when?: { combo: string; choices: string[] }[];
+  choices?: unknown[];
+  default?: unknown;
+  min?: unknown;
+  max?: unknown;
+  linkOnly: boolean;
+  /** For an input that takes its type from its link. */
+  allowedTypes?: string;
+  /** For an input that grows a socket with each link: their type, and their first names. */
+  sockets?: { type: string; names: string[] };
+  tooltip?: string;
 }
 
-export function packOf(definition: NodeDef): string {
-  return packFolderOf(definition) ?? "core";
+export interface NodeDetails extends NodeClass {
+  description?: string;
+  inputs: NodeInput[];
+  outputs: { name: string; type: string }[];
 }
 
-export function flagsOf(definition: NodeDef): string[] {
-  return [
-    definition.api_node && "paid",
-    definition.output_node && "output node",
-    definition.deprecated && "deprecated",
-  ].filter((flag) => typeof flag === "string");
+type Branch = { key: string; inputs: InputGroups };
+type Template = { allowed_types?: string; input?: InputGroups; prefix?: string; names?: string[] };
+
+export function nodeClassOf(name: string, definition: NodeDef): NodeClass {
+  return {
+    name,
+    title: definition.display_name ?? undefined,
+    category: definition.category,
+    nodePack: packFolderOf(definition),
+    isPaid: Boolean(definition.api_node),
+    isOutput: Boolean(definition.output_node),
+    isDeprecated: Boolean(definition.deprecated),
+  };
 }
 
-export async function describeNode(name: string, request: ChoiceRequest, { comfy }: Context): Promise<Reply> {
+export async function inspectNode(name: string, { comfy }: Context): Promise<NodeDetails> {
   // Always fresh: people ask in order to see a file that they have just added.
   const definition = (await comfy.catalogue.of([name], { since: performance.now() })).get(name);
   if (!definition) {
     const guesses = nearest(name, (await comfy.catalogue.all()).keys(), 5).join(", ");
     throw new Refusal(
-      "uncoded",
+      "not_found",
       `No node class ${quote(name)} is installed. Nearest: ${guesses}. If its pack is there, comfyui_logs shows why it did not load.`,
     );
   }
-  const inputs = summarise(definition.input, request);
-  const outputs = (definition.output ?? []).map((type, index) => ({
-    name: definition.output_name?.[index] ?? typeName(type),
-    type: typeName(type),
-  }));
-  const about = [
-    quote(definition.display_name ?? name),
-    definition.category,
-    `pack ${packOf(definition)}`,
-    ...flagsOf(definition),
-  ];
   return {
-    text: lines(
-      `${name} (${about.join(", ")})`,
-      definition.description && `Its author says: ${quote(definition.description, 400)}`,
-      inputs.length ? "Inputs (? is optional):" : "No inputs.",
-      ...inputs.slice(0, 80).map(describeInput),
-      inputs.length > 80 && `${inputs.length - 80} more inputs.`,
-      `Outputs: ${outputs.map(({ name, type }, index) => `${index} ${name === type ? type : `${name}: ${type}`}`).join(", ") || "none"}`,
-    ),
-    data: { node_class: name, category: definition.category, pack: packOf(definition), inputs, outputs },
+    ...nodeClassOf(name, definition),
+    description: definition.description,
+    inputs: inputsOf(definition.input),
+    outputs: (definition.output ?? []).map((type, index) => ({
+      name: definition.output_name?.[index] ?? typeName(type),
+      type: typeName(type),
+    })),
   };
 }
 
-function describeInput({ name, type, optional, when, facts }: InputSummary): string {
-  return `- ${name}${optional ? "?" : ""}: ${[type, ...facts].join(", ")}${when ? ` (when ${when})` : ""}`;
-}
-
-function summarise({ required = {}, optional = {} }: InputGroups, request: ChoiceRequest, prefix = ""): InputSummary[] {
+function inputsOf({ required = {}, optional = {} }: InputGroups, prefix = ""): NodeInput[] {
   return Object.entries({ ...required, ...optional }).flatMap(([key, spec]) => {
     const name = prefix + key;
-    const branches = spec[0] === "COMFY_DYNAMICCOMBO_V3" ? (spec[1]?.options as Branch[]) : undefined;
+    const branches = spec[0] === DYNAMIC_COMBO ? (spec[1]?.options as Branch[]) : undefined;
     const choices = branches?.map((branch) => branch.key) ?? choicesOf(spec);
-    const own = {
-      name,
-      type: choices ? "COMBO" : typeName(spec[0]),
-      optional: key in optional,
-      facts: factsOf(spec),
-    };
-    return [choices ? withChoices(own, choices, request) : own, ...membersOf(name, branches ?? [], request)];
+    const type = choices ? "COMBO" : typeName(spec[0]);
+    return [{ name, type, optional: key in optional, choices, ...optionsOf(spec) }, ...membersOf(name, branches ?? [])];
   });
 }
 
 /** Most choices of a dynamic combo bring the same members, which are then listed once. */
-function membersOf(combo: string, branches: Branch[], request: ChoiceRequest): InputSummary[] {
-  const all = branches.flatMap(({ key, inputs }) =>
-    summarise(inputs, request, `${combo}.`).map((member) => ({ key, member })),
-  );
-  return [...Map.groupBy(all, ({ member }) => describeInput(member)).values()].flatMap((alike) => {
-    const keys = alike.length < branches.length && `${combo}=${alike.map(({ key }) => quote(key)).join("|")}`;
-    return alike.slice(0, 1).map(({ member }) => ({ ...member, when: [keys, member.when].filter(Boolean).join(", ") }));
+function membersOf(combo: string, branches: Branch[]): NodeInput[] {
+  const members = new Map<string, { member: NodeInput; choices: string[] }>();
+  for (const { key, inputs } of branches) {
+    for (const member of inputsOf(inputs, `${combo}.`)) {
+      const likeness = stringifyJson(member);
+      members.set(likeness, { member, choices: [...(members.get(likeness)?.choices ?? []), key] });
+    }
+  }
+  return [...members.values()].map(({ member, choices }) => {
+    const own = choices.length < branches.length ? [{ combo, choices }] : [];
+    return { ...member, when: [...own, ...(member.when ?? [])] };
   });
 }
 
-function factsOf([, options = {}]: InputSpec): string[] {
-  const template = options.template as
-    | { allowed_types?: string; input?: InputGroups; prefix?: string; names?: string[] }
-    | undefined;
-  const member = Object.values({ ...template?.input?.required, ...template?.input?.optional })[0];
-  return [
-    options.default !== undefined && `default ${quote(options.default, 60)}`,
-    (options.min !== undefined || options.max !== undefined) && `${options.min ?? ""}..${options.max ?? ""}`,
-    options.forceInput === true && "link only",
-    template?.allowed_types && `any of ${template.allowed_types}`,
-    member &&
-      `${typeName(member[0])} inputs named .${template?.names?.slice(0, 3).join(", .") ?? `${template?.prefix}0`} and so on`,
-    options.tooltip && quote(options.tooltip, 120),
-  ].filter((fact): fact is string => Boolean(fact));
-}
-
-function withChoices(input: InputSummary, choices: unknown[], request: ChoiceRequest): InputSummary {
-  const matches = matcher(request.query);
-  const matching = choices.filter((choice) => matches(String(choice)));
-  const { items, more } = pageOf(matching, request, 12);
-  const count = matching.length === choices.length ? `${choices.length}` : `${matching.length} of ${choices.length}`;
-  const list = `${count} choices [${items.map((choice) => quote(choice, 200)).join(", ")}${more ? `; ${more}` : ""}]`;
-  return { ...input, facts: [list, ...input.facts], options_count: choices.length, options_preview: items };
+function optionsOf([, options = {}]: InputSpec): Omit<NodeInput, "name" | "type" | "optional"> {
+  const { allowed_types, input, prefix, names } = (options.template ?? {}) as Template;
+  const [socket] = Object.values({ ...input?.required, ...input?.optional });
+  return {
+    default: options.default,
+    min: options.min,
+    max: options.max,
+    linkOnly: options.forceInput === true,
+    allowedTypes: allowed_types,
+    sockets: socket && { type: typeName(socket[0]), names: names?.slice(0, 3) ?? [`${prefix}0`] },
+    tooltip: options.tooltip,
+  };
 }

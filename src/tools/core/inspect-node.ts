@@ -1,4 +1,7 @@
 import * as z from "zod";
+import { inspectNode } from "../../features/node-packs/node.ts";
+import { searchNodes } from "../../features/node-packs/node-search.ts";
+import { foundNodesSchema, nodeSchema, wordFoundNodes, wordNode } from "../wording/nodes.ts";
 import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
@@ -15,9 +18,9 @@ export default defineTool({
     pack: z.string().optional(),
     ...pageArguments,
   },
+  output: z.union([nodeSchema, foundNodesSchema]),
   async run(args, context) {
-    if (args.node_class)
-      return (await import("../../features/node-packs/node.ts")).describeNode(args.node_class, args, context);
-    return (await import("../../features/node-packs/node-search.ts")).searchNodes(args, context);
+    if (args.node_class) return wordNode(await inspectNode(args.node_class, context), args);
+    return wordFoundNodes(await searchNodes(args, context), args);
   },
 });

@@ -1,3 +1,6 @@
+import { Refusal } from "../../base/errors.ts";
+import { findNodePack, listInstalled, searchRegistry } from "../../features/node-packs/find.ts";
+import { nodePacksSchema, wordInstalled, wordInstalledList, wordMatches, wordPublished } from "../wording/node-packs.ts";
 import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { text } from "./arguments.ts";
@@ -8,5 +11,16 @@ export default defineTool({
   effect: "reads",
   reachesInternet: true,
   input: { query: text, id: text, ...pageArguments },
-  run: async (args, context) => (await import("../../features/node-packs/find.ts")).findExtensions(args, context),
+  output: nodePacksSchema,
+  async run({ query, id, ...page }, context) {
+    if (query && id)
+      throw new Refusal("invalid_argument", "Give query to search the Registry, or id for one pack, but not both.");
+    if (query) {
+      const { limit = 8, offset = 0 } = page;
+      return wordMatches(await searchRegistry(query, { limit, offset }, context), query, offset + limit);
+    }
+    if (!id) return wordInstalledList(await listInstalled(context), page);
+    const found = await findNodePack(id, context);
+    return "listing" in found ? wordPublished(found) : wordInstalled(found);
+  },
 });

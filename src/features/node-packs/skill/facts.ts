@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { isObject, parseJson } from "../../../base/json.ts";
-import { ifFound } from "../../../services/comfy/http.ts";
+import { ifFound } from "../../../base/net/errors.ts";
 import { findManager } from "../../../services/comfy/manager.ts";
 import { packExamples } from "../../../services/comfy/templates.ts";
 import type { Context } from "../../../services/context.ts";
@@ -13,13 +13,13 @@ import { baseName } from "../../../services/hubs/hub.ts";
 import { Registry, type RegistryClass } from "../../../services/hubs/registry.ts";
 import { askService } from "../../../services/hubs/service.ts";
 import { type NodeDef, packFolderOf } from "../../../workflow/catalogue.ts";
-import { listNodePacks } from "../../install/node-packs.ts";
-import type { PackName } from "../../needs/claims.ts";
-import { isSamePack, packLabel, packNamed, registryIdOf } from "../../needs/node-packs.ts";
+import { nodePacksOnDisk } from "../installed.ts";
+import type { NodePackName } from "../../needs/claims.ts";
+import { isSameNodePack, nodePackLabel, parseNodePackName, registryIdOf } from "../../needs/node-packs.ts";
 
 const EXAMPLE_FILE = /^(example_workflows|examples?|workflows?)\/.+\.json$/i;
 
-export interface Facts extends PackName {
+export interface NodePackFacts extends NodePackName {
   description?: string;
   readme?: string;
   /** A class whose name alone is known has no definition. */
@@ -47,44 +47,44 @@ function definitionOf({ category, description, input_types, return_types, return
   };
 }
 
-async function fromServer(name: PackName, context: Context): Promise<Facts | undefined> {
-  const { comfy, settings } = context;
-  const onDisk = settings.COMFYUI_ROOT ? await listNodePacks(context) : [];
-  const local = onDisk.find(({ id, repository }) => isSamePack(name, { id, repository: repositoryOf(repository) }));
+async function fromServer(name: NodePackName, context: Context): Promise<NodePackFacts | undefined> {
+  const { comfy } = context;
+  const onDisk = (await nodePacksOnDisk(context)) ?? [];
+  const local = onDisk.find(({ id, repository }) => isSameNodePack(name, { id, repository: repositoryOf(repository) }));
   const managed = (await (await findManager(comfy.http))?.installed())?.find(({ cnr_id, aux_id }) =>
-    isSamePack(name, { id: cnr_id ?? undefined, repository: aux_id ?? undefined }),
+    isSameNodePack(name, { id: cnr_id ?? undefined, repository: aux_id ?? undefined }),
   );
   const folder = (local?.folder ?? managed?.folder ?? name.id ?? baseName(name.repository ?? "")).toLowerCase();
   const catalogue = await comfy.loadedClasses();
   const nodes = [...catalogue].filter(([, definition]) => packFolderOf(definition)?.toLowerCase() === folder);
   if (nodes.length === 0) return undefined;
-  const [pack, examples = []] =
+  const [nodePack, examples = []] =
     Object.entries(await packExamples(comfy.http)).find(([key]) => key.toLowerCase() === folder) ?? [];
   return {
     nodes,
     version: local?.version ?? managed?.ver,
-    examples: examples.map((example) => `template:${pack}/${example}`),
+    examples: examples.map((example) => `template:${nodePack}/${example}`),
     readme: local && (await ifPresent(readFile(join(local.path, "README.md"), "utf8"))),
   };
 }
 
-async function fromRegistry(name: PackName, { settings, signal }: Context): Promise<Facts | undefined> {
+async function fromRegistry(name: NodePackName, { settings, signal }: Context): Promise<NodePackFacts | undefined> {
   const registry = new Registry(settings, signal);
   const id = await registryIdOf(name, registry);
-  const pack = id ? await registry.pack(id) : undefined;
-  if (!pack) return undefined;
-  const version = name.version ?? pack.latest_version?.version;
-  const classes = version ? await registry.classes(pack.id, version) : [];
+  const listing = id ? await registry.pack(id) : undefined;
+  if (!listing) return undefined;
+  const version = name.version ?? listing.latest_version?.version;
+  const classes = version ? await registry.classes(listing.id, version) : [];
   return {
-    id: pack.id,
-    repository: repositoryOf(pack.repository),
+    id: listing.id,
+    repository: repositoryOf(listing.repository),
     version,
-    description: pack.description,
+    description: listing.description,
     nodes: classes.map((each) => [each.comfy_node_name, definitionOf(each)]),
   };
 }
 
-async function fromGitHub(repository: string | undefined, { settings, signal }: Context): Promise<Facts | undefined> {
+async function fromGitHub(repository: string | undefined, { settings, signal }: Context): Promise<NodePackFacts | undefined> {
   if (!repository) return undefined;
   const ask = <T>(route: string): Promise<T | undefined> =>
     ifFound(askService<T>({ id: "github", settings, signal }, `/repos/${repository}${route}`));
@@ -106,16 +106,16 @@ async function fromGitHub(repository: string | undefined, { settings, signal }: 
   );
 }
 
-async function fromManagersList(name: PackName, { comfy }: Context): Promise<Facts | undefined> {
+async function fromManagersList(name: NodePackName, { comfy }: Context): Promise<NodePackFacts | undefined> {
   const mappings = (await (await findManager(comfy.http))?.mappings()) ?? {};
-  const [, [classes] = []] = Object.entries(mappings).find(([key]) => isSamePack(name, packNamed(key) ?? {})) ?? [];
+  const [, [classes] = []] = Object.entries(mappings).find(([key]) => isSameNodePack(name, parseNodePackName(key) ?? {})) ?? [];
   return classes && { nodes: classes.map((type) => [type]) };
 }
 
 /** Each fact comes from the first source that has it. `gaps` says which sources did not answer. */
-export async function gatherFacts(name: PackName, context: Context): Promise<{ facts: Facts; gaps: string[] }> {
+export async function gatherFacts(name: NodePackName, context: Context): Promise<{ facts: NodePackFacts; gaps: string[] }> {
   const gaps = new Set<string>();
-  const attempt = (source: Promise<Facts | undefined>): Promise<Facts | undefined> =>
+  const attempt = (source: Promise<NodePackFacts | undefined>): Promise<NodePackFacts | undefined> =>
     source.catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
       return void gaps.add(error.message);
@@ -130,7 +130,7 @@ export async function gatherFacts(name: PackName, context: Context): Promise<{ f
   const sources = [installed, published, hosted, listed].filter((source) => source !== undefined);
   if (sources.length === 0) {
     const cause = [...gaps].join(" ") || "Search with comfyui_find_extensions.";
-    throw new Refusal("uncoded", `${packLabel(name)} is not installed, and nothing was found about it. ${cause}`);
+    throw new Refusal("not_found", `${nodePackLabel(name)} is not installed, and nothing was found about it. ${cause}`);
   }
   const known = [...sources, name].flatMap(Object.entries).filter(([, value]) => value?.length);
   return { facts: Object.fromEntries(known.reverse()), gaps: [...gaps] };
