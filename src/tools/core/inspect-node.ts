@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { inspectNode } from "../../features/node-packs/node.ts";
 import { searchNodes } from "../../features/node-packs/node-search.ts";
-import { foundNodesSchema, nodeSchema, wordFoundNodes, wordNode } from "../wording/nodes.ts";
 import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import { foundNodesSchema, nodeSchema, wordFoundNodes, wordNode } from "../wording/nodes.ts";
 
 export default defineTool({
   description:

@@ -1,8 +1,14 @@
 import { Refusal } from "../../base/errors.ts";
 import { findNodePack, listInstalled, searchRegistry } from "../../features/node-packs/find.ts";
-import { nodePacksSchema, wordInstalled, wordInstalledList, wordMatches, wordPublished } from "../wording/node-packs.ts";
 import { pageArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import {
+  nodePacksSchema,
+  wordInstalled,
+  wordInstalledList,
+  wordMatches,
+  wordPublished,
+} from "../wording/node-packs.ts";
 import { text } from "./arguments.ts";
 
 export default defineTool({

@@ -12,7 +12,14 @@ import type { Context, Reply } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { confirm, workflowRef } from "../arguments.ts";
 import { type Arguments, defineTool } from "../tool.ts";
-import { packSchemas, wordDependencies, wordExamples, wordPacks, wordPackWorkflow, wordRuntime } from "../wording/packs.ts";
+import {
+  packSchemas,
+  wordDependencies,
+  wordExamples,
+  wordPacks,
+  wordPackWorkflow,
+  wordRuntime,
+} from "../wording/packs.ts";
 import { skillSchemas, wordGeneratedSkill, wordSkill, wordSkills } from "../wording/skills.ts";
 
 /** Listed as text, since some providers refuse a choice of types. An object is taken too. */
@@ -64,7 +71,11 @@ const ACTIONS = {
   skill_list: async () => wordSkills(await listSkills()),
   skill_read: async ({ name }) => wordSkill(await readSkill(required(name, "a skill's name"))),
   async generate_skill({ source, refresh = false, install_in }, context) {
-    const skill = await generateSkill(required(source, "a source: a Registry id or a GitHub address"), refresh, context);
+    const skill = await generateSkill(
+      required(source, "a source: a Registry id or a GitHub address"),
+      refresh,
+      context,
+    );
     return afterConsent(install_in ? await installSkill(skill, install_in, context) : skill, wordGeneratedSkill);
   },
 } satisfies Record<string, (args: Request, context: Context) => Promise<Proposed<Reply>>>;

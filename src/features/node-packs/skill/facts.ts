@@ -13,9 +13,9 @@ import { baseName } from "../../../services/hubs/hub.ts";
 import { Registry, type RegistryClass } from "../../../services/hubs/registry.ts";
 import { askService } from "../../../services/hubs/service.ts";
 import { type NodeDef, packFolderOf } from "../../../workflow/catalogue.ts";
-import { nodePacksOnDisk } from "../installed.ts";
 import type { NodePackName } from "../../needs/claims.ts";
 import { isSameNodePack, nodePackLabel, parseNodePackName, registryIdOf } from "../../needs/node-packs.ts";
+import { nodePacksOnDisk } from "../installed.ts";
 
 const EXAMPLE_FILE = /^(example_workflows|examples?|workflows?)\/.+\.json$/i;
 
@@ -84,7 +84,10 @@ async function fromRegistry(name: NodePackName, { settings, signal }: Context): 
   };
 }
 
-async function fromGitHub(repository: string | undefined, { settings, signal }: Context): Promise<NodePackFacts | undefined> {
+async function fromGitHub(
+  repository: string | undefined,
+  { settings, signal }: Context,
+): Promise<NodePackFacts | undefined> {
   if (!repository) return undefined;
   const ask = <T>(route: string): Promise<T | undefined> =>
     ifFound(askService<T>({ id: "github", settings, signal }, `/repos/${repository}${route}`));
@@ -108,12 +111,16 @@ async function fromGitHub(repository: string | undefined, { settings, signal }: 
 
 async function fromManagersList(name: NodePackName, { comfy }: Context): Promise<NodePackFacts | undefined> {
   const mappings = (await (await findManager(comfy.http))?.mappings()) ?? {};
-  const [, [classes] = []] = Object.entries(mappings).find(([key]) => isSameNodePack(name, parseNodePackName(key) ?? {})) ?? [];
+  const [, [classes] = []] =
+    Object.entries(mappings).find(([key]) => isSameNodePack(name, parseNodePackName(key) ?? {})) ?? [];
   return classes && { nodes: classes.map((type) => [type]) };
 }
 
 /** Each fact comes from the first source that has it. `gaps` says which sources did not answer. */
-export async function gatherFacts(name: NodePackName, context: Context): Promise<{ facts: NodePackFacts; gaps: string[] }> {
+export async function gatherFacts(
+  name: NodePackName,
+  context: Context,
+): Promise<{ facts: NodePackFacts; gaps: string[] }> {
   const gaps = new Set<string>();
   const attempt = (source: Promise<NodePackFacts | undefined>): Promise<NodePackFacts | undefined> =>
     source.catch((error: unknown) => {
