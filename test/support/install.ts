@@ -16,8 +16,11 @@ function outputOf(program, ...args) {
 
 // Each is asked for its own path. What PATH gives may be a version manager's shim, which fails in the tests' bare PATH.
 const PYTHON = outputOf("python3", "-c", "import ensurepip, sys; print(sys.executable)");
-const PRINT_UV = ["python", "-c", "import os; print(os.environ['UV'])"];
-const UV = PYTHON && outputOf("uv", "run", "--no-project", "--no-config", "--python", PYTHON, ...PRINT_UV);
+export function pathOfUv(uv) {
+  const script = "import os; print(os.environ['UV'])";
+  return PYTHON && outputOf(uv, "run", "--no-project", "--no-config", "--python", PYTHON, "python", "-c", script);
+}
+const UV = pathOfUv("uv");
 const GIT = Bun.which("git");
 
 export const describePython = describeIf(PYTHON, "python3 with venv");

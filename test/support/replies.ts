@@ -21,6 +21,7 @@ const IDS = [
   ["key", /(?<=\b(sweep|task|batch|cp)-)[\da-f]{8,}\b/g],
   ["token", /(?<=confirm"?: \\?")\w+/g],
   ["question", /\b[\da-f]{6}-[\da-f]{8}\b/g],
+  ["tab", /(?<=\btab |canvas:|"tab": "|"name": ")[\da-f]{6}\b/g],
   ["digest", /(?<= \()[\da-f]{6}(?=\))/g],
 ];
 
