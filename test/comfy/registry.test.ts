@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { Unreachable } from "../../src/base/net/errors.ts";
 import { loadSettings } from "../../src/base/settings.ts";
-import { Unreachable } from "../../src/services/comfy/http.ts";
 import { Registry } from "../../src/services/hubs/registry.ts";
 import { scratchEnv } from "../support/easel.ts";
 import { mockRegistry } from "../support/registry.ts";

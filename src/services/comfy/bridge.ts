@@ -1,12 +1,10 @@
 // Calls to the bridge node and, through it, to a browser tab. Each failure says which link is missing.
-import { dirname } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { readText } from "../../base/net/body.ts";
 import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import type { RequestOptions } from "../../base/net/send.ts";
 import { compareVersions } from "../../base/semver.ts";
-import { loadSettings } from "../../base/settings.ts";
 import { clip, quote } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Context, Services } from "../context.ts";
@@ -59,14 +57,7 @@ export interface Outcome<T> {
   version?: string;
 }
 
-type Reach = Pick<Services, "comfy" | "settings"> & Partial<Pick<Context, "signal">>;
-
-/** `install-bridge` is usually run while the MCP server is, which read its settings before there was a token. */
-export function bridgeToken({ settings }: Reach): string | undefined {
-  return (
-    settings.COMFYUI_BRIDGE_TOKEN ?? loadSettings({ COMFYUI_CONFIG_DIR: dirname(settings.file) }).COMFYUI_BRIDGE_TOKEN
-  );
-}
+type Reach = Pick<Services, "comfy"> & Partial<Pick<Context, "signal">>;
 
 export function versionFault(version: string): string {
   return compareVersions(version, VERSION) > 0
@@ -93,12 +84,13 @@ function explainFailure({ status, body }: HttpError, url: string, tab?: string):
 
 async function request(reach: Reach, route: string, options: RequestOptions, tab?: string): Promise<Response> {
   const { http } = reach.comfy;
-  if (http.isCloud) throw new BridgeError("no_node", "Comfy Cloud takes no custom nodes, so it has no canvas bridge.");
-  const headers = { "x-easel-token": bridgeToken(reach) ?? "" };
+  if (http.server.dialect === "cloud")
+    throw new BridgeError("no_node", "Comfy Cloud takes no custom nodes, so it has no canvas bridge.");
+  const headers = { "x-easel-token": http.server.bridgeToken() ?? "" };
   try {
     return await http.request(`/api/comfy_easel/${route}`, { ...options, headers, signal: reach.signal });
   } catch (error) {
-    throw (error instanceof HttpError && explainFailure(error, http.url, tab)) || error;
+    throw (error instanceof HttpError && explainFailure(error, http.server.url, tab)) || error;
   }
 }
 

@@ -1,8 +1,9 @@
 // The server's node definitions, cached. Building the whole list stalls ComfyUI, so runs ask class by class.
 import { pool } from "../../base/async.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { ifFound } from "../../base/net/errors.ts";
 import { type Catalogue, catalogueOf, type NodeDef } from "../../workflow/catalogue.ts";
-import { type Http, ifFound } from "./http.ts";
+import type { Http } from "./http.ts";
 
 const CLASS_LIFE_MS = 60_000;
 const WHOLE_LIFE_MS = 300_000;
@@ -27,7 +28,7 @@ export class NodeCatalogue {
   /** The definitions of those classes that are installed. */
   async of(names: Iterable<string>, { since = -Infinity }: Freshness = {}): Promise<Catalogue> {
     // Comfy Cloud has no route for one class.
-    if (this.http.isCloud) return this.all({ since });
+    if (this.http.server.dialect === "cloud") return this.all({ since });
     const oldest = Math.max(since, performance.now() - CLASS_LIFE_MS);
     const found = new Map<string, NodeDef>();
     await pool(new Set(names), REQUESTS_AT_ONCE, async (name) => {
@@ -56,9 +57,9 @@ export class NodeCatalogue {
   ): Promise<T> {
     const since = performance.now();
     const cached = await this.of(names);
-    const wasFresh = (this.http.isCloud ? [this.whole] : names.map((name) => this.classes.get(name))).every(
-      (entry) => entry && entry.at >= since,
-    );
+    const wasFresh = (
+      this.http.server.dialect === "cloud" ? [this.whole] : names.map((name) => this.classes.get(name))
+    ).every((entry) => entry && entry.at >= since);
     try {
       const result = await check(cached);
       if (wasFresh || !isBad(result)) return result;

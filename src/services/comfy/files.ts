@@ -1,6 +1,7 @@
 // The server's files: saved workflows, inputs and outputs, and the names of its models.
 import { LIMITS } from "../../base/limits.ts";
-import { type Http, ifFound } from "./http.ts";
+import { ifFound } from "../../base/net/errors.ts";
+import type { Http } from "./http.ts";
 import { fileKey, type ServerFile } from "./job.ts";
 
 export interface UserFile {
@@ -89,15 +90,16 @@ export class ServerFiles {
   }
 
   async modelFolders(): Promise<string[]> {
-    const folders = this.http.isCloud
-      ? (await this.http.json<{ name: string }[]>("/api/experiment/models")).map(({ name }) => name)
-      : await this.http.json<string[]>("/api/models");
+    const folders =
+      this.http.server.dialect === "cloud"
+        ? (await this.http.json<{ name: string }[]>("/api/experiment/models")).map(({ name }) => name)
+        : await this.http.json<string[]>("/api/models");
     return folders.filter((name) => name !== "custom_nodes" && name !== "configs");
   }
 
   /** Names as the server spells them; undefined for a folder that it does not have. */
   async models(folder: string): Promise<string[] | undefined> {
-    if (this.http.isCloud) return (await this.modelsWithSizes(folder))?.map(({ name }) => name);
+    if (this.http.server.dialect === "cloud") return (await this.modelsWithSizes(folder))?.map(({ name }) => name);
     return ifFound(this.http.json<string[]>(`/api/models/${encodeURIComponent(folder)}`));
   }
 

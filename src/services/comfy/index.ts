@@ -1,9 +1,11 @@
 // The ComfyUI client. It connects to nothing until it is asked something.
+
+import { ifFound } from "../../base/net/errors.ts";
 import type { Settings } from "../../base/settings.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { NodeCatalogue } from "./catalogue.ts";
 import { ServerFiles } from "./files.ts";
-import { Http, ifFound } from "./http.ts";
+import { Http } from "./http.ts";
 import type { Job } from "./job.ts";
 import { CloudJobs, type Jobs, LocalJobs } from "./jobs.ts";
 import { type Server, serverFrom } from "./server.ts";
@@ -49,7 +51,7 @@ export class Comfy {
   }
 
   get jobs(): Jobs {
-    return this.http.isCloud ? new CloudJobs(this.http) : new LocalJobs(this.http);
+    return this.server.dialect === "cloud" ? new CloudJobs(this.http) : new LocalJobs(this.http);
   }
 
   stats(timeoutMs?: number): Promise<SystemStats> {

@@ -1,8 +1,9 @@
 // ComfyUI-Manager, in its three dialects. Its 200 means only "queued", so callers confirm every result themselves.
 import { poll } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
+import { HttpError, ifFound, Unreachable } from "../../base/net/errors.ts";
 import { quote } from "../../base/text.ts";
-import { type Http, HttpError, ifFound, Unreachable } from "./http.ts";
+import type { Http } from "./http.ts";
 
 const POLL_MS = 250;
 const POLICY = "Its security_level, in user/__manager/config.ini, may forbid this; comfyui_logs has its reason.";
@@ -38,7 +39,7 @@ export interface ManagedModel {
 
 /** Undefined where the server has no Manager. */
 export async function findManager(http: Http): Promise<Manager | undefined> {
-  if (http.isCloud) return undefined;
+  if (http.server.dialect === "cloud") return undefined;
   const versionAt = async (base: string): Promise<string | undefined> => {
     const reply = await ifFound(http.request(`${base}/manager/version`));
     return /^V?(\d[\w.-]{0,20})$/.exec((await reply?.text())?.trim() ?? "")?.[1];

@@ -49,9 +49,9 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }>
   private async open(): Promise<void> {
     const [{ default: WebSocket }, clientId] = await Promise.all([import("ws"), this.clientId()]);
     if (this.closed) return;
-    const url = new URL(`${this.http.url.replace(/^http/, "ws")}/ws`);
+    const url = new URL(`${this.http.server.url.replace(/^http/, "ws")}/ws`);
     url.searchParams.set("clientId", clientId);
-    if (this.http.isCloud) url.searchParams.set("token", this.http.server.apiKey ?? "");
+    if (this.http.server.dialect === "cloud") url.searchParams.set("token", this.http.server.apiKey ?? "");
     const socket = new WebSocket(url, { headers: this.http.server.headers, handshakeTimeout: 10_000 });
     this.socket = socket;
     let opened = false;

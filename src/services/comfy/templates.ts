@@ -1,5 +1,7 @@
 // The server's template gallery, and node packs' example workflows.
-import { type Http, HttpError, ifFound } from "./http.ts";
+
+import { HttpError, ifFound } from "../../base/net/errors.ts";
+import type { Http } from "./http.ts";
 
 export const CORE_TEMPLATES = "default";
 
