@@ -3,7 +3,7 @@ import { Refusal } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { Scope } from "./compile/scope.ts";
 import { type Graph, type GraphNode, graphsOf, type Subgraph } from "./document.ts";
-import { isGroup, type View } from "./view.ts";
+import { isGroupNode, type View } from "./view.ts";
 
 function noSuchNode(path: string[]): Refusal {
   return new Refusal("not_found", `The workflow has no node ${quote(path.join(":"))}.`);
@@ -28,7 +28,7 @@ export function ownGraph(view: View, instances: string[]): Graph {
     const instance: GraphNode | undefined = view.index(graph).nodes.get(id);
     if (!instance) throw noSuchNode(instances);
     const subgraph = view.contents(instance);
-    if (!subgraph || isGroup(subgraph)) {
+    if (!subgraph || isGroupNode(subgraph)) {
       throw new Refusal(
         "unsupported",
         `Node ${id} is not a subgraph, so nothing inside it can be changed. Set the node's own values.`,

@@ -6,7 +6,7 @@ import { arrange, type Flow } from "./layout/arrange.ts";
 import { completeNode } from "./nodes/create.ts";
 import { LIFTED_PROPERTY, type Lifted } from "./nodes/quirks.ts";
 import { readWidgets } from "./nodes/values.ts";
-import { isLink, type Prompt, type PromptLink, type PromptNode, withPackMarks } from "./prompt.ts";
+import { isLink, type Prompt, type PromptLink, type PromptNode, withNodePackId } from "./prompt.ts";
 
 /** No node has more outputs; a larger index stays a plain value, which validation then refuses. */
 const MAX_OUTPUTS = 1000;
@@ -40,7 +40,7 @@ function liftNode(
   );
   const lifted: Lifted = { omitted: [] };
   const title = typeof _meta?.title === "string" ? { title: _meta.title } : {};
-  const properties = withPackMarks({ [LIFTED_PROPERTY]: lifted }, _meta);
+  const properties = withNodePackId({ [LIFTED_PROPERTY]: lifted }, _meta);
   const node = { id: nodeId(id), type, ...title, inputs: linked, properties };
   lifted.omitted = readWidgets(node, catalogue.get(type), values)
     .filter(({ name, declared }) => declared && !Object.hasOwn(inputs, name))

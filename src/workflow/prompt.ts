@@ -15,8 +15,8 @@ export function isLink(value: unknown): value is PromptLink {
   return Array.isArray(value) && value.length === 2 && typeof value[0] === "string" && typeof value[1] === "number";
 }
 
-/** Copies which pack a node came from. The editor keeps that in a node's properties, and exports it in `_meta`. */
-export function withPackMarks<T extends Record<string, unknown>>(
+/** Copies which node pack a node came from. The editor keeps that in a node's properties, and exports it in `_meta`. */
+export function withNodePackId<T extends Record<string, unknown>>(
   target: T,
   source: Record<string, unknown> | undefined,
 ): T {

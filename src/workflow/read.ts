@@ -79,7 +79,7 @@ function readPrompt(json: JsonObject): Prompt {
       if (!isObject(node) || typeof node.class_type !== "string") {
         throw new Refusal(
           "invalid_workflow",
-          `Node ${quote(id)} has no class_type. ComfyUI exports an uninstalled node that way: install its pack and export again, or use the ordinary saved workflow.`,
+          `Node ${quote(id)} has no class_type. ComfyUI exports an uninstalled node that way: install its node pack and export again, or use the ordinary saved workflow.`,
         );
       }
       // The server would take `is_changed` for its own cache fingerprint.

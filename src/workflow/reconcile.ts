@@ -11,7 +11,7 @@ import { setWidget } from "./widgets.ts";
 /** A document that runs `ran`: the author's own with the values put right, or failing that one made from the prompt. */
 export function reconcile(document: Document, ran: Prompt, catalogue: Catalogue): Document {
   const { prompt, sources, missingTypes } = compile(document, catalogue, { random: () => 0 });
-  // It cannot run or be compared here, and only the author's document says which packs it needs.
+  // It cannot run or be compared here, and only the author's document says which node packs it needs.
   if (missingTypes.length) return document;
   const stale = staleValues(prompt, ran);
   if (stale?.length === 0) return document;

@@ -1,4 +1,4 @@
-// Reads a document against a catalogue. It remembers what it finds, so tell it of each edit.
+// Reads a document against a catalogue. It caches what it finds, so call one of its `forget` methods after each edit.
 import { Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { quote } from "../base/text.ts";
@@ -51,7 +51,7 @@ function indexGraph(graph: Graph): GraphIndex {
   return index;
 }
 
-export function isGroup(graph: Graph): graph is GroupSubgraph {
+export function isGroupNode(graph: Graph): graph is GroupSubgraph {
   return "merged" in graph;
 }
 
@@ -89,7 +89,7 @@ export class View {
     const subgraph = this.contents(node);
     if (subgraph) this.measure(subgraph);
     if (!subgraph) widgets = readWidgets(node, this.catalogue.get(node.type));
-    else widgets = isGroup(subgraph) ? groupWidgets(node, subgraph) : promotedWidgets(this, node, subgraph);
+    else widgets = isGroupNode(subgraph) ? groupWidgets(node, subgraph) : promotedWidgets(this, node, subgraph);
     this.#widgets.set(node, widgets);
     return widgets;
   }

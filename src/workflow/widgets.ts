@@ -43,7 +43,7 @@ export function writeAt(view: View, address: WidgetAddress, value: unknown): voi
 }
 
 /**
- * Sets that very widget, in place; a compiled source map tells which one decides an input.
+ * Sets exactly this widget, in the document itself. `Compiled.sources` tells which widget decides an input.
  * No other instance of a subgraph changes, and every address stays valid.
  */
 export function setWidget(document: Document, catalogue: Catalogue, address: WidgetAddress, value: unknown): void {

@@ -1,16 +1,16 @@
 // `save_workflow`: a copy of any workflow, with overrides, as a file here or on the server.
 
 import { Refusal } from "../../base/errors.ts";
-import { lines, listSome, quote } from "../../base/text.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import { listSome } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
+import type { Opened } from "../../services/opened.ts";
 import { safeFileName } from "../../services/workspace.ts";
-import { compile } from "../../workflow/compile/index.ts";
-import { ADDED_CLASSES, applyOverrides } from "../../workflow/parameters/index.ts";
-import { describeInputs } from "../describe/inputs.ts";
+import { ADDED_CLASSES, applyOverrides, type Prepared } from "../../workflow/parameters/index.ts";
+import { varyingInputs } from "../../workflow/varying.ts";
 import { type Loaded, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { Inputs } from "../runs/inputs.ts";
-import { placeAt, readFrom, taken } from "./place.ts";
+import { type Place, placeAt, readFrom, taken } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
 
@@ -20,73 +20,76 @@ export interface CloneRequest {
   output_file_name?: string;
   format?: Format;
   overwrite?: boolean;
-  verbose?: boolean;
 }
 
-function nameFor(ref: string): string {
-  return `${safeFileName(ref.replace(/^\w{2,}:(?=.)/, "")).replace(/\.\w{2,11}$|_$/, "")}-copy.json`;
+export interface Cloned extends Pick<Prepared, "applied" | "notes"> {
+  ref: string;
+  format: Format;
+  /** Inputs that vary from run to run in the source, and that API format has fixed at one value. */
+  frozen: string[];
+  /** The workflow as it was saved. */
+  saved: Loaded;
 }
 
-/** API format has no place for what the editor decides anew before each run. */
-function frozenIn({ document, catalogue }: Loaded): string | undefined {
-  const [one, other] = [0, 1].map((n) =>
-    compile(document, catalogue, { random: () => 0.99 * n, now: new Date(4e10 * n) }),
-  );
-  const frozen = [...(one?.sources ?? [])].flatMap(([id, sources]) =>
-    [...sources].flatMap(([input, { control }]) => {
-      const value = one?.prompt[id]?.inputs[input];
-      const varies = typeof value === "string" && value !== other?.prompt[id]?.inputs[input];
-      return varies || control === "randomize" ? `${id}.${input}` : [];
-    }),
-  );
-  return frozen.length ? `API format fixes ${listSome(frozen, 5)} at one value; format "ui" lets it vary.` : undefined;
+const SHOWN_PROBLEMS = 10;
+
+/** `template:flux` becomes `flux-copy.json`. */
+function copyName(ref: string): string {
+  // One letter before the colon is a Windows drive.
+  const name = safeFileName(ref.replace(/^\w{2,}:(?=.)/, ""));
+  const stem = name.replace(/\.\w{2,11}$|_$/, "");
+  return `${stem}-copy.json`;
 }
 
-export async function cloneWorkflow(request: CloneRequest, context: Context): Promise<Reply> {
-  const { overrides, overwrite, verbose } = request;
-  const opened = await openWorkflow(request.workflow_ref, context);
-  const place = await placeAt(request.output_file_name ?? nameFor(opened.ref), context);
-  const read = await readFrom(place, opened, context);
+function chooseFormat(asked: Format | undefined, place: Place, replaced: Format | undefined): Format {
   // Saving over the source must not throw its layout away unasked.
-  const format = request.format ?? (place.onServer ? "ui" : read === undefined ? "api" : opened.file.format);
-  if (place.onServer && format === "api")
-    throw new Refusal("unsupported", 'The editor cannot open API format from the server. Use format "ui".');
+  if (!place.onServer) return asked ?? replaced ?? "api";
+  if (asked !== "api") return "ui";
+  throw new Refusal("unsupported", 'The editor cannot open API format from the server. Use format "ui".');
+}
+
+/** Uploads nothing: files that the overrides name are only gathered in `inputs`. */
+async function withOverrides(
+  opened: Opened,
+  overrides: CloneRequest["overrides"],
+  inputs: Inputs,
+  context: Context,
+): Promise<Prepared & Loaded> {
+  const apply = async ({ document, catalogue }: Loaded): Promise<Prepared & Loaded> => {
+    const prepared = await applyOverrides(document, catalogue, {
+      overrides,
+      upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
+    });
+    return { ...prepared, catalogue };
+  };
+  const added = Object.keys(overrides).length ? ADDED_CLASSES : [];
+  const result = await withLoaded(opened, context, apply, ({ problems }) => problems.length > 0, added);
+  if (result.problems.length === 0) return result;
+  const bullets = result.problems.map(({ message }) => `- ${message}`);
+  throw new Refusal("invalid_argument", `Nothing was saved.\n${listSome(bullets, SHOWN_PROBLEMS, "\n")}`);
+}
+
+export async function cloneWorkflow(request: CloneRequest, context: Context): Promise<Cloned> {
+  const { overrides, overwrite } = request;
+  const opened = await openWorkflow(request.workflow_ref, context);
+  const place = await placeAt(request.output_file_name ?? copyName(opened.ref), context);
+  const read = await readFrom(place, opened, context);
+  const format = chooseFormat(request.format, place, read === undefined ? undefined : opened.file.format);
 
   const inputs = new Inputs(context);
   const prepare = async () => {
-    const result = await withLoaded(
-      opened,
-      context,
-      async ({ document, catalogue }) => ({
-        catalogue,
-        ...(await applyOverrides(document, catalogue, {
-          overrides,
-          upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
-        })),
-      }),
-      ({ problems }) => problems.length > 0,
-      Object.keys(overrides).length ? ADDED_CLASSES : [],
-    );
-    const faults = result.problems.map(({ message }) => `- ${message}`);
-    if (faults.length) throw new Refusal("invalid_argument", `Nothing was saved.\n${listSome(faults, 10, "\n")}`);
+    const result = await withOverrides(opened, overrides, inputs, context);
     return { ...result, json: savedJson(result.document, result.catalogue, opened.file, format) };
   };
+  // Whatever can refuse the save comes before the uploads.
   let result = await prepare();
   if (inputs.files.size && !overwrite && (await place.read()) !== undefined) throw taken(place);
-  if (await inputs.send()) result = await prepare();
+  const wasRenamed = await inputs.send();
+  if (wasRenamed) result = await prepare();
 
-  const { json, applied, notes } = result;
+  const { document, catalogue, json, applied, notes } = result;
   const text = read !== undefined && format === opened.file.format ? textLike(read, json) : freshText(json);
   await saveText(place, text, { overwrite, read }, context);
-  const editable = describeInputs(result, { verbose });
-  return {
-    text: lines(
-      `Saved ${place.ref} (${format === "api" ? "API" : "editor"} format)`,
-      applied.length && `Set: ${listSome(applied.map(({ key, value }) => `${key}=${quote(value, 40)}`))}`,
-      ...notes.map(({ message }) => message),
-      format === "api" && frozenIn(result),
-      editable.text,
-    ),
-    data: { workflow_ref: place.ref, format, applied, ...editable.data },
-  };
+  const frozen = format === "api" ? varyingInputs(document, catalogue) : [];
+  return { ref: place.ref, format, applied, notes, frozen, saved: { document, catalogue } };
 }

@@ -1,4 +1,7 @@
 import * as z from "zod";
+import { lines, listSome, quote } from "../../base/text.ts";
+import { describeInputs } from "../../features/describe/inputs.ts";
+import { cloneWorkflow } from "../../features/editing/clone.ts";
 import { overrideArguments, overridesOf, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 
@@ -13,6 +16,19 @@ export default defineTool({
     overwrite: z.boolean().optional(),
     verbose: z.boolean().optional(),
   },
-  run: async (args, context) =>
-    (await import("../../features/editing/clone.ts")).cloneWorkflow({ ...args, overrides: overridesOf(args) }, context),
+  async run({ verbose, ...args }, context) {
+    const request = { ...args, overrides: overridesOf(args) };
+    const { ref, format, applied, notes, frozen, saved } = await cloneWorkflow(request, context);
+    const inputs = describeInputs(saved, { verbose });
+    return {
+      text: lines(
+        `Saved ${ref} (${format === "api" ? "API" : "editor"} format)`,
+        applied.length && `Set: ${listSome(applied.map(({ key, value }) => `${key}=${quote(value, 40)}`))}`,
+        ...notes.map(({ message }) => message),
+        frozen.length && `API format fixes ${listSome(frozen, 5)} at one value; format "ui" lets it vary.`,
+        inputs.text,
+      ),
+      data: { workflow_ref: ref, format, applied, ...inputs.data },
+    };
+  },
 });

@@ -6,8 +6,8 @@ import type { Edited } from "../../features/editing/edit.ts";
 import type { Undone } from "../../features/editing/undo.ts";
 import type { Reply } from "../../services/context.ts";
 import type { EditChange, LinkEnds, Spliced } from "../../workflow/edit/changes.ts";
-import { describeNode } from "../../workflow/edit/editor.ts";
 import { listPorts, plain } from "../../workflow/edit/ports.ts";
+import { describeNode } from "../../workflow/edit/session.ts";
 
 const SHOWN_CHANGES = 25;
 const SHOWN_PROBLEMS = 6;

@@ -1,9 +1,9 @@
-// The Use Everywhere pack: links that its script adds to unconnected inputs just before a run.
+// The Use Everywhere node pack: links that its script adds to unconnected inputs just before a run.
 import { Refusal } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { BOUNDARY, type Graph, type GraphNode, isActive, type Link, MODE } from "../document.ts";
-import { frameHolds } from "../layout/boxes.ts";
+import { groupHolds } from "../layout/boxes.ts";
 import { type InputPort, inputPorts, outputPorts, slotType } from "../nodes/ports.ts";
 import { liftedOf } from "../nodes/quirks.ts";
 import type { View } from "../view.ts";
@@ -24,7 +24,7 @@ export function isController({ type }: GraphNode): boolean {
   return type.startsWith("Anything Everywhere") || type === "Prompts Everywhere";
 }
 
-/** Before version 7 of the pack, the rules were plain properties and the widgets of the `?` node. */
+/** Before version 7 of Use Everywhere, the rules were plain properties and the widgets of the `?` node. */
 function rulesOf({ type, properties = {}, widgets_values: values }: GraphNode): JsonObject {
   const rules = properties.ue_properties;
   if (isObject(rules) && Number.parseInt(String(rules.version), 10) >= 7) return rules;
@@ -33,7 +33,7 @@ function rulesOf({ type, properties = {}, widgets_values: values }: GraphNode): 
   return { ...properties, ...(isObject(rules) ? rules : {}), title_regex, input_regex, group_regex };
 }
 
-/** Undefined when the pattern restricts nothing. The pack ignores one that does not compile. */
+/** Undefined when the pattern restricts nothing. Use Everywhere ignores one that does not compile. */
 function matcher(pattern: unknown, invert?: unknown): ((text: string) => boolean) | undefined {
   if (typeof pattern !== "string" || pattern === "" || pattern === ".*") return undefined;
   if (/[+*}|][^()]*\)[+*{]/.test(pattern)) {
@@ -59,7 +59,7 @@ const NAME_RULES: ((own: string, input: string, title: string) => boolean)[] = [
   (own, input) => matcher(own)?.(input) ?? true,
 ];
 
-/** The link that really feeds this one, past bypassed nodes, by the pack's simpler rule. */
+/** The link that really feeds this one, past bypassed nodes, by Use Everywhere's simpler rule. */
 function pastBypassed(view: View, graph: Graph, id: number | null | undefined): Link | undefined {
   const { nodes, links } = view.index(graph);
   let link = links.get(id as number);
@@ -126,8 +126,8 @@ function broadcastsOf(view: View, graph: Graph, controller: GraphNode): Broadcas
       return (
         (title?.(view.title(node)) ?? true) &&
         (input?.(name) ?? true) &&
-        (!group || frames.some((frame) => group(frame.title) && frameHolds(frame, node))) &&
-        allows(rules.group_restricted, () => frames.some((f) => frameHolds(f, controller) && frameHolds(f, node))) &&
+        (!group || frames.some((frame) => group(frame.title) && groupHolds(frame, node))) &&
+        allows(rules.group_restricted, () => frames.some((f) => groupHolds(f, controller) && groupHolds(f, node))) &&
         allows(rules.color_restricted, () => node.color === controller.color)
       );
     },

@@ -5,7 +5,7 @@ import { type Document, type GraphNode, isActive } from "../document.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import type { Problem } from "../problem.ts";
-import { isLink, withPackMarks } from "../prompt.ts";
+import { isLink, withNodePackId } from "../prompt.ts";
 import { View } from "../view.ts";
 import type { Compiled, CompileOptions, Source } from "./compiled.ts";
 import { isController } from "./everywhere.ts";
@@ -112,7 +112,7 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
   compiled.prompt[id] = {
     inputs,
     class_type: node.type,
-    _meta: withPackMarks({ title: view.title(node) }, node.properties),
+    _meta: withNodePackId({ title: view.title(node) }, node.properties),
   };
   compiled.sources.set(id, sources);
 }
@@ -124,7 +124,7 @@ function emitAll(job: Job, scope: Scope): void {
     if (inner && (scope.outer || isActive(node))) emitAll(job, inner);
     if (inner || !isActive(node) || quirkOf(node)?.role) continue;
     if (!job.view.catalogue.has(node.type)) {
-      // Broadcasts are links by now, so the pack that draws them need not be installed.
+      // Broadcasts are links by now, so the node pack that draws them need not be installed.
       if (isController(node)) continue;
       job.missing.add(node.type);
     }

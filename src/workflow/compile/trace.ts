@@ -3,7 +3,7 @@ import { BOUNDARY, type Graph, type GraphNode, MODE, type Subgraph } from "../do
 import { type InputPort, inputPorts, outputPorts, slotType, typesFit } from "../nodes/ports.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
-import { isGroup } from "../view.ts";
+import { isGroupNode } from "../view.ts";
 import { broadcastLinks, type Origin } from "./everywhere.ts";
 import type { Scope } from "./scope.ts";
 
@@ -111,7 +111,7 @@ export class Tracer {
 
   #instanceWidget({ scope, node, input }: Step, subgraph: Subgraph): Feed {
     const widget = scope.view.widget(node, input as string);
-    return widget && { ...this.own(scope, node, widget), promoted: !isGroup(subgraph) };
+    return widget && { ...this.own(scope, node, widget), promoted: !isGroupNode(subgraph) };
   }
 
   #primitive(scope: Scope, node: GraphNode): Feed {

@@ -1,4 +1,4 @@
-// The editor's own colours: a node's title bar, its body, and a frame.
+// The editor's own colours: a node's title bar, its body, and a group.
 import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 
@@ -15,7 +15,7 @@ const PALETTE = new Map([
   ["none", []],
 ]);
 
-export function coloursOf(name: string): { title?: string; body?: string; frame?: string } {
+export function coloursOf(name: string): { title?: string; body?: string; group?: string } {
   const own = /^#([\da-f]{3}){1,2}$/i.test(name) ? [name, name, name] : undefined;
   const colours = own ?? PALETTE.get(name.toLowerCase().replace(" ", "_"));
   if (!colours)
@@ -23,6 +23,6 @@ export function coloursOf(name: string): { title?: string; body?: string; frame?
       "invalid_argument",
       `${quote(name)} is not a colour. Give #rrggbb or ${[...PALETTE.keys()].join(", ")}.`,
     );
-  const [title, body, frame] = colours;
-  return { title, body, frame };
+  const [title, body, group] = colours;
+  return { title, body, group };
 }

@@ -2,10 +2,8 @@
 import { Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import { typesFit } from "../nodes/ports.ts";
-import type { Board, Outlet, Wire } from "./board.ts";
 import type { LinkEnds } from "./changes.ts";
-import type { Editor, End } from "./editor.ts";
-import { addInput, outputFor, portFor } from "./expose.ts";
+import type { EditableGraph, Outlet, Wire } from "./editable-graph.ts";
 import { downstreamOf } from "./flow.ts";
 import type { Operation } from "./operations.ts";
 import {
@@ -20,17 +18,19 @@ import {
   sameName,
   wireName,
 } from "./ports.ts";
+import type { EditSession, End } from "./session.ts";
+import { addInput, outputFor, portFor } from "./subgraph-ports.ts";
 
 export interface Pair {
   from: NamedOutlet;
   to: NamedInlet;
 }
 
-/** The links that the caller can only have meant: no port is in two of them. */
+/** Chooses which outputs to link to which inputs. Refuses unless the choice is clear, with no port in two pairs. */
 export function choosePairs(source: End, target: End): Pair[] {
-  const outlets = namedPorts(source, outletsOf(source.board, source.node), "output");
-  const inlets = namedPorts(target, inletsOf(target.board, target.node), "input");
-  const [giver, taker] = [source.board.idOf(source.node), target.board.idOf(target.node)];
+  const outlets = namedPorts(source, outletsOf(source.graph, source.node), "output");
+  const inlets = namedPorts(target, inletsOf(target.graph, target.node), "input");
+  const [giver, taker] = [source.graph.idOf(source.node), target.graph.idOf(target.node)];
   let pairs = outlets.flatMap((from) =>
     inlets.filter((to) => typesFit(from.type, to.type)).map((to) => ({ from, to })),
   );
@@ -48,79 +48,79 @@ export function choosePairs(source: End, target: End): Pair[] {
   };
   prefer(({ to }) => !to.widget);
   prefer(({ from, to }) => from.type !== "*" && to.type !== "*");
-  prefer(({ to }) => !target.board.wireAt(to));
+  prefer(({ to }) => !target.graph.wireAt(to));
   const hasNamesake = ({ from, to }: Pair): boolean =>
     pairs.some((other) => (other.from === from || other.to === to) && sameName(other.from, other.to));
   if (!isClear()) pairs = pairs.filter((pair) => sameName(pair.from, pair.to) || !hasNamesake(pair));
-  // The inputs of a group that grows are filled in their order.
+  // Numbered inputs that grow as they are linked, such as `images.image0`, are filled in order.
   const isNext = (pair: Pair): boolean => pairs.find(({ to }) => to.name.includes(".")) === pair;
   if (!isClear() && outlets.length === 1 && pairs.every(({ to }) => /\.\D*\d+$/.test(to.name))) prefer(isNext);
   if (isClear()) return pairs;
-  const choices = pairs.map(({ from, to }) => `${portName(source.board, from)} → ${portName(target.board, to)}`);
+  const choices = pairs.map(({ from, to }) => `${portName(source.graph, from)} → ${portName(target.graph, to)}`);
   throw new Refusal("ambiguous", `Several links fit. Name the ports of one: ${listSome(choices)}.`);
 }
 
-/** Links two ports, through the walls of any subgraphs between them. */
-export function join(editor: Editor, source: Board, target: Board, { from, to }: Pair): LinkEnds {
+/** Links two ports, adding an input or output to each subgraph that the link has to enter or leave. */
+export function join(session: EditSession, source: EditableGraph, target: EditableGraph, { from, to }: Pair): LinkEnds {
   const old = target.wireAt(to);
   const link = { from: portName(source, from), to: portName(target, to), was: old && endsOf(target, old).from };
-  let [board, outlet]: [Board, Outlet] = [source, from];
-  while (board.path.some((id, depth) => id !== target.path[depth])) {
-    const outer = editor.at(board.path);
-    [board, outlet] = [outer.board, outputFor(board, outer.node, { ...from, ...outlet })];
+  let [graph, outlet]: [EditableGraph, Outlet] = [source, from];
+  while (graph.path.some((id, depth) => id !== target.path[depth])) {
+    const outer = session.at(graph.path);
+    [graph, outlet] = [outer.graph, outputFor(graph, outer.node, { ...from, ...outlet })];
   }
-  const user = board === target ? to.node : editor.at(target.path.slice(0, board.path.length + 1)).node;
-  if (downstreamOf(board, user).has(outlet.node)) {
+  const user = graph === target ? to.node : session.at(target.path.slice(0, graph.path.length + 1)).node;
+  if (downstreamOf(graph, user).has(outlet.node)) {
     throw new Refusal(
       "invalid_argument",
-      `${link.from} → ${link.to} would make a cycle, since ${board.idOf(user)} already leads to ${board.idOf(outlet.node)}. Take a source that comes before it.`,
+      `${link.from} → ${link.to} would make a cycle, since ${graph.idOf(user)} already leads to ${graph.idOf(outlet.node)}. Take a source that comes before it.`,
     );
   }
-  while (board !== target) {
-    const inner = editor.board(target.path.slice(0, board.path.length + 1));
-    const instance = editor.at(inner.path).node;
-    const known = board.outOf(outlet.node, outlet.slot).find(({ node }) => node === instance);
+  while (graph !== target) {
+    const inner = session.graph(target.path.slice(0, graph.path.length + 1));
+    const instance = session.at(inner.path).node;
+    const known = graph.outOf(outlet.node, outlet.slot).find(({ node }) => node === instance);
     let inside = outletsOf(inner, inner.entry).find(({ name }) => name === known?.input.name) as Outlet | undefined;
     if (!inside) {
       const port = addInput(inner, instance, portFor(from, to));
-      board.link(outlet, port.outside);
+      graph.link(outlet, port.outside);
       inside = port.inside;
     }
-    [board, outlet] = [inner, inside];
+    [graph, outlet] = [inner, inside];
   }
   target.link(outlet, to);
   return link;
 }
 
-export function connect(editor: Editor, operation: Operation): void {
+export function connect(session: EditSession, operation: Operation): void {
   if (!operation.source || !operation.target) throw new Refusal("invalid_argument", "It needs a source and a target.");
-  const [source, target] = [editor.end(operation.source), editor.end(operation.target)];
-  const links = choosePairs(source, target).map((pair) => join(editor, source.board, target.board, pair));
-  editor.changes.push({ kind: "linked", links });
+  const [source, target] = [session.end(operation.source), session.end(operation.target)];
+  const links = choosePairs(source, target).map((pair) => join(session, source.graph, target.graph, pair));
+  session.changes.push({ kind: "linked", links });
 }
 
 export function wiresFrom(end: End): Wire[] {
-  const { board, node } = end;
-  return namedPorts(end, outletsOf(board, node), "output").flatMap(({ slot }) => board.outOf(node, slot));
+  const { graph, node } = end;
+  return namedPorts(end, outletsOf(graph, node), "output").flatMap(({ slot }) => graph.outOf(node, slot));
 }
 
 export function wiresInto(end: End): Wire[] {
-  const { board, node } = end;
-  return namedPorts(end, inletsOf(board, node), "input").flatMap((inlet) => board.wireAt(inlet) ?? []);
+  const { graph, node } = end;
+  return namedPorts(end, inletsOf(graph, node), "input").flatMap((inlet) => graph.wireAt(inlet) ?? []);
 }
 
-export function disconnect(editor: Editor, operation: Operation): void {
-  const [source, target] = [operation.source, operation.target].map((name) => (name ? editor.end(name) : undefined));
+export function disconnect(session: EditSession, operation: Operation): void {
+  const [source, target] = [operation.source, operation.target].map((name) => (name ? session.end(name) : undefined));
   const end = target ?? source;
   if (!end) throw new Refusal("invalid_argument", "It needs a target, a source or both.");
   const leaving = source && new Set(wiresFrom(source));
   const wires = target ? wiresInto(target).filter((wire) => leaving?.has(wire) ?? true) : [...(leaving ?? [])];
-  const { board, node } = end;
+  const { graph, node } = end;
   if (wires.length === 0) {
     const present =
-      listSome((target ? board.into(node) : board.outOf(node)).map((wire) => wireName(board, wire))) || "none";
-    throw new Refusal("not_found", `There is no such link. Those on that side of ${board.idOf(node)}: ${present}.`);
+      listSome((target ? graph.into(node) : graph.outOf(node)).map((wire) => wireName(graph, wire))) || "none";
+    throw new Refusal("not_found", `There is no such link. Those on that side of ${graph.idOf(node)}: ${present}.`);
   }
-  editor.changes.push({ kind: "unlinked", links: wires.map((wire) => endsOf(board, wire)) });
-  for (const wire of wires) board.cut(wire);
+  session.changes.push({ kind: "unlinked", links: wires.map((wire) => endsOf(graph, wire)) });
+  for (const wire of wires) graph.cut(wire);
 }

@@ -2,9 +2,9 @@
 
 import { broadcastLinks } from "../compile/everywhere.ts";
 import { type GraphNode, MODE } from "../document.ts";
-import { boxOf, frameHolds, TITLE_HEIGHT } from "../layout/boxes.ts";
+import { boxOf, groupHolds, TITLE_HEIGHT } from "../layout/boxes.ts";
 import type { View } from "../view.ts";
-import { Board } from "./board.ts";
+import { EditableGraph } from "./editable-graph.ts";
 import { Ids } from "./ids.ts";
 import { allScopes } from "./names.ts";
 import { MODES } from "./operations.ts";
@@ -30,17 +30,17 @@ export function wiringOf(view: View): { id: string; describe(): NodeWiring }[] {
   view.measure(view.document);
   const roles = nodesInRoles(view);
   const ids = new Ids(view.document);
-  return allScopes(view).flatMap(({ graph, path }) => {
-    const board = new Board(view, graph, path, ids);
-    const broadcasts = broadcastLinks(view, graph);
+  return allScopes(view).flatMap(({ graph: saved, path }) => {
+    const graph = new EditableGraph(view, saved, path, ids);
+    const broadcasts = broadcastLinks(view, saved);
     const feeder = (node: GraphNode, name: string): string | undefined => {
       const sent = broadcasts.get(node)?.get(name);
-      const origin = sent && board.nodes.get(String(sent.origin_id));
-      const from = origin ? { node: origin, slot: sent.origin_slot } : board.wireAt({ node, name })?.from;
-      return from && portName(board, outletAt(board, from));
+      const origin = sent && graph.nodes.get(String(sent.origin_id));
+      const from = origin ? { node: origin, slot: sent.origin_slot } : graph.wireAt({ node, name })?.from;
+      return from && portName(graph, outletAt(graph, from));
     };
-    return Array.from(board.nodes.values(), (node) => {
-      const id = board.idOf(node);
+    return Array.from(graph.nodes.values(), (node) => {
+      const id = graph.idOf(node);
       const describe = (): NodeWiring => {
         const { x, y, width, height } = boxOf(node);
         const inner = view.contents(node);
@@ -50,14 +50,14 @@ export function wiringOf(view: View): { id: string; describe(): NodeWiring }[] {
           title: inner ? view.title(node) : node.title,
           roles: roles.get(id),
           mode: MODES.find((mode) => mode !== "active" && MODE[mode] === node.mode),
-          group: graph.groups?.findLast((frame) => frameHolds(frame, node))?.title,
-          inputs: inletsOf(board, node).map(({ name, type, required, widget }) => {
+          group: saved.groups?.findLast((group) => groupHolds(group, node))?.title,
+          inputs: inletsOf(graph, node).map(({ name, type, required, widget }) => {
             return { name, type, from: feeder(node, name), required, widget, value: view.widget(node, name)?.value };
           }),
-          outputs: outletsOf(board, node).map(({ name, type, slot }) => {
-            const to = board
+          outputs: outletsOf(graph, node).map(({ name, type, slot }) => {
+            const to = graph
               .outOf(node, slot)
-              .map((wire) => portName(board, { node: wire.node, name: wire.input.name }));
+              .map((wire) => portName(graph, { node: wire.node, name: wire.input.name }));
             return { name, type, to };
           }),
           pos: [x, y + TITLE_HEIGHT].map(Math.round),

@@ -2,10 +2,10 @@
 import type { GraphNode } from "../document.ts";
 import type { Flow } from "../layout/arrange.ts";
 import { quirkOf } from "../nodes/quirks.ts";
-import type { Board } from "./board.ts";
+import type { EditableGraph } from "./editable-graph.ts";
 
-export function flowsOf({ view, graph, wires }: Board): Flow[] {
-  const { set = [], get = [] } = Object.groupBy(graph.nodes, (node) => quirkOf(node)?.role ?? "");
+export function flowsOf({ view, saved, wires }: EditableGraph): Flow[] {
+  const { set = [], get = [] } = Object.groupBy(saved.nodes, (node) => quirkOf(node)?.role ?? "");
   const nameOf = (node: GraphNode): unknown => view.widget(node, "name")?.value;
   const setters = new Map(set.map((node) => [nameOf(node), node]));
   const implied = get.flatMap((node): Flow[] => {
@@ -16,8 +16,8 @@ export function flowsOf({ view, graph, wires }: Board): Flow[] {
 }
 
 /** The node and all that it feeds. */
-export function downstreamOf(board: Board, start: GraphNode): Set<GraphNode> {
-  const leaving = Map.groupBy(flowsOf(board), ([from]) => from);
+export function downstreamOf(graph: EditableGraph, start: GraphNode): Set<GraphNode> {
+  const leaving = Map.groupBy(flowsOf(graph), ([from]) => from);
   const found = new Set([start]);
   for (const node of found) for (const [, user] of leaving.get(node) ?? []) found.add(user);
   return found;

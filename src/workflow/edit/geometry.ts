@@ -7,34 +7,34 @@ import { around, type Box, boxOf, GAP, moveNode, offset, overlap, type Point, TI
 import { freeCorner } from "../layout/place.ts";
 import { leastSize } from "../layout/size.ts";
 import { quirkOf } from "../nodes/quirks.ts";
-import { boardInside } from "./add.ts";
-import type { Editor } from "./editor.ts";
+import { graphInside } from "./add.ts";
 import { flowsOf } from "./flow.ts";
 import { EDGES, type Operation } from "./operations.ts";
 import { extentOf, obstacles, shift } from "./place.ts";
-import { dropBends } from "./reroutes.ts";
+import { dropReroutes } from "./reroutes.ts";
 import { requireSameWork, workOf } from "./same-work.ts";
 import { hasSelection, idsOf, type Selection, select } from "./select.ts";
+import type { EditSession } from "./session.ts";
 
-function noteOverlaps(editor: Editor, { board, nodes }: Selection): void {
+function noteOverlaps(session: EditSession, { graph, nodes }: Selection): void {
   const moved = nodes.slice(0, 100).map((node) => ({ node, box: boxOf(node) }));
-  const covered = board.graph.nodes.filter((node) =>
+  const covered = graph.saved.nodes.filter((node) =>
     moved.some((own) => own.node !== node && overlap(own.box, boxOf(node))),
   );
-  if (covered.length) editor.changes.push({ kind: "overlapped", nodes: idsOf({ board, nodes: covered }) });
+  if (covered.length) session.changes.push({ kind: "overlapped", nodes: idsOf({ graph, nodes: covered }) });
 }
 
-export function move(editor: Editor, operation: Operation): void {
+export function move(session: EditSession, operation: Operation): void {
   const { pos, by } = operation;
   if (!pos === !by) throw new Refusal("invalid_argument", "It needs either pos or by.");
-  const selection = select(editor, operation);
+  const selection = select(session, operation);
   const [x = 0, y = 0] = pos ?? by ?? [];
   // A node's own `pos` lies below its title bar.
   const corner = extentOf(selection);
-  if (selection.frames.length === 0) corner.y += TITLE_HEIGHT;
+  if (selection.groups.length === 0) corner.y += TITLE_HEIGHT;
   shift(selection, pos ? offset(corner, { x, y }) : { x, y });
-  editor.changes.push({ kind: "moved", nodes: idsOf(selection), relative: !pos, x, y });
-  noteOverlaps(editor, selection);
+  session.changes.push({ kind: "moved", nodes: idsOf(selection), relative: !pos, x, y });
+  noteOverlaps(session, selection);
 }
 
 /** Where a box goes, given the box around all and the box before it in line. */
@@ -47,10 +47,10 @@ const ALIGNMENTS: Record<(typeof EDGES)[number], (box: Box, all: Box, previous?:
   column: (_, all, previous) => ({ x: all.x, y: previous ? previous.y + previous.height + GAP.down : all.y }),
 };
 
-export function align(editor: Editor, operation: Operation): void {
+export function align(session: EditSession, operation: Operation): void {
   const { edge } = operation;
   if (!edge) throw new Refusal("invalid_argument", `It needs an edge: ${EDGES.join(", ")}.`);
-  const selection = select(editor, operation);
+  const selection = select(session, operation);
   const axis = edge === "row" ? "x" : "y";
   const all = around(selection.nodes.map(boxOf));
   let previous: Box | undefined;
@@ -58,33 +58,33 @@ export function align(editor: Editor, operation: Operation): void {
     moveNode(node, offset(boxOf(node), ALIGNMENTS[edge](boxOf(node), all, previous)));
     previous = boxOf(node);
   }
-  editor.changes.push({ kind: "aligned", nodes: idsOf(selection), edge });
-  noteOverlaps(editor, selection);
+  session.changes.push({ kind: "aligned", nodes: idsOf(selection), edge });
+  noteOverlaps(session, selection);
 }
 
-function everything(editor: Editor, inside: string | undefined): Selection {
-  const board = boardInside(editor, inside);
-  return { board, nodes: [...board.nodes.values()], frames: board.graph.groups ?? [] };
+function everything(session: EditSession, inside: string | undefined): Selection {
+  const graph = graphInside(session, inside);
+  return { graph, nodes: [...graph.nodes.values()], groups: graph.saved.groups ?? [] };
 }
 
-export function arrange(editor: Editor, operation: Operation): void {
-  const { view } = editor;
-  const selection = hasSelection(operation) ? select(editor, operation) : everything(editor, operation.inside);
-  const { board, nodes, frames } = selection;
-  // Only Use Everywhere gives frames a meaning.
-  const broadcasts = board.graph.nodes.some((node) => isController(node) || node.properties?.ue_convert);
+export function arrange(session: EditSession, operation: Operation): void {
+  const { view } = session;
+  const selection = hasSelection(operation) ? select(session, operation) : everything(session, operation.inside);
+  const { graph, nodes, groups } = selection;
+  // Only Use Everywhere gives groups a meaning.
+  const broadcasts = graph.saved.nodes.some((node) => isController(node) || node.properties?.ue_convert);
   const before = broadcasts ? workOf(view) : undefined;
   const { x, y } = extentOf(selection);
   const fixed = obstacles(selection, nodes);
   const drawnSize = (node: GraphNode): [number, number] =>
-    board.isBoundary(node) || quirkOf(node)?.role === "reroute" ? [0, 0] : leastSize(view, node);
-  arrangeNodes(nodes, frames, flowsOf(board), (size) => freeCorner({ ...size, x, y }, fixed), drawnSize);
-  dropBends(
-    board.graph,
-    new Set(nodes.flatMap((node) => [...board.into(node), ...board.outOf(node)]).map(({ id }) => id)),
+    graph.isBoundary(node) || quirkOf(node)?.role === "reroute" ? [0, 0] : leastSize(view, node);
+  arrangeNodes(nodes, groups, flowsOf(graph), (size) => freeCorner({ ...size, x, y }, fixed), drawnSize);
+  dropReroutes(
+    graph.saved,
+    new Set(nodes.flatMap((node) => [...graph.into(node), ...graph.outOf(node)]).map(({ id }) => id)),
   );
-  const nodeCount = nodes.filter((node) => !board.isBoundary(node)).length;
-  editor.changes.push({ kind: "arranged", nodeCount, groupCount: frames.length });
-  editor.commit();
+  const nodeCount = nodes.filter((node) => !graph.isBoundary(node)).length;
+  session.changes.push({ kind: "arranged", nodeCount, groupCount: groups.length });
+  session.commit();
   if (before) requireSameWork(view, before, (id) => id, "Use Everywhere depends on groups that overlap here.");
 }

@@ -13,7 +13,7 @@ const KINDS = {
       ...graph.nodes.flatMap(({ inputs }) => inputs?.map((input) => input?.link) ?? []),
     ],
   },
-  frame: { root: undefined, state: "lastGroupId", used: (graph: Graph) => graph.groups?.map(({ id }) => id) ?? [] },
+  group: { root: undefined, state: "lastGroupId", used: (graph: Graph) => graph.groups?.map(({ id }) => id) ?? [] },
 };
 
 type Kind = (typeof KINDS)[keyof typeof KINDS];
@@ -31,8 +31,8 @@ export class Ids {
     return this.#next(KINDS.link);
   }
 
-  nextFrame(): number {
-    return this.#next(KINDS.frame);
+  nextGroup(): number {
+    return this.#next(KINDS.group);
   }
 
   /** Brings the document's counters up to date. */

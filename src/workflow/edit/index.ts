@@ -6,15 +6,15 @@ import { ADDED_CLASSES } from "../parameters/index.ts";
 import { add, placeAdded } from "./add.ts";
 import type { EditChange } from "./changes.ts";
 import { connect, disconnect } from "./connect.ts";
-import { Editor } from "./editor.ts";
-import { promote } from "./expose.ts";
-import { group, ungroup } from "./frames.ts";
 import { align, arrange, move } from "./geometry.ts";
+import { groupNodes, ungroup } from "./groups.ts";
 import { insert } from "./insert.ts";
 import { FIELDS, type Operation, type OperationName } from "./operations.ts";
 import { remove } from "./remove.ts";
 import { hasSelection } from "./select.ts";
+import { EditSession } from "./session.ts";
 import { set } from "./set.ts";
+import { promote } from "./subgraph-ports.ts";
 import { unwrapSubgraph } from "./unwrap.ts";
 import { wrapNodes } from "./wrap.ts";
 
@@ -27,9 +27,9 @@ function undo(): never {
   );
 }
 
-const HANDLERS: Record<OperationName, (editor: Editor, operation: Operation) => void | Promise<void>> = {
+const HANDLERS: Record<OperationName, (session: EditSession, operation: Operation) => void | Promise<void>> = {
   ...{ set, add, insert, remove, connect, disconnect },
-  ...{ move, group, ungroup, arrange, align },
+  ...{ move, group: groupNodes, ungroup, arrange, align },
   ...{ pack: wrapNodes, unpack: unwrapSubgraph, promote, undo },
 };
 
@@ -56,19 +56,19 @@ export async function applyOperations(
   catalogue: Catalogue,
   operations: Operation[],
 ): Promise<{ document: Document; changes: EditChange[] }> {
-  const editor = new Editor(document, catalogue);
+  const session = new EditSession(document, catalogue);
   for (const [index, operation] of operations.entries()) {
     try {
       checkFields(operation);
-      await HANDLERS[operation.op](editor, operation);
-      editor.commit();
+      await HANDLERS[operation.op](session, operation);
+      session.commit();
     } catch (error) {
       const which = operations.length > 1 ? ` Operation ${index + 1} (${operation.op}):` : "";
       if (error instanceof Refusal) error.message = `Nothing was changed.${which} ${error.message}`;
       throw error;
     }
   }
-  placeAdded(editor);
-  editor.view.measure(editor.view.document);
-  return { document: editor.view.document, changes: editor.changes };
+  placeAdded(session);
+  session.view.measure(session.view.document);
+  return { document: session.view.document, changes: session.changes };
 }

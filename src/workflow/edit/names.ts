@@ -3,7 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import { listSome, nearest, quote } from "../../base/text.ts";
 import { Scope } from "../compile/scope.ts";
 import type { GraphNode } from "../document.ts";
-import { isGroup, type View } from "../view.ts";
+import { isGroupNode, type View } from "../view.ts";
 import { BOUNDARY_NAMES } from "./boundary.ts";
 import { NODE_ROLES, nodesInRoles } from "./roles.ts";
 
@@ -21,7 +21,7 @@ export function allScopes(view: View): Scope[] {
   for (const scope of scopes) {
     for (const node of scope.graph.nodes) {
       const inner = scope.inside(node);
-      if (inner && !isGroup(inner.graph)) scopes.push(inner);
+      if (inner && !isGroupNode(inner.graph)) scopes.push(inner);
     }
   }
   return scopes;

@@ -8,7 +8,7 @@ export interface Operation {
   op: OperationName;
   node?: string;
   nodes?: string[];
-  /** A frame's title. It stands for the nodes in the frame. */
+  /** A group's title. It stands for the nodes in the group. */
   group?: string;
   /** The subgraph instance to work in, where no node tells. */
   inside?: string;

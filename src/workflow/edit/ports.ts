@@ -7,14 +7,14 @@ import { declaredInputs as ownInputs } from "../nodes/declared.ts";
 import { inputPorts, MATCH_TYPE, outputPorts, type Port, slotType } from "../nodes/ports.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import { declaredInputs } from "../validate/declared.ts";
-import type { Board, Inlet, Outlet, Wire } from "./board.ts";
 import type { LinkEnds } from "./changes.ts";
-import type { End } from "./editor.ts";
+import type { EditableGraph, Inlet, Outlet, Wire } from "./editable-graph.ts";
+import type { End } from "./session.ts";
 
 export type NamedOutlet = Outlet & Port;
 export interface NamedInlet extends Inlet, Port {
   required?: boolean;
-  /** The class declares it, with the node's present choices. */
+  /** The class declares this input, given the node's current dynamic combo choices. */
   known?: boolean;
 }
 
@@ -28,8 +28,8 @@ function acceptedType([type, options]: InputSpec): string {
   return typeName(type);
 }
 
-/** With the next free member of each group of inputs that grows. */
-export function inletsOf({ view }: Board, node: GraphNode): NamedInlet[] {
+/** A node's inputs. Where numbered inputs grow as they are linked, the next free one is included. */
+export function inletsOf({ view }: EditableGraph, node: GraphNode): NamedInlet[] {
   const def = view.catalogue.get(node.type);
   const values = Object.fromEntries(view.widgets(node).map(({ name, value }) => [name, value]));
   const declared = def ? declaredInputs(def, values) : new Map<string, never>();
@@ -55,43 +55,43 @@ export function inletsOf({ view }: Board, node: GraphNode): NamedInlet[] {
   return inlets;
 }
 
-/** What really comes out, for a reroute or a switch too. */
-function carriedType(board: Board, start: Outlet): string {
+/** An output's type. For a reroute or a switch, that is the type of what feeds it. */
+function carriedType(graph: EditableGraph, start: Outlet): string {
   let { node, slot } = start;
   let carried = "*";
   for (let steps = 0; steps < 100; steps++) {
-    const own = slotType(outputPorts(board.view, node)[slot]?.type);
+    const own = slotType(outputPorts(graph.view, node)[slot]?.type);
     if (own !== "*" && own !== MATCH_TYPE) carried = own;
-    const def = board.view.catalogue.get(node.type);
+    const def = graph.view.catalogue.get(node.type);
     const follows = def?.output?.[slot] === MATCH_TYPE;
     const matched = follows ? ownInputs(def).filter(({ type }) => type === MATCH_TYPE) : [];
     const passes = ["reroute", "set"].includes(quirkOf(node)?.role ?? "");
-    const wire = board.into(node).find(({ input }) => passes || matched.some(({ name }) => name === input.name));
+    const wire = graph.into(node).find(({ input }) => passes || matched.some(({ name }) => name === input.name));
     if (!wire) break;
     ({ node, slot } = wire.from);
   }
   return carried;
 }
 
-export function outletsOf(board: Board, node: GraphNode): NamedOutlet[] {
-  return outputPorts(board.view, node).map((port, slot) => ({
+export function outletsOf(graph: EditableGraph, node: GraphNode): NamedOutlet[] {
+  return outputPorts(graph.view, node).map((port, slot) => ({
     ...port,
     node,
     slot,
-    type: carriedType(board, { node, slot }),
+    type: carriedType(graph, { node, slot }),
   }));
 }
 
-export function outletAt(board: Board, { node, slot }: Outlet): NamedOutlet {
-  return outletsOf(board, node)[slot] ?? { node, slot, name: String(slot), type: "*" };
+export function outletAt(graph: EditableGraph, { node, slot }: Outlet): NamedOutlet {
+  return outletsOf(graph, node)[slot] ?? { node, slot, name: String(slot), type: "*" };
 }
 
-export function inletAt(board: Board, { node, input }: Wire): NamedInlet {
-  const known = inletsOf(board, node).find(({ name }) => name === input.name);
+export function inletAt(graph: EditableGraph, { node, input }: Wire): NamedInlet {
+  const known = inletsOf(graph, node).find(({ name }) => name === input.name);
   return known ?? { node, name: input.name, type: slotType(input.type) };
 }
 
-/** A stranger's name as it is if it is plain, and otherwise as quoted data. */
+/** A name from a workflow, for a reply. Anything but a single word is quoted, so that it cannot pass for our own text. */
 export function plain(name: unknown): string {
   return typeof name === "string" && /^[\w.*,-]{1,60}$/.test(name) ? name : quote(name, 40);
 }
@@ -106,23 +106,23 @@ export function listPorts(ports: Pick<Port, "name" | "type">[]): string {
 }
 
 /** `4.MODEL` */
-export function portName(board: Board, port: NamedOutlet | Pick<Inlet, "node" | "name">): string {
+export function portName(graph: EditableGraph, port: NamedOutlet | Pick<Inlet, "node" | "name">): string {
   const twins =
-    "slot" in port && outputPorts(board.view, port.node).filter(({ name }) => name === port.name).length > 1;
-  return `${board.idOf(port.node)}.${twins ? port.slot : plain(port.name)}`;
+    "slot" in port && outputPorts(graph.view, port.node).filter(({ name }) => name === port.name).length > 1;
+  return `${graph.idOf(port.node)}.${twins ? port.slot : plain(port.name)}`;
 }
 
-export function endsOf(board: Board, { from, node, input }: Wire): LinkEnds {
-  return { from: portName(board, outletAt(board, from)), to: portName(board, { node, name: input.name }) };
+export function endsOf(graph: EditableGraph, { from, node, input }: Wire): LinkEnds {
+  return { from: portName(graph, outletAt(graph, from)), to: portName(graph, { node, name: input.name }) };
 }
 
-export function wireName(board: Board, wire: Wire): string {
-  const { from, to } = endsOf(board, wire);
+export function wireName(graph: EditableGraph, wire: Wire): string {
+  const { from, to } = endsOf(graph, wire);
   return `${from} → ${to}`;
 }
 
 /** The ports that the caller's name means: by name, label, number or type. All of them if there is no name. */
-export function namedPorts<T extends Port>({ board, node, port }: End, ports: T[], side: string): T[] {
+export function namedPorts<T extends Port>({ graph, node, port }: End, ports: T[], side: string): T[] {
   if (port === undefined) return ports;
   const is = (text: unknown): boolean => String(text).toLowerCase() === port.toLowerCase();
   const tests: ((own: T, index: number) => boolean)[] = [
@@ -135,6 +135,6 @@ export function namedPorts<T extends Port>({ board, node, port }: End, ports: T[
   if (found) return found;
   throw new Refusal(
     "not_found",
-    `Node ${board.idOf(node)} has no ${side} ${quote(port)}. Its ${side}s: ${listPorts(ports)}.`,
+    `Node ${graph.idOf(node)} has no ${side} ${quote(port)}. Its ${side}s: ${listPorts(ports)}.`,
   );
 }

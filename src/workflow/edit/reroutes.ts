@@ -5,7 +5,7 @@ import type { Graph } from "../document.ts";
 const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);
 
 /** Makes these links straight, and drops each point that no other link runs through. */
-export function dropBends(graph: Graph, links: Set<unknown>): void {
+export function dropReroutes(graph: Graph, links: Set<unknown>): void {
   // The newer schema keeps them on the graph, the older one under `extra`.
   for (const holder of objectsIn([graph, graph.extra])) {
     if (Array.isArray(holder.linkExtensions)) {

@@ -4,7 +4,7 @@ import { findRole } from "../parameters/roles.ts";
 import { Wiring } from "../parameters/wiring.ts";
 import type { View } from "../view.ts";
 
-/** The node that holds a named parameter has its name too. */
+/** Named parameters that are also roles: `vae` names the node that holds the `vae` parameter. */
 const PARAMETERS =
   "positive_prompt negative_prompt checkpoint diffusion_model text_encoder vae lora controlnet image video audio";
 

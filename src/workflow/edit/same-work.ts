@@ -1,4 +1,4 @@
-// The guard of the operations that reorganise a workflow: what it sends to the server must stay the same.
+// Wrapping, unwrapping and arranging must not change the prompt that a workflow sends. This checks that they did not.
 import { Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import { type Compiled, compile } from "../compile/index.ts";

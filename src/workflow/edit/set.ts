@@ -5,10 +5,10 @@ import { quote } from "../../base/text.ts";
 import { type GraphNode, MODE } from "../document.ts";
 import { applyOverrides } from "../parameters/index.ts";
 import { coloursOf } from "./colours.ts";
-import type { Editor, Placed } from "./editor.ts";
 import { FIELDS, type Operation } from "./operations.ts";
 import { inletsOf, namedPorts, outletsOf } from "./ports.ts";
 import { hasSelection, selectedPaths } from "./select.ts";
+import type { EditSession, Placed } from "./session.ts";
 import { setValues } from "./values.ts";
 
 /** Null and undefined take the key away. */
@@ -20,14 +20,14 @@ function assign(target: JsonObject, values: JsonObject): JsonObject {
   return target;
 }
 
-function setLabel({ board, node }: Placed, port: string, label: unknown): void {
+function setLabel({ graph, node }: Placed, port: string, label: unknown): void {
   if (typeof label !== "string") throw new Refusal("invalid_argument", `The label for ${quote(port)} must be text.`);
-  const ports = [...inletsOf(board, node), ...outletsOf(board, node)];
-  const [found] = namedPorts({ board, node, port }, ports, "port");
+  const ports = [...inletsOf(graph, node), ...outletsOf(graph, node)];
+  const [found] = namedPorts({ graph, node, port }, ports, "port");
   if (found && "slot" in found) {
-    node.outputs = outletsOf(board, node).map(({ name, type }, slot) => node.outputs?.[slot] ?? { name, type });
+    node.outputs = outletsOf(graph, node).map(({ name, type }, slot) => node.outputs?.[slot] ?? { name, type });
     assign(node.outputs[found.slot] as JsonObject, { label: label || null });
-  } else if (found) assign(board.inputAt(found), { label: label || null });
+  } else if (found) assign(graph.inputAt(found), { label: label || null });
 }
 
 type Setter<Key extends keyof Operation> = (node: GraphNode, value: NonNullable<Operation[Key]>, at: Placed) => unknown;
@@ -45,34 +45,34 @@ const SETTERS: { [Key in keyof Operation]?: Setter<Key> } = {
 };
 
 /** With no node, values are overrides, as a run takes them. */
-async function setParameters(editor: Editor, overrides: JsonObject): Promise<void> {
-  const { document, applied, notes, problems } = await applyOverrides(editor.view.document, editor.view.catalogue, {
+async function setParameters(session: EditSession, overrides: JsonObject): Promise<void> {
+  const { document, applied, notes, problems } = await applyOverrides(session.view.document, session.view.catalogue, {
     overrides,
   });
   if (problems.length) throw new Refusal("invalid_argument", problems.map(({ message }) => message).join("\n"));
-  editor.adopt(document);
-  for (const override of applied) editor.changes.push({ kind: "override", ...override });
-  for (const note of notes) editor.changes.push({ kind: "note", note });
+  session.adopt(document);
+  for (const override of applied) session.changes.push({ kind: "override", ...override });
+  for (const note of notes) session.changes.push({ kind: "note", note });
 }
 
-export async function set(editor: Editor, operation: Operation): Promise<void> {
+export async function set(session: EditSession, operation: Operation): Promise<void> {
   const keys = (Object.keys(SETTERS) as (keyof Operation)[]).filter((key) => operation[key] !== undefined);
   const { values = {} } = operation;
   if (keys.length + Object.keys(values).length === 0) {
     throw new Refusal("invalid_argument", `It sets nothing. Give any of ${FIELDS.set.slice(3).join(", ")}.`);
   }
-  if (keys.length === 0 && !hasSelection(operation)) return setParameters(editor, values);
+  if (keys.length === 0 && !hasSelection(operation)) return setParameters(session, values);
 
-  const paths = selectedPaths(editor, operation);
+  const paths = selectedPaths(session, operation);
   if (operation.pos && paths.length > 1)
     throw new Refusal("invalid_argument", "One pos would stack the nodes. Use move for several.");
   if (operation.size?.some((side) => side <= 0)) throw new Refusal("invalid_argument", "A size must be above 0.");
-  editor.commit();
-  for (const path of paths) setValues(editor, path, values);
+  session.commit();
+  for (const path of paths) setValues(session, path, values);
   if (keys.length === 0) return;
-  for (const placed of paths.map((path) => editor.at(path))) {
+  for (const placed of paths.map((path) => session.at(path))) {
     for (const key of keys) SETTERS[key]?.(placed.node, operation[key] as never, placed);
   }
   const fields = Object.fromEntries(keys.map((key) => [key, operation[key]]));
-  editor.changes.push({ kind: "fields", nodes: paths.map((path) => path.join(":")), fields });
+  session.changes.push({ kind: "fields", nodes: paths.map((path) => path.join(":")), fields });
 }

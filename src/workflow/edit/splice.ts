@@ -3,8 +3,8 @@ import { Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { GraphNode } from "../document.ts";
 import { typesFit } from "../nodes/ports.ts";
-import type { Board, Outlet, Wire } from "./board.ts";
 import type { Spliced } from "./changes.ts";
+import type { EditableGraph, Outlet, Wire } from "./editable-graph.ts";
 import {
   inletAt,
   inletsOf,
@@ -33,9 +33,9 @@ interface Bundle {
 }
 
 /** Pairs each output of the node with an input, none twice. Inputs that have a widget count only with `widgets`. */
-export function passThroughsOf(board: Board, node: GraphNode, { widgets = false } = {}): PassThrough[] {
-  const inlets = inletsOf(board, node).filter(({ widget }) => widgets || !widget);
-  return outletsOf(board, node).flatMap((outlet) => {
+export function passThroughsOf(graph: EditableGraph, node: GraphNode, { widgets = false } = {}): PassThrough[] {
+  const inlets = inletsOf(graph, node).filter(({ widget }) => widgets || !widget);
+  return outletsOf(graph, node).flatMap((outlet) => {
     // A switch can give any type, but never gives its own selector.
     const fitting = inlets.filter(
       ({ type }) => typesFit(type, outlet.type) && (outlet.type !== "*" || type !== "BOOLEAN"),
@@ -47,16 +47,21 @@ export function passThroughsOf(board: Board, node: GraphNode, { widgets = false 
 }
 
 /** `outlet` takes over these links from `from`, which then feeds `inlet`. With no `inlet`, the node replaces `from`. */
-export function takeOver(board: Board, from: Outlet, wires: Wire[], way: { inlet?: NamedInlet; outlet: Outlet }): void {
-  board.redirect(wires, way.outlet);
-  if (way.inlet) board.link(from, way.inlet);
+export function takeOver(
+  graph: EditableGraph,
+  from: Outlet,
+  wires: Wire[],
+  way: { inlet?: NamedInlet; outlet: Outlet },
+): void {
+  graph.redirect(wires, way.outlet);
+  if (way.inlet) graph.link(from, way.inlet);
 }
 
-function bundlesOf(board: Board, wires: Wire[], ways: PassThrough[]): Bundle[] {
+function bundlesOf(graph: EditableGraph, wires: Wire[], ways: PassThrough[]): Bundle[] {
   const byOutput = Map.groupBy(wires, ({ from }) => `${from.node.id}/${from.slot}`);
   return Array.from(byOutput.values(), (own) => {
-    const from = outletAt(board, (own[0] as Wire).from);
-    const fitting = ways.filter(({ inlet }) => typesFit(inlet.type, from.type) && !board.wireAt(inlet));
+    const from = outletAt(graph, (own[0] as Wire).from);
+    const fitting = ways.filter(({ inlet }) => typesFit(inlet.type, from.type) && !graph.wireAt(inlet));
     const named = fitting.filter(
       ({ inlet }) => sameName(inlet, from) || own.some(({ input }) => sameName(inlet, input)),
     );
@@ -65,24 +70,24 @@ function bundlesOf(board: Board, wires: Wire[], ways: PassThrough[]): Bundle[] {
 }
 
 /** Where several bundles want this way, the one that matches by name keeps it and the others take their next best. */
-function settleRivals(board: Board, bundles: Bundle[], way: PassThrough): void {
+function settleRivals(graph: EditableGraph, bundles: Bundle[], way: PassThrough): void {
   const rivals = bundles.filter(({ ways }) => ways[0] === way);
   if (rivals.length < 2) return;
   if (rivals.filter(({ byName }) => byName).length !== 1) {
-    const choices = rivals.flatMap(({ wires }) => wires.map((wire) => wireName(board, wire)));
+    const choices = rivals.flatMap(({ wires }) => wires.map((wire) => wireName(graph, wire)));
     throw new Refusal("ambiguous", `It could go into ${listSome(choices)}. Name the port, as in "node.port".`);
   }
   for (const rival of rivals) if (!rival.byName) rival.ways.shift();
 }
 
 /** Sends each of these links through the way that fits it. A link that fits none stays as it is. */
-export function splice(board: Board, wires: Wire[], ways: PassThrough[]): Spliced[] {
-  const bundles = bundlesOf(board, wires, ways);
-  for (const way of ways) settleRivals(board, bundles, way);
+export function splice(graph: EditableGraph, wires: Wire[], ways: PassThrough[]): Spliced[] {
+  const bundles = bundlesOf(graph, wires, ways);
+  for (const way of ways) settleRivals(graph, bundles, way);
   return bundles.flatMap(({ from, wires: own, ways: [way] }) => {
     if (!way) return [];
-    const users = own.map((wire) => portName(board, inletAt(board, wire)));
-    takeOver(board, from, own, way);
-    return { from: portName(board, from), through: portName(board, way.inlet), users };
+    const users = own.map((wire) => portName(graph, inletAt(graph, wire)));
+    takeOver(graph, from, own, way);
+    return { from: portName(graph, from), through: portName(graph, way.inlet), users };
   });
 }

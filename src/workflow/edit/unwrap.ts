@@ -7,24 +7,24 @@ import { writeWidget } from "../nodes/write.ts";
 import { literally } from "../parameters/choices.ts";
 import { isLink } from "../prompt.ts";
 import { unwrap } from "../validate/values.ts";
-import { isGroup, type View } from "../view.ts";
+import { isGroupNode, type View } from "../view.ts";
 import { writeAt } from "../widgets.ts";
-import { Board } from "./board.ts";
-import { describeNode, type Editor, type Placed } from "./editor.ts";
+import { EditableGraph } from "./editable-graph.ts";
 import type { Operation } from "./operations.ts";
 import { settleNear } from "./place.ts";
 import { inletAt, outletAt } from "./ports.ts";
 import { changedWork, type Renaming, requireSameWork, workOf } from "./same-work.ts";
 import { idsOf } from "./select.ts";
+import { describeNode, type EditSession, type Placed } from "./session.ts";
 
 /** Gives the inner widgets the values that the instance showed for them. */
-function handDown({ board, node: instance }: Placed, inner: Board): void {
-  const { view } = board;
+function copyValuesInward({ graph, node: instance }: Placed, inner: EditableGraph): void {
+  const { view } = graph;
   for (const { name, value, control, inner: [id = "", own = ""] = [] } of view.widgets(instance)) {
     const slot = inner.entry.outputs?.findIndex((port) => port.name === name) ?? -1;
     const wired = inner.outOf(inner.entry, slot).map(({ node, input }) => ({ node, name: input.name }));
     // A link from outside overrides the instance's value.
-    if (board.wireAt({ node: instance, name })) continue;
+    if (graph.wireAt({ node: instance, name })) continue;
     for (const target of slot < 0 ? [{ node: inner.nodes.get(id), name: own }] : wired) {
       const widget = target.node && view.widget(target.node, target.name);
       if (!target.node || !widget) continue;
@@ -50,60 +50,60 @@ function restoreValues(view: View, before: Compiled, renamed: Renaming): void {
   }
 }
 
-export function unwrapSubgraph(editor: Editor, { node: name }: Operation): void {
-  const { view } = editor;
+export function unwrapSubgraph(session: EditSession, { node: name }: Operation): void {
+  const { view } = session;
   if (!name) throw new Refusal("invalid_argument", "It needs the node to unpack.");
   const before = workOf(view);
-  const placed = editor.at(editor.pathOf(name));
-  const { board, node: instance } = placed;
+  const placed = session.at(session.pathOf(name));
+  const { graph, node: instance } = placed;
   const shared = view.contents(instance);
-  if (!shared) throw new Refusal("invalid_argument", `${describeNode(editor.label(placed))} is not a subgraph.`);
+  if (!shared) throw new Refusal("invalid_argument", `${describeNode(session.label(placed))} is not a subgraph.`);
   const { nodes, groups = [], links, inputs, outputs } = shared;
   const copy: Subgraph = structuredClone({ id: "", nodes, groups, links, inputs, outputs });
-  const inner = new Board(view, copy, [...board.path, String(instance.id)], editor.ids);
-  handDown(placed, inner);
+  const inner = new EditableGraph(view, copy, [...graph.path, String(instance.id)], session.ids);
+  copyValuesInward(placed, inner);
 
   const wires = inner.wires.map((wire) => ({
     from: outletAt(inner, wire.from),
     to: inletAt(inner, wire),
     slot: wire.node.inputs?.indexOf(wire.input),
   }));
-  const leaving = board.outOf(instance).map((wire) => ({ slot: wire.from.slot, to: inletAt(board, wire) }));
-  const entering = new Map(board.into(instance).map(({ input, from }) => [input.name, from]));
-  const label = editor.label(placed);
-  board.remove(instance);
+  const leaving = graph.outOf(instance).map((wire) => ({ slot: wire.from.slot, to: inletAt(graph, wire) }));
+  const entering = new Map(graph.into(instance).map(({ input, from }) => [input.name, from]));
+  const label = session.label(placed);
+  graph.remove(instance);
 
   // Ids stay unless another instance goes on using them.
   const graphs = graphsOf(view.document);
   const stays =
-    isGroup(shared) ||
+    isGroupNode(shared) ||
     graphs.some((graph) => graph.nodes.some((node) => node !== instance && node.type === instance.type));
   const ids = new Map<string, string>();
   for (const node of copy.nodes) {
     const old = String(node.id);
-    if (stays || board.nodes.has(old) || old === String(instance.id)) node.id = editor.ids.nextNode();
+    if (stays || graph.nodes.has(old) || old === String(instance.id)) node.id = session.ids.nextNode();
     ids.set(old, String(node.id));
     if (!isActive(instance)) node.mode = isActive(node) ? instance.mode : node.mode;
     for (const input of node.inputs ?? []) if (input) input.link = null;
     for (const output of node.outputs ?? []) if (output) output.links = [];
-    board.add(node);
+    graph.add(node);
   }
   for (const { from, to, slot } of wires) {
     const outlet = from.node === inner.entry ? entering.get(from.name) : from;
     const inlets = to.node === inner.exit ? leaving.filter((own) => own.slot === slot).map((own) => own.to) : [to];
-    if (outlet && outlet.node !== instance) for (const inlet of inlets) board.link(outlet, inlet);
+    if (outlet && outlet.node !== instance) for (const inlet of inlets) graph.link(outlet, inlet);
   }
-  const frames = (copy.groups ?? []).map((frame) => ({ ...frame, id: editor.ids.nextFrame() }));
-  if (frames.length) board.graph.groups = [...(board.graph.groups ?? []), ...frames];
-  settleNear({ board, nodes: copy.nodes, frames }, boxOf(instance));
-  editor.changes.push({ kind: "unwrapped", subgraph: label, nodes: idsOf({ board, nodes: copy.nodes }) });
-  editor.commit();
+  const copiedGroups = (copy.groups ?? []).map((group) => ({ ...group, id: session.ids.nextGroup() }));
+  if (copiedGroups.length) graph.saved.groups = [...(graph.saved.groups ?? []), ...copiedGroups];
+  settleNear({ graph, nodes: copy.nodes, groups: copiedGroups }, boxOf(instance));
+  session.changes.push({ kind: "unwrapped", subgraph: label, nodes: idsOf({ graph, nodes: copy.nodes }) });
+  session.commit();
   view.prune([instance.type]);
 
   const prefix = `${inner.path.join(":")}:`;
   const renamed = (id: string): string => {
     const [first = "", ...rest] = id.slice(prefix.length).split(":");
-    return id.startsWith(prefix) ? [...board.path, ids.get(first), ...rest].join(":") : id;
+    return id.startsWith(prefix) ? [...graph.path, ids.get(first), ...rest].join(":") : id;
   };
   restoreValues(view, before, renamed);
   const advice = isActive(instance)

@@ -12,10 +12,10 @@ import { coerceTo } from "../parameters/coerce.ts";
 import { boundsFault, isModelFile, mediaKindOf } from "../validate/values.ts";
 import type { View } from "../view.ts";
 import { controlAddress, getAt, writeAt } from "../widgets.ts";
-import type { Editor } from "./editor.ts";
 import { endsOf, inletsOf, plain } from "./ports.ts";
+import type { EditSession } from "./session.ts";
 
-/** A dynamic combo comes before the inputs that its choice brings. */
+/** Puts `mode` before `mode.size`, since a dynamic combo's choice decides which further inputs exist. */
 export function inOrder(values: JsonObject): [string, unknown][] {
   return Object.entries(values).sort(([a], [b]) => a.split(".").length - b.split(".").length);
 }
@@ -67,8 +67,8 @@ export function asSaved(node: GraphNode, widget: Widget, value: unknown): unknow
   return rewritten && typeof value === "string" ? keepingChoices(value) : value;
 }
 
-/** A promoted widget or a primitive node wins over the widget that it feeds. */
-function decider(view: View, path: string[], widget: Widget): { address: WidgetAddress; promoted?: boolean } {
+/** The widget whose value really runs. A promoted widget or a primitive node wins over the widget that it feeds. */
+function decidingWidget(view: View, path: string[], widget: Widget): { address: WidgetAddress; promoted?: boolean } {
   const { scope, node } = nodeAt(view, path);
   const tracer = new Tracer();
   const feed = tracer.trace(scope, node, widget.name, widget.declared?.type ?? "*") ?? tracer.own(scope, node, widget);
@@ -83,38 +83,38 @@ function decider(view: View, path: string[], widget: Widget): { address: WidgetA
   );
 }
 
-/** The inputs that the old choice brought go with it. */
-function dropOldBranch(editor: Editor, path: string[], combo: string): void {
-  const { board, node } = editor.at(path);
+/** After a dynamic combo has changed, removes the inputs that only its old choice had. */
+function dropOldBranch(session: EditSession, path: string[], combo: string): void {
+  const { graph, node } = session.at(path);
   const members = (node.inputs ?? []).filter((slot) => slot?.name?.startsWith(`${combo}.`));
-  const inlets = inletsOf(board, node);
+  const inlets = inletsOf(graph, node);
   for (const slot of members) {
     if (inlets.find(({ name }) => name === slot.name)?.known) continue;
-    const wire = board.wireAt({ node, name: slot.name });
-    if (wire) editor.changes.push({ kind: "lost", links: [endsOf(board, wire)] });
-    board.dropInput(node, slot);
+    const wire = graph.wireAt({ node, name: slot.name });
+    if (wire) session.changes.push({ kind: "lost", links: [endsOf(graph, wire)] });
+    graph.dropInput(node, slot);
   }
-  editor.commit();
+  session.commit();
 }
 
-export function setValues(editor: Editor, path: string[], values: JsonObject): void {
-  const { view } = editor;
+export function setValues(session: EditSession, path: string[], values: JsonObject): void {
+  const { view } = session;
   const write = (address: WidgetAddress, value: unknown): void => {
     const from = getAt(view, address);
     writeAt(view, address, value);
-    editor.changes.push({ kind: "widget", node: address.path.join(":"), widget: address.widget, from, to: value });
+    session.changes.push({ kind: "widget", node: address.path.join(":"), widget: address.widget, from, to: value });
   };
   for (const [name, given] of inOrder(values)) {
     const { node } = nodeAt(view, path);
     const widget = widgetNamed(view, node, name);
     const own = { path, widget: widget.name };
-    const { address, promoted } = widget.editorOnly ? { address: own } : decider(view, path, widget);
+    const { address, promoted } = widget.editorOnly ? { address: own } : decidingWidget(view, path, widget);
     const typed = checked(node, widget, given);
     const value = promoted ? typed : asSaved(node, widget, typed);
     write(address, value);
     // A primitive's target keeps a copy, which the editor shows until the next run.
     if (!promoted && address !== own) writeAt(view, own, value);
-    if (widget.declared?.branches && value !== widget.value) dropOldBranch(editor, path, widget.name);
+    if (widget.declared?.branches && value !== widget.value) dropOldBranch(session, path, widget.name);
 
     const control = controlAddress(view, address);
     if (control && !(control.widget in values) && getAt(view, control) !== "fixed") write(control, "fixed");

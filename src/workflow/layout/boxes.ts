@@ -14,7 +14,7 @@ export interface Box extends Point {
 /** A node's title bar is drawn above its `pos`. */
 export const TITLE_HEIGHT = 30;
 export const GAP = { across: 80, down: 40 } as const;
-/** Between a frame and its nodes. The frame's title takes the top. */
+/** Between a group and its nodes. The group's title takes the top. */
 export const PADDING = { side: 20, top: 60 } as const;
 
 /** Zero for what a damaged file holds in a number's place. */
@@ -33,7 +33,7 @@ export function boxOf(node: GraphNode): Box {
   return { x, y, width: Math.min(width, 60 + 8 * String(title ?? type).length), height: TITLE_HEIGHT };
 }
 
-export function frameBox({ bounding }: Group): Box {
+export function groupBox({ bounding }: Group): Box {
   return { x: finite(bounding[0]), y: finite(bounding[1]), width: finite(bounding[2]), height: finite(bounding[3]) };
 }
 
@@ -42,9 +42,9 @@ export function moveNode(node: GraphNode, by: Point): void {
   node.pos = [x + by.x, y + TITLE_HEIGHT + by.y];
 }
 
-export function moveFrame(frame: Group, by: Point): void {
-  const { x, y, width, height } = frameBox(frame);
-  frame.bounding = [x + by.x, y + by.y, width, height];
+export function moveGroup(group: Group, by: Point): void {
+  const { x, y, width, height } = groupBox(group);
+  group.bounding = [x + by.x, y + by.y, width, height];
 }
 
 export function offset(from: Point, to: Point): Point {
@@ -59,8 +59,8 @@ export function around(boxes: Box[]): Box {
   return { x, y, width: -least((box) => -box.x - box.width) - x, height: -least((box) => -box.y - box.height) - y };
 }
 
-/** The bounds of a frame that is drawn around this box. */
-export function framing({ x, y, width, height }: Box): Group["bounding"] {
+/** The bounds of a group that is drawn around this box. */
+export function groupBoundsAround({ x, y, width, height }: Box): Group["bounding"] {
   return [x - PADDING.side, y - PADDING.top, width + 2 * PADDING.side, height + PADDING.top + PADDING.side];
 }
 
@@ -76,7 +76,7 @@ export function centreOf({ x, y, width, height }: Box): Box {
   return { x: x + width / 2, y: y + height / 2, width: 0, height: 0 };
 }
 
-/** A node belongs to a frame when its centre lies inside. */
-export function frameHolds(frame: Group, node: GraphNode): boolean {
-  return encloses(frameBox(frame), centreOf(boxOf(node)));
+/** A node belongs to a group when its centre lies inside. */
+export function groupHolds(group: Group, node: GraphNode): boolean {
+  return encloses(groupBox(group), centreOf(boxOf(node)));
 }

@@ -19,7 +19,7 @@ const SHELF_HEIGHT = 900;
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 const middleOf = ({ box }: Cell): number => box.y + box.height / 2;
 
-/** Feeders first. Frames can feed each other in a circle, which is cut where the fewest links run backward. */
+/** Feeders first. Groups can feed each other in a circle, which is cut where the fewest links run backward. */
 function inFlowOrder(cells: Cell[]): Cell[] {
   const waiting = new Map(cells.map((cell) => [cell, cell.feeders.length]));
   const order: Cell[] = [];
@@ -89,7 +89,7 @@ function setHeights(columns: Cell[][]): void {
     stack(column, (cell) => beside(cell.users) || 0);
     for (const cell of column) placed.add(cell);
   }
-  // Now that the feeders stand, the ends move to them.
+  // The boxes that feed others are placed by now, so each last box moves level with its feeders.
   for (const column of columns) {
     if (column.every(({ users }) => users.length)) continue;
     stack(column, (cell) => beside(cell.users.length ? cell.users : cell.feeders));

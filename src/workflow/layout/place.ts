@@ -2,7 +2,7 @@
 import { type Box, GAP, type Point } from "./boxes.ts";
 
 const MARGIN = GAP.down / 2;
-/** How many of the nearest obstacles offer a side to stand against. */
+/** How many of the nearest obstacles are tried as something to put the box beside. */
 const NEIGHBOURS = 16;
 
 /** The free height nearest to the box's own, if it keeps its `x`. */

@@ -99,7 +99,7 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
   return widgets;
 }
 
-/** Values that no definition accounts for, yet the server may read: a pack's script can add widgets. */
+/** Values that no definition accounts for, yet the server may read: a node pack's script can add widgets. */
 function undeclaredWidgets(node: GraphNode, def: NodeDef | undefined, known: Widget[]): Widget[] {
   const whole = !def || liftedOf(node) !== undefined;
   if (!whole && !def.python_module?.startsWith("custom_nodes")) return [];

@@ -57,7 +57,7 @@ function writeToInstance(view: View, node: GraphNode, name: string, value: unkno
   if (parked) parked.hostValue = value;
 }
 
-/** The value's place in the array: by the definition, or where a pack has its own order, by that of the names. */
+/** The value's place in the array: by the definition, or where a node pack has its own order, by that of the names. */
 function placeOf(node: GraphNode, def: NodeDef | undefined, widget: Widget): number | undefined {
   if (widget.index !== undefined) return widget.index;
   const declared = def && readArray(node, def).find(({ name }) => name === widget.name)?.index;

@@ -1,7 +1,7 @@
 // Adds the node that an override needs, between an output and everything that the output feeds.
 import { Refusal } from "../../base/errors.ts";
 import type { GraphNode } from "../document.ts";
-import { Board } from "../edit/board.ts";
+import { EditableGraph } from "../edit/editable-graph.ts";
 import { Ids } from "../edit/ids.ts";
 import { place } from "../edit/place.ts";
 import { inletsOf } from "../edit/ports.ts";
@@ -20,14 +20,14 @@ export function addNode(view: View, { output: [promptId, slot], type, values, th
   const path = document.nodes.some((node) => node.id === promptId) ? [promptId] : promptId.split(":");
   const instances = path.slice(0, -1);
   const ids = new Ids(document);
-  const board = new Board(view, ownGraph(view, instances), instances, ids);
-  const from = { node: board.nodes.get(path.at(-1) as string) as GraphNode, slot };
+  const graph = new EditableGraph(view, ownGraph(view, instances), instances, ids);
+  const from = { node: graph.nodes.get(path.at(-1) as string) as GraphNode, slot };
 
   const node = completeNode({ id: ids.nextNode(), type }, values, catalogue);
-  board.add(node);
-  const inlet = inletsOf(board, node).find(({ name }) => name === through);
-  takeOver(board, from, board.outOf(from.node, slot), { inlet, outlet: { node, slot: 0 } });
-  place(board, node);
-  board.save();
+  graph.add(node);
+  const inlet = inletsOf(graph, node).find(({ name }) => name === through);
+  takeOver(graph, from, graph.outOf(from.node, slot), { inlet, outlet: { node, slot: 0 } });
+  place(graph, node);
+  graph.save();
   ids.save();
 }

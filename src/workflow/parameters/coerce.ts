@@ -39,7 +39,7 @@ export function toText(value: unknown): string {
   return typeof value === "object" ? refuse(value, "text") : String(value);
 }
 
-/** A pack's own widget, such as a row of a LoRA list. The fields given are laid over the present ones. */
+/** A node pack's own widget, such as a row of a LoRA list. The fields given are laid over the present ones. */
 function toStructure(value: unknown, present: unknown): unknown {
   let given = value;
   try {
@@ -57,7 +57,7 @@ export function specOf(wiring: Wiring, { use, origin }: Slot): InputSpec | undef
   return specs.find((spec) => spec && /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMICCOMBO)/.test(typeName(spec[0])));
 }
 
-/** The refusal's message reads on from the override's key. */
+/** The value in the type of the slot's widget. The caller puts the override's key in front of a refusal's message. */
 export function coerce(wiring: Wiring, slot: Slot, value: unknown): unknown {
   const present = wiring.source(slot.origin) && unwrap(wiring.value(slot.origin));
   return coerceTo(specOf(wiring, slot), present, value);

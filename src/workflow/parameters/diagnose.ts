@@ -18,7 +18,7 @@ export function diagnose(wiring: Wiring, plans: Plan[]): { problems: Problem[]; 
   const uploaded = slots.flatMap(({ use }) => (mediaAt(wiring, use) ? [keyOf(use)] : []));
   const settled = new Set([...own.map(placeOf), ...uploaded]);
   const findings = review(compiled.prompt, catalogue).filter((finding) => !settled.has(placeOf(finding)));
-  // The benefit of the doubt is for values that the author saved and ran, not for new ones.
+  // A doubtful value is only a warning if the author saved it. Given as an override, it is refused.
   const { problems = [], warnings = [] } = Object.groupBy(findings, (finding) =>
     finding.warning && !overridden.has(placeOf(finding)) ? "warnings" : "problems",
   );

@@ -13,7 +13,7 @@ export function formulaBehind(wiring: Wiring, port: Port): { variable: Port; div
   return variable && others.length === 0 ? { variable, divisor: Number(divisor ?? 1) } : undefined;
 }
 
-/** Moves a slot back to each input that `behind` names, for as long as it names one. */
+/** Follows a slot upstream: `behind` gives the next input to step back to, or nothing to stop there. */
 export function followBack(wiring: Wiring, use: Port, behind: (origin: Port) => Port | undefined): Slot {
   const trail = new Set<string>();
   let slot = wiring.slot(use);

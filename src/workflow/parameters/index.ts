@@ -8,7 +8,7 @@ import type { Prompt } from "../prompt.ts";
 import { pinChoices } from "./choices.ts";
 import { diagnose } from "./diagnose.ts";
 import { Draft } from "./draft.ts";
-import { carryOut, type Outcome, readBack, settle, type Upload, uploadMedia, write } from "./overrides.ts";
+import { type Outcome, planAndReshape, readBack, type Upload, uploadMedia, write, writePlan } from "./overrides.ts";
 import type { Change } from "./plan.ts";
 import { countedSeeds, freshSeeds, type SeedCounters, seedsOf } from "./seeds.ts";
 import { respellings } from "./spelling.ts";
@@ -48,16 +48,16 @@ export interface Prepared {
 async function edit(
   draft: Draft,
   { overrides, upload }: OverrideOptions,
-  unasked: () => Change[],
+  automatic: () => Change[],
   running: boolean,
 ): Promise<Outcome> {
-  const { plans, notes, problems } = settle(draft, overrides);
+  const { plans, notes, problems } = planAndReshape(draft, overrides);
   const { wiring } = draft;
   if (upload && problems.length === 0) problems.push(...(await uploadMedia(wiring, plans, upload)));
   const changes = plans.flatMap((plan) => plan.changes);
   const asked = new Set(changes.map(({ slot }) => wiring.widgetKey(slot)));
-  const others = unasked().filter(({ slot }) => !asked.has(wiring.widgetKey(slot)));
-  for (const plan of plans) carryOut(draft, wiring, plan, running);
+  const others = automatic().filter(({ slot }) => !asked.has(wiring.widgetKey(slot)));
+  for (const plan of plans) writePlan(draft, wiring, plan, running);
   write(draft, wiring, others);
   for (const { slot, value } of others.filter((change) => typeof change.value === "string")) {
     const message = `${quote(wiring.value(slot.origin), 160)} is ${quote(value, 160)} on this server.`;
@@ -116,13 +116,13 @@ export async function prepare(document: Document, catalogue: Catalogue, options:
   const draft = new Draft(document, catalogue, options);
   const counters = { ...options.counters };
   let counted: ReturnType<typeof countedSeeds> = [];
-  const unasked = (): Change[] => {
+  const automatic = (): Change[] => {
     const { wiring } = draft;
     if (options.seeds === "keep") return respellings(wiring);
     counted = countedSeeds(wiring, counters);
     return [...respellings(wiring), ...freshSeeds(wiring, draft.random), ...counted];
   };
-  const outcome = await edit(draft, options, unasked, true);
+  const outcome = await edit(draft, options, automatic, true);
   for (const { slot, saved, value } of counted) {
     // An override fixes its seed for this run, and leaves the count where it was.
     if (draft.wiring.source(slot.origin)?.control === "fixed") continue;

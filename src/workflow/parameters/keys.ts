@@ -1,4 +1,4 @@
-// From an override's key to the inputs that it means. Each refusal's message reads on from the key.
+// From an override's key to the inputs that it means. The caller puts the key in front of each refusal's message.
 import { Refusal } from "../../base/errors.ts";
 import { listSome, nearest, quote } from "../../base/text.ts";
 import { labelsOf, normalise } from "./labels.ts";
@@ -20,7 +20,7 @@ const STAND_INS: Record<string, string[]> = {
   model: ["checkpoint", "diffusion_model"],
 };
 
-function alone(wiring: Wiring, ports: Port[]): Slot[][] {
+function eachApart(wiring: Wiring, ports: Port[]): Slot[][] {
   return merge(
     wiring,
     ports.map((port) => [wiring.slot(port)]),
@@ -36,7 +36,7 @@ function firstFound(...searches: (() => Slot[][])[]): Slot[][] {
 }
 
 function byLabel(wiring: Wiring, ports: Port[], name: string): Slot[][] {
-  return alone(
+  return eachApart(
     wiring,
     ports.filter((port) => labelsOf(wiring, port).some((label) => normalise(label) === name)),
   );
@@ -46,12 +46,12 @@ function byInput(wiring: Wiring, ports: Port[], name: string): Slot[][] {
   const settings = ports.filter((port) => isSetting(wiring, port));
   return firstFound(
     () =>
-      alone(
+      eachApart(
         wiring,
         settings.filter((port) => port.input === name),
       ),
     () =>
-      alone(
+      eachApart(
         wiring,
         settings.filter((port) => leafName(port) === name),
       ),
@@ -73,7 +73,7 @@ function describeChoice(wiring: Wiring, slots: Slot[]): string {
   return `${scopedKeys(wiring, slots).join(" + ")} (${quote(name, 30)}: ${value})`;
 }
 
-/** The one alternative. Where there are several, the author's app-mode form can still single one out. */
+/** The only alternative, or the only one that the author put on the app-mode form. Undefined if that leaves several. */
 export function decide(wiring: Wiring, alternatives: Slot[][]): Slot[] | undefined {
   const onForm = alternatives.filter((slots) => slots.some(({ origin }) => wiring.onForm(origin)));
   return [alternatives, onForm].find((list) => list.length === 1)?.[0];
@@ -89,7 +89,7 @@ export function choose(wiring: Wiring, alternatives: Slot[][], name: string): Sl
   throw new Refusal("ambiguous", `is ambiguous. Use ${choices}, or *.${name} for all.`);
 }
 
-function bare(wiring: Wiring, key: string): Match | undefined {
+function matchPlainKey(wiring: Wiring, key: string): Match | undefined {
   const name = normalise(key);
   const role = roleNamed(name);
   const found = firstFound(
@@ -116,7 +116,13 @@ function select(wiring: Wiring, selector: string): Port[] {
   });
 }
 
-function scoped(wiring: Wiring, selector: string, ports: Port[], field: string, widgetNames: WidgetNames): Slot[][] {
+function matchOnNodes(
+  wiring: Wiring,
+  selector: string,
+  ports: Port[],
+  field: string,
+  widgetNames: WidgetNames,
+): Slot[][] {
   const position = /^widgets(?:_values)?\[(\d+)\]$/.exec(field)?.[1];
   const own = ports.filter((port) => wiring.source(port)?.path.join(":") === selector);
   const path = (own[0] && wiring.source(own[0])?.path) ?? ports[0]?.node.split(":") ?? [];
@@ -135,7 +141,7 @@ function scoped(wiring: Wiring, selector: string, ports: Port[], field: string, 
     );
   return firstFound(
     () =>
-      alone(
+      eachApart(
         wiring,
         own.filter((port) => wiring.source(port)?.widget === name),
       ),
@@ -180,12 +186,12 @@ export function resolveKey(wiring: Wiring, key: string, widgetNames: WidgetNames
     const [selector, field] = [key.slice(0, index), key.slice(index + 1)];
     const ports = select(wiring, selector);
     if (ports.length === 0) continue;
-    const found = scoped(wiring, selector, ports, field, widgetNames);
+    const found = matchOnNodes(wiring, selector, ports, field, widgetNames);
     if (found.length) return { slots: selector === "*" ? found.flat() : choose(wiring, found, field) };
     const inputs = nearest(field, new Set(ports.filter((p) => isSetting(wiring, p)).map((p) => p.input)), 12);
     miss ??= `matches no setting of ${quote(selector)}. It has: ${inputs.join(", ") || "only links"}.`;
   }
-  const match = bare(wiring, key);
+  const match = matchPlainKey(wiring, key);
   if (!match && miss) throw new Refusal("not_found", miss);
   return match ?? refuseUnknown(wiring, key);
 }

@@ -23,7 +23,7 @@ export interface Outcome {
   problems: Problem[];
 }
 
-/** Enough for nested dynamic combos; it also ends two overrides that keep turning one switch. */
+/** Enough for nested dynamic combos. It also stops two overrides from flipping one switch back and forth for ever. */
 const MAX_ROUNDS = 8;
 
 export function write(draft: Draft, wiring: Wiring, changes: Change[]): void {
@@ -33,8 +33,8 @@ export function write(draft: Draft, wiring: Wiring, changes: Change[]): void {
   }
 }
 
-/** Changes that turn a switch or pick a dynamic combo's branch, and so alter what the other keys mean. */
-function steering(wiring: Wiring, changes: Change[]): Change[] {
+/** Changes that flip a switch or pick a dynamic combo's branch, and so alter what the other keys mean. */
+function branchChanges(wiring: Wiring, changes: Change[]): Change[] {
   const selectors = wiring.ports.filter(({ node, input }) => switchOf(wiring.node(node))?.selector === input);
   const widgets = new Set(selectors.map((port) => wiring.widgetKey(wiring.slot(port))));
   return changes.filter(({ slot, value }) => {
@@ -55,12 +55,12 @@ function conflicts(wiring: Wiring, plans: Plan[]): Problem[] {
 }
 
 /** Plans the overrides, first making the edits that change the graph's shape, until each has a widget to set. */
-export function settle(draft: Draft, overrides: Record<string, unknown>): Outcome {
+export function planAndReshape(draft: Draft, overrides: Record<string, unknown>): Outcome {
   const added: Note[] = [];
   for (let round = 1; ; round++) {
     const { wiring } = draft;
     const { plans, problems } = planOverrides(draft, overrides);
-    const turns = steering(
+    const turns = branchChanges(
       wiring,
       plans.flatMap((plan) => plan.changes),
     );
@@ -108,7 +108,7 @@ export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload)
  * Writes one override. Text for a widget that the editor rewrites is escaped. For a run its choices are made here,
  * once for all of an encoder's fields; a saved workflow keeps them open.
  */
-export function carryOut(draft: Draft, wiring: Wiring, { key, changes }: Plan, running: boolean): void {
+export function writePlan(draft: Draft, wiring: Wiring, { key, changes }: Plan, running: boolean): void {
   let chosen: string | undefined;
   for (const change of changes) {
     const source = wiring.source(change.slot.origin);

@@ -13,7 +13,7 @@ const OTHER_TEXT = /lyrics|tracks|system|template|prefix|suffix/;
 const TEXT_PART = /^(string|text|prompt|user_prompt|value|positive|negative|source|on_true|on_false)(_?[a-z\d])?$/;
 const BOILERPLATE_LABEL = /system|template|trigger|prefix|suffix|instruction/;
 const BOILERPLATE_TEXT = /^\W*(you are|describe|s>|system_prompt)/i;
-/** Types that cannot hold conditioning. Any other can: packs bundle it in pipes and contexts. */
+/** Types that cannot hold conditioning. Any other can: node packs bundle it in pipes and contexts. */
 const UNRELATED = /^(MODEL|CLIP.*|VAE|LATENT|IMAGE|MASK|AUDIO.*|VIDEO|INT|FLOAT|BOOLEAN|STRING|COMBO|CONTROL_NET)$/;
 
 function sideOf(name: string): Side | undefined {
@@ -65,7 +65,7 @@ function encoders(wiring: Wiring, side: Side): Port[][] {
   return [...found.values()];
 }
 
-/** Nodes that take the prompt as text and do the rest themselves: paid services, and packs' all-in-one nodes. */
+/** Nodes that take the prompt as text and do the rest themselves: paid services, and node packs' all-in-one nodes. */
 function directInputs(wiring: Wiring, side: Side): Port[][] {
   const named = wiring.ports.filter((port) => {
     const name = port.input.split(".").at(-1) ?? "";
@@ -91,7 +91,7 @@ function textParts(wiring: Wiring, start: Port): Port[] {
   return [...trail.values()].filter((port) => typeof wiring.value(port) === "string" && wiring.source(port));
 }
 
-/** How plainly the author marked a part as the one for the user to write; below zero, it is not. */
+/** A score for how clearly the author marked this text as the one for the user to write. Below zero rules it out. */
 function rank(wiring: Wiring, port: Port): number {
   const label = labelsOf(wiring, port).map(normalise).join("_");
   if (/user/.test(label)) return wiring.onForm(port) ? 6 : 2;

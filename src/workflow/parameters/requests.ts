@@ -14,7 +14,7 @@ import { findRole, isSetting, mediaAt, roleNamed } from "./roles.ts";
 import { asksForSeed, drawSeed, findSeeds } from "./seeds.ts";
 import { planSize } from "./size.ts";
 import { type SizeRequest, toPositive, toRatio } from "./size-request.ts";
-import { baseFrames } from "./size-sources.ts";
+import { baseSizes } from "./size-sources.ts";
 import { keyOf, type Slot, type Wiring } from "./wiring.ts";
 
 const SIZE_READERS: Record<string, (value: unknown) => number> = {
@@ -84,7 +84,7 @@ function droppedTextNotes(wiring: Wiring, key: string, { slot, value }: Change):
   return [{ code: "replaced_text", key, value: old, message: `${key} replaced ${quote(old, 300)}.` }];
 }
 
-/** Samplers that share out one schedule hand over at a step of their own, which a new total does not move. */
+/** Where two samplers split the steps between them, changing `steps` does not move the first one's `end_at_step`. */
 function handOverNotes(wiring: Wiring, { slot, value }: Change): Note[] {
   const end = { node: slot.use.node, input: "end_at_step" };
   const at = Number(wiring.value(wiring.origin(end)));
@@ -102,7 +102,7 @@ function planSeconds(wiring: Wiring, key: string, given: unknown): Plan | undefi
   if (findRole(wiring, "duration").length || lengths.length === 0 || !fps) return undefined;
   const slots = choose(wiring, lengths, "length");
   const step = Math.max(...slots.map(({ use }) => wiring.spec(use)?.[1]?.step ?? 1));
-  // Video latents hold one frame and then whole steps.
+  // Video models take lengths such as 4n + 1: a multiple of the input's step, plus the first frame.
   const value = Math.round((toPositive(given) * fps) / step) * step + (step > 1 ? 1 : 0);
   const notes: Note[] = [
     { code: "computed_length", key, value, message: `${given} s at ${fps} fps is ${value} frames.` },
@@ -159,7 +159,7 @@ export function planOverrides(
     Object.hasOwn(SIZE_READERS, normalise(key)) ? "sizes" : "others",
   );
   const planSizes = (): Plan[] | undefined => {
-    if (baseFrames(wiring).length === 0 && sizes.every(([key]) => findRole(wiring, normalise(key)).length))
+    if (baseSizes(wiring).length === 0 && sizes.every(([key]) => findRole(wiring, normalise(key)).length))
       return undefined;
     const read = sizes.map(([key, value]) => [normalise(key), SIZE_READERS[normalise(key)]?.(value)]);
     return planSize(wiring, Object.fromEntries(read) as SizeRequest)?.map((plan) => fixComputed(wiring, plan));

@@ -7,7 +7,7 @@ import type { Change } from "./plan.ts";
 import type { Slot, Wiring } from "./wiring.ts";
 
 const SEED_INPUT = /(^|[._])seed(_num|_value)?$/;
-/** The editor draws no higher, and some packs accept no more. */
+/** The editor draws no higher, and some node packs accept no more. */
 const HIGHEST_DRAWN = 2 ** 50;
 
 /** Every seed that feeds an output, on either side of a switch. */

@@ -3,12 +3,12 @@ import { followBack, formulaBehind } from "./formulas.ts";
 import type { Port, Slot, Wiring } from "./wiring.ts";
 
 export type Side = "width" | "height";
-export type Frame = Record<Side, Port>;
+export type SizeInputs = Record<Side, Port>;
 
 const WIDTH_INPUT = /^(.*\.|empty_latent_|target_)?width$/;
 
 /** A node's pair of width and height inputs. A pair that comes with a position is a crop or an area, not a size. */
-function frameOf(wiring: Wiring, node: string): Frame | undefined {
+function frameOf(wiring: Wiring, node: string): SizeInputs | undefined {
   const { inputs } = wiring.node(node);
   const width = Object.keys(inputs).find((name) => WIDTH_INPUT.test(name));
   const height = width?.replace(/width$/, "height");
@@ -16,7 +16,7 @@ function frameOf(wiring: Wiring, node: string): Frame | undefined {
   return { width: { node, input: width }, height: { node, input: height } };
 }
 
-export function framesOf(wiring: Wiring, ids: Iterable<string>): Frame[] {
+export function sizeInputsOf(wiring: Wiring, ids: Iterable<string>): SizeInputs[] {
   return [...ids].flatMap((id) => frameOf(wiring, id) ?? []);
 }
 
@@ -43,11 +43,11 @@ export function latentPath(wiring: Wiring): Set<string> {
 }
 
 /** Where the picture starts: its empty latents or, failing those, whatever makes or scales the image that it starts from. */
-export function baseFrames(wiring: Wiring): Frame[] {
+export function baseSizes(wiring: Wiring): SizeInputs[] {
   const empty = [...wiring.active].filter((id) => wiring.gives(id, "LATENT") && !takes(wiring, id, "LATENT"));
-  const frames = framesOf(wiring, empty);
-  if (frames.length) return frames;
-  return framesOf(
+  const pairs = sizeInputsOf(wiring, empty);
+  if (pairs.length) return pairs;
+  return sizeInputsOf(
     wiring,
     [...latentPath(wiring)].filter((id) => makesPicture(wiring, id)),
   );
@@ -60,12 +60,12 @@ function scalerBehind(wiring: Wiring, origin: Port, side: Side): Port | undefine
   return frameOf(wiring, wiring.feeder(wiring.origin({ node, input: "image" })) ?? "")?.[side];
 }
 
-function sideSlot(wiring: Wiring, frame: Frame, side: Side): Slot {
+function sideSlot(wiring: Wiring, pair: SizeInputs, side: Side): Slot {
   const behind = (origin: Port): Port | undefined =>
     formulaBehind(wiring, origin)?.variable ?? scalerBehind(wiring, origin, side);
-  return followBack(wiring, frame[side], behind);
+  return followBack(wiring, pair[side], behind);
 }
 
 export function findSides(wiring: Wiring, side: Side): Slot[][] {
-  return baseFrames(wiring).map((frame) => [sideSlot(wiring, frame, side)]);
+  return baseSizes(wiring).map((pair) => [sideSlot(wiring, pair, side)]);
 }

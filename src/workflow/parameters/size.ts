@@ -9,7 +9,7 @@ import { choose } from "./keys.ts";
 import type { Change, Plan, Splice } from "./plan.ts";
 import { findRole } from "./roles.ts";
 import { isConsistent, roundTo, type Size, type SizeRequest, toRatio, workOutSize } from "./size-request.ts";
-import { baseFrames, type Frame, framesOf, latentPath, makesPicture, type Side } from "./size-sources.ts";
+import { baseSizes, latentPath, makesPicture, type Side, type SizeInputs, sizeInputsOf } from "./size-sources.ts";
 import type { Port, Slot, Wiring } from "./wiring.ts";
 
 const SIDES = ["width", "height"] as const;
@@ -50,28 +50,28 @@ function planSelector(wiring: Wiring, node: string, request: SizeRequest): Plan[
   ];
 }
 
-function multipleOf(wiring: Wiring, frames: Frame[]): number {
+function multipleOf(wiring: Wiring, pairs: SizeInputs[]): number {
   const stepOf = (port: Port): number =>
     (wiring.spec(port)?.[1]?.step ?? 1) * (formulaBehind(wiring, wiring.origin(port))?.divisor ?? 1);
-  return frames.reduce((most, { width }) => Math.max(most, stepOf(width)), LEAST_MULTIPLE);
+  return pairs.reduce((most, { width }) => Math.max(most, stepOf(width)), LEAST_MULTIPLE);
 }
 
-/** Other nodes keep step: one that repeated the old size gets the new one, and a later upscale keeps its factor. */
-function followers(wiring: Wiring, bases: Frame[], present: Size, side: Side, value: number): Change[] {
-  const starts = new Set(bases.map((frame) => frame.width.node));
+/** Changes to other nodes' sizes: one that had the same size gets the new one, and a later upscale keeps its factor. */
+function followers(wiring: Wiring, bases: SizeInputs[], present: Size, side: Side, value: number): Change[] {
+  const starts = new Set(bases.map((pair) => pair.width.node));
   const later = downstreamOf(wiring.compiled.prompt, starts);
   const old = present[side];
-  return framesOf(wiring, wiring.active.difference(starts)).flatMap((frame) => {
-    const own = numberAt(wiring, frame[side]);
+  return sizeInputsOf(wiring, wiring.active.difference(starts)).flatMap((pair) => {
+    const own = numberAt(wiring, pair[side]);
     if (!own || !old) return [];
-    const slot = wiring.slot(frame[side]);
-    if (SIDES.every((each) => numberAt(wiring, frame[each]) === present[each])) return [{ slot, value }];
+    const slot = wiring.slot(pair[side]);
+    if (SIDES.every((each) => numberAt(wiring, pair[each]) === present[each])) return [{ slot, value }];
     const upscales = later.has(slot.use.node) && makesPicture(wiring, slot.use.node);
     return upscales ? [{ slot, value: own === old ? value : roundTo((own * value) / old, 8) }] : [];
   });
 }
 
-function planFrames(wiring: Wiring, bases: Frame[], request: SizeRequest): Plan[] | undefined {
+function planSizeInputs(wiring: Wiring, bases: SizeInputs[], request: SizeRequest): Plan[] | undefined {
   const derived = Boolean(request.aspect_ratio || request.megapixels);
   const slotsOf = (side: Side): Slot[] => {
     const found = findRole(wiring, side);
@@ -134,8 +134,8 @@ function spliceScaler(wiring: Wiring, request: SizeRequest): Splice | undefined 
 /** Undefined where each key is best taken by itself, as on a node that has an `aspect_ratio` input and no width. */
 export function planSize(wiring: Wiring, request: SizeRequest): Plan[] | undefined {
   if (!isConsistent(request)) throw new Refusal("invalid_argument", "do not agree. Give any two of them.");
-  const bases = baseFrames(wiring);
-  if (bases.length) return planFrames(wiring, bases, request);
+  const bases = baseSizes(wiring);
+  if (bases.length) return planSizeInputs(wiring, bases, request);
   const splice = spliceScaler(wiring, request);
   return splice && [{ key: Object.keys(request).join(", "), changes: [], splices: [splice] }];
 }

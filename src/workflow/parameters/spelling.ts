@@ -1,4 +1,4 @@
-// A choice as this server spells it. Only ever the same choice: a near miss is for preflight to suggest.
+// Finds a choice under this server's spelling of it. A choice that is merely similar is never taken.
 import { optionsOf } from "../validate/declared.ts";
 import { isModelFile } from "../validate/values.ts";
 import type { Change } from "./plan.ts";

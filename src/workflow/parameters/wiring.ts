@@ -116,7 +116,7 @@ export class Wiring {
     return keyOf(this.source(origin) && keyOf(this.origin(use)) !== keyOf(origin) ? origin : use);
   }
 
-  /** Equal for two slots exactly when one edit changes both. */
+  /** Names the widget, or the computed output, behind a slot. Two slots have the same key when one edit changes both. */
   widgetKey({ origin }: Slot): string {
     const source = this.source(origin);
     return source ? `${source.path.join(":")}.${source.widget}` : `${this.value(origin)}`;

@@ -6,7 +6,7 @@ export function outputNodes(prompt: Prompt, catalogue: Catalogue): string[] {
   return Object.entries(prompt).flatMap(([id, node]) => (catalogue.get(node.class_type)?.output_node ? [id] : []));
 }
 
-/** The node that a link names. Ids are a stranger's text, so `constructor` must not find one. */
+/** The node that a link names. Ids come from the file, so `constructor` must not find one. */
 export function nodeAt(prompt: Prompt, id: string): PromptNode | undefined {
   return Object.hasOwn(prompt, id) ? prompt[id] : undefined;
 }

@@ -1,4 +1,4 @@
-// What is wrong with a link, if anything. Each fault reads on from the input's name.
+// What is wrong with a link, if anything. Each result ends a sentence that the caller starts with the input's name.
 import { quote } from "../../base/text.ts";
 import { type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
 import { isLink, type Prompt, type PromptLink } from "../prompt.ts";
@@ -6,7 +6,7 @@ import { nodeAt } from "./graph.ts";
 
 const WILDCARDS = ["*", "COMFY_MATCHTYPE_V3"];
 
-/** Two lists of choices count as a match: packs pass such types around with comparisons of their own. */
+/** Two lists of choices count as a match: node packs pass such types around with comparisons of their own. */
 function fits(given: string, wanted: string): boolean {
   const [from, to] = [given, wanted].map((type) => type.split(",").map((name) => name.trim())) as [string[], string[]];
   return [...from, ...to].some((name) => WILDCARDS.includes(name)) || from.some((name) => to.includes(name));

@@ -9,7 +9,7 @@ import { danglingFault, mismatchFault } from "./links.ts";
 import { boundsFault, isModelFile, mediaFault, mediaKindOf, typeFault, unwrap } from "./values.ts";
 
 export interface Finding extends Problem {
-  /** The run can go ahead: the server alone can tell, or it skips a branch that the author switched off. */
+  /** No reason to refuse: only the server can tell if it is wrong, or it is about a branch that the author switched off. */
   warning?: true;
 }
 
@@ -28,8 +28,8 @@ const SELF_CHECKED: Record<string, string> = {
   SelectVAEDevice: "device",
 };
 
-/** Any node from a pack may have such a validator, or types that match more than their names say. */
-function isFromPack(def: NodeDef): boolean {
+/** Any custom node may have such a validator, or types that match more than their names say. */
+function isFromNodePack(def: NodeDef): boolean {
   return def.python_module?.startsWith("custom_nodes") ?? false;
 }
 
@@ -57,7 +57,8 @@ export function checkNode(id: string, node: PromptNode, prompt: Prompt, catalogu
   const checkLink = (input: string, link: unknown[], spec?: InputSpec): void => {
     if (report("invalid_link", input, danglingFault(link, prompt, spec !== undefined)) || !isLink(link)) return;
     const source = catalogue.get(prompt[link[0]]?.class_type ?? "");
-    if (source) report("invalid_link", input, mismatchFault(link, source, spec), isFromPack(def) || isFromPack(source));
+    if (source)
+      report("invalid_link", input, mismatchFault(link, source, spec), isFromNodePack(def) || isFromNodePack(source));
   };
 
   const checkLiteral = (input: string, value: unknown, spec: InputSpec): void => {
@@ -66,7 +67,7 @@ export function checkNode(id: string, node: PromptNode, prompt: Prompt, catalogu
     if (report("invalid_value", input, typeFault(value, spec))) return;
     if (["*", input].includes(SELF_CHECKED[node.class_type] ?? "")) return;
     if (isModelFile(value)) report("missing_model", input, boundsFault(value, spec));
-    else report("invalid_value", input, boundsFault(value, spec), isFromPack(def));
+    else report("invalid_value", input, boundsFault(value, spec), isFromNodePack(def));
   };
 
   for (const [input, { spec, required }] of declared) {

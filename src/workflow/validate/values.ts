@@ -1,4 +1,4 @@
-// What is wrong with a literal, if anything. Each fault reads on from the input's name.
+// What is wrong with a value, if anything. Each result ends a sentence that the caller starts with the input's name.
 import { isObject } from "../../base/json.ts";
 import { listSome, nearest, quote } from "../../base/text.ts";
 import { type InputOptions, type InputSpec, typeName } from "../catalogue.ts";
@@ -14,7 +14,7 @@ const UPLOAD_FLAGS: Record<string, MediaKind> = {
   video_upload: "video",
   audio_upload: "audio",
 };
-/** Loaders whose upload button is added by their pack's browser code, so that no flag shows it. */
+/** Loaders whose upload button is added by their node pack's browser code, so that no flag shows it. */
 const UNFLAGGED_UPLOADS: Record<string, [input: string, kind: MediaKind]> = {
   VHS_LoadVideo: ["video", "video"],
   VHS_LoadVideoFFmpeg: ["video", "video"],

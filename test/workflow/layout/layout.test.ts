@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { boxOf, frameBox, frameHolds, overlap } from "../../../src/workflow/layout/boxes.ts";
+import { boxOf, groupBox, groupHolds, overlap } from "../../../src/workflow/layout/boxes.ts";
 import { layOut } from "../../../src/workflow/layout/columns.ts";
 import { freeCorner } from "../../../src/workflow/layout/place.ts";
 import { edit } from "../edit/apply.ts";
@@ -10,7 +10,7 @@ import { overlaps } from "../edit/invariants.ts";
 const side = fc.integer({ min: 10, max: 600 });
 const spot = fc.integer({ min: -900, max: 900 });
 const box = fc.record({ x: spot, y: spot, width: side, height: side });
-const members = ({ nodes }, frame) => nodes.filter((node) => frameHolds(frame, node)).map(({ id }) => id);
+const members = ({ nodes }, group) => nodes.filter((node) => groupHolds(group, node)).map(({ id }) => id);
 
 test("no boxes overlap, and without a cycle every edge runs to the right", async () => {
   const pairs = fc.array(fc.tuple(fc.nat(24), fc.nat(24)), { maxLength: 50 });
@@ -35,11 +35,11 @@ test("a free corner touches nothing", async () => {
 
 test("arrange keeps each group's nodes, and puts no other in it", async () => {
   const { document } = await edit(plain(), { op: "group", nodes: ["4", "9"], title: "Ends" }, { op: "arrange" });
-  expect(document.groups.map((frame) => members(document, frame))).toEqual([
+  expect(document.groups.map((group) => members(document, group))).toEqual([
     [6, 7],
     [4, 9],
   ]);
-  expect([overlaps(document), overlap(...document.groups.map(frameBox))]).toEqual([[], false]);
+  expect([overlaps(document), overlap(...document.groups.map(groupBox))]).toEqual([[], false]);
 });
 
 test("arranging some nodes leaves the rest", async () => {

@@ -6,14 +6,14 @@ import type { Document, GraphNode } from "../document.ts";
 import { ownGraph } from "../instances.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { View } from "../view.ts";
-import { Board } from "./board.ts";
 import type { EditChange, NodeLabel } from "./changes.ts";
+import { EditableGraph } from "./editable-graph.ts";
 import { Ids } from "./ids.ts";
 import { carryValues } from "./instance-values.ts";
 import { findNode, findPort } from "./names.ts";
 
 export interface Placed {
-  board: Board;
+  graph: EditableGraph;
   node: GraphNode;
 }
 
@@ -27,7 +27,7 @@ export function describeNode({ id, title }: NodeLabel): string {
   return title === undefined ? id : `${id} ${quote(title, 40)}`;
 }
 
-export class Editor {
+export class EditSession {
   view: View;
   ids: Ids;
   readonly changes: EditChange[] = [];
@@ -35,7 +35,7 @@ export class Editor {
   /** By id, the nodes that were added without a place, and where they stand for now. */
   readonly unplaced = new Map<string, GraphNode["pos"]>();
   /** Outer graphs come before those inside them. */
-  readonly #open = new Map<string, { board: Board; instance?: GraphNode; before: Widget[] }>();
+  readonly #open = new Map<string, { graph: EditableGraph; instance?: GraphNode; before: Widget[] }>();
 
   constructor(document: Document, catalogue: Catalogue) {
     this.view = new View(structuredClone(document), catalogue);
@@ -50,19 +50,19 @@ export class Editor {
   }
 
   /** The graph inside these instances. Where others share it, this instance gets a copy of its own. */
-  board(path: string[]): Board {
+  graph(path: string[]): EditableGraph {
     const key = JSON.stringify(path);
     const known = this.#open.get(key);
-    if (known) return known.board;
+    if (known) return known.graph;
     const instance = path.length ? this.at(path).node : undefined;
-    const board = new Board(this.view, ownGraph(this.view, path), path, this.ids);
-    this.#open.set(key, { board, instance, before: instance ? this.view.widgets(instance) : [] });
-    return board;
+    const graph = new EditableGraph(this.view, ownGraph(this.view, path), path, this.ids);
+    this.#open.set(key, { graph, instance, before: instance ? this.view.widgets(instance) : [] });
+    return graph;
   }
 
   at(path: string[]): Placed {
-    const board = this.board(path.slice(0, -1));
-    return { board, node: board.nodes.get(path.at(-1) as string) as GraphNode };
+    const graph = this.graph(path.slice(0, -1));
+    return { graph, node: graph.nodes.get(path.at(-1) as string) as GraphNode };
   }
 
   pathOf(name: string): string[] {
@@ -86,14 +86,14 @@ export class Editor {
     this.aliases.set(name, String(node.id));
   }
 
-  label({ board, node }: Placed): NodeLabel {
-    return { id: board.idOf(node), title: board.isBoundary(node) ? undefined : this.view.title(node) };
+  label({ graph, node }: Placed): NodeLabel {
+    return { id: graph.idOf(node), title: graph.isBoundary(node) ? undefined : this.view.title(node) };
   }
 
-  /** Saves the open boards, which must not be used afterwards. */
+  /** Saves the open graphs, which must not be used afterwards. */
   commit(): void {
-    for (const { board, instance, before } of [...this.#open.values()].reverse()) {
-      board.save();
+    for (const { graph, instance, before } of [...this.#open.values()].reverse()) {
+      graph.save();
       if (instance) carryValues(this.view, instance, before);
     }
     this.#open.clear();

@@ -1,4 +1,5 @@
-// One graph while it is being rewired. A subgraph's boundary is two more nodes here, so no edit treats it apart.
+// One graph whose links can be changed and then saved. A subgraph's own inputs and outputs appear here as two more
+// nodes, `entry` and `exit`, so that operations need no special case for them.
 import {
   BOUNDARY,
   type Graph,
@@ -13,13 +14,15 @@ import { outputPorts } from "../nodes/ports.ts";
 import type { View } from "../view.ts";
 import { boundaryNodes, saveBoundary } from "./boundary.ts";
 import type { Ids } from "./ids.ts";
-import { dropBends } from "./reroutes.ts";
+import { dropReroutes } from "./reroutes.ts";
 
+/** One output of one node. */
 export interface Outlet {
   node: GraphNode;
   slot: number;
 }
 
+/** One input of one node. */
 export interface Inlet {
   node: GraphNode;
   name: string;
@@ -27,6 +30,7 @@ export interface Inlet {
   widget?: boolean;
 }
 
+/** A link, with the nodes at its ends looked up. */
 export interface Wire {
   id: number;
   from: Outlet;
@@ -34,9 +38,10 @@ export interface Wire {
   input: InputSlot;
 }
 
-export class Board {
+export class EditableGraph {
   readonly view: View;
-  readonly graph: Graph;
+  /** The graph in the document, whose links are out of date until `save`. */
+  readonly saved: Graph;
   /** The ids of the instances around it, outermost first. */
   readonly path: string[];
   readonly nodes = new Map<string, GraphNode>();
@@ -50,7 +55,7 @@ export class Board {
 
   constructor(view: View, graph: Graph, path: string[], ids: Ids) {
     this.view = view;
-    this.graph = graph;
+    this.saved = graph;
     this.path = path;
     this.#ids = ids;
     const { links, leaving } = view.index(graph);
@@ -118,7 +123,7 @@ export class Board {
     this.#attach({ id: this.#ids.nextLink(), from, node: to.node, input: this.inputAt(to) });
   }
 
-  /** Feeds these inputs from another output. Their bends stay if all the links that share them move together. */
+  /** Feeds these inputs from another output. Their reroutes stay if all the links that share them move together. */
   redirect(wires: Wire[], from: Outlet): void {
     const [first] = wires;
     const together = first && this.outOf(first.from.node, first.from.slot).length === wires.length;
@@ -142,7 +147,7 @@ export class Board {
   }
 
   add(node: GraphNode): void {
-    this.graph.nodes.push(node);
+    this.saved.nodes.push(node);
     this.nodes.set(String(node.id), node);
   }
 
@@ -156,7 +161,7 @@ export class Board {
 
   /** Writes the changes to the graph, in every place that the format repeats them. */
   save(): void {
-    const { graph } = this;
+    const graph = this.saved;
     for (const node of this.#origins) this.#saveOutputs(node);
     if (this.#removed.size) graph.nodes = graph.nodes.filter((node) => !this.#removed.has(node));
     if (this.#changed.size || this.#removed.size) this.#saveLinks();
@@ -189,7 +194,7 @@ export class Board {
   }
 
   #saveLinks(): void {
-    const { graph } = this;
+    const graph = this.saved;
     const asRows = this.path.length === 0 && graph.version !== 1;
     const removed = new Set([...this.#removed].map(({ id }) => String(id)).filter((id) => !this.nodes.has(id)));
     const dangles = (link: Link): boolean => removed.has(String(link.origin_id)) || removed.has(String(link.target_id));
@@ -213,6 +218,6 @@ export class Board {
     if (Array.isArray(graph.floatingLinks)) {
       graph.floatingLinks = graph.floatingLinks.filter((link) => !dangles(link ?? {}));
     }
-    dropBends(graph, gone);
+    dropReroutes(graph, gone);
   }
 }
