@@ -46,8 +46,9 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The `code` of a system error, such as `ENOENT`. */
+/** The `code` of a system error, such as `ENOENT`. A refusal has a `code` too, but is no system error. */
 export function codeOf(error: unknown): string | undefined {
+  if (error instanceof Refusal) return undefined;
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 

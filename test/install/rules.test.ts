@@ -12,13 +12,15 @@ import { byName } from "../../src/features/install/python/inventory.ts";
 import { parseRequirements } from "../../src/features/install/python/requirements.ts";
 import { breaches } from "../../src/features/install/python/rules.ts";
 import { isInside } from "../../src/services/workspace.ts";
-import install from "../../src/tools/install/index.ts";
 import { listingOf } from "../../src/tools/listing.ts";
+import { TOOLS } from "../../src/tools/registry.ts";
 import { zipOf } from "../support/registry.ts";
 
 const madeOf = (pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(""));
 
-test("the five tools fit their share of the listing", () => {
+test("the five tools fit their share of the listing", async () => {
+  const entries = TOOLS.filter(({ group }) => group === "install");
+  const install = await Promise.all(entries.map(async ({ name, load }) => ({ ...(await load()), name })));
   expect(install).toHaveLength(5);
   expect(Buffer.byteLength(JSON.stringify(install.map(listingOf)))).toBeLessThanOrEqual(3200);
 });

@@ -34,7 +34,8 @@ export default defineTool({
       state: z.enum(["installed", "present"]),
       ...file,
       path: z.string().optional(),
-      checked: z.enum(["sha256", "format", "size", "name"]),
+      // Absent from the results that release 0.1.0 stored.
+      checked: z.enum(["sha256", "format", "size", "name"]).optional(),
       resumedAt: z.number().optional(),
     }),
     z.object({
