@@ -1,7 +1,6 @@
 import { describeInstallers, localInstall, published } from "../support/install.ts";
 import { snapshots } from "../support/replies.ts";
 import { later } from "../support/scratch.ts";
-import { once } from "./setup.ts";
 
 const WHEELS = [{ name: "tint", version: "1.0" }];
 const PACKS = [published("kit", { "1.0.0": { "requirements.txt": "tint" } })];
@@ -21,11 +20,6 @@ function osv() {
   later(() => server.stop(true));
   return server.url.origin;
 }
-
-snapshots({
-  "environment: no local install": () => once("environment"),
-  "env_checkpoint: no local install": () => once("env_checkpoint"),
-});
 
 describeInstallers("with Python", () => {
   snapshots({

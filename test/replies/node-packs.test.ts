@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { easel, mockComfy } from "../support/easel.ts";
-import { describeInstallers, localInstall, published, TORCH, writeFiles } from "../support/install.ts";
+import { writeFiles } from "../support/install.ts";
 import { mockRegistry, projectFile } from "../support/registry.ts";
-import { DECLINES, outline, snapshots } from "../support/replies.ts";
+import { snapshots } from "../support/replies.ts";
 import { scratch } from "../support/scratch.ts";
 import { once } from "./setup.ts";
 
@@ -23,7 +23,7 @@ async function withPacks() {
 }
 
 const find = async (args) => (await withPacks()).call("find_extensions", args);
-const manage = ({ call }, action, id = "kit") => call("manage_extension", { action, id });
+const manage = ({ call }, action, id) => call("manage_extension", { action, id });
 
 snapshots({
   "find: the installed ones": () => find({}),
@@ -38,33 +38,4 @@ snapshots({
   },
   "manage: an unknown node pack": async () => manage(await withPacks(), "disable", "blru"),
   "manage: no local install": () => once("manage_extension", { action: "install", id: "kit" }),
-});
-
-describeInstallers("with Python", () => {
-  const withKit = (requirement, options) =>
-    localInstall({
-      wheels: [{ name: "tint", version: "1.0" }, TORCH, { name: "torch", version: "1.0" }],
-      packs: [
-        published("kit", {
-          "1.0.0": { "requirements.txt": requirement },
-          "2.0.0": { "requirements.txt": requirement },
-        }),
-      ],
-      ...options,
-    });
-
-  snapshots({
-    "install, update and repair": async () => {
-      const local = await withKit("tint");
-      return [
-        await manage(local, "install", "kit@1.0.0"),
-        await manage(local, "update"),
-        await manage(local, "repair"),
-      ];
-    },
-    "nobody can be asked": async () =>
-      manage(await withKit("tint", { caller: { approve: async () => "unreachable" } }), "install"),
-    declined: async () => manage(await withKit("tint", { caller: DECLINES }), "install"),
-    "PyTorch would move": async () => outline(await manage(await withKit("torch==1.0"), "install"), 1),
-  });
 });

@@ -1,9 +1,5 @@
-import { copyFileSync } from "node:fs";
-import { join } from "node:path";
-import { describePython, localInstall, writeFiles } from "../support/install.ts";
 import { withManager } from "../support/plugins.ts";
 import { snapshots } from "../support/replies.ts";
-import { later } from "../support/scratch.ts";
 import { once, whileDown } from "./setup.ts";
 
 snapshots({
@@ -19,23 +15,4 @@ snapshots({
     await call("workflow_run", { workflow_ref: "server:text-to-image", await: false });
     return call("process", { action: "restart" });
   },
-});
-
-describePython("with Python", () => {
-  async function startable(files = {}) {
-    const { call, root } = await localInstall({ caller: { oneShot: false } });
-    copyFileSync(join(import.meta.dir, "../install/comfy-stand-in.py"), join(root, "main.py"));
-    writeFiles(root, files);
-    const act = (action, more) => call("process", { action, ...more });
-    later(() => act("stop"));
-    return act;
-  }
-
-  snapshots({
-    "start, restart and stop": async () => {
-      const act = await startable();
-      return [await act("start"), await act("restart"), await act("stop")];
-    },
-    "still starting": async () => (await startable({ slow: "" }))("start", { timeout: 0 }),
-  });
 });

@@ -1,5 +1,6 @@
 // Snapshots of replies: the text that a model reads, and the data that `--json` prints.
 // After a change that is meant, `bun test test/replies/<file> -u` records it. Read the diff before committing.
+// That also drops the snapshots of cases that it skips, so cases that need Python or Chromium have files of their own.
 import { expect, test } from "bun:test";
 import { realpathSync } from "node:fs";
 
