@@ -5,7 +5,9 @@ import { sha256 } from "../../src/base/hash.ts";
 import { isPrivateAddress } from "../../src/base/net/addresses.ts";
 import { loadSettings } from "../../src/base/settings.ts";
 import { placeOf } from "../../src/features/models/download/place.ts";
+import { transfer } from "../../src/features/models/download/transfer.ts";
 import { allowedLink } from "../../src/services/hubs/hosts.ts";
+import { findRemote } from "../../src/services/hubs/remote.ts";
 import { scratchEnv } from "../support/easel.ts";
 import { HF, HF_PATH, host, published, safetensors, site } from "./hub.ts";
 
@@ -91,6 +93,17 @@ test("no folder or name leads out of a model folder", async () => {
     }),
     { numRuns: 500 },
   );
+});
+
+test("a host that asks for an hour's pause is left alone, before a download and during it", async () => {
+  const path = `${HF_PATH}/m.safetensors`;
+  const s = await site({ [path]: { bytes } });
+  const remote = await findRemote(ARGS, s.context);
+  s.hub.routes[path] = { status: 429, headers: { "retry-after": "3600" } };
+  s.hub.requests.length = 0;
+  await expect(transfer(remote, s.model("loras/m.safetensors"), s.context)).rejects.toThrow("Try again in");
+  expect((await s.call("download_model", ARGS)).text).toContain("Try again in");
+  expect(s.hub.requests).toHaveLength(2);
 });
 
 describe("redirects", () => {

@@ -140,13 +140,15 @@ function wasRefused(error: unknown): boolean {
 async function failureOf(response: Response, peer: Peer, inTime: InTime): Promise<Refusal> {
   const body = await inTime(readText(response, MAX_ERROR_BYTES, "The reply")).catch(() => "");
   const failure = peer.failed(response, body);
-  const asked = (response.status === 429 || response.status === 503) && response.headers.get("retry-after");
-  if (asked) {
-    // Seconds, or a date.
-    const ms = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
-    if (!Number.isNaN(ms)) failure.retryAfterMs = Math.max(0, ms);
-  }
+  failure.retryAfterMs = retryAfterOf(response);
   return failure;
+}
+
+/** In milliseconds, if a busy server says when to come back. It may give seconds, or a date. */
+export function retryAfterOf({ status, headers }: Response): number | undefined {
+  const asked = (status === 429 || status === 503 ? headers.get("retry-after") : undefined) ?? "";
+  const ms = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
 /** Each chunk is awaited as the reply's start was, so that a body that stalls or breaks is a clear failure too. */

@@ -3,7 +3,6 @@ import { Refusal } from "../../base/errors.ts";
 import { readBytes } from "../../base/net/body.ts";
 import { HttpError, ifFound } from "../../base/net/errors.ts";
 import { type Peer, send } from "../../base/net/send.ts";
-import { compareVersions } from "../../base/semver.ts";
 import type { Settings } from "../../base/settings.ts";
 import { listSome, quote } from "../../base/text.ts";
 import { askService, hopCheckFor, type Service } from "./service.ts";
@@ -79,6 +78,7 @@ export class Registry {
   /** Newest first, whatever their status. */
   async versions(id: string): Promise<Release[]> {
     const releases = (await this.get<Release[]>(["nodes", id, "versions"])) ?? [];
+    const { compareVersions } = await import("../../base/semver.ts");
     return releases.sort((a, b) => compareVersions(b.version, a.version));
   }
 

@@ -3,8 +3,8 @@ import { deadline } from "../../base/async.ts";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/net/body.ts";
 import { HttpError, Unreachable } from "../../base/net/errors.ts";
-import { type Answer, type Peer, send } from "../../base/net/send.ts";
-import { quote } from "../../base/text.ts";
+import { type Answer, type Peer, retryAfterOf, send } from "../../base/net/send.ts";
+import { formatSeconds, quote } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Context } from "../context.ts";
 import { checkHop } from "./hosts.ts";
@@ -35,10 +35,14 @@ export function loginHint({ login }: Address): string {
     : `If it needs a login, accept its terms on its page and put a token in ${login.setting}.`;
 }
 
-function failure(address: Address, { status, headers }: Response): Unreachable | HttpError {
+function failure(address: Address, response: Response): Unreachable | HttpError {
+  const { status, headers } = response;
   const code = headers.get("x-error-code");
   const said = `${shown(address.url)} answered ${status}${code ? ` (${quote(code, 30)})` : ""}.`;
-  if (status === 429 || status >= 500) return new Unreachable(`${said} Try again later.`, "dropped");
+  if (status === 429 || status >= 500) {
+    const asked = retryAfterOf(response);
+    return new Unreachable(`${said} Try again ${asked ? `in ${formatSeconds(asked / 1000)}` : "later"}.`, "dropped");
+  }
   const hint = status === 401 || status === 403 ? loginHint(address) : "Check the link.";
   return new HttpError(`${said} ${hint}`, status, "");
 }

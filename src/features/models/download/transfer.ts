@@ -28,6 +28,8 @@ export interface Patience {
   retryMs: number[];
 }
 
+/** A host that asks for a longer pause ends the download, which a later call resumes. */
+const LONGEST_RETRY_AFTER_MS = 600_000;
 const PATIENCE: Patience = { stallMs: 30_000, retryMs: [200, 1000, 3000, 10_000, 30_000] };
 
 export interface Transferred {
@@ -158,13 +160,14 @@ async function fill(remote: Remote, part: Part, context: Context, { stallMs, ret
       if (!(error instanceof Unreachable)) throw error;
       if (part.size > furthest) [failures, furthest] = [0, part.size];
       const pause = retryMs[failures++];
-      if (pause === undefined) {
+      const asked = error.retryAfterMs ?? 0;
+      if (pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
         throw new Refusal(
           "unreachable",
           `The download from ${remote.url.host} broke off at ${formatBytes(part.size)} (${error.message}). Repeat the call to resume it.`,
         );
       }
-      await sleep(pause, context.signal);
+      await sleep(Math.max(pause, asked), context.signal);
     }
   }
 }
