@@ -2,17 +2,20 @@
 
 import { readdir, readFile, unlink } from "node:fs/promises";
 import { join } from "node:path";
-import { Refusal } from "../../base/errors.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { ifPresent, writeAtomic } from "../../base/files.ts";
 import { parseJson, stringifyJson } from "../../base/json.ts";
 import { type LockOptions, withLock } from "../../base/lock.ts";
 import { type Settings, userFolders } from "../../base/settings.ts";
 import { quote } from "../../base/text.ts";
+import { Database } from "./database.ts";
 
 /** Raise this with any change that an older record does not fit, and migrate the folder before. */
 const FORMAT = "v1";
 
 export class State {
+  private opened?: Database;
+
   constructor(private readonly settings: Settings) {}
 
   /** The folder that belongs to this program, whatever the format version. */
@@ -21,7 +24,18 @@ export class State {
   }
 
   path(...parts: string[]): string {
-    return join(this.home, FORMAT, ...parts);
+    // What the mock spends, runs and edits must not count as real.
+    return join(this.home, unlessRefused(() => this.settings.MOCK) ? "mock" : "", FORMAT, ...parts);
+  }
+
+  /** For records that are many, or that are searched. */
+  get database(): Database {
+    this.opened ??= new Database(this.path("ledger.db"));
+    return this.opened;
+  }
+
+  close(): void {
+    this.opened?.close();
   }
 
   async read<T>(kind: string, id: string): Promise<T | undefined> {

@@ -1,0 +1,71 @@
+/**
+ * The database's version is the number of these that it has had. Append to the list, and never edit a released entry.
+ * Only add tables, indexes and optional columns, because an older comfy-easel may be using the same file.
+ */
+export const MIGRATIONS: string[] = [
+  `CREATE TABLE documents (
+     id INTEGER PRIMARY KEY,
+     family BLOB NOT NULL,
+     body BLOB NOT NULL
+   );
+   CREATE INDEX documents_by_family ON documents (family);
+
+   CREATE TABLE groups (
+     id TEXT PRIMARY KEY,
+     kind TEXT NOT NULL,
+     details TEXT NOT NULL
+   ) WITHOUT ROWID;
+
+   CREATE TABLE runs (
+     number INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     job_id TEXT,
+     group_id TEXT,
+     server TEXT NOT NULL,
+     caller TEXT,
+     ref TEXT,
+     folder TEXT,
+     state TEXT NOT NULL,
+     is_open INTEGER NOT NULL DEFAULT 1,
+     is_cancelling INTEGER NOT NULL DEFAULT 0,
+     created_at INTEGER NOT NULL,
+     ended_at INTEGER,
+     owner INTEGER,
+     request TEXT NOT NULL,
+     outcome TEXT,
+     prompt TEXT,
+     workflow TEXT
+   );
+   CREATE INDEX runs_by_job ON runs (job_id) WHERE job_id IS NOT NULL;
+   CREATE INDEX runs_by_group ON runs (group_id) WHERE group_id IS NOT NULL;
+   CREATE INDEX open_runs ON runs (server) WHERE is_open;
+
+   CREATE TABLE files (
+     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+     position INTEGER NOT NULL,
+     node TEXT NOT NULL,
+     filename TEXT NOT NULL,
+     subfolder TEXT NOT NULL,
+     type TEXT NOT NULL,
+     recipe TEXT,
+     is_cached INTEGER NOT NULL,
+     path TEXT,
+     bytes INTEGER,
+     sha256 TEXT,
+     problem TEXT,
+     PRIMARY KEY (run, position)
+   ) WITHOUT ROWID;
+   CREATE INDEX files_by_name ON files (filename);
+
+   CREATE TABLE owners (
+     pid INTEGER PRIMARY KEY,
+     seen_at INTEGER NOT NULL
+   );
+
+   CREATE TABLE seed_counters (
+     server TEXT NOT NULL,
+     ref TEXT NOT NULL,
+     counters TEXT NOT NULL,
+     PRIMARY KEY (server, ref)
+   ) WITHOUT ROWID`,
+];
