@@ -18,6 +18,7 @@ export function callerOf(server: Server, request: Request): Caller {
   return {
     signal: request.signal,
     oneShot: false,
+    session: request.sessionId,
     hasLeft: () => !server.transport,
     progress({ message }) {
       if (progressToken === undefined || performance.now() - sentAt < PROGRESS_EVERY_MS) return;

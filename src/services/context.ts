@@ -44,6 +44,8 @@ export interface Caller {
   signal: AbortSignal;
   /** The process ends with this call, so work left in the background would be cut off. */
   oneShot: boolean;
+  /** Set where several clients share the process, as over HTTP. Each has its own `run:last`. */
+  session?: string;
   /** Tells a client that went away from one that cancelled the call: both abort `signal`. */
   hasLeft?(): boolean;
   progress(update: Progress): void;

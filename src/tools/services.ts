@@ -11,7 +11,7 @@ export async function openServices(settings: Settings): Promise<Services> {
   const mock = unlessRefused(() => settings.MOCK) ? await (await import("../mock/index.ts")).startMock() : undefined;
   const state = new State(settings);
   const comfy = new Comfy(settings, mock?.url);
-  const closers: (() => unknown)[] = [() => mock?.close(), () => comfy.close()];
+  const closers: (() => unknown)[] = [() => state.close(), () => mock?.close(), () => comfy.close()];
   return {
     settings,
     comfy,

@@ -1,4 +1,5 @@
 // Whether nodes run on the user's own machine or may spend money.
+import { isCredentialName } from "../../base/secrets.ts";
 import type { Catalogue, NodeDef } from "../../workflow/catalogue.ts";
 import type { PromptNode } from "../../workflow/prompt.ts";
 
@@ -12,11 +13,6 @@ export interface Runtime {
   unknownNodes: string[];
 }
 
-const KEY_OWNERS =
-  "api|access|auth|bearer|secret|license|openai|anthropic|claude|gemini|google|fal|replicate|stability";
-/** Tested on a name's letters alone. `max_tokens` and `cache_key` are not credentials. */
-const CREDENTIAL = new RegExp(`(${KEY_OWNERS})(key|token(?!s|iz))|secret|password|credential|^token$`);
-
 export function isThirdParty(def: NodeDef): boolean {
   return def.python_module?.startsWith("custom_nodes") ?? false;
 }
@@ -25,7 +21,7 @@ export function isThirdParty(def: NodeDef): boolean {
 function takesCredential({ input }: NodeDef): boolean {
   const inputs = Object.entries({ ...input.required, ...input.optional, ...input.hidden });
   const words = inputs.flatMap(([name, spec]) => [name, Array.isArray(spec) ? spec[0] : spec]);
-  return words.some((word) => typeof word === "string" && CREDENTIAL.test(word.toLowerCase().replace(/[^a-z]/g, "")));
+  return words.some((word) => typeof word === "string" && isCredentialName(word));
 }
 
 function loadsLocalModel(def: NodeDef | undefined): boolean {

@@ -62,6 +62,11 @@ export const MIGRATIONS: string[] = [
      seen_at INTEGER NOT NULL
    );
 
+   CREATE TABLE collectors (
+     server TEXT PRIMARY KEY,
+     pid INTEGER NOT NULL
+   ) WITHOUT ROWID;
+
    CREATE TABLE seed_counters (
      server TEXT NOT NULL,
      ref TEXT NOT NULL,

@@ -36,6 +36,32 @@ export function giveSignOfLife(database: Database): void {
   });
 }
 
+/** Whether a process stands by to finish this server's runs. */
+export function hasCollector(database: Database, server: string): boolean {
+  const sql = "SELECT pid FROM collectors JOIN owners USING (pid) WHERE server = ? AND seen_at > ?";
+  const collector = database.get<{ pid: number }>(sql, server, Date.now() - SILENT_MS);
+  return collector !== undefined && isAlive(collector.pid);
+}
+
+/** False if another process already is. */
+export function becomeCollector(database: Database, server: string): boolean {
+  return database.transaction(() => {
+    if (hasCollector(database, server)) return false;
+    giveSignOfLife(database);
+    database.run("INSERT OR REPLACE INTO collectors VALUES (?, ?)", server, process.pid);
+    return true;
+  });
+}
+
+/** Checks and resigns in one step, so that a run recorded at that moment either keeps this collector or starts one. */
+export function resignIfIdle(database: Database, server: string): boolean {
+  return database.transaction(() => {
+    if (openRuns(database, server).length > 0) return false;
+    database.run("DELETE FROM collectors WHERE server = ? AND pid = ?", server, process.pid);
+    return true;
+  });
+}
+
 export function disown(database: Database, ids: string[]): void {
   database.transaction(() => {
     for (const id of ids) database.run("UPDATE runs SET owner = NULL WHERE id = ? AND owner = ?", id, process.pid);
