@@ -54,8 +54,12 @@ export interface PageRequest {
 export function pageOf<T>(all: readonly T[], request: PageRequest, usualLimit: number): { items: T[]; more?: string } {
   const start = request.offset ?? 0;
   const end = start + (request.limit ?? usualLimit);
-  const more = all.length > end ? `${all.length - end} more: narrow the query, or pass offset ${end}.` : undefined;
-  return { items: all.slice(start, end), more };
+  return { items: all.slice(start, end), more: moreLine(all.length, end) };
+}
+
+/** How to get the rest of a list of `total` items, after a page that stops at `end`. */
+export function moreLine(total: number, end: number): string | undefined {
+  return total > end ? `${total - end} more: narrow the query, or pass offset ${end}.` : undefined;
 }
 
 /** A test for text that holds every word of the query, in any case. */

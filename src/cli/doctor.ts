@@ -8,7 +8,8 @@ import { loadSettings, SETTING_NAMES, type Settings } from "../base/settings.ts"
 import { NAME, VERSION } from "../base/version.ts";
 import { NODE_FOLDER } from "../bridge/files.ts";
 import { customNodesIn } from "../features/canvas/install.ts";
-import { describeBridge } from "../features/canvas/status.ts";
+import { checkBridge } from "../features/canvas/status.ts";
+import { describeBridge } from "../tools/wording/bridge.ts";
 import { readConfig } from "../features/clients/change.ts";
 import { isOurs, launchIn, launchOf } from "../features/clients/entry.ts";
 import { configFile, isInstalled, type Scope } from "../features/clients/locate.ts";
@@ -87,12 +88,13 @@ async function checkCanvas(dialog: Dialog, settings: Settings): Promise<void> {
   const t = dialog.t.doctor;
   const comfy = new Comfy(settings);
   if (comfy.http.isCloud) return;
-  const { state, text, tabs } = await describeBridge({ settings, comfy }).finally(() => comfy.close());
+  const bridge = await checkBridge({ settings, comfy }).finally(() => comfy.close());
+  const { state, tabs } = bridge;
   if (state === "no_node") {
     const nodes = settings.COMFYUI_ROOT && customNodesIn(settings.COMFYUI_ROOT);
     return dialog.report("note", nodes && existsSync(join(nodes, NODE_FOLDER)) ? t.bridgeNotLoaded : t.noBridge);
   }
-  if (state !== "ready" && state !== "no_tab") return dialog.report("fault", state === "token" ? t.bridgeToken : text);
+  if (state !== "ready" && state !== "no_tab") return dialog.report("fault", state === "token" ? t.bridgeToken : describeBridge(bridge));
   dialog.report("ok", t.bridge);
   if (state === "ready") dialog.report("ok", t.tabs(tabs.length));
   else dialog.report("note", t.noTab(comfy.http.url));

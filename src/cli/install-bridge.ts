@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { loadSettings, type Settings, typedPath } from "../base/settings.ts";
 import { customNodesIn, removeNode, writeNode } from "../features/canvas/install.ts";
-import { describeBridge } from "../features/canvas/status.ts";
+import { checkBridge } from "../features/canvas/status.ts";
 import { Comfy } from "../services/comfy/index.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import { ru } from "./texts/ru.ts";
@@ -46,7 +46,7 @@ function customNodes(t: typeof EN, given: string | undefined, settings: Settings
 }
 
 async function isRunning(settings: Settings): Promise<boolean> {
-  const report = await describeBridge({ settings, comfy: new Comfy(settings) }).catch(() => undefined);
+  const report = await checkBridge({ settings, comfy: new Comfy(settings) }).catch(() => undefined);
   return report?.state === "ready" || report?.state === "no_tab";
 }
 

@@ -5,10 +5,33 @@ import type { Prompt } from "../workflow/prompt.ts";
 import { parseWorkflow } from "../workflow/read.ts";
 import type { Accepted, Submission } from "./comfy/submit.ts";
 
+/** One thing that the editor holds otherwise than it was sent. `subgraph` is the name of the one that it is in. */
+export type NotKept = { node: string; subgraph?: string } & (
+  | { what: "node" }
+  | { what: "mode"; sent: number; held: number }
+  | { what: "value"; input: string; sent: unknown; held: unknown }
+  | { what: "link"; input: string; from: string }
+);
+
+/** What the person sees in the editor. */
+export interface EditorView {
+  /** The ids of the instances around the open subgraph, outermost first. */
+  path: string[];
+  subgraph?: string;
+  selected: { id: string; title: string }[];
+}
+
+export interface EditorState extends EditorView {
+  /** The workflow's name on its tab. */
+  name: string;
+  /** Where its last run failed. */
+  error?: { node: string; message: string };
+}
+
 /** A workflow that is open in an editor, which takes edits itself and keeps their history. */
 export interface Live {
-  /** One undo step. Gives what was read back, and a line for each thing that the editor did not keep as sent. */
-  replace(edited: Document): Promise<{ document: Document; differences: string[] }>;
+  /** One undo step. Gives the graph as it was read back afterwards. */
+  replace(edited: Document): Promise<{ document: Document; notKept: NotKept[]; differences: string[] }>;
   /** The editor's own undo. Refuses when there is nothing to take back. */
   undo(): Promise<Document>;
 }
@@ -21,8 +44,7 @@ export interface Opened {
   /** The JSON as it was read, where `ref` is a file that edits can be written back to. */
   text?: string;
   live?: Live;
-  /** Lines about where it is open, such as its tab and the selection. */
-  notes?: string[];
+  editor?: EditorState;
   /** What to check and run in place of `file`: it passes over nodes that only the editor knows. */
   runnable?: WorkflowFile;
   /** Queues through the page, which fills in the `fromPage` inputs that only a browser can make. */
@@ -40,7 +62,7 @@ export function parseFrom(ref: string, text: string): WorkflowFile {
   try {
     return parseWorkflow(text);
   } catch (error) {
-    throw error instanceof Refusal ? new Refusal("uncoded", `${ref}: ${messageOf(error)}`) : error;
+    throw error instanceof Refusal ? new Refusal(error.code, `${ref}: ${messageOf(error)}`) : error;
   }
 }
 

@@ -1,6 +1,7 @@
 // What the editor holds after a change, against what it was sent.
 import { isDeepStrictEqual as isEqual } from "node:util";
-import { listSome, quote } from "../../base/text.ts";
+import { stringifyJson } from "../../base/json.ts";
+import type { NotKept } from "../../services/opened.ts";
 import { type Document, type Graph, type GraphNode, linkOf, subgraphsOf } from "../../workflow/document.ts";
 
 function graphsById(document: Document): Map<string, Graph> {
@@ -8,51 +9,48 @@ function graphsById(document: Document): Map<string, Graph> {
 }
 
 /** By port name, since the editor may put ports in another order. */
-function wiresOf({ nodes, links }: Graph): Set<string> {
+function linksOf({ nodes, links }: Graph): NotKept[] {
   const inputs = new Map(nodes.map((node) => [String(node.id), node.inputs]));
-  const wires = (links ?? []).flatMap((saved) => (saved ? linkOf(saved) : []));
-  return new Set(
-    wires.map(({ origin_id, target_id, target_slot }) => {
-      const input = inputs.get(String(target_id))?.[target_slot]?.name ?? target_slot;
-      return `${origin_id} to ${target_id}.${input}`;
-    }),
-  );
+  return (links ?? [])
+    .flatMap((saved) => (saved ? linkOf(saved) : []))
+    .map(({ origin_id, target_id, target_slot }) => {
+      const input = inputs.get(String(target_id))?.[target_slot]?.name ?? String(target_slot);
+      return { what: "link", node: String(target_id), input, from: String(origin_id) };
+    });
 }
 
-function* nodeDifferences(sent: GraphNode, held: GraphNode | undefined): Generator<string> {
-  if (!held) return yield `node ${sent.id} is gone`;
-  if ((sent.mode ?? 0) !== (held.mode ?? 0)) yield `node ${sent.id} has mode ${held.mode}, not ${sent.mode}`;
-  for (const [name, value] of Object.entries(sent.widgets_values_named ?? {})) {
-    const real = held.widgets_values_named?.[name];
+function* nodeDifferences(sent: GraphNode, held: GraphNode | undefined): Generator<NotKept> {
+  const node = String(sent.id);
+  if (!held) return yield { what: "node", node };
+  if ((sent.mode ?? 0) !== (held.mode ?? 0)) yield { what: "mode", node, sent: sent.mode ?? 0, held: held.mode ?? 0 };
+  for (const [input, value] of Object.entries(sent.widgets_values_named ?? {})) {
+    const real = held.widgets_values_named?.[input];
     if (value === null || real === undefined || isEqual(real, value)) continue;
-    yield `${sent.id}.${name} is ${quote(real)}, not ${quote(value)}`;
+    yield { what: "value", node, input, sent: value, held: real };
   }
 }
 
-function compare(sent: Document, held: Document): string[] {
-  const found: string[] = [];
+function without(items: NotKept[], others: NotKept[]): NotKept[] {
+  const excluded = new Set(others.map((item) => stringifyJson(item)));
+  return items.filter((item) => !excluded.has(stringifyJson(item)));
+}
+
+function compare(sent: Document, held: Document): NotKept[] {
   const heldGraphs = graphsById(held);
-  for (const [id, graph] of graphsById(sent)) {
+  return [...graphsById(sent)].flatMap(([id, graph]) => {
     const real = heldGraphs.get(id);
     // The editor drops a definition that nothing uses.
-    if (!real) continue;
+    if (!real) return [];
     const nodes = new Map(real.nodes.map((node) => [String(node.id), node]));
-    const wires = wiresOf(real);
-    const here = [
+    const found = [
       ...graph.nodes.flatMap((node) => [...nodeDifferences(node, nodes.get(String(node.id)))]),
-      ...[...wiresOf(graph)].filter((wire) => !wires.has(wire)).map((wire) => `the link from ${wire} is gone`),
+      ...without(linksOf(graph), linksOf(real)),
     ];
-    found.push(...here.map((line) => (id ? `in ${quote(graph.name)}, ${line}` : line)));
-  }
-  return found;
+    return id ? found.map((item) => ({ ...item, subgraph: String(graph.name ?? id) })) : found;
+  });
 }
 
-/**
- * A line for the reply, unless the editor kept all of it. Where only the changes since `base` were sent, the rest
- * is the user's to have changed meanwhile.
- */
-export function differences(sent: Document, held: Document, base?: Document): string[] {
-  const users = new Set(base && compare(base, held));
-  const found = compare(sent, held).filter((line) => !users.has(line));
-  return found.length ? [`The editor did not keep everything as sent: ${listSome(found, 8, "; ")}.`] : [];
+/** Give `base` if only the changes since then were sent: what else differs is the user's own editing. */
+export function findNotKept(sent: Document, held: Document, base?: Document): NotKept[] {
+  return without(compare(sent, held), base ? compare(base, held) : []);
 }

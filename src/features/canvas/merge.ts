@@ -31,7 +31,7 @@ function join(base: unknown, ours: unknown, theirs: unknown, key: string, where:
   // Two new links with one id are equal here too, but then the list of links is not.
   if (isEqual(ours, theirs)) return ours;
   throw new Refusal(
-    "uncoded",
+    "conflict",
     `Nothing was changed: the user has just changed ${where} too, and their work stays. Read the canvas again before repeating the edit.`,
   );
 }

@@ -6,10 +6,10 @@ import { Unreachable } from "../../services/comfy/http.ts";
 import type { Context } from "../../services/context.ts";
 import type { Applied } from "./page.ts";
 
-const UNSETTLED = "canvas-unsettled";
+const UNANSWERED = "canvas-unsettled";
 const RETRY_WITHIN_MS = 30 * 60_000;
 
-interface Unsettled {
+interface UnansweredChange {
   id: string;
   /** Completes "It went through: …". */
   effect: string;
@@ -24,13 +24,13 @@ export interface Change extends PageCall {
 
 /** Refuses, once, if the last change to this tab was given up on and then went through. */
 async function settle(context: Context, tab: string): Promise<void> {
-  const earlier = await context.state.read<Unsettled>(UNSETTLED, tab);
+  const earlier = await context.state.read<UnansweredChange>(UNANSWERED, tab);
   if (!earlier) return;
   const { result } = await callPage<Outcome<Applied>>(context, "settle", { id: earlier.id }, { tab });
-  await context.state.remove(UNSETTLED, tab);
+  await context.state.remove(UNANSWERED, tab);
   if (!result.result || result.result.stale || Date.now() - earlier.at > RETRY_WITHIN_MS) return;
   throw new Refusal(
-    "uncoded",
+    "conflict",
     `The earlier call that got no answer went through after all: ${earlier.effect}. So this call did nothing. If it asks for something more, send it again.`,
   );
 }
@@ -48,9 +48,9 @@ export async function changePage<T>(context: Context, method: string, params: ob
   } catch (error) {
     const isSilence = error instanceof Unreachable || (error instanceof BridgeError && error.problem === "timeout");
     if (!effect || !(isSilence || context.signal.aborted)) throw error;
-    await context.state.write(UNSETTLED, tab, { id, effect, at: Date.now() } satisfies Unsettled);
+    await context.state.write(UNANSWERED, tab, { id, effect, at: Date.now() } satisfies UnansweredChange);
     throw new Refusal(
-      "uncoded",
+      error instanceof Refusal ? error.code : "cancelled",
       `${messageOf(error)} The call may still go through; repeating it will not apply it twice.`,
     );
   }

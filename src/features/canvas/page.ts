@@ -1,4 +1,5 @@
 // What the page script reports. src/bridge/web makes these.
+import type { EditorState, EditorView } from "../../services/opened.ts";
 import type { Document } from "../../workflow/document.ts";
 
 export interface Snapshot {
@@ -16,22 +17,26 @@ export interface Applied extends Omit<Snapshot, "graph"> {
   stale?: boolean;
 }
 
-export interface Shown {
-  /** The instances around the open subgraph, outermost first. */
-  path: string[];
-  subgraph?: string;
-  selected: { id: string; title: string }[];
-}
-
-export interface Reading extends Snapshot, Shown {
+export interface Reading extends Snapshot, EditorState {
   file: { path: string; saved: boolean };
   /** Types of node that exist in the editor alone, and are never sent to the server. */
   editorOnly: string[];
-  error?: { node: string; message: string };
 }
 
-export interface Listing extends Shown {
+export interface Listing extends EditorView {
   workflow: string;
   hidden: boolean;
-  workflows: { path: string; active: boolean; saved: boolean; modified: boolean }[];
+  workflows: OpenWorkflow[];
+}
+
+export interface OpenWorkflow {
+  path: string;
+  active: boolean;
+  saved: boolean;
+  modified: boolean;
+}
+
+/** A workflow's name as the editor's tab shows it. */
+export function nameOf(path: string): string {
+  return path.replace(/^workflows\/|\.json$/g, "");
 }

@@ -19,6 +19,7 @@ export interface PageSubmission extends Submission {
   fromPage: Pick<Problem, "node" | "input">[];
 }
 
+/** Corrections to the prompt that the editor builds. */
 export interface Pins {
   /** Every node that may be sent. */
   classes: Record<string, string>;
@@ -28,10 +29,10 @@ export interface Pins {
   inputs: { node: string; input: string; json?: string }[];
 }
 
-/** Texts with dates or choices come out unlike any run's, and so are pinned. */
-const STEADY = { now: new Date(0), random: (): number => 0 };
+/** With these, a text that holds `%date%` or `{a|b}` compiles to something else than in the run, and so is pinned. */
+const FIXED_DATE_AND_CHOICES = { now: new Date(0), random: (): number => 0 };
 
-/** All that `prompt` changes, all seeds, and all that a price may depend on. */
+/** What the page must send exactly as we checked it: overrides, seeds, and every input of a node that may charge. */
 function pinsOf({ prompt, fromPage }: PageSubmission, canvas: Compiled, catalogue: Catalogue): Pins {
   const removed = Object.keys(canvas.prompt).filter((id) => !prompt[id]);
   const pins: Pins = { classes: {}, added: {}, removed, inputs: [] };
@@ -51,7 +52,7 @@ function pinsOf({ prompt, fromPage }: PageSubmission, canvas: Compiled, catalogu
 }
 
 /** Submits one job at a time, as the editor does. */
-export function queuer(session: Session): (submission: PageSubmission) => Promise<Accepted> {
+export function queueThroughPage(session: Session): (submission: PageSubmission) => Promise<Accepted> {
   const { comfy } = session.context;
   const { graph, editorOnly } = session.reading;
   /** Only the first job is held to the graph that was read: from then on, the runs themselves change it. */
@@ -65,7 +66,7 @@ export function queuer(session: Session): (submission: PageSubmission) => Promis
     ];
     const catalogue = await comfy.catalogue.of(types);
     const compiled = (document: Document): Compiled =>
-      compile(bypassEditorOnly(document, editorOnly), catalogue, STEADY);
+      compile(bypassEditorOnly(document, editorOnly), catalogue, FIXED_DATE_AND_CHOICES);
     const canvas = compiled(graph);
     const pins = pinsOf(submission, canvas, catalogue);
     const [listener] = await Promise.all([comfy.clientId(), comfy.socket.connect()]);
@@ -88,7 +89,7 @@ export function queuer(session: Session): (submission: PageSubmission) => Promis
       if (!isEqual(compiled(await session.graphOf(now)).prompt, canvas.prompt)) break;
       stamp = now.stamp;
     }
-    throw new Refusal("uncoded", "Nothing was queued: the user changed the graph after it was checked. Run it again.");
+    throw new Refusal("conflict", "Nothing was queued: the user changed the graph after it was checked. Run it again.");
   }
 
   return (submission) => {

@@ -8,28 +8,29 @@ const SEEN = "canvas-seen";
 const REMEMBERED_MS = 30 * 60_000;
 const REFRESH_MS = 60_000;
 
-export interface Sight {
+export interface SeenWorkflow {
   tab: string;
   workflow: string;
 }
 
 /** By the name after `canvas:`, which is empty for the tab that was focused last. */
-type Sights = Record<string, Sight & { at: number }>;
+type SeenByName = Record<string, SeenWorkflow & { at: number }>;
 
-export function isSame(a: Sight, b: Sight): boolean {
+export function isSameWorkflow(a: SeenWorkflow, b: SeenWorkflow): boolean {
   return a.tab === b.tab && a.workflow === b.workflow;
 }
 
 /** Records what `canvas:<name>` is now, and returns what it was. */
-export async function see({ state, comfy }: Context, name: string, sight: Sight): Promise<Sight | undefined> {
+export async function rememberSeen({ state, comfy }: Context, name: string, current: SeenWorkflow): Promise<SeenWorkflow | undefined> {
   const id = sha256(comfy.http.url).slice(0, 16);
   const now = Date.now();
-  const stored = Object.entries((await state.read<Sights>(SEEN, id)) ?? {});
-  const sights: Sights = Object.fromEntries(stored.filter(([, { at }]) => now - at < REMEMBERED_MS));
-  const before = sights[name];
-  if (before && isSame(before, sight) && now - before.at < REFRESH_MS) return before;
-  const names = name && sights[""]?.tab !== sight.tab ? [sight.tab] : [sight.tab, ""];
-  for (const each of names) sights[each] = { tab: sight.tab, workflow: sight.workflow, at: now };
-  await state.write(SEEN, id, sights);
+  const stored = Object.entries((await state.read<SeenByName>(SEEN, id)) ?? {});
+  const seen: SeenByName = Object.fromEntries(stored.filter(([, { at }]) => now - at < REMEMBERED_MS));
+  const before = seen[name];
+  if (before && isSameWorkflow(before, current) && now - before.at < REFRESH_MS) return before;
+  // Reading a tab by its name also counts for plain `canvas:`, if that meant the same tab.
+  const names = name && seen[""]?.tab !== current.tab ? [current.tab] : [current.tab, ""];
+  for (const each of names) seen[each] = { tab: current.tab, workflow: current.workflow, at: now };
+  await state.write(SEEN, id, seen);
   return before;
 }

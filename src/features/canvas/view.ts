@@ -2,15 +2,12 @@
 
 import { Refusal } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
-import { lines } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import type { Context } from "../../services/context.ts";
+import type { EditorView } from "../../services/opened.ts";
 import { findNode } from "../../workflow/edit/names.ts";
 import { nodeTypes } from "../../workflow/read.ts";
 import { View } from "../../workflow/view.ts";
-import type { CanvasRequest } from "./actions.ts";
-import { describeShown } from "./describe.ts";
-import type { Shown } from "./page.ts";
 import { Session } from "./session.ts";
 
 /** Below this, widget text cannot be read. */
@@ -24,26 +21,35 @@ async function pathsOf(names: string[], { reading, context }: Session): Promise<
   return names.map((name) => findNode(view, name).path);
 }
 
-export async function select({ nodes = [], tab = "" }: CanvasRequest, context: Context): Promise<Reply> {
+export async function selectNodes(nodes: string[], tab: string | undefined, context: Context): Promise<EditorView> {
   const session = await Session.open(tab, context);
   const paths = await pathsOf(nodes, session);
   if (new Set(paths.map((path) => path.slice(0, -1).join())).size > 1)
-    throw new Refusal("uncoded", "Those nodes are in different subgraphs, and the editor shows one at a time.");
+    throw new Refusal("invalid_argument", "Those nodes are in different subgraphs, and the editor shows one at a time.");
   const params = { path: paths[0]?.slice(0, -1), ids: paths.map((path) => path.at(-1)) };
-  const shown = await session.change<Shown>("select", params, {});
-  return { text: lines(...describeShown(shown)), data: shown };
+  return session.change<EditorView>("select", params, {});
 }
 
-export async function navigate({ nodes = [], tab = "" }: CanvasRequest, context: Context): Promise<Reply> {
+/** Enters the subgraph of the one node given, or goes up a level if there is none. */
+export async function navigate(nodes: string[], tab: string | undefined, context: Context): Promise<EditorView> {
   if (nodes.length > 1)
-    throw new Refusal("uncoded", 'Give one subgraph node, such as "12", or "12:5" for one inside another.');
+    throw new Refusal("invalid_argument", 'Give one subgraph node, such as "12", or "12:5" for one inside another.');
   const session = await Session.open(tab, context);
   const [path = session.reading.path.slice(0, -1)] = await pathsOf(nodes, session);
-  const shown = await session.change<Shown>("navigate", { path }, {});
-  return { text: shown.path.length ? lines(describeShown(shown)[0]) : "Showing the main graph.", data: shown };
+  return session.change<EditorView>("navigate", { path }, {});
 }
 
-export async function screenshot({ scope = "graph", tab }: CanvasRequest, context: Context): Promise<Reply> {
+export interface Screenshot {
+  jpeg: Uint8Array;
+  width: number;
+  height: number;
+  /** It is large enough to read the widgets. */
+  legible: boolean;
+  /** Where it was saved, for a caller that cannot show it. */
+  file?: string;
+}
+
+export async function screenshot(scope: string, tab: string | undefined, context: Context): Promise<Screenshot> {
   const { result } = await callPage<{ data: string; width: number; height: number; scale: number }>(
     context,
     "screenshot",
@@ -55,12 +61,5 @@ export async function screenshot({ scope = "graph", tab }: CanvasRequest, contex
   // A terminal shows no pictures.
   const file = context.oneShot ? await context.workspace.forWriting(`comfyui/canvas-${Date.now()}.jpg`) : undefined;
   if (file) await writeAtomic(file, data, { overwrite: false });
-  return {
-    text: lines(
-      `The ${scope}, ${width}×${height}${file ? `: ${file}` : "."}`,
-      scale < LEGIBLE_SCALE && 'Too large to read at this size: select some nodes, then use scope "selection".',
-    ),
-    data: { width, height, file },
-    images: [{ data, mimeType: "image/jpeg" }],
-  };
+  return { jpeg: data, width, height, legible: scale >= LEGIBLE_SCALE, file };
 }

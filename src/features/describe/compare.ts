@@ -1,19 +1,20 @@
 // How two workflows differ in what they would run. Layout, titles and notes do not count.
 
-import { clip, quote } from "../../base/text.ts";
+import { quote } from "../../base/text.ts";
 import { isSame } from "../../workflow/parameters/coerce.ts";
 import { Draft } from "../../workflow/parameters/draft.ts";
 import { isLink, type Prompt, type PromptNode } from "../../workflow/prompt.ts";
-import type { Loaded } from "../library/load.ts";
+import type { Context } from "../../services/context.ts";
+import type { Opened } from "../../services/opened.ts";
+import { type Loaded, withLoaded } from "../library/load.ts";
 
 export type Difference =
   | { change: "added" | "removed"; node: string; class_type: string }
   | { change: "changed"; node: string; class_type: string; input: string; from: unknown; to: unknown };
 
-const SHOWN = 80;
 
 /** The prompt with each text as it is saved, so that `{a|b}` and `%date%` compare as written. */
-export function savedPrompt({ document, catalogue }: Loaded): Prompt {
+function savedPrompt({ document, catalogue }: Loaded): Prompt {
   const draft = new Draft(document, catalogue);
   const { wiring } = draft;
   const { prompt } = wiring.compiled;
@@ -49,7 +50,7 @@ function pairNodes(before: Prompt, after: Prompt): Map<string, string> {
 }
 
 /** Nodes go by their ids in `after`, except those that were removed. */
-export function differences(before: Prompt, after: Prompt): Difference[] {
+function differences(before: Prompt, after: Prompt): Difference[] {
   const pairs = pairNodes(before, after);
   const kept = new Set(pairs.values());
   const lone = (prompt: Prompt, paired: { has(id: string): boolean }, change: "added" | "removed"): Difference[] =>
@@ -65,19 +66,7 @@ export function differences(before: Prompt, after: Prompt): Difference[] {
   return [...lone(after, kept, "added"), ...lone(before, pairs, "removed"), ...changed];
 }
 
-/** Two long texts are shown from just before the place where they part. */
-function fromDivergence(from: unknown, to: unknown): unknown[] {
-  if (typeof from !== "string" || typeof to !== "string") return [from, to];
-  let same = 0;
-  while (same < from.length && from[same] === to[same]) same++;
-  return same < SHOWN / 2 ? [from, to] : [from, to].map((text) => `…${text.slice(same - 20).toWellFormed()}`);
-}
-
-export function describeDifference(difference: Difference): string {
-  const name = clip(difference.class_type, 60);
-  if (difference.change !== "changed") return `${difference.change} node ${difference.node} (${name})`;
-  const [from, to] = fromDivergence(difference.from, difference.to).map((value) =>
-    isLink(value) ? `node ${value[0]} output ${value[1]}` : quote(value, SHOWN),
-  );
-  return `${difference.node}.${difference.input} (${name}): ${from} -> ${to}`;
+export async function compareWorkflows(before: Opened, after: Opened, context: Context): Promise<Difference[]> {
+  const read = (opened: Opened): Promise<Prompt> => withLoaded(opened, context, savedPrompt, () => false);
+  return differences(...(await Promise.all([read(before), read(after)])));
 }

@@ -8,13 +8,13 @@ export async function openWorkflow(given: string | undefined, context: Context):
   const ref = given?.trim() || context.settings.COMFYUI_DEFAULT_WORKFLOW;
   if (!ref) {
     throw new Refusal(
-      "uncoded",
+      "invalid_argument",
       'Give a workflow_ref, such as "auto:text-to-image" or one from comfyui_discover_workflows, or set COMFYUI_DEFAULT_WORKFLOW.',
     );
   }
   if (ref.startsWith("{"))
     throw new Refusal(
-      "uncoded",
+      "invalid_argument",
       "workflow_ref takes a reference, not a graph. Save the JSON to a file and give its path.",
     );
   const [, scheme = "", name = ""] = /^(\w+):\s*(.*)$/s.exec(ref) ?? [];

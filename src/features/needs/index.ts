@@ -1,14 +1,13 @@
 // A quick look at what a workflow lacks, for tools that describe it.
 
-import { lines } from "../../base/text.ts";
 import { readPack } from "../../bundled/index.ts";
 import { totalBytesOf } from "../../bundled/manifest.ts";
 import { CORE_TEMPLATES, gallery } from "../../services/comfy/templates.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import type { Context } from "../../services/context.ts";
 import { findRemote } from "../../services/hubs/remote.ts";
 import type { Loaded } from "../library/load.ts";
 import { describeNeeds } from "./describe.ts";
-import { findNeeds, missingModels, missingNodePacks, type Needs } from "./find.ts";
+import { findNeeds, missingModels, type Needs } from "./find.ts";
 
 /** How long a description waits for the internet. */
 const LOOKUP_TIMEOUT_MS = 2500;
@@ -63,13 +62,3 @@ export async function quickNeeds(
   return { needs, text: describeNeeds(needs, needs.publishedBytes) };
 }
 
-/** A few lines and the next step; undefined when nothing lacks. */
-export async function summarizeNeeds(loaded: Loaded, context: Context, ref?: string): Promise<Reply | undefined> {
-  const { needs, text } = await quickNeeds(loaded, context, ref);
-  const fetchable = [
-    missingNodePacks(needs).length > 0 && "the packs",
-    missingModels(needs).some(({ url }) => url) && "the models that have a link",
-  ].filter(Boolean);
-  const next = fetchable.length && `comfyui_apply_manifest plans the install of ${fetchable.join(" and ")}.`;
-  return text ? { text: lines(text, next), data: needs } : undefined;
-}

@@ -1,87 +1,70 @@
 // One look at everything that a call depends on.
-
-import { Refusal, unlessRefused } from "../../base/errors.ts";
-import { formatBytes, lines, listSome } from "../../base/text.ts";
-import { NAME, VERSION } from "../../base/version.ts";
+import { type FailureCode, Refusal, unlessRefused } from "../../base/errors.ts";
 import { findManager } from "../../services/comfy/manager.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import type { Context } from "../../services/context.ts";
 import { runningTasks } from "../../services/work/tasks.ts";
-import { describeBridge } from "../canvas/status.ts";
+import { type BridgeCheck, checkBridge } from "../canvas/status.ts";
 import { hostStatus } from "../install/status.ts";
 
 const ANSWER_WITHIN_MS = 5000;
 
-export async function status(tools: { switchedOff: string[]; problems: string[] }, context: Context): Promise<Reply> {
-  const { settings, workspace } = context;
-  const [server, host, tasks] = await Promise.all([
-    describeServer(!tools.switchedOff.includes("canvas"), context).catch(asReply({ reachable: false })),
+/** Stands for a part that could not be checked, so that it does not hide the others. */
+export interface FailedCheck {
+  failure: { code: FailureCode; message: string };
+}
+
+export interface ServerStatus {
+  kind: "comfyui" | "cloud" | "mock";
+  url: string;
+  version?: string;
+  devices: { name: string; vram_free: number; vram_total: number }[];
+  /** Job ids. */
+  running: string[];
+  pending: string[];
+  /** Without a version, Manager is absent. Comfy Cloud is not asked. */
+  manager?: { version?: string } | FailedCheck;
+  bridge?: BridgeCheck | FailedCheck;
+}
+
+export interface Status {
+  server: ServerStatus | FailedCheck;
+  install: Awaited<ReturnType<typeof hostStatus>>;
+  tasks: Awaited<ReturnType<typeof runningTasks>>;
+  workspace?: string;
+}
+
+export async function checkStatus({ withCanvas }: { withCanvas: boolean }, context: Context): Promise<Status> {
+  const [server, install, tasks] = await Promise.all([
+    checkServer(withCanvas, context).catch(asFailedCheck),
     hostStatus(context),
     runningTasks(context),
   ]);
-  const problems = [...settings.problems, ...tools.problems].filter((problem) => problem !== server.text);
-  if (settings.fileChanged())
-    problems.push(`${settings.file} has changed since this server started. Restart it to apply that.`);
-  const root = unlessRefused(() => workspace.root);
-  return {
-    text: lines(
-      server.text,
-      ...host,
-      ...tasks.map((task) => `Under way: ${task}`),
-      `${NAME} ${VERSION}${root ? `, workspace ${root}` : ""}`,
-      tools.switchedOff.length && `Switched off by COMFYUI_TOOLS: ${tools.switchedOff.join(", ")}`,
-      ...problems.map((problem) => `Problem: ${problem}`),
-    ),
-    data: { ...server.data, version: VERSION, workspace: root, tasks, switched_off: tools.switchedOff, problems },
-  };
+  return { server, install, tasks, workspace: unlessRefused(() => context.workspace.root) };
 }
 
-/** One part that fails must not hide the others. */
-function asReply(data?: object): (error: unknown) => Reply {
-  return (error) => {
-    if (error instanceof Refusal) return { text: error.message, data };
-    throw error;
-  };
+function asFailedCheck(error: unknown): FailedCheck {
+  if (error instanceof Refusal) return { failure: { code: error.code, message: error.message } };
+  throw error;
 }
 
-async function describeManager({ comfy }: Context): Promise<Reply> {
-  const manager = (await findManager(comfy.http))?.version;
-  return { text: `ComfyUI-Manager: ${manager ?? "not installed or not enabled"}`, data: { manager } };
-}
-
-async function describeServer(withCanvas: boolean, context: Context): Promise<Reply> {
+async function checkServer(withCanvas: boolean, context: Context): Promise<ServerStatus> {
   const { comfy, settings } = context;
   const { system, devices = [] } = await comfy.stats(ANSWER_WITHIN_MS);
-  const isLocal = !comfy.http.isCloud;
+  const { url, isCloud } = comfy.http;
   const [queue, manager, bridge] = await Promise.all([
     comfy.jobs.queue(),
-    isLocal ? describeManager(context).catch(asReply()) : undefined,
-    isLocal && withCanvas ? describeBridge(context).catch(asReply()) : undefined,
+    isCloud ? undefined : findManager(comfy.http).then((found) => ({ version: found?.version }), asFailedCheck),
+    isCloud || !withCanvas ? undefined : checkBridge(context).catch(asFailedCheck),
   ]);
-  const running = queue.filter((job) => job.state === "running").map((job) => job.id);
-  const pending = queue.filter((job) => job.state === "pending").map((job) => job.id);
-  const name = settings.MOCK ? "Mock ComfyUI" : isLocal ? "ComfyUI" : "Comfy Cloud";
+  const idsOf = (state: string): string[] => queue.filter((job) => job.state === state).map((job) => job.id);
   return {
-    text: lines(
-      `${name} ${system.comfyui_version} at ${comfy.http.url}`,
-      ...devices.map(
-        (device) =>
-          `Device: ${device.name}, ${formatBytes(device.vram_free)} of ${formatBytes(device.vram_total)} free`,
-      ),
-      queue.length
-        ? `Queue: running ${listSome(running, 3) || "nothing"}; ${pending.length} pending ${listSome(pending, 3)}`.trim()
-        : "Queue: empty",
-      manager?.text,
-      bridge?.text,
-    ),
-    data: {
-      reachable: true,
-      url: comfy.http.url,
-      comfyui_version: system.comfyui_version,
-      devices,
-      running,
-      pending,
-      ...manager?.data,
-      bridge,
-    },
+    kind: settings.MOCK ? "mock" : isCloud ? "cloud" : "comfyui",
+    url,
+    version: system.comfyui_version,
+    devices,
+    running: idsOf("running"),
+    pending: idsOf("pending"),
+    manager,
+    bridge,
   };
 }

@@ -1,14 +1,101 @@
-import { status } from "../../features/status/status.ts";
+import * as z from "zod";
+import { formatBytes, lines, listSome } from "../../base/text.ts";
+import { NAME, VERSION } from "../../base/version.ts";
+import { checkStatus, type ServerStatus } from "../../features/status/status.ts";
 import { TOOLS } from "../registry.ts";
 import { selectTools } from "../selection.ts";
 import { defineTool } from "../tool.ts";
+import { describeBridge } from "../wording/bridge.ts";
+
+const SERVER_NAMES = { comfyui: "ComfyUI", cloud: "Comfy Cloud", mock: "Mock ComfyUI" };
+
+const text = z.string().optional();
+const texts = z.array(z.string());
+
+const output = z.object({
+  reachable: z.boolean(),
+  failure: z.object({ code: z.string(), message: z.string() }).optional(),
+  kind: z.enum(["comfyui", "cloud", "mock"]).optional(),
+  url: text,
+  comfyui_version: text,
+  devices: z.array(z.object({ name: z.string(), vram_free: z.number(), vram_total: z.number() })).optional(),
+  running: texts.optional(),
+  pending: texts.optional(),
+  manager: text,
+  bridge: z.object({ text: z.string(), state: text, version: text, tabs: texts.optional() }).optional(),
+  version: z.string(),
+  workspace: text,
+  tasks: texts,
+  switched_off: texts,
+  problems: texts,
+});
+
+type Data = z.infer<typeof output>;
 
 export default defineTool({
   description: "Whether ComfyUI is up, its devices and queue, and any set-up problem. Not needed before a run.",
   effect: "reads",
   input: {},
+  output,
   async run(_args, context) {
-    const { off, problems } = selectTools(TOOLS, context.settings);
-    return status({ switchedOff: off.map((tool) => tool.name), problems }, context);
+    const { settings } = context;
+    const selection = selectTools(TOOLS, settings);
+    const off = selection.off.map((tool) => tool.name);
+    const { server, install, tasks, workspace } = await checkStatus({ withCanvas: !off.includes("canvas") }, context);
+    const failure = "failure" in server ? server.failure : undefined;
+    // A bad address is both a problem with the settings and the reason why the server was not reached.
+    const problems = [...settings.problems, ...selection.problems].filter((problem) => problem !== failure?.message);
+    if (settings.fileChanged())
+      problems.push(`${settings.file} has changed since this server started. Restart it to apply that.`);
+    return {
+      text: lines(
+        "failure" in server ? server.failure.message : describeServer(server),
+        ...install,
+        ...tasks.map((task) => `Under way: ${task}`),
+        `${NAME} ${VERSION}${workspace ? `, workspace ${workspace}` : ""}`,
+        off.length && `Switched off by COMFYUI_TOOLS: ${off.join(", ")}`,
+        ...problems.map((problem) => `Problem: ${problem}`),
+      ),
+      data: {
+        reachable: !failure,
+        ...("failure" in server ? server : serverData(server)),
+        version: VERSION,
+        workspace,
+        tasks,
+        switched_off: off,
+        problems,
+      } satisfies Data,
+    };
   },
 });
+
+function describeServer({ kind, url, version, devices, running, pending, manager, bridge }: ServerStatus): string {
+  return lines(
+    `${SERVER_NAMES[kind]} ${version} at ${url}`,
+    ...devices.map(({ name, vram_free, vram_total }) => `Device: ${name}, ${formatBytes(vram_free)} of ${formatBytes(vram_total)} free`),
+    running.length || pending.length
+      ? `Queue: running ${listSome(running, 3) || "nothing"}; ${pending.length} pending ${listSome(pending, 3)}`.trim()
+      : "Queue: empty",
+    manager && describeManager(manager),
+    bridge && bridgeData(bridge).text,
+  );
+}
+
+function describeManager(manager: NonNullable<ServerStatus["manager"]>): string {
+  if ("failure" in manager) return manager.failure.message;
+  return `ComfyUI-Manager: ${manager.version ?? "not installed or not enabled"}`;
+}
+
+function bridgeData(bridge: NonNullable<ServerStatus["bridge"]>): NonNullable<Data["bridge"]> {
+  if ("failure" in bridge) return { text: bridge.failure.message };
+  return { state: bridge.state, text: describeBridge(bridge), version: bridge.version, tabs: bridge.tabs };
+}
+
+function serverData({ version, manager, bridge, ...rest }: ServerStatus): Partial<Data> {
+  return {
+    ...rest,
+    comfyui_version: version,
+    manager: manager && "version" in manager ? manager.version : undefined,
+    bridge: bridge && bridgeData(bridge),
+  };
+}

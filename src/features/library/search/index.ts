@@ -1,45 +1,63 @@
-// discover_workflows: the workflows that fit a request, those that run now for free first.
+// The workflows that fit a request, those that run now for free first.
 
-import { lines, type PageRequest, pageOf, quote } from "../../../base/text.ts";
+import { type PageRequest, pageOf } from "../../../base/text.ts";
 import { Unreachable } from "../../../services/comfy/http.ts";
-import type { Context, Reply } from "../../../services/context.ts";
+import type { Context } from "../../../services/context.ts";
 import type { Entry, Origin } from "./entry.ts";
 import { type Listing, libraryOf } from "./library.ts";
 import type { Ranked } from "./rank.ts";
-import { resultData, resultLine } from "./result.ts";
-import { isReady, type Verdict } from "./verdict.ts";
+import { isReady, type Readiness } from "./readiness.ts";
 
-export interface DiscoverRequest extends PageRequest {
-  query?: string;
-  source?: "server" | "template" | "pack" | "local";
-  directory_path?: string;
-}
-
-/** The most close matches that are checked against the server to decide the order. */
-const MOST_JUDGED = 120;
-/** Between two matches that are nearly as good, the one that costs nothing wins. */
-const PAID_WEIGHT = 0.8;
-const SOURCE_OF: Record<Origin, DiscoverRequest["source"]> = {
+const SOURCE_OF = {
   server: "server",
   template: "template",
   example: "template",
   pack: "pack",
   basic: "pack",
   local: "local",
-};
+} as const satisfies Record<Origin, string>;
 
-function order(ranked: Ranked[], verdicts: Map<Entry, Verdict>): Entry[] {
+export interface Search extends PageRequest {
+  query?: string;
+  source?: (typeof SOURCE_OF)[Origin];
+  /** Another local folder to look in. */
+  folder?: string;
+}
+
+export interface Match {
+  entry: Entry;
+  /** Unset while ComfyUI cannot be reached. */
+  readiness?: Readiness;
+}
+
+export interface SearchResult {
+  /** One page of them. */
+  matches: Match[];
+  total: number;
+  /** How many of the user's files have not been read yet, and so could match by name only. */
+  unread: number;
+  /** Why ComfyUI was not searched. */
+  offline?: Unreachable;
+}
+
+const RESULTS_PER_PAGE = 8;
+/** The most close matches that are checked against the server to decide the order. */
+const MOST_CHECKED = 120;
+/** Between two matches that are nearly as good, the one that costs nothing wins. */
+const PAID_WEIGHT = 0.8;
+
+function order(ranked: Ranked[], checked: Map<Entry, Readiness>): Entry[] {
   const weighed = ranked.map(({ entry, relevance }) => {
-    const verdict = verdicts.get(entry);
-    const paid = entry.hosted || verdict?.runtime === "api" || verdict?.runtime === "mixed";
-    return { entry, weight: (isReady(verdict) ? 1 : 0) + relevance * (paid ? PAID_WEIGHT : 1) };
+    const readiness = checked.get(entry);
+    const paid = entry.hosted || readiness?.cost?.usesApiNodes;
+    return { entry, weight: (isReady(readiness) ? 1 : 0) + relevance * (paid ? PAID_WEIGHT : 1) };
   });
   return weighed.sort((a, b) => b.weight - a.weight).map(({ entry }) => entry);
 }
 
-export async function discoverWorkflows(request: DiscoverRequest, context: Context): Promise<Reply> {
+export async function searchWorkflows(request: Search, context: Context): Promise<SearchResult> {
   const since = performance.now();
-  const { query = "", source, directory_path } = request;
+  const { query = "", source, folder } = request;
   const library = libraryOf(context);
   // With ComfyUI down, packs and local files can still be found.
   let offline: Unreachable | undefined;
@@ -51,7 +69,7 @@ export async function discoverWorkflows(request: DiscoverRequest, context: Conte
     });
   const listings = await Promise.all([
     online(library.saved(context)),
-    library.local(context, directory_path),
+    library.local(context, folder),
     online(library.templates(context)),
     online(library.basic(context)),
     library.packs(),
@@ -59,23 +77,12 @@ export async function discoverWorkflows(request: DiscoverRequest, context: Conte
   library.ranker.update(listings.flatMap(({ entries }) => entries));
   const ranked = library.ranker.rank(query, ({ origin }) => !source || SOURCE_OF[origin] === source);
 
-  const judge = async (entries: Entry[]): Promise<Map<Entry, Verdict>> =>
-    offline ? new Map() : library.judge.verdicts(entries, context, since);
-  const contenders = ranked.filter(({ entry, close }) => close && !entry.hosted).slice(0, MOST_JUDGED);
-  const { items, more } = pageOf(order(ranked, await judge(contenders.map(({ entry }) => entry))), request, 8);
-  const verdicts = await judge(items);
+  const check = async (entries: Entry[]): Promise<Map<Entry, Readiness>> =>
+    offline ? new Map() : library.readiness.of(entries, context, since);
+  const contenders = ranked.filter(({ entry, close }) => close && !entry.hosted).slice(0, MOST_CHECKED);
+  const { items } = pageOf(order(ranked, await check(contenders.map(({ entry }) => entry))), request, RESULTS_PER_PAGE);
+  const checked = await check(items);
   const unread = listings.reduce((sum, listing) => sum + (listing.unread ?? 0), 0);
-  const nothing = ranked.length
-    ? `There are only ${ranked.length} matches.`
-    : `Nothing matches ${quote(query)}. Name a task, model or node in English, such as "image to video" or "SDXL".`;
-  return {
-    text: lines(
-      offline && `${offline.message} These are only packs and local files, unchecked.`,
-      ...items.map((entry) => resultLine(entry, verdicts.get(entry))),
-      !items.length && nothing,
-      more,
-      unread && `${unread} of your files have not been read yet, and were matched by name only. Ask again for more.`,
-    ),
-    data: { total: ranked.length, workflows: items.map((entry) => resultData(entry, verdicts.get(entry))) },
-  };
+  const matches = items.map((entry) => ({ entry, readiness: checked.get(entry) }));
+  return { matches, total: ranked.length, unread, offline };
 }

@@ -10,7 +10,7 @@ import type { Entry } from "./entry.ts";
 import { type OwnFile, OwnFiles } from "./own.ts";
 import { exampleEntries, galleryEntries, packEntries } from "./published.ts";
 import { Ranker } from "./rank.ts";
-import { Judge } from "./verdict.ts";
+import { ReadinessCache } from "./readiness.ts";
 
 export interface Listing {
   entries: Entry[];
@@ -30,7 +30,7 @@ export function libraryOf(context: Context): Library {
 
 class Library {
   readonly ranker = new Ranker();
-  readonly judge = new Judge();
+  readonly readiness = new ReadinessCache();
   private readonly places = new Map<string, OwnFiles>();
   private readonly made = new Map<string, { from: unknown[]; entries: Entry[] }>();
   private bundled?: Promise<Entry[]>;
@@ -59,14 +59,15 @@ class Library {
     const files = listed
       .filter(({ path }) => WORKFLOW_FILE.test(path))
       .map(({ path, size, modified }) => ({ ref: `server:${path}`, size, modified }));
-    const place = `${context.comfy.http.url} ${context.settings.COMFYUI_USER_ID}`;
+    const { key, userId } = context.comfy.server;
+    const place = `${key} ${userId}`;
     return this.own("server", place, context).list(files);
   }
 
   async local(context: Context, directory?: string): Promise<Listing> {
     const folder = directory && context.workspace.resolve(directory);
     if (folder && !(await stat(folder).catch(() => undefined))?.isDirectory())
-      throw new Refusal("uncoded", `directory_path: there is no folder ${folder}.`);
+      throw new Refusal("not_found", `directory_path: there is no folder ${folder}.`);
     const paths = await Promise.all([localJsonFiles(context), folder ? jsonFilesIn(folder, FOLDER_DEPTH) : []]);
     const files = Array.from(new Set(paths.flat()), async (ref): Promise<OwnFile[]> => {
       const found = await stat(ref).catch(() => undefined);
@@ -81,6 +82,7 @@ class Library {
     return files;
   }
 
+  /** Makes the entries again only when one of the things that they are made `from` has changed. */
   private keep(name: string, from: unknown[], make: () => Entry[]): Entry[] {
     const last = this.made.get(name);
     const entries = last?.from.every((part, index) => part === from[index]) ? last.entries : make();

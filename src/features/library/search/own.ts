@@ -1,8 +1,7 @@
 // Entries for the user's own files. Each is read once, and its digest kept for as long as its size and date stay.
-import { setTimeout as sleep } from "node:timers/promises";
-import { Refusal } from "../../../base/errors.ts";
+import { pool, within } from "../../../base/async.ts";
+import { type FailureCode, failureCodeOf } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
-import { Unreachable } from "../../../services/comfy/http.ts";
 import type { Context } from "../../../services/context.ts";
 import { openWorkflow } from "../open.ts";
 import { type Digest, digestOf } from "./digest.ts";
@@ -20,7 +19,8 @@ type Known = [ref: string, { version: string; digest?: Digest }];
 const RECORD_KIND = "digests";
 const READS_AT_ONCE = 8;
 /** How long a search waits for files that it has not seen. The rest are matched by name until they are read. */
-const PATIENCE_MS = 2000;
+const READ_WAIT_MS = 2000;
+const NOT_A_WORKFLOW: FailureCode[] = ["invalid_workflow", "invalid_file", "unsupported", "limit_exceeded"];
 const UNREAD: Digest = { takes: [], makes: [], tasks: [], models: [], about: "" };
 
 const versionOf = ({ size, modified }: OwnFile): string => `${size}@${modified}`;
@@ -58,7 +58,7 @@ export class OwnFiles {
       this.reading ??= this.read(files, isNew, known).finally(() => {
         this.reading = undefined;
       });
-      await Promise.race([this.reading, sleep(PATIENCE_MS, undefined, { ref: false })]);
+      await within(READ_WAIT_MS, this.reading);
     }
     const entries = files.flatMap((file) => {
       const digest = isNew(file) ? UNREAD : known.get(file.ref)?.digest;
@@ -67,7 +67,7 @@ export class OwnFiles {
     return { entries, unread: files.filter(isNew).length };
   }
 
-  /** The same object while nothing changes, which is how the index knows to leave it be. */
+  /** Gives the same object while the file is unchanged: the search index redoes only new objects. */
   private entryOf(file: OwnFile, digest: Digest): Entry {
     const { ref, modified } = file;
     const last = this.entries.get(ref);
@@ -79,20 +79,20 @@ export class OwnFiles {
   }
 
   private async read(files: OwnFile[], isNew: (file: OwnFile) => boolean, known: Map<string, Known[1]>): Promise<void> {
-    const waiting = files.filter(isNew).sort((a, b) => a.modified - b.modified);
-    const work = async (): Promise<void> => {
-      for (let file = waiting.pop(); file && !this.closed; file = waiting.pop()) {
-        try {
-          const digest = digestOf((await openWorkflow(file.ref, this.context)).file);
-          known.set(file.ref, { version: versionOf(file), digest });
-        } catch (error) {
-          if (error instanceof Unreachable) return;
-          // Any other failure to read it is tried again by the next search.
-          if (error?.constructor === Refusal) known.set(file.ref, { version: versionOf(file) });
-        }
+    const newestFirst = files.filter(isNew).sort((a, b) => b.modified - a.modified);
+    let isOffline = false;
+    await pool(newestFirst, READS_AT_ONCE, async (file) => {
+      if (this.closed || isOffline) return;
+      try {
+        const digest = digestOf((await openWorkflow(file.ref, this.context)).file);
+        known.set(file.ref, { version: versionOf(file), digest });
+      } catch (error) {
+        const code = failureCodeOf(error);
+        isOffline ||= code === "unreachable";
+        // Any other failure to read it is tried again by the next search.
+        if (NOT_A_WORKFLOW.includes(code)) known.set(file.ref, { version: versionOf(file) });
       }
-    };
-    await Promise.all(Array.from({ length: READS_AT_ONCE }, work));
+    });
     const present = new Set(files.map(({ ref }) => ref));
     const rows = [...known].filter(([ref]) => present.has(ref));
     await this.context.state.write(RECORD_KIND, this.id, rows).catch(() => {});

@@ -13,7 +13,7 @@ import { mediaNamed, shapeOfTask } from "./shape.ts";
 
 /** Tags that say nothing of the task. */
 const BROAD_TAG = /^(API|Image|Video|Audio|3D)$/;
-/** A bundled pack stands with a well-used template. */
+/** A bundled pack ranks like a template that was opened this often. */
 const PACK_USAGE = 1000;
 
 function galleryShape(section: GallerySection, { io, tags = [] }: GalleryTemplate, brief?: TemplateBrief): Shape {
@@ -62,8 +62,8 @@ export function galleryEntries(sections: GallerySection[], briefs: { templates: 
 /** The server tells only their names. */
 export function exampleEntries(examples: Record<string, string[]>): Entry[] {
   const unknown = { tasks: [], models: [], about: "", takes: [], makes: [] };
-  return Object.entries(examples).flatMap(([pack, names]) =>
-    names.map((title): Entry => ({ ref: `template:${pack}/${title}`, origin: "example", title, ...unknown })),
+  return Object.entries(examples).flatMap(([nodePack, names]) =>
+    names.map((title): Entry => ({ ref: `template:${nodePack}/${title}`, origin: "example", title, ...unknown })),
   );
 }
 

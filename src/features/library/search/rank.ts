@@ -60,7 +60,7 @@ export class Ranker {
     }
     const ranked = Array.from(scores, ([ref, score]) => {
       const entry = this.entries.get(ref) as Entry;
-      return { entry, relevance: score * fit(entry, request) * standing(entry) };
+      return { entry, relevance: score * fit(entry, request) * popularity(entry) };
     })
       .filter(({ entry }) => isWanted(entry))
       .sort((a, b) => b.relevance - a.relevance || (b.entry.modified ?? 0) - (a.entry.modified ?? 0));
@@ -83,8 +83,8 @@ function fit(entry: Entry, { takes, makes }: Request): number {
   return (makesIt ? 1 : MISMATCH) * (takesIt ? 1 : MISMATCH);
 }
 
-/** Popularity only tips the balance. The user's own workflows stand with the most used. */
-function standing({ origin, usage = 0 }: Entry): number {
+/** Popularity only tips the balance. The user's own workflows rank like the most used. */
+function popularity({ origin, usage = 0 }: Entry): number {
   const own = origin === "server" || origin === "local" || origin === "basic";
   return 1 + (own ? 4 : Math.log10(usage + 1)) / 12;
 }

@@ -7,9 +7,8 @@ import type { Opened } from "../../../services/opened.ts";
 import { openWorkflow } from "../open.ts";
 import type { Entry, Origin } from "../search/entry.ts";
 import { libraryOf } from "../search/library.ts";
-import { describeLack } from "../search/result.ts";
 import { shapeOfTask } from "../search/shape.ts";
-import { isReady, type Verdict } from "../search/verdict.ts";
+import { describeLack, isReady, type Readiness } from "../search/readiness.ts";
 import { openBasic } from "./basic.ts";
 
 const SAME_TASK = new Map(
@@ -43,12 +42,12 @@ function taskNamed(name: string): string {
 
 function byMerit(task: string): (a: Entry, b: Entry) => number {
   const narrow = ({ tasks }: Entry): number => Number(tasks.some((each) => each !== task && SPECIALISED.test(each)));
-  const standing = ({ usage, modified }: Entry): number => usage ?? modified ?? 0;
-  return (a, b) => narrow(a) - narrow(b) || standing(b) - standing(a);
+  const popularity = ({ usage, modified }: Entry): number => usage ?? modified ?? 0;
+  return (a, b) => narrow(a) - narrow(b) || popularity(b) - popularity(a);
 }
 
 /** It takes the caller's prompt, and reads no file besides the one that the task starts from. */
-function suits(task: string, { keys, media }: Verdict): boolean {
+function suits(task: string, { keys, media }: Readiness): boolean {
   const fitsFiles = media.length === 0 ? task.startsWith("text ") : !task.startsWith("text ") && media.length === 1;
   const [from] = shapeOfTask(task).takes;
   const fitsKind = !task.includes(" to ") || media.every((kind) => kind === from);
@@ -65,22 +64,22 @@ function unknownTask(name: string, entries: Entry[]): Refusal {
   const commonest = [...byTask].sort(([, a], [, b]) => b.length - a.length).map(([task]) => task);
   const offered = new Set([...nearest(name, commonest), ...commonest.slice(0, 8)]);
   return new Refusal(
-    "uncoded",
+    "not_found",
     `No free workflow does ${quote(name)}. auto: takes a task such as ${[...offered].join(", ")}.`,
   );
 }
 
 /** Offers the smallest downloads among the best workflows. */
-function nothingRuns(task: string, lacking: [Entry, Verdict][]): Refusal {
+function nothingRuns(task: string, lacking: [Entry, Readiness][]): Refusal {
   const offers = lacking
     .slice(0, BATCH)
     .sort(([a], [b]) => (a.bytes ?? Number.MAX_VALUE) - (b.bytes ?? Number.MAX_VALUE))
     .slice(0, 3)
-    .map(([{ ref, bytes }, verdict]) => `- ${ref} ${describeLack(verdict, bytes)}`);
+    .map(([{ ref, bytes }, readiness]) => `- ${ref} ${describeLack(readiness, bytes)}`);
   const next = offers.length
     ? `comfyui_apply_manifest fetches what one of these lacks:\n${offers.join("\n")}`
     : "comfyui_discover_workflows lists the others.";
-  return new Refusal("uncoded", `No free workflow for ${task} runs on this server now. ${next}`);
+  return new Refusal("unavailable", `No free workflow for ${task} runs on this server now. ${next}`);
 }
 
 export async function open(given: string, context: Context): Promise<Opened> {
@@ -95,18 +94,18 @@ export async function open(given: string, context: Context): Promise<Opened> {
   const candidates = free.filter(({ tasks }) => tasks.some((each) => taskNamed(each) === task)).sort(byMerit(task));
   if (candidates.length === 0) throw unknownTask(name, free);
 
-  const lacking: [Entry, Verdict][] = [];
+  const lacking: [Entry, Readiness][] = [];
   for (const origins of PREFERENCE) {
     const waiting = candidates.filter(({ origin }) => origins.includes(origin)).slice(0, MOST_TRIED);
     while (waiting.length) {
       const batch = waiting.splice(0, BATCH);
-      const verdicts = await library.judge.verdicts(batch, context, since);
+      const checked = await library.readiness.of(batch, context, since);
       for (const entry of batch) {
-        const verdict = verdicts.get(entry) as Verdict;
-        if (!suits(task, verdict)) continue;
-        // Without its text, the choice cannot be edited in place by one who did not name it.
-        if (isReady(verdict)) return { ...(await openWorkflow(entry.ref, context)), text: undefined };
-        if (verdict.missingModels.length && !verdict.missingTypes.length) lacking.push([entry, verdict]);
+        const readiness = checked.get(entry) as Readiness;
+        if (!suits(task, readiness)) continue;
+        // Leaving `text` out stops an edit of `auto:` from writing to a file that the caller never named.
+        if (isReady(readiness)) return { ...(await openWorkflow(entry.ref, context)), text: undefined };
+        if (readiness.missingModels.length && !readiness.missingTypes.length) lacking.push([entry, readiness]);
       }
     }
   }

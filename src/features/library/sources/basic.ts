@@ -108,7 +108,7 @@ export async function openBasic(task: string, name: string, context: Context): P
   const checkpoint = (await suitedCheckpoints(context)).find((each) => each.name === name);
   if (!checkpoint || !BASIC_TASKS.includes(task)) {
     throw new Refusal(
-      "uncoded",
+      "not_found",
       `auto:<task>/<checkpoint> takes ${BASIC_TASKS.join(" or ")} and an installed SD 1.5 or SDXL checkpoint, not ${quote(`${task}/${name}`, 160)}.`,
     );
   }

@@ -8,7 +8,7 @@ import { guideName, type Opened, openedResult, parseFrom } from "../../../servic
 
 export async function openFile(path: string): Promise<Opened> {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (!found?.isFile()) throw new Refusal("uncoded", found ? `${path} is not a file.` : `There is no file ${path}.`);
+  if (!found?.isFile()) throw new Refusal(found ? "invalid_file" : "not_found", found ? `${path} is not a file.` : `There is no file ${path}.`);
   if (/\.(json|txt)$/i.test(path)) {
     const guide = (): Promise<string | undefined> => ifPresent(Promise.try(readText, guideName(path)));
     const text = readText(path);
@@ -19,7 +19,7 @@ export async function openFile(path: string): Promise<Opened> {
   const text = workflow ?? prompt;
   if (!text)
     throw new Refusal(
-      "uncoded",
+      "invalid_file",
       `${path} has no workflow inside. Chat apps and editors strip it; ask for the original file.`,
     );
   return openedResult(
@@ -32,7 +32,7 @@ export async function openFile(path: string): Promise<Opened> {
 /** Waking a worker thread would take longer than the reading. */
 function readText(path: string): string {
   if (statSync(path).size > LIMITS.workflowBytes) {
-    throw new Refusal("uncoded", `${path} is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
+    throw new Refusal("limit_exceeded", `${path} is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
   }
   return new TextDecoder().decode(readFileSync(path));
 }

@@ -26,14 +26,14 @@ export async function open(name: string, context: Context): Promise<Opened> {
   const [match, ...others] = known.filter((ref) => comparable(ref).endsWith(comparable(typedPath(name))));
   if (match && others.length)
     throw new Refusal(
-      "uncoded",
+      "ambiguous",
       `${quote(name)} could be any of these; give one in full: ${listSome([match, ...others])}.`,
     );
   if (match) return match.startsWith("server:") ? openSaved(match.slice("server:".length), context) : openFile(match);
 
   const guesses = known.length ? ` Nearest: ${nearest(name, known, 3).join(", ")}.` : "";
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `No workflow ${quote(name)} is in ${context.workspace.root} or saved on the server.${guesses} comfyui_discover_workflows searches templates too.`,
   );
 }

@@ -9,7 +9,7 @@ import { guideName, type Opened, parseFrom } from "../../../services/opened.ts";
 export function savedPath(name: string): string {
   const path = name.replaceAll("\\", "/").replace(/^\/+/, "");
   if (path.split("/").includes(".."))
-    throw new Refusal("uncoded", `${quote(name)} leaves the server's workflows folder.`);
+    throw new Refusal("not_allowed", `${quote(name)} leaves the server's workflows folder.`);
   return (/^(workflows|subgraphs)\//.test(path) ? "" : "workflows/") + path + (/\.json$/i.test(path) ? "" : ".json");
 }
 
@@ -29,11 +29,11 @@ export async function open(name: string, context: Context): Promise<Opened> {
   const saved = await savedWorkflowRefs(context);
   if (saved.includes(ref))
     throw new Refusal(
-      "uncoded",
+      "server_error",
       `The server lists ${ref} but will not send it. A proxy in front of it must pass %2F in paths unchanged.`,
     );
   const next = saved.length
     ? `Nearest: ${nearest(ref, saved, 3).join(", ")}`
     : "Nothing is saved there yet; comfyui_discover_workflows finds templates";
-  throw new Refusal("uncoded", `There is no ${ref}. ${next}.`);
+  throw new Refusal("not_found", `There is no ${ref}. ${next}.`);
 }

@@ -1,4 +1,4 @@
-// `template:default/<name>` and `template:<pack>/<name>`: the server's gallery, and node packs' examples.
+// `template:default/<name>` and `template:<node pack>/<name>`: the server's gallery, and node packs' examples.
 
 import { Refusal } from "../../../base/errors.ts";
 import { nearest } from "../../../base/text.ts";
@@ -17,11 +17,11 @@ export async function open(given: string, context: Context): Promise<Opened> {
   const known = await templateRefs(context);
   if (known.includes(ref))
     throw new Refusal(
-      "uncoded",
+      "server_error",
       `The server lists ${ref} but does not serve it, as when its pack failed to load. See comfyui_logs.`,
     );
   throw new Refusal(
-    "uncoded",
+    "not_found",
     `There is no ${ref}. ${known.length ? `Nearest: ${nearest(ref, known, 3).join(", ")}` : "This server has no templates"}.`,
   );
 }

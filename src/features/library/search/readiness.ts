@@ -1,8 +1,10 @@
 // Whether a workflow would run on the server as it is now, and if not, what it lacks.
 
+import { pool } from "../../../base/async.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { stringifyJson } from "../../../base/json.ts";
+import { clip, formatBytes, quote } from "../../../base/text.ts";
 import { Unreachable } from "../../../services/comfy/http.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Catalogue, NodeDef } from "../../../workflow/catalogue.ts";
@@ -10,25 +12,23 @@ import type { WorkflowFile } from "../../../workflow/document.ts";
 import { type Survey, survey } from "../../../workflow/parameters/survey.ts";
 import { nodeTypes, toDocument } from "../../../workflow/read.ts";
 import { mediaKindOf } from "../../../workflow/validate/values.ts";
-import { costOf, describePrice } from "../../cost/index.ts";
-import type { Runtime } from "../../cost/runtime.ts";
+import { type Cost, costOf } from "../../cost/index.ts";
 import { openWorkflow } from "../open.ts";
 import type { Entry } from "./entry.ts";
 
-export interface Verdict extends Omit<Survey, "loaders" | "prompt"> {
+export interface Readiness extends Omit<Survey, "loaders" | "prompt"> {
   format?: WorkflowFile["format"];
-  runtime: Runtime["runtime"];
-  /** Of one run as it is saved, where it has paid nodes. */
-  price?: string;
-  /** Given its input files, nothing stands in the way. */
+  /** Of one run as it is saved. Unset, like `format`, if the workflow cannot be read. */
+  cost?: Cost;
+  /** Given its input files, nothing isCurrent in the way. */
   runnable: boolean;
 }
 
-interface Kept {
-  verdict: Verdict;
+interface Cached {
+  readiness: Readiness;
   version?: string;
   classes: string[];
-  /** The classes whose definitions change when a model or a pack is installed. */
+  /** The classes whose definitions change when a model or a node pack is installed. */
   changeable: string[];
   fingerprint: string;
 }
@@ -37,7 +37,7 @@ const AT_ONCE = 8;
 const NOTHING = { keys: [], media: [], missingTypes: [], missingModels: [] };
 const fingerprints = new WeakMap<NodeDef, string>();
 
-/** A loader of input files changes with every upload, which no verdict depends on. */
+/** A loader of input files changes with every upload, which has no bearing on readiness. */
 function fingerprintOf(name: string, def: NodeDef | undefined): string {
   if (def && !fingerprints.has(def)) {
     const loadsMedia = Object.entries(def.input.required ?? {}).some(([input, spec]) => mediaKindOf(name, input, spec));
@@ -50,19 +50,28 @@ function fingerprint(classes: string[], catalogue: Catalogue): string {
   return classes.map((name) => fingerprintOf(name, catalogue.get(name))).join();
 }
 
-export function isReady(verdict: Verdict | undefined): boolean {
-  return verdict?.runnable === true && verdict.runtime === "local";
+export function isReady(readiness: Readiness | undefined): boolean {
+  return readiness?.runnable === true && readiness.cost?.runtime === "local";
 }
 
-/** A verdict stands while the workflow and the definitions of its classes stay the same. */
-export class Judge {
-  private readonly kept = new Map<string, Kept>();
+/** Such as `lacks 3 models`: the reason that both a search result and the refusal of `auto:` give. */
+export function describeLack({ missingTypes, missingModels, faults }: Readiness, bytes?: number): string {
+  const some = (names: string[], kind: string): string =>
+    names.length > 2 ? `${names.length} ${kind}s` : names.map((name) => `${kind} ${quote(name, 60)}`).join(", ");
+  const size = missingModels.length && bytes ? ` (its models total ${formatBytes(bytes)})` : "";
+  const lacks = [some(missingTypes, "node type"), some(missingModels, "model") + size].filter(Boolean);
+  return lacks.length ? `lacks ${lacks.join(", ")}` : `would fail: ${clip(faults[0] ?? "", 120)}`;
+}
+
+/** Checks a workflow again only when it, or the definition of one of its classes, has changed. */
+export class ReadinessCache {
+  private readonly kept = new Map<string, Cached>();
 
   /** `since` is when the caller's request began: what is installed is read no earlier than that. */
-  async verdicts(entries: Entry[], context: Context, since: number): Promise<Map<Entry, Verdict>> {
-    const { catalogue, http } = context.comfy;
+  async of(entries: Entry[], context: Context, since: number): Promise<Map<Entry, Readiness>> {
+    const { catalogue, server } = context.comfy;
     // Comfy Cloud has only the whole catalogue, and nothing is installed there from here.
-    const fresh = http.isCloud ? {} : { since };
+    const fresh = server.dialect === "cloud" ? {} : { since };
     const earlier = entries.flatMap(({ ref }) => this.kept.get(ref) ?? []);
     await catalogue.of(
       earlier.flatMap((kept) => kept.changeable),
@@ -70,21 +79,17 @@ export class Judge {
     );
     const current = await catalogue.of(earlier.flatMap((kept) => kept.classes));
 
-    const verdicts = new Map<Entry, Verdict>();
-    const queue = entries.values();
-    const work = async (): Promise<void> => {
-      for (const entry of queue) {
+    const checked = new Map<Entry, Readiness>();
+    await pool(entries, AT_ONCE, async (entry) => {
         const kept = this.kept.get(entry.ref);
-        const stands =
+        const isCurrent =
           entry.version && kept?.version === entry.version && kept.fingerprint === fingerprint(kept.classes, current);
-        verdicts.set(entry, stands ? kept.verdict : await this.judge(entry, context, fresh));
-      }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
-    return verdicts;
+        checked.set(entry, isCurrent ? kept.readiness : await this.check(entry, context, fresh));
+    });
+    return checked;
   }
 
-  private async judge({ ref, version }: Entry, context: Context, fresh: { since?: number }): Promise<Verdict> {
+  private async check({ ref, version }: Entry, context: Context, fresh: { since?: number }): Promise<Readiness> {
     context.signal.throwIfAborted();
     try {
       const { file } = await openWorkflow(ref, context);
@@ -92,19 +97,18 @@ export class Judge {
       const catalogue = await context.comfy.catalogue.of(classes, fresh);
       const { loaders, prompt, ...found } = survey(toDocument(file, catalogue), catalogue);
       const cost = await costOf([prompt], catalogue);
-      const verdict = {
+      const readiness = {
         ...found,
         format: file.format,
-        runtime: cost.runtime,
-        price: cost.usesApiNodes ? describePrice(cost) : undefined,
+        cost,
         runnable: [found.missingTypes, found.missingModels, found.faults].flat().length === 0,
       };
       const changeable = [...loaders, ...found.missingTypes];
-      this.kept.set(ref, { verdict, version, classes, changeable, fingerprint: fingerprint(classes, catalogue) });
-      return verdict;
+      this.kept.set(ref, { readiness, version, classes, changeable, fingerprint: fingerprint(classes, catalogue) });
+      return readiness;
     } catch (error) {
       if (!(error instanceof Refusal) || error instanceof Unreachable) throw error;
-      return { ...NOTHING, faults: [messageOf(error)], runtime: "unknown", runnable: false };
+      return { ...NOTHING, faults: [messageOf(error)], runnable: false };
     }
   }
 }
