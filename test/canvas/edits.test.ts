@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { differences } from "../../src/features/canvas/differences.ts";
+import { findNotKept } from "../../src/features/canvas/differences.ts";
 import { merge } from "../../src/features/canvas/merge.ts";
 import { valueChanges } from "../../src/features/canvas/values.ts";
+import { describeNotKept } from "../../src/tools/wording/canvas.ts";
 
 const node = (id, named = { a: 1, b: "x" }) => ({
   id,
@@ -88,11 +89,28 @@ test("only plain values, each with one name, are set in place", () => {
 
 test("whatever the editor did not keep is named, but not what the user did meanwhile", () => {
   const sent = edited(EDITS.value(1, 5));
-  expect(differences(sent, sent)).toEqual([]);
-  const [line] = differences(
+  expect(findNotKept(sent, sent)).toEqual([]);
+  const notKept = findNotKept(
     sent,
     edited(EDITS.remove(4), (document) => document.links.pop()),
   );
-  expect(line).toContain("1.a is 1, not 5; node 4 is gone; the link from 1 to 2.in is gone");
-  expect(differences(sent, edited(EDITS.value(1, 5), EDITS.value(2, 8)), BASE)).toEqual([]);
+  expect(notKept).toEqual([
+    { what: "node", node: "4" },
+    { what: "value", node: "1", input: "a", sent: 5, held: 1 },
+    { what: "link", node: "2", input: "in", from: "1" },
+  ]);
+  expect(describeNotKept(notKept)).toContain("node 4 is gone; 1.a is 1, not 5; the link from 1 to 2.in is gone");
+  expect(findNotKept(sent, edited(EDITS.value(1, 5), EDITS.value(2, 8)), BASE)).toEqual([]);
+});
+
+test("a lost mode, and a lost link to a subgraph's output, are named with their subgraph", () => {
+  const inside = (mode, links) => ({
+    nodes: [],
+    definitions: { subgraphs: [{ id: "a", name: "Inner", nodes: [{ id: 1, type: "T", mode }], links }] },
+  });
+  const toOutput = { id: 1, origin_id: 1, origin_slot: 0, target_id: -20, target_slot: 0, type: "T" };
+  expect(findNotKept(inside(4, [toOutput]), inside(0, []))).toEqual([
+    { what: "mode", node: "1", sent: 4, held: 0, subgraph: "Inner" },
+    { what: "link", node: "-20", input: "0", from: "1", subgraph: "Inner" },
+  ]);
 });

@@ -5,11 +5,12 @@ import { sha256 } from "../../src/base/hash.ts";
 import { loadSettings } from "../../src/base/settings.ts";
 import { storeSettings } from "../../src/base/settings-store.ts";
 import { nodeFiles } from "../../src/bridge/files.ts";
-import { describeBridge } from "../../src/features/canvas/status.ts";
+import { checkBridge } from "../../src/features/canvas/status.ts";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { restartThroughBridge } from "../../src/services/comfy/bridge.ts";
-import canvasTools from "../../src/tools/canvas/index.ts";
 import { listingOf } from "../../src/tools/listing.ts";
+import { loadTools } from "../../src/tools/registry.ts";
+import { describeBridge } from "../../src/tools/wording/bridge.ts";
 import { binary, command, easel, mockComfy, scratchEnv } from "../support/easel.ts";
 import { describeIf } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
@@ -42,7 +43,8 @@ async function expectNodeIn(folder, env) {
   expect(token_sha256).toBe(sha256(loadSettings(env).COMFYUI_BRIDGE_TOKEN));
 }
 
-test("the two tools list in under 2,000 bytes", () => {
+test("the two tools list in under 2,000 bytes", async () => {
+  const canvasTools = (await loadTools()).filter(({ group }) => group === "canvas");
   expect(JSON.stringify(canvasTools.map(listingOf)).length).toBeLessThan(2000);
 });
 
@@ -59,14 +61,14 @@ test("an argument that the action would ignore is refused", async () => {
 });
 
 test("a bridge of another version is reported with the fix", async () => {
-  expect((await describeBridge((await bridged({ version: "0.0.9" })).context)).text).toMatch(/older.*install-bridge/);
-  expect((await describeBridge((await bridged({ version: "99.0.0" })).context)).text).toContain("Update comfy-easel");
+  expect(describeBridge(await checkBridge((await bridged({ version: "0.0.9" })).context))).toMatch(/older.*install-bridge/);
+  expect(describeBridge(await checkBridge((await bridged({ version: "99.0.0" })).context))).toContain("Update comfy-easel");
 });
 
 test("a token that was made after this server started is used", async () => {
   const { context } = await bridged({}, {});
   await storeSettings(context.settings.file, { COMFYUI_BRIDGE_TOKEN: TOKEN });
-  expect((await describeBridge(context)).state).toBe("no_tab");
+  expect((await checkBridge(context)).state).toBe("no_tab");
 });
 
 test("a restart goes through the bridge, where there is one", async () => {

@@ -1,6 +1,6 @@
 // Browser tabs: listing them, opening one and reloading one.
 import { spawn } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../../base/async.ts";
 import { type FailureCode, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { bridgeStatus, callPage } from "../../services/comfy/bridge.ts";
@@ -50,12 +50,12 @@ export async function listTabs(tab: string | undefined, context: Context): Promi
 
 /** Waits until the names of the open tabs pass `test`. False if the deadline comes first. */
 async function waitForTabs(context: Context, deadline: number, test: (names: string[]) => boolean): Promise<boolean> {
-  while (performance.now() < deadline) {
+  const check = async (): Promise<boolean> => {
     if (test((await bridgeStatus(context)).tabs.map(({ name }) => name))) return true;
     context.progress({ message: "waiting for the browser" });
-    await sleep(100, undefined, { signal: context.signal });
-  }
-  return false;
+    return false;
+  };
+  return (await poll(check, { everyMs: 100, timeoutMs: deadline - performance.now(), signal: context.signal })) ?? false;
 }
 
 const usualDeadline = (): number => performance.now() + (LIMITS.waitSeconds - 2) * 1000;
@@ -63,7 +63,7 @@ const usualDeadline = (): number => performance.now() + (LIMITS.waitSeconds - 2)
 /** Starts a browser unless a tab is open. Gives no tabs if the page is still loading when the wait ends. */
 export async function openBrowser(tab: string | undefined, context: Context): Promise<(Tab | FailedTab)[]> {
   if ((await bridgeStatus(context)).tabs.length > 0) return listTabs(tab, context);
-  const { url } = context.comfy.http;
+  const { url } = context.comfy.server;
   const [program = "", ...args] = process.env.BROWSER
     ? [process.env.BROWSER]
     : (OPENERS[process.platform] ?? ["xdg-open"]);

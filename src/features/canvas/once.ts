@@ -2,7 +2,7 @@
 
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { BridgeError, callPage, type Outcome, type PageCall } from "../../services/comfy/bridge.ts";
-import { Unreachable } from "../../services/comfy/http.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import type { Context } from "../../services/context.ts";
 import type { Applied } from "./page.ts";
 

@@ -1,20 +1,21 @@
 // What can be set in a workflow, whether it would run, and what it costs.
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
-import { prepare } from "../../workflow/parameters/index.ts";
-import type { Problem, Prompt } from "../../workflow/prompt.ts";
+import { type Prepared, prepare } from "../../workflow/parameters/index.ts";
+import type { Problem } from "../../workflow/problem.ts";
+import type { Prompt } from "../../workflow/prompt.ts";
 import { type Cost, costOf } from "../cost/index.ts";
 import { withLoaded } from "../library/load.ts";
-import { missingModels, type Needs } from "../needs/find.ts";
+import { type Needs } from "../needs/find.ts";
 import { findNeedsQuickly } from "../needs/index.ts";
 import { findInputs, type InputFilter, type Inputs } from "./inputs.ts";
 import { type Note, notesOf } from "./notes.ts";
 
 export interface Inspection {
   prompt: Prompt;
-  /** Each would stop a run. One that `isInNeeds` is about a node type or a file that `needs` lists as missing. */
-  problems: (Problem & { isInNeeds: boolean })[];
-  warnings: string[];
+  /** Each would stop a run. */
+  problems: Problem[];
+  warnings: Prepared["notes"];
   /** Looked up only when asked for, and only for a workflow with problems. */
   needs?: Needs;
   cost: Cost;
@@ -46,7 +47,7 @@ export async function inspectWorkflow(
   ]);
   return {
     prompt,
-    problems: problems.map((problem) => ({ ...problem, isInNeeds: !!needs && isInNeeds(problem, prompt, needs) })),
+    problems,
     warnings: notes,
     needs,
     cost,
@@ -54,15 +55,4 @@ export async function inspectWorkflow(
     guide,
     notes: notesOf(loaded.document),
   };
-}
-
-function isInNeeds({ node = "", input }: Problem, prompt: Prompt, needs: Needs): boolean {
-  const { class_type = "", inputs = {} } = prompt[node] ?? {};
-  if (input === undefined) return needs.missingTypes.includes(class_type);
-  const value = inputs[input];
-  if (typeof value !== "string") return false;
-  return (
-    needs.inputs.some(({ name }) => name === value) ||
-    missingModels(needs).some(({ name }) => name === value.replaceAll("\\", "/"))
-  );
 }

@@ -1,6 +1,7 @@
 // All that a workflow lacks on this server.
 
 import { unlessRefused } from "../../base/errors.ts";
+import { compareVersions } from "../../base/semver.ts";
 import type { Manifest } from "../../bundled/manifest.ts";
 import type { Context } from "../../services/context.ts";
 import { isController } from "../../workflow/compile/everywhere.ts";
@@ -32,15 +33,13 @@ export interface Needs {
 
 export const NO_NEEDS: Needs = { missingTypes: [], packs: [], unresolved: [], models: [], inputs: [] };
 
-const byVersion = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
-
 async function serverVersion({ comfy }: Context): Promise<string | undefined> {
   return (await comfy.stats()).system.comfyui_version?.replace(/^v/, "");
 }
 
 async function updateFor(builtIn: Origins["builtIn"], context: Context): Promise<Needs["update"]> {
   if (builtIn.length === 0) return undefined;
-  const versions = builtIn.flatMap(({ version }) => version ?? []).sort(byVersion);
+  const versions = builtIn.flatMap(({ version }) => version ?? []).sort(compareVersions);
   return { has: await serverVersion(context), savedWith: versions.at(-1), types: builtIn.map(({ type }) => type) };
 }
 
@@ -91,7 +90,7 @@ export async function withManifest(needs: Needs, manifest: Manifest, context: Co
       Object.assign(known, { version: name.version, state: "missing", inactive: undefined });
   }
   const has = manifest.comfyui && (await serverVersion(context));
-  const isOld = has && byVersion(has, manifest.comfyui ?? "") < 0;
+  const isOld = has && compareVersions(has, manifest.comfyui ?? "") < 0;
   return {
     ...needs,
     packs,

@@ -1,5 +1,6 @@
 // A quick look at what a workflow lacks, for tools that describe it.
 
+import { deadline, within } from "../../base/async.ts";
 import { readPack } from "../../bundled/index.ts";
 import { totalBytesOf } from "../../bundled/manifest.ts";
 import { CORE_TEMPLATES, gallery } from "../../services/comfy/templates.ts";
@@ -25,9 +26,8 @@ async function addSizes(needs: Needs, context: Context): Promise<void> {
       if (!knownSizes.has(url)) knownSizes.set(url, (await findRemote({ url, filename: name }, context)).size);
       model.size = knownSizes.get(url) ?? model.size;
     });
-  // A name lookup cannot be aborted, so it is left behind.
-  const givenUp = new Promise((resolve) => context.signal.addEventListener("abort", resolve));
-  await Promise.race([Promise.allSettled(lookups), givenUp]);
+  // A DNS lookup ignores the signal, so it is not waited for.
+  await within(LOOKUP_TIMEOUT_MS, Promise.allSettled(lookups));
 }
 
 /** Of all of a template's or a bundled pack's models together. */
@@ -41,14 +41,14 @@ async function publishedSize(ref: string | undefined, { comfy }: Context): Promi
 
 /** Needs with the sizes that can be learnt in a moment. Without the internet, what the file and the server know. */
 export async function findNeedsQuickly(loaded: Loaded, context: Context, ref?: string): Promise<Needs> {
-  const hurried = (): Context => ({
+  const withDeadline = (): Context => ({
     ...context,
-    signal: AbortSignal.any([context.signal, AbortSignal.timeout(LOOKUP_TIMEOUT_MS)]),
+    signal: deadline(LOOKUP_TIMEOUT_MS, context.signal),
   });
-  const first = hurried();
+  const first = withDeadline();
   const needs = await findNeeds(loaded, first);
   // If the Registry has just failed to answer in time, no hub will.
-  if (!first.signal.aborted) await addSizes(needs, hurried());
+  if (!first.signal.aborted) await addSizes(needs, withDeadline());
   const isUnsized = missingModels(needs).some(({ size }) => !size);
   return isUnsized ? { ...needs, publishedBytes: await publishedSize(ref, context) } : needs;
 }

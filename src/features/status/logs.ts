@@ -4,9 +4,9 @@ import { Refusal } from "../../base/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import { matcher } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
-import { Unreachable } from "../../services/comfy/http.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import type { Context } from "../../services/context.ts";
-import { ownLog, serverEntries } from "../install/process/log.ts";
+import { ownLog } from "../install/process/log.ts";
 
 export interface Log {
   text: string;
@@ -27,7 +27,7 @@ export async function serverLog(context: Context): Promise<Log> {
   const own = await ownLog(context);
   if (own?.running) return { text: own.text };
   try {
-    const entries = await serverEntries(context);
+    const entries = await context.comfy.logEntries();
     if (!entries) throw new Refusal("unsupported", "This server does not share its console. Read it where ComfyUI runs.");
     return { text: entries.map((entry) => entry.m).join("") };
   } catch (error) {

@@ -48,9 +48,10 @@ function asFailedCheck(error: unknown): FailedCheck {
 }
 
 async function checkServer(withCanvas: boolean, context: Context): Promise<ServerStatus> {
-  const { comfy, settings } = context;
+  const { comfy } = context;
   const { system, devices = [] } = await comfy.stats(ANSWER_WITHIN_MS);
-  const { url, isCloud } = comfy.http;
+  const { url, dialect, isMock } = comfy.server;
+  const isCloud = dialect === "cloud";
   const [queue, manager, bridge] = await Promise.all([
     comfy.jobs.queue(),
     isCloud ? undefined : findManager(comfy.http).then((found) => ({ version: found?.version }), asFailedCheck),
@@ -58,7 +59,7 @@ async function checkServer(withCanvas: boolean, context: Context): Promise<Serve
   ]);
   const idsOf = (state: string): string[] => queue.filter((job) => job.state === state).map((job) => job.id);
   return {
-    kind: settings.MOCK ? "mock" : isCloud ? "cloud" : "comfyui",
+    kind: isMock ? "mock" : dialect,
     url,
     version: system.comfyui_version,
     devices,

@@ -77,7 +77,7 @@ const ACTIONS: Record<Args["action"], Action> = {
     async run({ tab }, context) {
       const tabs = await openBrowser(tab, context);
       if (tabs.length) return tabsReply(tabs);
-      const text = `A browser was asked to open ${context.comfy.http.url}, and is still loading it. Call action "tabs" shortly.`;
+      const text = `A browser was asked to open ${context.comfy.server.url}, and is still loading it. Call action "tabs" shortly.`;
       return { text, data: { loading: true } };
     },
   },

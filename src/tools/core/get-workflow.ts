@@ -7,6 +7,7 @@ import { openWorkflow } from "../../features/library/open.ts";
 import { missingModels, missingNodePacks, type Needs } from "../../features/needs/find.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
+import type { Problem } from "../../workflow/problem.ts";
 import { pageArguments, workflowRef } from "../arguments.ts";
 import { type Arguments, defineTool } from "../tool.ts";
 import { describeEditor, editorSchema } from "../wording/canvas.ts";
@@ -16,6 +17,8 @@ import { describeInputs, inputsShape } from "../wording/inputs.ts";
 import { describeNeeds, needsSchema } from "../wording/needs.ts";
 import { describeNotes } from "../wording/notes.ts";
 
+/** The summary of needs says these in fewer lines. */
+const ABOUT_NEEDS: Problem["code"][] = ["missing_class", "missing_model", "missing_input_file"];
 const PROMPT_SHOWN = 100_000;
 
 const input = {
@@ -52,6 +55,7 @@ const comparison = z.object({
     z.object({
       change: z.enum(["added", "removed", "changed"]),
       node: z.string(),
+      old_node: z.string().optional(),
       class_type: z.string(),
       input: z.string().optional(),
       from: z.unknown().optional(),
@@ -82,7 +86,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
   const inputs = describeInputs(found.inputs, args);
   const notes = describeNotes(found, verbose);
   const lacks = needs && describeNeeds(needs);
-  const otherProblems = problems.filter(({ isInNeeds }) => verbose || !isInNeeds).map(({ message }) => message);
+  const otherProblems = lacks && !verbose ? problems.filter(({ code }) => !ABOUT_NEEDS.includes(code)) : problems;
   const nodeCount = Object.keys(prompt).length;
   const state = problems.length ? "Would not run as it is" : "Runs now";
   return {
@@ -105,7 +109,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
       format: opened.file.format,
       node_count: nodeCount,
       runnable: problems.length === 0,
-      warnings: [...problems.map(({ message }) => message), ...warnings],
+      warnings: [...problems, ...warnings].map(({ message }) => message),
       needs: lacks ? needs : undefined,
       cost,
       editor: opened.editor,
@@ -124,8 +128,8 @@ function offerInstall(needs: Needs): string | undefined {
   return fetchable.length ? `comfyui_apply_manifest plans the install of ${fetchable.join(" and ")}.` : undefined;
 }
 
-function bullets(items: string[], max: number): string {
-  const rows = items.map((item) => `- ${clip(item, 400)}`);
+function bullets(items: { message: string }[], max: number): string {
+  const rows = items.map(({ message }) => `- ${clip(message, 400)}`);
   return listSome(rows, max, "\n");
 }
 

@@ -1,6 +1,6 @@
 // How two workflows differ.
 import { clip, quote } from "../../base/text.ts";
-import type { Difference } from "../../features/describe/compare.ts";
+import type { Difference } from "../../workflow/diff.ts";
 import { isLink } from "../../workflow/prompt.ts";
 
 const SHOWN = 80;

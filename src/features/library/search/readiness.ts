@@ -5,7 +5,7 @@ import { messageOf, Refusal } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { clip, formatBytes, quote } from "../../../base/text.ts";
-import { Unreachable } from "../../../services/comfy/http.ts";
+import { Unreachable } from "../../../base/net/errors.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Catalogue, NodeDef } from "../../../workflow/catalogue.ts";
 import type { WorkflowFile } from "../../../workflow/document.ts";

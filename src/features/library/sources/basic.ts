@@ -2,7 +2,6 @@
 
 import { Refusal } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
-import { ifFound } from "../../../services/comfy/http.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Opened } from "../../../services/opened.ts";
 import { lift } from "../../../workflow/lift.ts";
@@ -38,10 +37,8 @@ interface Checkpoint {
 }
 
 async function suitedCheckpoints({ comfy }: Context): Promise<Checkpoint[]> {
-  const files =
-    (await ifFound(comfy.http.json<{ name: string; size?: number }[]>("/api/experiment/models/checkpoints"))) ??
-    (await comfy.files.models("checkpoints"))?.map((name) => ({ name, size: undefined })) ??
-    [];
+  const files = (await comfy.files.modelsWithSizes("checkpoints")) ??
+ (await comfy.files.models("checkpoints"))?.map((name) => ({ name, size: undefined })) ?? [];
   const found = files.flatMap(({ name, size = 0 }) => {
     const row =
       FAMILIES.find((each) => each.name.test(name)) ??

@@ -2,16 +2,15 @@
 
 import { Refusal } from "../../../base/errors.ts";
 import { nearest } from "../../../base/text.ts";
-import { CORE_TEMPLATES as CORE, gallery, packExamples } from "../../../services/comfy/templates.ts";
+import { CORE_TEMPLATES as CORE, gallery, packExamples, templateRoute } from "../../../services/comfy/templates.ts";
 import type { Context } from "../../../services/context.ts";
 import { type Opened, parseFrom } from "../../../services/opened.ts";
 
 export async function open(given: string, context: Context): Promise<Opened> {
-  const [, pack = CORE, name = ""] = /^(?:([^/]+)\/)?(.*?)(?:\.json)?$/s.exec(given) ?? [];
-  const ref = `template:${pack}/${name}`;
-  const folder = pack === CORE ? "/templates" : `/api/workflow_templates/${encodeURIComponent(pack)}`;
+  const [, nodePack = CORE, name = ""] = /^(?:([^/]+)\/)?(.*?)(?:\.json)?$/s.exec(given) ?? [];
+  const ref = `template:${nodePack}/${name}`;
   const text =
-    pack === ".." ? undefined : await context.comfy.files.readText(`${folder}/${encodeURIComponent(name)}.json`, ref);
+    nodePack === ".." ? undefined : await context.comfy.files.readText(templateRoute(nodePack, name), ref);
   if (text !== undefined) return { ref, file: parseFrom(ref, text) };
 
   const known = await templateRefs(context);
@@ -29,7 +28,7 @@ export async function open(given: string, context: Context): Promise<Opened> {
 async function templateRefs({ comfy }: Context): Promise<string[]> {
   const [sections, examples] = await Promise.all([gallery(comfy.http), packExamples(comfy.http)]);
   const core = sections.flatMap((section) => section.templates.map((template) => template.name));
-  return Object.entries({ ...examples, [CORE]: core }).flatMap(([pack, names]) =>
-    names.map((name) => `template:${pack}/${name}`),
+  return Object.entries({ ...examples, [CORE]: core }).flatMap(([nodePack, names]) =>
+    names.map((name) => `template:${nodePack}/${name}`),
   );
 }
