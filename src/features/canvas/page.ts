@@ -17,7 +17,8 @@ export interface Applied extends Omit<Snapshot, "graph"> {
   stale?: boolean;
 }
 
-export interface Reading extends Snapshot, EditorState {
+export interface Reading extends Snapshot, EditorView {
+  error?: EditorState["error"] | null;
   file: { path: string; saved: boolean };
   /** Types of node that exist in the editor alone, and are never sent to the server. */
   editorOnly: string[];

@@ -16,7 +16,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
     // A copy, since the session compares edits with the graph as it was read.
     file: readWorkflow(structuredClone(reading.graph)),
     runnable: { format: "ui", document: bypassEditorOnly(reading.graph, reading.editorOnly) },
-    editor: { name: reading.name, path, subgraph, selected, error },
+    editor: { name: reading.name, path, subgraph, selected, error: error ?? undefined },
     live: { replace: (edited) => session.replace(edited).then((shown) => ({ ...shown, differences: shown.notKept.map((each) => JSON.stringify(each)) })), undo: () => session.stepHistory("undo") },
     queue: queueThroughPage(session),
   };

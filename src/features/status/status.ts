@@ -2,7 +2,7 @@
 import { type FailureCode, Refusal, unlessRefused } from "../../base/errors.ts";
 import { findManager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
-import { runningTasks } from "../../services/work/tasks.ts";
+import { type TaskRecord, tasksUnderWay } from "../../services/work/records.ts";
 import { type BridgeCheck, checkBridge } from "../canvas/status.ts";
 import { hostStatus } from "../install/status.ts";
 
@@ -29,7 +29,7 @@ export interface ServerStatus {
 export interface Status {
   server: ServerStatus | FailedCheck;
   install: Awaited<ReturnType<typeof hostStatus>>;
-  tasks: Awaited<ReturnType<typeof runningTasks>>;
+  tasks: TaskRecord[];
   workspace?: string;
 }
 
@@ -37,7 +37,7 @@ export async function checkStatus({ withCanvas }: { withCanvas: boolean }, conte
   const [server, install, tasks] = await Promise.all([
     checkServer(withCanvas, context).catch(asFailedCheck),
     hostStatus(context),
-    runningTasks(context),
+    tasksUnderWay(context.state),
   ]);
   return { server, install, tasks, workspace: unlessRefused(() => context.workspace.root) };
 }

@@ -41,7 +41,8 @@ export default defineTool({
     const { settings } = context;
     const selection = selectTools(TOOLS, settings);
     const off = selection.off.map((tool) => tool.name);
-    const { server, install, tasks, workspace } = await checkStatus({ withCanvas: !off.includes("canvas") }, context);
+    const { server, install, workspace, ...status } = await checkStatus({ withCanvas: !off.includes("canvas") }, context);
+    const tasks = status.tasks.map(({ id, title, progress }) => `${id}: ${progress?.message ?? title}`);
     const failure = "failure" in server ? server.failure : undefined;
     // A bad address is both a problem with the settings and the reason why the server was not reached.
     const problems = [...settings.problems, ...selection.problems].filter((problem) => problem !== failure?.message);
