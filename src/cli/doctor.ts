@@ -9,7 +9,6 @@ import { NAME, VERSION } from "../base/version.ts";
 import { NODE_FOLDER } from "../bridge/files.ts";
 import { customNodesIn } from "../features/canvas/install.ts";
 import { checkBridge } from "../features/canvas/status.ts";
-import { describeBridge } from "../tools/wording/bridge.ts";
 import { readConfig } from "../features/clients/change.ts";
 import { isOurs, launchIn, launchOf } from "../features/clients/entry.ts";
 import { configFile, isInstalled, type Scope } from "../features/clients/locate.ts";
@@ -19,6 +18,7 @@ import { CLIENT_IDS, CLIENTS, type ClientId, type Launch } from "../features/cli
 import { Comfy } from "../services/comfy/index.ts";
 import { TOOLS } from "../tools/registry.ts";
 import { selectTools } from "../tools/selection.ts";
+import { describeBridge } from "../tools/wording/bridge.ts";
 import { explain } from "./configure-clients.ts";
 import { isSecret, rootFault } from "./setup/answers.ts";
 import type { Dialog } from "./setup/dialog.ts";
@@ -94,7 +94,8 @@ async function checkCanvas(dialog: Dialog, settings: Settings): Promise<void> {
     const nodes = settings.COMFYUI_ROOT && customNodesIn(settings.COMFYUI_ROOT);
     return dialog.report("note", nodes && existsSync(join(nodes, NODE_FOLDER)) ? t.bridgeNotLoaded : t.noBridge);
   }
-  if (state !== "ready" && state !== "no_tab") return dialog.report("fault", state === "token" ? t.bridgeToken : describeBridge(bridge));
+  if (state !== "ready" && state !== "no_tab")
+    return dialog.report("fault", state === "token" ? t.bridgeToken : describeBridge(bridge));
   dialog.report("ok", t.bridge);
   if (state === "ready") dialog.report("ok", t.tabs(tabs.length));
   else dialog.report("note", t.noTab(comfy.http.url));

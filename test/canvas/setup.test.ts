@@ -61,8 +61,12 @@ test("an argument that the action would ignore is refused", async () => {
 });
 
 test("a bridge of another version is reported with the fix", async () => {
-  expect(describeBridge(await checkBridge((await bridged({ version: "0.0.9" })).context))).toMatch(/older.*install-bridge/);
-  expect(describeBridge(await checkBridge((await bridged({ version: "99.0.0" })).context))).toContain("Update comfy-easel");
+  expect(describeBridge(await checkBridge((await bridged({ version: "0.0.9" })).context))).toMatch(
+    /older.*install-bridge/,
+  );
+  expect(describeBridge(await checkBridge((await bridged({ version: "99.0.0" })).context))).toContain(
+    "Update comfy-easel",
+  );
 });
 
 test("a token that was made after this server started is used", async () => {

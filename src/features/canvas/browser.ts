@@ -55,7 +55,9 @@ async function waitForTabs(context: Context, deadline: number, test: (names: str
     context.progress({ message: "waiting for the browser" });
     return false;
   };
-  return (await poll(check, { everyMs: 100, timeoutMs: deadline - performance.now(), signal: context.signal })) ?? false;
+  return (
+    (await poll(check, { everyMs: 100, timeoutMs: deadline - performance.now(), signal: context.signal })) ?? false
+  );
 }
 
 const usualDeadline = (): number => performance.now() + (LIMITS.waitSeconds - 2) * 1000;
@@ -77,7 +79,10 @@ export async function openBrowser(tab: string | undefined, context: Context): Pr
   return ended ? listTabs(undefined, context) : [];
 }
 
-export async function reloadTab(name: string | undefined, context: Context): Promise<Tab | { tab: string; loading: true }> {
+export async function reloadTab(
+  name: string | undefined,
+  context: Context,
+): Promise<Tab | { tab: string; loading: true }> {
   const deadline = usualDeadline();
   const { tab } = await callPage(context, "reload", {}, { tab: name });
   const isBack =

@@ -15,8 +15,12 @@ function graphsById(document: Document): Map<string, Graph> {
  */
 function asPrompt({ nodes, links }: Graph): Prompt {
   const prompt: Prompt = {};
-  // Classes are left blank, so that a node which the editor gave a newer type still counts as kept.
-  const inputsOf = (id: unknown): Record<string, unknown> => (prompt[String(id)] ??= { class_type: "", inputs: {} }).inputs;
+  const inputsOf = (id: unknown): Record<string, unknown> => {
+    // Classes are left blank, so that a node which the editor gave a newer type still counts as kept.
+    const node = prompt[String(id)] ?? { class_type: "", inputs: {} };
+    prompt[String(id)] = node;
+    return node.inputs;
+  };
   // A subgraph's outputs take links as a node does.
   inputsOf(BOUNDARY.output);
   for (const { id, mode, widgets_values_named } of nodes) {
@@ -41,7 +45,11 @@ function asLoss(difference: Difference): NotKept[] {
   if (sent === undefined || sent === null) return [];
   if (kind === "link" && isLink(sent)) return [{ what: "link", node, input, from: sent[0] }];
   if (held === undefined) return [];
-  return [kind === "mode" ? { what: "mode", node, sent: Number(sent), held: Number(held) } : { what: "value", node, input, sent, held }];
+  return [
+    kind === "mode"
+      ? { what: "mode", node, sent: Number(sent), held: Number(held) }
+      : { what: "value", node, input, sent, held },
+  ];
 }
 
 function compare(sent: Document, held: Document): NotKept[] {

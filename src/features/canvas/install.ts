@@ -29,7 +29,10 @@ export async function ensureToken(settings: Settings): Promise<string> {
 async function holdsOurs(folder: string): Promise<boolean> {
   const names = (await ifPresent(readdir(folder))) ?? [];
   if (names.length === 0 || names.includes(MANIFEST)) return names.length > 0;
-  throw new Refusal("already_exists", `${folder} was not written by comfy-easel, so it is left alone. Move it away first.`);
+  throw new Refusal(
+    "already_exists",
+    `${folder} was not written by comfy-easel, so it is left alone. Move it away first.`,
+  );
 }
 
 /** Writes the node as a folder inside `parent`, and returns that folder. */

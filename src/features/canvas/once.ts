@@ -1,8 +1,8 @@
 // A change whose reply never came may still have happened. Sending it again must not make it happen twice.
 
 import { messageOf, Refusal } from "../../base/errors.ts";
-import { BridgeError, callPage, type Outcome, type PageCall } from "../../services/comfy/bridge.ts";
 import { Unreachable } from "../../base/net/errors.ts";
+import { BridgeError, callPage, type Outcome, type PageCall } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
 import type { Applied } from "./page.ts";
 

@@ -21,7 +21,11 @@ export function isSameWorkflow(a: SeenWorkflow, b: SeenWorkflow): boolean {
 }
 
 /** Records what `canvas:<name>` is now, and returns what it was. */
-export async function rememberSeen({ state, comfy }: Context, name: string, current: SeenWorkflow): Promise<SeenWorkflow | undefined> {
+export async function rememberSeen(
+  { state, comfy }: Context,
+  name: string,
+  current: SeenWorkflow,
+): Promise<SeenWorkflow | undefined> {
   const id = sha256(comfy.server.key).slice(0, 16);
   const now = Date.now();
   const stored = Object.entries((await state.read<SeenByName>(SEEN, id)) ?? {});

@@ -10,7 +10,7 @@ import { findNotKept } from "./differences.ts";
 import { merge } from "./merge.ts";
 import { type Change, changePage } from "./once.ts";
 import type { Applied, Reading } from "./page.ts";
-import { isSameWorkflow, type SeenWorkflow, rememberSeen } from "./seen.ts";
+import { isSameWorkflow, rememberSeen, type SeenWorkflow } from "./seen.ts";
 import { valueChanges } from "./values.ts";
 
 /** Someone who types without a pause can spoil each attempt. */
@@ -69,10 +69,7 @@ export class Session {
       document = await this.graphOf(now);
       if (!now.stale) return { document, notKept: findNotKept(graph, document) };
     }
-    throw new Refusal(
-      "busy",
-      "Nothing was changed: the user is editing the graph right now. Try again in a moment.",
-    );
+    throw new Refusal("busy", "Nothing was changed: the user is editing the graph right now. Try again in a moment.");
   }
 
   async stepHistory(direction: "undo" | "redo"): Promise<Document> {

@@ -17,7 +17,13 @@ export async function open(name: string, context: Context): Promise<Opened> {
     file: readWorkflow(structuredClone(reading.graph)),
     runnable: { format: "ui", document: bypassEditorOnly(reading.graph, reading.editorOnly) },
     editor: { name: reading.name, path, subgraph, selected, error: error ?? undefined },
-    live: { replace: (edited) => session.replace(edited).then((shown) => ({ ...shown, differences: shown.notKept.map((each) => JSON.stringify(each)) })), undo: () => session.stepHistory("undo") },
+    live: {
+      replace: (edited) =>
+        session
+          .replace(edited)
+          .then((shown) => ({ ...shown, differences: shown.notKept.map((each) => JSON.stringify(each)) })),
+      undo: () => session.stepHistory("undo"),
+    },
     queue: queueThroughPage(session),
   };
 }

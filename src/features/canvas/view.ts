@@ -25,7 +25,10 @@ export async function selectNodes(nodes: string[], tab: string | undefined, cont
   const session = await Session.open(tab, context);
   const paths = await pathsOf(nodes, session);
   if (new Set(paths.map((path) => path.slice(0, -1).join())).size > 1)
-    throw new Refusal("invalid_argument", "Those nodes are in different subgraphs, and the editor shows one at a time.");
+    throw new Refusal(
+      "invalid_argument",
+      "Those nodes are in different subgraphs, and the editor shows one at a time.",
+    );
   const params = { path: paths[0]?.slice(0, -1), ids: paths.map((path) => path.at(-1)) };
   return session.change<EditorView>("select", params, {});
 }

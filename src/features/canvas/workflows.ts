@@ -95,12 +95,22 @@ function unknown(name: string, paths: string[]): Refusal {
 }
 
 /** Also remembers which workflow is active now, as the one that `canvas:<tabName>` means. */
-async function changeOf(path: string, listing: Listing, tab: string, tabName: string | undefined, context: Context): Promise<WorkflowChange> {
+async function changeOf(
+  path: string,
+  listing: Listing,
+  tab: string,
+  tabName: string | undefined,
+  context: Context,
+): Promise<WorkflowChange> {
   await rememberSeen(context, tabName ?? "", { tab, workflow: listing.workflow });
   return { path, tab, workflows: listing.workflows };
 }
 
-export async function switchWorkflow(name: string, tabName: string | undefined, context: Context): Promise<WorkflowChange> {
+export async function switchWorkflow(
+  name: string,
+  tabName: string | undefined,
+  context: Context,
+): Promise<WorkflowChange> {
   const { listing, tab } = await listed(tabName, context);
   const open = listing.workflows.map(({ path }) => path);
   const saved = find(name, open) ? [] : (await savedWorkflowRefs(context)).map(pathOf);
@@ -111,7 +121,11 @@ export async function switchWorkflow(name: string, tabName: string | undefined, 
 }
 
 /** Without a name, it closes the active one. */
-export async function closeWorkflow(name: string | undefined, tab: string | undefined, context: Context): Promise<WorkflowChange> {
+export async function closeWorkflow(
+  name: string | undefined,
+  tab: string | undefined,
+  context: Context,
+): Promise<WorkflowChange> {
   const session = await Session.open(tab, context);
   const open = (await listed(session.tab, context)).listing.workflows.map(({ path }) => path);
   const path = name ? find(name, open) : session.reading.file.path;
@@ -120,7 +134,10 @@ export async function closeWorkflow(name: string | undefined, tab: string | unde
   return changeOf(path, listing, session.tab, tab, context);
 }
 
-export async function saveWorkflow({ name, overwrite, tab }: { name?: string; overwrite?: boolean; tab?: string }, context: Context): Promise<WorkflowChange> {
+export async function saveWorkflow(
+  { name, overwrite, tab }: { name?: string; overwrite?: boolean; tab?: string },
+  context: Context,
+): Promise<WorkflowChange> {
   const session = await Session.open(tab, context);
   const { file } = session.reading;
   if (!name && !file.saved)

@@ -6,7 +6,7 @@ import type { Problem } from "../../workflow/problem.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 import { type Cost, costOf } from "../cost/index.ts";
 import { withLoaded } from "../library/load.ts";
-import { type Needs } from "../needs/find.ts";
+import type { Needs } from "../needs/find.ts";
 import { findNeedsQuickly } from "../needs/index.ts";
 import { findInputs, type InputFilter, type Inputs } from "./inputs.ts";
 import { type Note, notesOf } from "./notes.ts";

@@ -108,8 +108,8 @@ export function findInputs({ document, catalogue }: Loaded, { verbose, query }: 
   const all = listParameters(document, catalogue);
   const matches = matcher(query);
   const main = all.filter((input) => input.primary);
-  const matching = (verbose || query || main.length === 0 ? all : main).filter(({ key, paths, role, label, nodeClass }) =>
-    matches([key, ...paths, role, label, nodeClass].join(" ")),
+  const matching = (verbose || query || main.length === 0 ? all : main).filter(
+    ({ key, paths, role, label, nodeClass }) => matches([key, ...paths, role, label, nodeClass].join(" ")),
   );
   return { all, matching, derivedKeys: derivedKeys(all.map(({ key }) => key)) };
 }

@@ -19,4 +19,3 @@ export function notesOf(document: Document): Note[] {
     });
   return [...new Map(notes.map((note) => [note.text, note])).values()];
 }
-

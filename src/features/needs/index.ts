@@ -61,4 +61,3 @@ export async function quickNeeds(
   const needs = await findNeedsQuickly(loaded, context, ref);
   return { needs, text: describeNeeds(needs, needs.publishedBytes) };
 }
-

@@ -1,10 +1,10 @@
 // The console of ComfyUI or of a browser tab, without secrets, colours or redrawn progress bars.
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../base/errors.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import { matcher } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
-import { Unreachable } from "../../base/net/errors.ts";
 import type { Context } from "../../services/context.ts";
 import { ownLog } from "../install/process/log.ts";
 
@@ -28,7 +28,8 @@ export async function serverLog(context: Context): Promise<Log> {
   if (own?.running) return { text: own.text };
   try {
     const entries = await context.comfy.logEntries();
-    if (!entries) throw new Refusal("unsupported", "This server does not share its console. Read it where ComfyUI runs.");
+    if (!entries)
+      throw new Refusal("unsupported", "This server does not share its console. Read it where ComfyUI runs.");
     return { text: entries.map((entry) => entry.m).join("") };
   } catch (error) {
     if (own && error instanceof Unreachable) return { text: own.text, stopped: true };

@@ -5,45 +5,68 @@ import { type FailedTab, listTabs, openBrowser, reloadTab, type Tab } from "../.
 import { nameOf } from "../../features/canvas/page.ts";
 import { Session } from "../../features/canvas/session.ts";
 import { navigate, screenshot, selectNodes } from "../../features/canvas/view.ts";
-import { closeWorkflow, loadWorkflow, saveWorkflow, switchWorkflow, type WorkflowChange } from "../../features/canvas/workflows.ts";
+import {
+  closeWorkflow,
+  loadWorkflow,
+  saveWorkflow,
+  switchWorkflow,
+  type WorkflowChange,
+} from "../../features/canvas/workflows.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import { workflowRef } from "../arguments.ts";
 import { type Arguments, defineTool } from "../tool.ts";
-import { describeNotKept, describeOpenSubgraph, describeOpenWorkflows, describeTab, describeView, notKeptSchema, viewSchema } from "../wording/canvas.ts";
+import {
+  describeNotKept,
+  describeOpenSubgraph,
+  describeOpenWorkflows,
+  describeTab,
+  describeView,
+  notKeptSchema,
+  viewSchema,
+} from "../wording/canvas.ts";
 
 const node = z.preprocess((id) => (typeof id === "number" ? String(id) : id), z.string().trim());
 
 const input = {
-    action: z.enum([
-      "tabs",
-      "open",
-      "load",
-      "switch",
-      "close",
-      "save",
-      "select",
-      "navigate",
-      "screenshot",
-      "redo",
-      "reload",
-    ]),
-    workflow_ref: workflowRef.optional().describe("To load"),
-    new_tab: z.boolean().optional().describe("Load beside the open workflow"),
-    name: z.string().trim().min(1).optional().describe("Workflow to switch to, close or save as"),
-    overwrite: z.boolean().optional(),
-    nodes: z.array(node).optional().describe("Ids, titles or roles"),
-    scope: z.enum(["graph", "selection", "viewport"]).optional().describe("Of a screenshot"),
-    tab: z.string().optional().describe("Browser tab, default the last focused"),
-  };
+  action: z.enum([
+    "tabs",
+    "open",
+    "load",
+    "switch",
+    "close",
+    "save",
+    "select",
+    "navigate",
+    "screenshot",
+    "redo",
+    "reload",
+  ]),
+  workflow_ref: workflowRef.optional().describe("To load"),
+  new_tab: z.boolean().optional().describe("Load beside the open workflow"),
+  name: z.string().trim().min(1).optional().describe("Workflow to switch to, close or save as"),
+  overwrite: z.boolean().optional(),
+  nodes: z.array(node).optional().describe("Ids, titles or roles"),
+  scope: z.enum(["graph", "selection", "viewport"]).optional().describe("Of a screenshot"),
+  tab: z.string().optional().describe("Browser tab, default the last focused"),
+};
 
-const workflows = z.array(z.object({ path: z.string(), active: z.boolean(), saved: z.boolean(), modified: z.boolean() }));
+const workflows = z.array(
+  z.object({ path: z.string(), active: z.boolean(), saved: z.boolean(), modified: z.boolean() }),
+);
 const tabSchema = viewSchema.extend({ tab: z.string(), hidden: z.boolean(), workflows });
 
 const output = z.union([
   z.object({ tabs: z.array(z.union([tabSchema, z.object({ tab: z.string(), error: z.string(), code: z.string() })])) }),
   tabSchema,
   z.object({ loading: z.literal(true), tab: z.string().optional() }),
-  z.object({ workflow_ref: z.string(), loaded: z.string(), name: z.string(), nodes: z.int(), missing: z.array(z.string()), not_kept: z.array(notKeptSchema) }),
+  z.object({
+    workflow_ref: z.string(),
+    loaded: z.string(),
+    name: z.string(),
+    nodes: z.int(),
+    missing: z.array(z.string()),
+    not_kept: z.array(notKeptSchema),
+  }),
   z.object({ path: z.string(), tab: z.string(), workflows }),
   viewSchema,
   z.object({ width: z.number(), height: z.number(), legible: z.boolean(), file: z.string().optional() }),
@@ -157,7 +180,8 @@ const ACTIONS: Record<Args["action"], Action> = {
     takes: [],
     async run({ tab }, context) {
       const data = await reloadTab(tab, context);
-      if ("loading" in data) return { text: `Browser tab ${data.tab} is still reloading. Call action "tabs" shortly.`, data };
+      if ("loading" in data)
+        return { text: `Browser tab ${data.tab} is still reloading. Call action "tabs" shortly.`, data };
       return { text: `Reloaded. ${describeTab(data)}`, data };
     },
   },
@@ -173,7 +197,10 @@ export default defineTool({
     const { takes, run } = ACTIONS[action];
     const stray = Object.entries(args).find(([key, value]) => value && !takes.includes(key as keyof Args));
     if (stray)
-      throw new Refusal("invalid_argument", `Nothing was done: ${action} takes ${[...takes, "tab"].join(", ")}, not ${stray[0]}.`);
+      throw new Refusal(
+        "invalid_argument",
+        `Nothing was done: ${action} takes ${[...takes, "tab"].join(", ")}, not ${stray[0]}.`,
+      );
     return run({ ...args, tab: tab?.trim().replace(/^canvas:/, "") || undefined }, context);
   },
 });

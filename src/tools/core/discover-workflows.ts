@@ -58,7 +58,12 @@ export default defineTool({
         moreLine(total, (search.offset ?? 0) + matches.length),
         unread && `${unread} of your files have not been read yet, and were matched by name only. Ask again for more.`,
       ),
-      data: { total, workflows: matches.map(matchData), unread: unread || undefined, offline: offline && true } satisfies z.infer<typeof output>,
+      data: {
+        total,
+        workflows: matches.map(matchData),
+        unread: unread || undefined,
+        offline: offline && true,
+      } satisfies z.infer<typeof output>,
     };
   },
 });

@@ -22,15 +22,15 @@ const ABOUT_NEEDS: Problem["code"][] = ["missing_class", "missing_model", "missi
 const PROMPT_SHOWN = 100_000;
 
 const input = {
-    workflow_ref: workflowRef
-      .optional()
-      .describe("As for a run. A picture from ComfyUI gives the prompt and seed that made it"),
-    verbose: z.boolean().optional().describe("Every input, whole values and notes"),
-    query: z.string().optional().describe("Only inputs with these words"),
-    offset: pageArguments.offset,
-    include_prompt: z.boolean().optional().describe("Add the API-format graph"),
-    compare_to: workflowRef.optional().describe("List what changed since this other workflow_ref instead"),
-  };
+  workflow_ref: workflowRef
+    .optional()
+    .describe("As for a run. A picture from ComfyUI gives the prompt and seed that made it"),
+  verbose: z.boolean().optional().describe("Every input, whole values and notes"),
+  query: z.string().optional().describe("Only inputs with these words"),
+  offset: pageArguments.offset,
+  include_prompt: z.boolean().optional().describe("Add the API-format graph"),
+  compare_to: workflowRef.optional().describe("List what changed since this other workflow_ref instead"),
+};
 
 const description = z.object({
   workflow_ref: z.string(),
@@ -140,6 +140,11 @@ async function compare(before: Opened, after: Opened, page: PageRequest, context
     text: found.length
       ? lines(`From ${before.ref} to ${after.ref} (muted counts as removed):`, ...items.map(describeDifference), more)
       : `${after.ref} runs the same as ${before.ref}. Layout, titles and notes are not compared.`,
-    data: { workflow_ref: after.ref, compare_to: before.ref, difference_count: found.length, differences: items } satisfies z.infer<typeof comparison>,
+    data: {
+      workflow_ref: after.ref,
+      compare_to: before.ref,
+      difference_count: found.length,
+      differences: items,
+    } satisfies z.infer<typeof comparison>,
   };
 }

@@ -41,7 +41,10 @@ export default defineTool({
     const { settings } = context;
     const selection = selectTools(TOOLS, settings);
     const off = selection.off.map((tool) => tool.name);
-    const { server, install, workspace, ...status } = await checkStatus({ withCanvas: !off.includes("canvas") }, context);
+    const { server, install, workspace, ...status } = await checkStatus(
+      { withCanvas: !off.includes("canvas") },
+      context,
+    );
     const tasks = status.tasks.map(({ id, title, progress }) => `${id}: ${progress?.message ?? title}`);
     const failure = "failure" in server ? server.failure : undefined;
     // A bad address is both a problem with the settings and the reason why the server was not reached.
@@ -73,7 +76,10 @@ export default defineTool({
 function describeServer({ kind, url, version, devices, running, pending, manager, bridge }: ServerStatus): string {
   return lines(
     `${SERVER_NAMES[kind]} ${version} at ${url}`,
-    ...devices.map(({ name, vram_free, vram_total }) => `Device: ${name}, ${formatBytes(vram_free)} of ${formatBytes(vram_total)} free`),
+    ...devices.map(
+      ({ name, vram_free, vram_total }) =>
+        `Device: ${name}, ${formatBytes(vram_free)} of ${formatBytes(vram_total)} free`,
+    ),
     running.length || pending.length
       ? `Queue: running ${listSome(running, 3) || "nothing"}; ${pending.length} pending ${listSome(pending, 3)}`.trim()
       : "Queue: empty",

@@ -65,7 +65,10 @@ function inputLine(input: Parameter, verbose: boolean): string {
   return `${clip(key, 120)} = ${shown}${notes.length ? ` (${notes.join("; ")})` : ""}`;
 }
 
-function inputData({ key, nodeClass, value, options, computedBy, primary: _, ...rest }: Parameter, verbose: boolean): z.infer<typeof inputSchema> {
+function inputData(
+  { key, nodeClass, value, options, computedBy, primary: _, ...rest }: Parameter,
+  verbose: boolean,
+): z.infer<typeof inputSchema> {
   return {
     path: key,
     class_type: nodeClass,

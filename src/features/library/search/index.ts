@@ -1,7 +1,7 @@
 // The workflows that fit a request, those that run now for free first.
 
-import { type PageRequest, pageOf } from "../../../base/text.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
+import { type PageRequest, pageOf } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Entry, Origin } from "./entry.ts";
 import { type Listing, libraryOf } from "./library.ts";

@@ -4,8 +4,8 @@ import { pool } from "../../../base/async.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { stringifyJson } from "../../../base/json.ts";
-import { clip, formatBytes, quote } from "../../../base/text.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
+import { clip, formatBytes, quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Catalogue, NodeDef } from "../../../workflow/catalogue.ts";
 import type { WorkflowFile } from "../../../workflow/document.ts";
@@ -81,10 +81,10 @@ export class ReadinessCache {
 
     const checked = new Map<Entry, Readiness>();
     await pool(entries, AT_ONCE, async (entry) => {
-        const kept = this.kept.get(entry.ref);
-        const isCurrent =
-          entry.version && kept?.version === entry.version && kept.fingerprint === fingerprint(kept.classes, current);
-        checked.set(entry, isCurrent ? kept.readiness : await this.check(entry, context, fresh));
+      const kept = this.kept.get(entry.ref);
+      const isCurrent =
+        entry.version && kept?.version === entry.version && kept.fingerprint === fingerprint(kept.classes, current);
+      checked.set(entry, isCurrent ? kept.readiness : await this.check(entry, context, fresh));
     });
     return checked;
   }

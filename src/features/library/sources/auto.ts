@@ -7,8 +7,8 @@ import type { Opened } from "../../../services/opened.ts";
 import { openWorkflow } from "../open.ts";
 import type { Entry, Origin } from "../search/entry.ts";
 import { libraryOf } from "../search/library.ts";
-import { shapeOfTask } from "../search/shape.ts";
 import { describeLack, isReady, type Readiness } from "../search/readiness.ts";
+import { shapeOfTask } from "../search/shape.ts";
 import { openBasic } from "./basic.ts";
 
 const SAME_TASK = new Map(

@@ -37,8 +37,10 @@ interface Checkpoint {
 }
 
 async function suitedCheckpoints({ comfy }: Context): Promise<Checkpoint[]> {
-  const files = (await comfy.files.modelsWithSizes("checkpoints")) ??
- (await comfy.files.models("checkpoints"))?.map((name) => ({ name, size: undefined })) ?? [];
+  const files =
+    (await comfy.files.modelsWithSizes("checkpoints")) ??
+    (await comfy.files.models("checkpoints"))?.map((name) => ({ name, size: undefined })) ??
+    [];
   const found = files.flatMap(({ name, size = 0 }) => {
     const row =
       FAMILIES.find((each) => each.name.test(name)) ??

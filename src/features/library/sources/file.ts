@@ -8,7 +8,11 @@ import { guideName, type Opened, openedResult, parseFrom } from "../../../servic
 
 export async function openFile(path: string): Promise<Opened> {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (!found?.isFile()) throw new Refusal(found ? "invalid_file" : "not_found", found ? `${path} is not a file.` : `There is no file ${path}.`);
+  if (!found?.isFile())
+    throw new Refusal(
+      found ? "invalid_file" : "not_found",
+      found ? `${path} is not a file.` : `There is no file ${path}.`,
+    );
   if (/\.(json|txt)$/i.test(path)) {
     const guide = (): Promise<string | undefined> => ifPresent(Promise.try(readText, guideName(path)));
     const text = readText(path);

@@ -2,9 +2,9 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
+import { Unreachable } from "../../../base/net/errors.ts";
 import { typedPath } from "../../../base/settings.ts";
 import { listSome, nearest, quote } from "../../../base/text.ts";
-import { Unreachable } from "../../../base/net/errors.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Opened } from "../../../services/opened.ts";
 import { localJsonFiles } from "../local.ts";

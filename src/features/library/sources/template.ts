@@ -9,8 +9,7 @@ import { type Opened, parseFrom } from "../../../services/opened.ts";
 export async function open(given: string, context: Context): Promise<Opened> {
   const [, nodePack = CORE, name = ""] = /^(?:([^/]+)\/)?(.*?)(?:\.json)?$/s.exec(given) ?? [];
   const ref = `template:${nodePack}/${name}`;
-  const text =
-    nodePack === ".." ? undefined : await context.comfy.files.readText(templateRoute(nodePack, name), ref);
+  const text = nodePack === ".." ? undefined : await context.comfy.files.readText(templateRoute(nodePack, name), ref);
   if (text !== undefined) return { ref, file: parseFrom(ref, text) };
 
   const known = await templateRefs(context);
