@@ -1,6 +1,6 @@
-// Runs the tests, a file on each core. `--quick` leaves out the slow ones; other arguments go to `bun test`.
+// Runs the tests, several files at once. `--quick` leaves out the slow ones; other arguments go to `bun test`.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 
 const ROOT = join(import.meta.dir, "..");
@@ -20,15 +20,18 @@ function slowFiles(): string[] {
 }
 
 const given = process.argv.slice(2);
+const isQuick = given.includes("--quick");
 const args = ["--only-failures", "--timeout=60000"];
 const env = { ...process.env };
 const folder = mkdtempSync(join(tmpdir(), "comfy-easel-build-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
+// Quick tests spend half their time waiting for the mock, while slow ones fill a core with their own processes.
+const workers = availableParallelism() * (isQuick ? 2 : 1);
 // Files that shared a real ComfyUI would find each other's jobs in its queue.
-if (!env.COMFYUI_TEST_URL) args.push("--parallel");
+if (!env.COMFYUI_TEST_URL) args.push(`--parallel=${workers}`);
 
-if (given.includes("--quick")) {
+if (isQuick) {
   env.EASEL_QUICK = "true";
   args.push(...slowFiles().map((file) => `--path-ignore-patterns=${file.replaceAll("\\", "/")}`));
 } else if (!env.EASEL_BINARY) {
