@@ -31,7 +31,7 @@ export interface EditorState extends EditorView {
 /** A workflow that is open in an editor, which takes edits itself and keeps their history. */
 export interface Live {
   /** One undo step. Gives the graph as it was read back afterwards. */
-  replace(edited: Document): Promise<{ document: Document; notKept: NotKept[]; differences: string[] }>;
+  replace(edited: Document): Promise<{ document: Document; notKept: NotKept[] }>;
   /** The editor's own undo. Refuses when there is nothing to take back. */
   undo(): Promise<Document>;
 }

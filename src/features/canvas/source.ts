@@ -18,10 +18,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
     runnable: { format: "ui", document: bypassEditorOnly(reading.graph, reading.editorOnly) },
     editor: { name: reading.name, path, subgraph, selected, error: error ?? undefined },
     live: {
-      replace: (edited) =>
-        session
-          .replace(edited)
-          .then((shown) => ({ ...shown, differences: shown.notKept.map((each) => JSON.stringify(each)) })),
+      replace: (edited) => session.replace(edited),
       undo: () => session.stepHistory("undo"),
     },
     queue: queueThroughPage(session),

@@ -3,7 +3,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { nearest } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
-import type { Opened } from "../../services/opened.ts";
+import type { NotKept, Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
 import { UnknownClass } from "../../workflow/edit/add.ts";
@@ -31,7 +31,7 @@ export interface Edited {
   isCopy: boolean;
   changes: EditChange[];
   /** What an open editor did not keep as it was sent. */
-  notKept: string[];
+  notKept: NotKept[];
   /** Why a run would now be refused, apart from the `earlierProblems` that it had before. */
   newProblems: Problem[];
   earlierProblems: number;
@@ -86,7 +86,7 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
   ).catch((error: unknown) => suggestClass(error, context));
   const { document, catalogue, changes } = result;
   let { problems } = result;
-  let notKept: string[] = [];
+  let notKept: NotKept[] = [];
 
   context.signal.throwIfAborted();
   if (place) {
@@ -96,7 +96,7 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
     await saveText(place, read === undefined ? freshText(json) : textLike(read, json), { overwrite, read }, context);
   } else if (opened.live) {
     const shown = await opened.live.replace(document);
-    notKept = shown.differences;
+    notKept = shown.notKept;
     if (notKept.length) problems = await newProblems(result.before, shown.document, catalogue);
   }
   return {

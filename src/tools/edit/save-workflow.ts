@@ -1,9 +1,17 @@
 import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
-import { describeInputs } from "../../features/describe/inputs.ts";
+import { findInputs } from "../../features/describe/inputs.ts";
 import { cloneWorkflow } from "../../features/editing/clone.ts";
 import { overrideArguments, overridesOf, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import { describeInputs, inputsShape } from "../wording/inputs.ts";
+
+const output = z.object({
+  workflow_ref: z.string(),
+  format: z.enum(["api", "ui"]),
+  applied: z.array(z.object({ key: z.string(), value: z.unknown(), targets: z.array(z.string()) })),
+  ...inputsShape,
+});
 
 export default defineTool({
   description: "Save a copy of a workflow, with overrides, as a file here or in the server's library.",
@@ -16,10 +24,11 @@ export default defineTool({
     overwrite: z.boolean().optional(),
     verbose: z.boolean().optional(),
   },
+  output,
   async run({ verbose, ...args }, context) {
     const request = { ...args, overrides: overridesOf(args) };
     const { ref, format, applied, notes, frozen, saved } = await cloneWorkflow(request, context);
-    const inputs = describeInputs(saved, { verbose });
+    const inputs = describeInputs(findInputs(saved, { verbose }), { verbose });
     return {
       text: lines(
         `Saved ${ref} (${format === "api" ? "API" : "editor"} format)`,
@@ -28,7 +37,7 @@ export default defineTool({
         frozen.length && `API format fixes ${listSome(frozen, 5)} at one value; format "ui" lets it vary.`,
         inputs.text,
       ),
-      data: { workflow_ref: ref, format, applied, ...inputs.data },
+      data: { workflow_ref: ref, format, applied, ...inputs.data } satisfies z.infer<typeof output>,
     };
   },
 });

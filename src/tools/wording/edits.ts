@@ -8,6 +8,7 @@ import type { Reply } from "../../services/context.ts";
 import type { EditChange, LinkEnds, Spliced } from "../../workflow/edit/changes.ts";
 import { listPorts, plain } from "../../workflow/edit/ports.ts";
 import { describeNode } from "../../workflow/edit/session.ts";
+import { describeNotKept } from "./canvas.ts";
 
 const SHOWN_CHANGES = 25;
 const SHOWN_PROBLEMS = 6;
@@ -66,7 +67,7 @@ export function describeChange(change: EditChange): string {
 }
 
 export function wordEdited(edited: Edited): Reply {
-  const changes = [...edited.notKept, ...edited.changes.map(describeChange)];
+  const changes = [describeNotKept(edited.notKept), ...edited.changes.map(describeChange)].filter(Boolean);
   const problems = edited.newProblems.map(({ message }) => message);
   const shown = changes.map((line) => clip(line, LONGEST_LINE));
   const bullets = problems.map((message) => `- ${message}`);
