@@ -6,7 +6,9 @@ import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { State } from "../../services/store/state.ts";
-import { keyOf } from "./locate.ts";
+import type { Context } from "../../services/context.ts";
+import { exclusively, type Interrupted, Journal } from "./journal.ts";
+import { findRoot, keyOf } from "./locate.ts";
 import { copyRelease } from "./node-pack/files.ts";
 import type { NodePack } from "./node-packs.ts";
 import type { Inventory, Package } from "./python/inventory.ts";
@@ -26,6 +28,39 @@ export interface Checkpoint {
   packs: NodePack[];
 }
 
+export interface CheckpointSummary extends Pick<Checkpoint, "id" | "created" | "label" | "automatic"> {
+  packageCount: number;
+  nodePackCount: number;
+}
+
+export function summaryOf({ id, created, label, automatic, packages, packs }: Checkpoint): CheckpointSummary {
+  return { id, created, label, automatic, packageCount: packages.length, nodePackCount: packs.length };
+}
+
+export async function listCheckpoints(context: Context): Promise<{ checkpoints: CheckpointSummary[]; interrupted?: Interrupted }> {
+  const root = await findRoot(context);
+  return {
+    checkpoints: (await new Checkpoints(root, context.state).list()).map(summaryOf),
+    interrupted: await new Journal(root, context.state).interrupted(),
+  };
+}
+
+export async function findCheckpoint(name: string, context: Context): Promise<Checkpoint> {
+  return new Checkpoints(await findRoot(context), context.state).get(name);
+}
+
+/** Deleting the checkpoint of a change that did not finish accepts the install as it is. */
+export async function deleteCheckpoint(name: string, context: Context): Promise<CheckpointSummary> {
+  const root = await findRoot(context);
+  const [checkpoints, journal] = [new Checkpoints(root, context.state), new Journal(root, context.state)];
+  const target = await checkpoints.get(name);
+  return exclusively(root, async () => {
+    await checkpoints.delete(target.id);
+    if ((await journal.read())?.checkpoint === target.id) await journal.end();
+    return summaryOf(target);
+  });
+}
+
 export class Checkpoints {
   private readonly kind: string;
 
@@ -38,7 +73,7 @@ export class Checkpoints {
 
   async create(
     inventory: Inventory,
-    packs: NodePack[],
+    nodePacks: NodePack[],
     about: Pick<Checkpoint, "label" | "automatic">,
   ): Promise<Checkpoint> {
     const checkpoint: Checkpoint = {
@@ -48,7 +83,7 @@ export class Checkpoints {
       ...about,
       python: { path: inventory.python, version: inventory.version },
       packages: [...inventory.packages.values()],
-      packs: packs.map((pack) => ({ ...pack, path: relative(this.root, pack.path) })),
+      packs: nodePacks.map((pack) => ({ ...pack, path: relative(this.root, pack.path) })),
     };
     await this.state.write(this.kind, checkpoint.id, checkpoint);
     return checkpoint;

@@ -1,36 +1,57 @@
 // Installing, updating and repairing packs: plan, check, checkpoint, apply, measure; and roll back on any failure.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { explain, Refusal } from "../../base/errors.ts";
+import { explain, type FailureCode, failureCodeOf, Refusal } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { lines, listSome } from "../../base/text.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import { listSome } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import { exclusively } from "./journal.ts";
 import { type Local, readForChange } from "./local.ts";
 import { findRoot } from "./locate.ts";
-import { copyRelease, replaceRelease } from "./node-pack/files.ts";
+import { copyRelease, type FileNote, replaceRelease } from "./node-pack/files.ts";
 import { type NodePackRequest, type NodePackStep, planNodePack, publishedFiles } from "./node-pack/steps.ts";
 import { moveNodePack, placeFor } from "./node-pack/toggle.ts";
-import { labelOf, listNodePacks } from "./node-packs.ts";
+import { listNodePacks, type NodePack } from "./node-packs.ts";
 import { lastLines } from "./program.ts";
 import { pinOf } from "./python/installer.ts";
 import { type Change, changesBetween, readInventory } from "./python/inventory.ts";
-import { describeLeftOut, describePlan, type PackagePlan, planPackages } from "./python/plan.ts";
+import { type PackagePlan, planPackages } from "./python/plan.ts";
 import { describeChanges } from "./python/rules.ts";
-import { describeFailures, revert } from "./revert.ts";
-import { type Relation, whenFelt } from "./server.ts";
+import { type Reverted, revert } from "./revert.ts";
+import type { Relation } from "./relation.ts";
 
 /** Plain data, so that it can pass through a task's record. */
 export interface InstallPlan {
-  /** For the person. */
-  text: string;
+  root: string;
+  python: string;
   /** What consent is given to. */
   subject: unknown;
   empty: boolean;
   requests: NodePackRequest[];
   steps: NodePackStep[];
   packages: PackagePlan;
+}
+
+export interface Installed {
+  state: "installed";
+  /** The one that undoes it. */
+  checkpoint: string;
+  steps: NodePackStep[];
+  /** Those that changed, as they are on disk now. */
+  nodePacks: NodePack[];
+  packages: Change[];
+  notes: (FileNote & { id: string })[];
+  relation: Relation;
+}
+
+export interface RolledBack {
+  state: "rolled_back";
+  checkpoint: string;
+  /** Why the install stopped. */
+  failure: { code: FailureCode; message: string };
+  /** How the rollback went, or why it stopped in turn. */
+  rollback: Reverted | { error: string };
 }
 
 /** Changes nothing in the install, and runs none of a pack's code. Refuses a plan that breaks a rule. */
@@ -46,7 +67,7 @@ export async function draftInstall(local: Local, requests: NodePackRequest[], co
   await local.journal.requireClean();
   const byId = new Map<string, NodePackStep>();
   for (const request of requests) {
-    const step = await planNodePack(request, local.packs, context);
+    const step = await planNodePack(request, local.nodePacks, context);
     const place = placeOf(step, local);
     if (!step.present && existsSync(place))
       throw new Refusal("already_exists", `Cannot install ${step.id}: ${place} is in the way.`);
@@ -56,22 +77,9 @@ export async function draftInstall(local: Local, requests: NodePackRequest[], co
   const packages = await planPackages(wantedBy(steps), local, context);
   const touchesPacks = steps.some(({ release, enable }) => release || enable);
   const empty = !touchesPacks && packages.verdict === "safe" && !packages.changes.length;
-  const { root, inventory } = local;
-  return {
-    text: lines(
-      ...steps.map(({ text }) => text),
-      steps.some(({ wanted }) => wanted.length) && describePlan(packages),
-      ...caveats(steps),
-      !empty &&
-        packages.verdict !== "refused" &&
-        `Into ${root} with ${inventory.python}, after a checkpoint. A pack's code runs with the user's rights.`,
-    ),
-    subject: [root, inventory.python, steps.map(({ text }) => text), packages.verdict, packages.changes],
-    empty,
-    requests,
-    steps,
-    packages,
-  };
+  const place = { root: local.root, python: local.inventory.python };
+  const actions = steps.map(({ id, action, present, release, enable }) => [id, action, present?.version, release?.version, release?.publisher, enable]);
+  return { ...place, subject: [place, actions, packages.verdict, packages.changes], empty, requests, steps, packages };
 }
 
 function wantedBy(steps: NodePackStep[]): string[] {
@@ -91,21 +99,12 @@ export function whyLocked(changes: Change[], { state }: Relation, platform: Node
   return `It would replace ${listSome(replaced)}, which Windows cannot do while ComfyUI runs. Stop ComfyUI first.`;
 }
 
-function caveats(steps: NodePackStep[]): (string | undefined)[] {
-  const scripted = steps.filter(({ hasScript }) => hasScript).map(({ id }) => id);
-  return [
-    describeLeftOut({ leftOut: steps.flatMap(({ leftOut }) => leftOut) }),
-    scripted.length ? `The install.py of ${listSome(scripted)} is not run.` : undefined,
-  ];
-}
-
 function placeOf({ id, present }: NodePackStep, { root }: Local): string {
   return present?.path ?? join(root, "custom_nodes", id);
 }
 
 /** Asks no consent: the caller has it for `agreed.subject`. */
-export async function applyInstall(agreed: InstallPlan, context: Context): Promise<Reply> {
-  if (agreed.empty) return { text: lines(agreed.text, "Nothing to do."), data: { changed: false } };
+export async function applyInstall(agreed: InstallPlan, context: Context): Promise<Installed | RolledBack> {
   return exclusively(await findRoot(context), async () => {
     const local = await readForChange(context);
     const { steps, subject, packages: planned } = await draftInstall(local, agreed.requests, context);
@@ -121,17 +120,19 @@ export async function applyInstall(agreed: InstallPlan, context: Context): Promi
       steps.map(({ id }) => id),
       3,
     )}`;
-    const checkpoint = await local.checkpoints.create(local.inventory, local.packs, {
+    const checkpoint = await local.checkpoints.create(local.inventory, local.nodePacks, {
       label: `before ${title}`,
       automatic: true,
     });
     await local.journal.begin(title, checkpoint.id);
-    const reply = await perform(steps, changes, checkpoint, local, context).catch((error: unknown) =>
+    const result = await perform(steps, changes, checkpoint, local, context).catch((error: unknown) =>
       rollBack(error, checkpoint, local, context),
     );
-    await local.journal.end();
+    // A rollback that broke off leaves the note, so that a later restore finishes it.
+    if (result.state === "rolled_back" && "error" in result.rollback) await local.journal.abandon();
+    else await local.journal.end();
     await local.checkpoints.prune();
-    return reply;
+    return result;
   });
 }
 
@@ -162,24 +163,16 @@ async function perform(
   checkpoint: Checkpoint,
   local: Local,
   context: Context,
-): Promise<Reply> {
+): Promise<Installed> {
   const measured = await installPackages(changes, local, context);
-  const notes: string[] = [];
+  const notes: Installed["notes"] = [];
   for (const step of steps) {
     context.signal.throwIfAborted();
-    notes.push(...(await putNodePack(step, checkpoint, local, context)).map((note) => `${step.id}: ${note}`));
+    notes.push(...(await putNodePack(step, checkpoint, local, context)).map((note) => ({ ...note, id: step.id })));
   }
-  const before = new Set(local.packs.map((pack) => stringifyJson(pack)));
-  const packs = (await listNodePacks(context)).filter((pack) => !before.has(stringifyJson(pack)));
-  return {
-    text: lines(
-      `Done. ${packs.length ? `Now on disk: ${packs.map((pack) => labelOf(pack) + (pack.enabled ? "" : " (disabled)")).join(", ")}. ` : ""}Packages: ${describeChanges(measured)}.`,
-      listSome(notes, 8, "\n"),
-      ...caveats(steps),
-      `To undo it, restore checkpoint ${checkpoint.id}. ${whenFelt(local.relation, context)}`,
-    ),
-    data: { changed: true, checkpoint: checkpoint.id, packs, packages: measured, notes },
-  };
+  const before = new Set(local.nodePacks.map((pack) => stringifyJson(pack)));
+  const nodePacks = (await listNodePacks(context)).filter((pack) => !before.has(stringifyJson(pack)));
+  return { state: "installed", checkpoint: checkpoint.id, steps, nodePacks, packages: measured, notes, relation: local.relation };
 }
 
 async function installPackages(changes: Change[], { journal, inventory }: Local, context: Context): Promise<Change[]> {
@@ -209,18 +202,18 @@ async function putNodePack(
   checkpoint: Checkpoint,
   local: Local,
   context: Context,
-): Promise<string[]> {
+): Promise<FileNote[]> {
   const { present, release, enable } = step;
   if (!present) {
     if (release) await copyRelease(release.folder, placeOf(step, local));
     return [];
   }
-  const notes: string[] = [];
+  const notes: FileNote[] = [];
   if (release) {
     const base = await publishedFiles(present, context);
     await local.checkpoints.keepFiles(checkpoint, present);
     notes.push(...(await replaceRelease(present.path, release.folder, base)));
-    if (!base) notes.push("the old release could not be fetched, so any edits to its files are only in the checkpoint");
+    if (!base) notes.push({ kind: "edits_unknown" });
   }
   // A disabled pack's folder is named after its version.
   const place = await placeFor({ ...present, version: release?.version ?? present.version }, enable || present.enabled);
@@ -228,11 +221,10 @@ async function putNodePack(
   return notes;
 }
 
-async function rollBack(error: unknown, checkpoint: Checkpoint, local: Local, context: Context): Promise<never> {
-  const { failed } = await revert(checkpoint, local, context).catch(async (second: unknown) => {
-    await local.journal.abandon();
-    return { failed: [explain(second)] };
-  });
-  const outcome = describeFailures(`Rolled back to ${checkpoint.id}, except:`, failed) ?? "Everything was rolled back.";
-  throw new Refusal("failed", lines(context.signal.aborted ? "Cancelled." : explain(error), outcome));
+async function rollBack(error: unknown, checkpoint: Checkpoint, local: Local, context: Context): Promise<RolledBack> {
+  const rollback = await revert(checkpoint, local, context).catch((second: unknown) => ({ error: explain(second) }));
+  const failure: RolledBack["failure"] = context.signal.aborted
+    ? { code: "cancelled", message: "Cancelled." }
+    : { code: failureCodeOf(error), message: explain(error) };
+  return { state: "rolled_back", checkpoint: checkpoint.id, failure, rollback };
 }

@@ -27,6 +27,17 @@ export interface Unfinished {
   installer?: Member;
 }
 
+/** A change that nobody is working on any more. */
+export type Interrupted = Pick<Unfinished, "title" | "checkpoint">;
+
+/** What any further change meets. */
+export function refusalAfter({ title, checkpoint }: Interrupted): Refusal {
+  return new Refusal(
+    "conflict",
+    `A change did not finish (${title}). Put it right with comfyui_env_checkpoint, action restore, id "${checkpoint}"; or delete that checkpoint to keep things as they are.`,
+  );
+}
+
 /** The lock lies in the install, so it also holds against a server with another state folder. */
 export function exclusively<T>(root: string, work: () => Promise<T>): Promise<T> {
   const busy = "Another comfy-easel call is changing this install. Try again when it has finished.";
@@ -43,16 +54,15 @@ export class Journal {
     return this.state.read(KIND, keyOf(this.root));
   }
 
-  /** What to tell the user of a change that nobody is working on any more. */
-  async warning(): Promise<string | undefined> {
+  async interrupted(): Promise<Interrupted | undefined> {
     const entry = await this.read();
     if (!entry || (entry.owner && (await treeOf([entry.owner])).length)) return undefined;
-    return `A change did not finish (${entry.title}). Put it right with comfyui_env_checkpoint, action restore, id "${entry.checkpoint}"; or delete that checkpoint to keep things as they are.`;
+    return { title: entry.title, checkpoint: entry.checkpoint };
   }
 
   async requireClean(): Promise<void> {
-    const warning = await this.warning();
-    if (warning) throw new Refusal("conflict", warning);
+    const interrupted = await this.interrupted();
+    if (interrupted) throw refusalAfter(interrupted);
   }
 
   async begin(title: string, checkpoint: string): Promise<void> {

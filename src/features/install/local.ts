@@ -7,12 +7,12 @@ import { Journal } from "./journal.ts";
 import { findPython, findRoot } from "./locate.ts";
 import { listNodePacks, type NodePack } from "./node-packs.ts";
 import type { Inventory } from "./python/inventory.ts";
-import { type Relation, relationTo, wrongPython } from "./server.ts";
+import { type Relation, relationTo } from "./relation.ts";
 
 export interface Local {
   root: string;
   inventory: Inventory;
-  packs: NodePack[];
+  nodePacks: NodePack[];
   relation: Relation;
   checkpoints: Checkpoints;
   journal: Journal;
@@ -20,7 +20,7 @@ export interface Local {
 
 export async function readLocal(context: Context): Promise<Local> {
   const root = await findRoot(context);
-  const [inventory, packs, relation] = await Promise.all([
+  const [inventory, nodePacks, relation] = await Promise.all([
     findPython(root, context),
     listNodePacks(context),
     relationTo(root, context),
@@ -29,17 +29,25 @@ export async function readLocal(context: Context): Promise<Local> {
   return {
     root,
     inventory,
-    packs,
+    nodePacks,
     relation,
     checkpoints: new Checkpoints(root, state),
     journal: new Journal(root, state),
   };
 }
 
-/** Refuses an interpreter that is not the one ComfyUI is seen to run on. */
+/** Set if the interpreter is not the one that ComfyUI is seen to run on. */
+export function wrongPython({ relation: { python }, inventory }: Local): Refusal | undefined {
+  if (!python || python === inventory.version) return undefined;
+  return new Refusal(
+    "bad_setting",
+    `ComfyUI runs on Python ${python}, but ${inventory.python} is ${inventory.version}. Set COMFYUI_PYTHON to ComfyUI's own interpreter.`,
+  );
+}
+
 export async function readForChange(context: Context): Promise<Local> {
   const local = await readLocal(context);
-  const fault = wrongPython(local.relation, local.inventory);
-  if (fault) throw new Refusal("bad_setting", fault);
+  const refusal = wrongPython(local);
+  if (refusal) throw refusal;
   return local;
 }

@@ -15,8 +15,8 @@ const OWN = ["../python_embeded", "../python_embedded", ".venv", "venv", "env", 
 const NEARBY = ["../.venv", "../venv", "../env", "../standalone-env"];
 
 /** The real path of the folder that holds `custom_nodes`. The portable build's outer folder is accepted too. */
-export async function findRoot({ settings }: Pick<Context, "settings">): Promise<string> {
-  const given = settings.COMFYUI_ROOT;
+export async function findRoot({ comfy }: Pick<Context, "comfy">): Promise<string> {
+  const given = comfy.server.install.root;
   if (!given) {
     throw new Refusal(
       "bad_setting",
@@ -51,8 +51,9 @@ export function pythonPlaces(
 }
 
 /** ComfyUI's interpreter and what it holds. It never settles for whichever Python is on PATH. */
-export async function findPython(root: string, { settings, signal }: Context): Promise<Inventory> {
-  if (settings.COMFYUI_PYTHON) return readInventory(settings.COMFYUI_PYTHON, signal);
+export async function findPython(root: string, { comfy, signal }: Context): Promise<Inventory> {
+  const given = comfy.server.install.python;
+  if (given) return readInventory(given, signal);
   const condaList = await ifPresent(readFile(join(homedir(), ".conda", "environments.txt"), "utf8"));
   const places = pythonPlaces(root, condaList ?? "", process.platform);
   const present = (all: string[][]): string[] => [...new Set(all.flatMap((files) => files.find(existsSync) ?? []))];

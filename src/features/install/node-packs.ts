@@ -28,7 +28,7 @@ export interface NodePack {
   nightly?: boolean;
 }
 
-export async function listNodePacks(context: Pick<Context, "settings">): Promise<NodePack[]> {
+export async function listNodePacks(context: Pick<Context, "comfy">): Promise<NodePack[]> {
   const folder = join(await findRoot(context), "custom_nodes");
   const inside = async (parent: string, enabled: boolean): Promise<(NodePack | undefined)[]> => {
     const names = (await ifPresent(readdir(parent))) ?? [];
@@ -101,7 +101,11 @@ export function requireNodePack(name: string, packs: NodePack[]): NodePack {
   );
 }
 
-/** `name 1.2.0`, or `name 1a2b3c4d` for a checkout. */
-export function labelOf({ id, origin, version }: Pick<NodePack, "id" | "origin" | "version">): string {
-  return version ? `${id} ${origin === "git" ? version.slice(0, 8) : version}` : id;
+/** `1.2.0`, or `1a2b3c4d` for a checkout. */
+export function versionLabel({ origin, version }: Pick<NodePack, "origin" | "version">): string | undefined {
+  return origin === "git" ? version?.slice(0, 8) : version;
+}
+
+export function labelOf(nodePack: Pick<NodePack, "id" | "origin" | "version">): string {
+  return nodePack.version ? `${nodePack.id} ${versionLabel(nodePack)}` : nodePack.id;
 }

@@ -1,16 +1,14 @@
 // Bringing the install back to a checkpoint: the one engine behind a restore and the rollback of a failed install.
-
 import { messageOf } from "../../base/errors.ts";
-import { lines, listSome } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import type { Local } from "./local.ts";
-import { type NodePackFix, planNodePackRestore } from "./node-pack/restore.ts";
+import type { FileNote } from "./node-pack/files.ts";
+import { applyFix, type NodePackFix, planNodePackRestore } from "./node-pack/restore.ts";
 import { listNodePacks } from "./node-packs.ts";
 import { pinOf } from "./python/installer.ts";
 import { byName, type Change, changesBetween, readInventory } from "./python/inventory.ts";
-import { describeGap, type PackageSteps, planPackageRestore, restorePackages } from "./python/restore.ts";
-import { buildTag, isTorchFamily } from "./python/rules.ts";
+import { type PackageGap, type PackageSteps, planPackageRestore, restorePackages } from "./python/restore.ts";
 
 export interface RevertPlan extends PackageSteps {
   fixes: NodePackFix[];
@@ -19,9 +17,10 @@ export interface RevertPlan extends PackageSteps {
 export interface Reverted {
   /** As measured afterwards. */
   packages: Change[];
-  packs: string[];
-  /** What could not be put back, and why. */
-  failed: string[];
+  fixed: { fix: NodePackFix; notes: FileNote[] }[];
+  failedFixes: { fix: NodePackFix; error: string }[];
+  /** Packages that still differ from the checkpoint. */
+  gaps: PackageGap[];
 }
 
 export async function planRevert(target: Checkpoint, local: Local): Promise<RevertPlan> {
@@ -32,32 +31,23 @@ export async function planRevert(target: Checkpoint, local: Local): Promise<Reve
   };
 }
 
-/** Cannot be cancelled, since half a restore is worse than either end. `before` keeps the pack files that it replaces. */
-export async function revert(
-  target: Checkpoint,
-  local: Local,
-  caller: Context,
-  before?: Checkpoint,
-): Promise<Reverted> {
+/** Cannot be cancelled, since half a restore is worse than either end. `before` keeps the files that it replaces. */
+export async function revert(target: Checkpoint, local: Local, caller: Context, before?: Checkpoint): Promise<Reverted> {
   const context = { ...caller, signal: new AbortController().signal };
-  const { journal } = local;
+  const { journal, checkpoints } = local;
   const { python } = local.inventory;
   context.progress({ message: `Restoring ${target.id}` });
   await journal.settle(local.inventory);
-  const inventory = await readInventory(python);
-  const { changes, held, fixes } = await planRevert(target, {
-    ...local,
-    inventory,
-    packs: await listNodePacks(context),
-  });
+  const [inventory, nodePacks] = await Promise.all([readInventory(python), listNodePacks(context)]);
+  const { changes, held, fixes } = await planRevert(target, { ...local, inventory, nodePacks });
 
   await journal.begin(`restoring ${target.id}`, target.id);
-  const result: Reverted = { packages: [], packs: [], failed: [...held] };
+  const result: Reverted = { packages: [], fixed: [], failedFixes: [], gaps: [...held] };
   try {
-    for (const { text, apply } of fixes) {
-      await apply(before, context).then(
-        (notes) => result.packs.push(Array.isArray(notes) && notes.length ? `${text} (${listSome(notes, 3)})` : text),
-        (error: unknown) => result.failed.push(`could not ${text}: ${messageOf(error)}`),
+    for (const fix of fixes) {
+      await applyFix(fix, async (nodePack) => before && checkpoints.keepFiles(before, nodePack), context).then(
+        (notes) => result.fixed.push({ fix, notes }),
+        (error: unknown) => result.failedFixes.push({ fix, error: messageOf(error) }),
       );
     }
     const pins = changes.filter(({ to }) => to).map(pinOf);
@@ -66,22 +56,11 @@ export async function revert(
     const { packages } = await readInventory(python);
     result.packages = changesBetween(local.inventory.packages, packages);
     const missed = changes.filter(({ name, to }) => packages.get(name)?.version !== to);
-    result.failed.push(...missed.map((change) => `${describeGap(change)}: ${adviceOn(change)}`));
+    result.gaps.push(...missed.map((change): PackageGap => ({ ...change, cause: "installer" })));
   } catch (error) {
     await journal.abandon();
     throw error;
   }
   await journal.end();
   return result;
-}
-
-function adviceOn({ name, to }: Change): string {
-  const tag = to && isTorchFamily(name) && buildTag(to);
-  if (tag) return `install ${name}==${to} with --index-url https://download.pytorch.org/whl/${tag}`;
-  return to ? "the installer could not get that version" : "the installer could not remove it";
-}
-
-export function describeFailures(heading: string, failed: string[]): string | undefined {
-  const items = failed.map((each) => `- ${each}`);
-  return failed.length ? lines(heading, listSome(items, 12, "\n")) : undefined;
 }

@@ -1,21 +1,27 @@
-// What `status` says of the local install.
-
+// What `status` knows of the local install. It starts no Python.
 import { Refusal } from "../../base/errors.ts";
 import type { Context } from "../../services/context.ts";
-import { Journal } from "./journal.ts";
+import { type Interrupted, Journal } from "./journal.ts";
 import { findRoot } from "./locate.ts";
 import { ownProcess } from "./process/record.ts";
 
-/** Empty when there is nothing to tell. It starts no Python. */
-export async function hostStatus(context: Context): Promise<string[]> {
-  const notes: (string | undefined)[] = [];
+export interface InstallStatus {
+  /** Of the ComfyUI that we started, while it runs. */
+  pid?: number;
+  interrupted?: Interrupted;
+  /** Why the install could not be looked at. */
+  refusal?: Refusal;
+}
+
+export async function installStatus(context: Context): Promise<InstallStatus> {
+  const status: InstallStatus = {};
   try {
-    const ours = await ownProcess(context);
-    if (ours) notes.push(`comfy-easel started this ComfyUI (pid ${ours.pid}); comfyui_process can stop it.`);
-    if (context.settings.COMFYUI_ROOT) notes.push(await new Journal(await findRoot(context), context.state).warning());
+    status.pid = (await ownProcess(context))?.pid;
+    if (context.comfy.server.install.root)
+      status.interrupted = await new Journal(await findRoot(context), context.state).interrupted();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    notes.push(error.message);
+    status.refusal = error;
   }
-  return notes.filter((note) => note !== undefined);
+  return status;
 }

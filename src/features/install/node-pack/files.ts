@@ -11,6 +11,13 @@ const YOURS = ".yours";
 /** ComfyUI skips it, by its ending. */
 const DRAFT = ".comfy-easel.disabled";
 
+/** What became of a file of the user's that was in a release's way. */
+export type FileNote =
+  | { kind: "set_aside"; path: string; now: string }
+  | { kind: "not_written"; path: string }
+  /** The old release could not be fetched, so edited files could not be told from the others. */
+  | { kind: "edits_unknown" };
+
 async function listed(folder: string): Promise<string[]> {
   const text = (await ifPresent(readFile(join(folder, TRACKING), "utf8"))) ?? "";
   return text.replaceAll("\\", "/").split(/\r?\n/).filter(staysInside);
@@ -81,9 +88,9 @@ export async function copyRelease(from: string, to: string): Promise<void> {
  * Replaces the release in `pack` by the one in `source`. `base` is the present release as published, which tells
  * what the user has edited. Returns what became of each file of the user's that was in the way.
  */
-export async function replaceRelease(pack: string, source: string, base?: string): Promise<string[]> {
+export async function replaceRelease(pack: string, source: string, base?: string): Promise<FileNote[]> {
   const old = new Set(await shippedFiles(pack));
-  const notes: string[] = [];
+  const notes: FileNote[] = [];
   const coming = new Set<string>();
   // What the new release drops goes first, since a file may be making way for a folder of the same name.
   const offered = new Set(await shippedFiles(source));
@@ -96,7 +103,7 @@ export async function replaceRelease(pack: string, source: string, base?: string
   for (const path of offered) {
     const isTaken = !old.has(path) && (await ifPresent(lstat(join(pack, path))));
     if (!isTaken && (await isWithin(pack, path))) coming.add(path);
-    else notes.push(`${path} is the user's own, so the release's was not written`);
+    else notes.push({ kind: "not_written", path });
   }
   // The list is written first, so that whatever a crash leaves behind is still known as the release's.
   const list = coming.size === offered.size ? await readFile(join(source, TRACKING)) : [...coming].join("\n");
@@ -117,11 +124,11 @@ export async function replaceRelease(pack: string, source: string, base?: string
   return notes;
 }
 
-async function setAside(pack: string, path: string): Promise<string> {
+async function setAside(pack: string, path: string): Promise<FileNote> {
   let name = path + YOURS;
   while (await ifPresent(lstat(join(pack, name)))) name += YOURS;
   await copyFile(join(pack, path), join(pack, name));
-  return `the edited ${path} is now ${name}`;
+  return { kind: "set_aside", path, now: name };
 }
 
 /** Python trusts bytecode whose source has the same size and was written in the same second. */

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../../base/errors.ts";
 import type { Context } from "../../../services/context.ts";
 import { packFolderOf } from "../../../workflow/catalogue.ts";
-import { ownLog, serverEntries } from "../process/log.ts";
+import { ownLog } from "../process/log.ts";
 
 export interface Health {
   /** Class names by pack folder. Undefined while ComfyUI is down. */
@@ -58,7 +58,7 @@ export async function readHealth(context: Context): Promise<Health> {
   };
   const [own, entries, catalogue] = await Promise.all([
     ownLog(context),
-    serverEntries(context).catch(unlessDown),
+    context.comfy.logEntries().catch(unlessDown),
     context.comfy.loadedClasses().catch(unlessDown),
   ]);
   const log = own && (own.running || !catalogue) ? own.text : (entries ?? []).map(({ m }) => m).join("");

@@ -7,54 +7,73 @@ import type { Context } from "../../../services/context.ts";
 import { Registry } from "../../../services/hubs/registry.ts";
 import type { Checkpoint } from "../checkpoints.ts";
 import type { Local } from "../local.ts";
-import { labelOf, type NodePack } from "../node-packs.ts";
+import type { NodePack } from "../node-packs.ts";
 import { lastLines, runProgram } from "../program.ts";
 import { fetchRelease } from "./archive.ts";
-import { copyRelease, isCustomised, replaceRelease, sameRelease } from "./files.ts";
+import { copyRelease, type FileNote, isCustomised, replaceRelease, sameRelease } from "./files.ts";
 import { publishedFiles } from "./steps.ts";
 import { moveNodePack, placeFor } from "./toggle.ts";
 
-export interface NodePackFix {
-  text: string;
-  /** `before` is the checkpoint that keeps whatever this replaces. May return notes. */
-  apply(before: Checkpoint | undefined, context: Context): Promise<unknown>;
-}
+/** `present` is on disk now, and `recorded` in the checkpoint. `kept` is a folder that has the recorded files. */
+export type NodePackFix =
+  | { action: "remove"; present: NodePack }
+  /** Added since the checkpoint, but it holds files that are not from the Registry. */
+  | { action: "set_aside"; present: NodePack }
+  | { action: "bring_back"; recorded: NodePack; kept?: string }
+  | { action: "change_version"; present: NodePack; recorded: NodePack; kept?: string; afterCrash: boolean }
+  | { action: "toggle"; present: NodePack; recorded: NodePack };
 
-/** After a `crash`, a pack may hold parts of two releases, whatever version it claims. */
-export async function planNodePackRestore(target: Checkpoint, local: Local, crash: boolean): Promise<NodePackFix[]> {
-  const recorded = target.packs.map((pack) => ({ ...pack, path: join(local.root, pack.path) }));
-  const { pairs, added } = pairUp(recorded, local.packs);
+/** After a crash, a node pack may hold parts of two releases, whatever version it claims. */
+export async function planNodePackRestore(target: Checkpoint, local: Local, afterCrash: boolean): Promise<NodePackFix[]> {
+  const wanted = target.packs.map((pack) => ({ ...pack, path: join(local.root, pack.path) }));
+  const { pairs, added } = pairUp(wanted, local.nodePacks);
   const all = await local.checkpoints.list();
   const fixes: NodePackFix[] = [];
   // Folders are vacated before others move into them.
-  for (const pack of added) fixes.push(...(await takeAway(pack, local)));
-  for (const then of recorded.toSorted((a, b) => Number(a.enabled) - Number(b.enabled))) {
-    const now = pairs.get(then);
-    const kept = then.origin === "registry" ? local.checkpoints.keptFiles(target, then, all) : undefined;
-    if (!now) {
-      fixes.push({ text: `bring back ${labelOf(then)}`, apply: (_, context) => bringBack(then, kept, context) });
+  for (const present of added) {
+    if (present.origin === "registry" && !(await isCustomised(present.path))) fixes.push({ action: "remove", present });
+    else if (present.enabled) fixes.push({ action: "set_aside", present });
+  }
+  for (const recorded of wanted.toSorted((a, b) => Number(a.enabled) - Number(b.enabled))) {
+    const present = pairs.get(recorded);
+    const kept = recorded.origin === "registry" ? local.checkpoints.keptFiles(target, recorded, all) : undefined;
+    if (!present) {
+      fixes.push({ action: "bring_back", recorded, kept });
       continue;
     }
-    const isMixed = kept && (crash || !now.version) && !(await sameRelease(kept, now.path));
-    if (now.version !== then.version || isMixed) {
-      fixes.push({
-        text: `move ${labelOf(now)} to ${labelOf(then).slice(then.id.length + 1) || "its earlier files"}`,
-        async apply(before, context) {
-          if (then.origin !== "registry") return checkOut(now, then);
-          const source = await filesFor(then, kept, context);
-          if (before) await local.checkpoints.keepFiles(before, now);
-          return replaceRelease(now.path, source, crash ? undefined : await publishedFiles(now, context));
-        },
-      });
-    }
-    if (now.enabled !== then.enabled || (!now.enabled && now.path !== then.path)) {
-      fixes.push({
-        text: `${then.enabled ? "enable" : "disable"} ${now.id}`,
-        apply: () => moveNodePack(now, then.path),
-      });
-    }
+    const isMixed = kept && (afterCrash || !present.version) && !(await sameRelease(kept, present.path));
+    if (present.version !== recorded.version || isMixed)
+      fixes.push({ action: "change_version", present, recorded, kept, afterCrash });
+    if (present.enabled !== recorded.enabled || (!present.enabled && present.path !== recorded.path))
+      fixes.push({ action: "toggle", present, recorded });
   }
   return fixes;
+}
+
+/** `keepFiles` is called for a node pack before its files are replaced or removed. */
+export async function applyFix(fix: NodePackFix, keepFiles: (present: NodePack) => Promise<void>, context: Context): Promise<FileNote[]> {
+  switch (fix.action) {
+    case "remove":
+      await keepFiles(fix.present);
+      await rm(fix.present.path, { recursive: true });
+      return [];
+    case "set_aside":
+      await moveNodePack(fix.present, await placeFor(fix.present, false));
+      return [];
+    case "bring_back":
+      await bringBack(fix.recorded, fix.kept, context);
+      return [];
+    case "toggle":
+      await moveNodePack(fix.present, fix.recorded.path);
+      return [];
+    case "change_version": {
+      const { present, recorded, kept, afterCrash } = fix;
+      if (recorded.origin !== "registry") return checkOut(present, recorded).then(() => []);
+      const source = await filesFor(recorded, kept, context);
+      await keepFiles(present);
+      return replaceRelease(present.path, source, afterCrash ? undefined : await publishedFiles(present, context));
+    }
+  }
 }
 
 /** Manager keeps several copies of one pack, so the closest matches are made first. */
@@ -69,18 +88,6 @@ function pairUp(recorded: NodePack[], present: NodePack[]): { pairs: Map<NodePac
     }
   }
   return { pairs, added: [...added] };
-}
-
-async function takeAway(pack: NodePack, { checkpoints }: Local): Promise<NodePackFix[]> {
-  if (pack.origin === "registry" && !(await isCustomised(pack.path))) {
-    const apply = async (before?: Checkpoint): Promise<void> => {
-      if (before) await checkpoints.keepFiles(before, pack);
-      await rm(pack.path, { recursive: true });
-    };
-    return [{ text: `remove ${labelOf(pack)}`, apply }];
-  }
-  const text = `disable ${pack.id} (not removed, as it holds files that are not from the Registry)`;
-  return pack.enabled ? [{ text, apply: async () => moveNodePack(pack, await placeFor(pack, false)) }] : [];
 }
 
 async function bringBack(pack: NodePack, kept: string | undefined, context: Context): Promise<void> {

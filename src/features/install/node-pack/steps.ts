@@ -5,7 +5,7 @@ import { Refusal } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { Registry, type RegistryPack } from "../../../services/hubs/registry.ts";
-import { copiesOf, labelOf, type NodePack, plainWord, requireNodePack } from "../node-packs.ts";
+import { copiesOf, type NodePack, plainWord, requireNodePack } from "../node-packs.ts";
 import { parseRequirements, type Requirements, readRequirements } from "../python/requirements.ts";
 import { fetchRelease } from "./archive.ts";
 
@@ -18,12 +18,11 @@ export interface NodePackRequest {
 
 export interface NodePackStep extends Requirements {
   id: string;
-  /** For the person. */
-  text: string;
+  action: "install" | "change_version" | "enable" | "repair" | "already_installed" | "up_to_date";
   /** The copy on disk, if there is one. */
   present?: NodePack;
   /** The files to put there. */
-  release?: { version: string; folder: string };
+  release?: { version: string; folder: string; publisher?: string; unscanned: boolean };
   enable?: boolean;
   hasScript?: boolean;
 }
@@ -58,14 +57,13 @@ export async function planNodePack(
     (await readRequirements(folder, pack.id)) ??
     parseRequirements((release.dependencies ?? []).join("\n"), `the Registry's dependencies of ${pack.id}`);
   const enable = action === "install" && present?.enabled === false;
-  const verb = present ? `Move ${labelOf(present)} to` : `Install ${pack.id}`;
-  const unscanned = /pending/i.test(release.status ?? "") ? ", not yet scanned by the Registry" : "";
+  const unscanned = /pending/i.test(release.status ?? "");
   return {
     ...requirements,
     id: pack.id.toLowerCase(),
-    text: `${verb} ${release.version} (publisher ${quote(pack.publisher?.id)}${unscanned})${enable ? " and enable it" : ""}.`,
+    action: present ? "change_version" : "install",
     present,
-    release: { version: release.version, folder },
+    release: { version: release.version, folder, publisher: pack.publisher?.id, unscanned },
     enable,
     hasScript: existsSync(join(folder, "install.py")),
   };
@@ -73,17 +71,11 @@ export async function planNodePack(
 
 async function keep(present: NodePack, action: NodePackRequest["action"]): Promise<NodePackStep> {
   const { id, path, enabled } = present;
-  if (action !== "repair" && (enabled || action === "update")) {
-    return {
-      ...NOTHING,
-      id,
-      present,
-      text: `${labelOf(present)} is already ${action === "update" ? "up to date" : "installed"}.`,
-    };
-  }
+  if (action === "update") return { ...NOTHING, id, present, action: "up_to_date" };
+  if (action === "install" && enabled) return { ...NOTHING, id, present, action: "already_installed" };
   const requirements = (await readRequirements(path, id)) ?? NOTHING;
-  const text = action === "repair" ? `Repair the requirements of ${labelOf(present)}.` : `Enable ${labelOf(present)}.`;
-  return { ...requirements, id, present, text, enable: action === "install" };
+  const enable = action === "install";
+  return { ...requirements, id, present, action: enable ? "enable" : "repair", enable };
 }
 
 /** A second copy under another folder name would define every node twice. */

@@ -1,125 +1,127 @@
 // Starting and stopping. Only a ComfyUI that comfy-easel started is ever stopped.
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../../../base/async.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
-import { formatSeconds, lines, listSome, quote } from "../../../base/text.ts";
+import { formatSeconds } from "../../../base/text.ts";
 import { Unreachable } from "../../../services/comfy/http.ts";
-import { requireConsent } from "../../../services/consent/consent.ts";
-import type { Context, Reply } from "../../../services/context.ts";
+import type { Risk } from "../../../services/consent/proposal.ts";
+import type { Context } from "../../../services/context.ts";
 import { exclusively } from "../journal.ts";
 import { findRoot } from "../locate.ts";
 import { importsIn } from "../node-pack/health.ts";
 import { lastLines } from "../program.ts";
-import { probe } from "../server.ts";
+import { probe } from "../relation.ts";
 import { launch } from "./launch.ts";
 import { ownLog } from "./log.ts";
 import { addressKey, follow, type Launch, ownProcess } from "./record.ts";
 import { stopTree } from "./table.ts";
 
-const POLL_MS = 100;
 const GRACE_MS = 5000;
 /** Clients give a closing server about two seconds. */
 const CLOSING_MS = 800;
-const PATIENT_SECONDS = 300;
+export const PATIENT_SECONDS = 300;
 
 /** When the user's own ComfyUI was last asked to restart. While it is on its way, a second must not be started. */
 export const RESTARTS = "restarts";
-export const RESTART_MS = 180_000;
+const RESTART_MS = 180_000;
+
+export type Started =
+  | { state: "already_running" }
+  | { state: "starting"; pid: number; seconds: number; lastOutput: string }
+  /** `pid` and `failedImports` are known only for a ComfyUI that we started. */
+  | { state: "running"; pid?: number; seconds: number; failedImports: { name: string; error: string }[] };
+
+/** The ids of the jobs that stopping would lose. `unknown`: the server hangs, and may be deep in a job. */
+export type JobsAtRisk = string[] | "unknown";
 
 /** A caller that ends with this call cannot come back to ask again. */
-export function waitFor({ oneShot }: Context, timeout?: number): number {
+export function secondsToWait({ oneShot }: Context, timeout?: number): number {
   return timeout ?? (oneShot ? PATIENT_SECONDS : LIMITS.waitSeconds);
 }
 
-/** `warning` is set where stopping could lose work. A server that hangs may be deep in a job. */
-export async function queuedJobs({ comfy }: Context, timeoutMs = 5000): Promise<{ ids: string[]; warning?: string }> {
-  type Queue = Record<"queue_running" | "queue_pending", [number, string][]>;
+/** Undefined if stopping would lose nothing. */
+export async function jobsAtRisk({ comfy }: Context, timeoutMs = 5000): Promise<JobsAtRisk | undefined> {
   try {
-    const queue = await comfy.http.json<Queue>("/api/queue", { timeoutMs });
-    const ids = [...queue.queue_running, ...queue.queue_pending].map(([, id]) => id);
-    return { ids, warning: ids.length ? `The jobs in its queue will be lost: ${listSome(ids, 3)}.` : undefined };
+    const ids = await comfy.queuedIds(timeoutMs);
+    return ids.length ? ids : undefined;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const isDown = error instanceof Unreachable && error.cause === "refused";
-    return { ids: [], warning: isDown ? undefined : "Its queue cannot be read, so jobs may be lost." };
+    return error instanceof Unreachable && error.cause === "refused" ? undefined : "unknown";
   }
 }
 
-export async function consentToLoseJobs(verb: string, confirm: string | undefined, context: Context): Promise<void> {
-  const { warning } = await queuedJobs(context);
-  if (!warning) return;
-  const { url } = context.comfy.http;
-  await requireConsent(
-    context,
-    { text: `${verb} ComfyUI at ${url}. ${warning}`, subject: [verb, url, warning] },
-    confirm,
-  );
+/** A job counts as someone else's unless it is seen to have been queued through us. */
+export async function riskOfStopping(jobs: JobsAtRisk, { comfy }: Context): Promise<Risk> {
+  const queue = jobs === "unknown" ? undefined : await comfy.jobs.queue().catch(() => undefined);
+  const areOurs = queue && (await Promise.all(queue.map((job) => comfy.isOurs(job)))).every(Boolean);
+  return { kind: areOurs ? "stop_own_jobs" : "stop_others_jobs" };
 }
 
-export async function startComfy(context: Context, timeout?: number): Promise<Reply> {
-  const { comfy, state } = context;
+/** `replaces` is the launch that was stopped to make way for this one. */
+export async function startComfy(
+  context: Context,
+  { timeout, replaces }: { timeout?: number; replaces?: Launch } = {},
+): Promise<Started> {
+  const { comfy, state, oneShot } = context;
   const answer = await probe(context);
-  if (answer === "up") return { text: `ComfyUI is already running at ${comfy.http.url}.`, data: { state: "running" } };
-  const restarting = Date.now() - ((await state.read<number>(RESTARTS, addressKey(context))) ?? 0) < RESTART_MS;
-  if (restarting) return awaitAnswer(undefined, context, timeout);
+  if (answer === "up") return { state: "already_running" };
+  const isRestarting = Date.now() - ((await state.read<number>(RESTARTS, addressKey(context))) ?? 0) < RESTART_MS;
+  if (isRestarting) return awaitAnswer(undefined, context, timeout);
   const root = await findRoot(context);
   const started = await exclusively(root, async () => {
     const earlier = await ownProcess(context);
     if (earlier) return earlier;
-    if (answer === "busy")
-      throw new Refusal("busy", `Something already holds ${comfy.http.url}. comfyui_status says more.`);
-    const fresh = await launch(root, context);
-    if (!context.oneShot) context.onClose(() => stopIfIdle(fresh, context));
+    if (answer === "busy") throw new Refusal("busy", `Something already holds ${comfy.server.url}. comfyui_status says more.`);
+    const fresh = await launch(root, context, replaces && firstPidOf(replaces));
+    // After a restart, it stays in the care of the server that first started it.
+    if (!oneShot && !replaces) context.onClose(() => stopIfIdle(fresh, context));
     return fresh;
   });
   return awaitAnswer(started, context, timeout);
 }
 
 /** `ours` is undefined for a ComfyUI of the user's that is restarting. */
-export async function awaitAnswer(ours: Launch | undefined, context: Context, timeout?: number): Promise<Reply> {
+export async function awaitAnswer(ours: Launch | undefined, context: Context, timeout?: number): Promise<Started> {
   const { comfy, signal } = context;
   const began = performance.now();
-  const seconds = (): number => (performance.now() - began) / 1000;
   const log = async (): Promise<string> => (ours && (await ownLog(context))?.text) || "";
-  for (let round = 0; ; round++) {
+  let reported = -Infinity;
+  const answers = async (): Promise<boolean> => {
     const isUp = (await probe(context, 2000)) === "up";
-    if (ours && !(await follow(ours, context))) {
-      throw new Refusal(
-        "failed",
-        `ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`,
-      );
+    if (ours && !(await follow(ours, context)))
+      throw new Refusal("failed", `ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`);
+    if (!isUp && performance.now() - reported > 1000) {
+      reported = performance.now();
+      context.progress({ message: "Waiting for ComfyUI to answer" });
     }
-    if (isUp) break;
-    if (seconds() >= waitFor(context, timeout)) {
-      const advice = `after ${formatSeconds(seconds())}. To wait longer, call comfyui_process with action start.`;
-      if (!ours)
-        throw new Refusal(
-          "timeout",
-          `ComfyUI went down to restart, and has not come back ${advice} Its console says why.`,
-        );
-      const text = lines(
-        `ComfyUI (pid ${ours.pid}) does not answer at ${comfy.http.url} yet, ${advice}`,
-        lastLines(await log(), 4),
-      );
-      return { text, data: { state: "starting", pid: ours.pid } };
-    }
-    if (round % 10 === 0) context.progress({ message: "Waiting for ComfyUI to answer" });
-    await sleep(POLL_MS, undefined, { signal });
+    return isUp;
+  };
+  const isUp = await poll(answers, { everyMs: 100, timeoutMs: secondsToWait(context, timeout) * 1000, signal });
+  const seconds = (performance.now() - began) / 1000;
+  if (!isUp) {
+    if (ours) return { state: "starting", pid: ours.pid, seconds, lastOutput: (await log()).slice(-4000) };
+    throw new Refusal(
+      "timeout",
+      `ComfyUI went down to restart, and has not come back after ${formatSeconds(seconds)}. To wait longer, call comfyui_process with action start. Its console says why.`,
+    );
   }
   await context.state.remove(RESTARTS, addressKey(context));
   comfy.catalogue.forget();
-  const failed = [...importsIn(await log())].filter(([, { error }]) => error);
-  const named = failed.map(([name, { error }]) => `${name} (${quote(error)})`);
-  return {
-    text: lines(
-      `ComfyUI is up at ${comfy.http.url} after ${formatSeconds(seconds())}${ours ? `, pid ${ours.pid}` : ""}.`,
-      ours && context.oneShot && "It runs until it is stopped with action stop.",
-      named.length && `Packs that failed to import: ${listSome(named, 5)}. See comfyui_find_extensions.`,
-    ),
-    data: { state: "running", pid: ours?.pid, failed_packs: failed.map(([name]) => name) },
-  };
+  const failedImports = [...importsIn(await log())].flatMap(([name, { error }]) => (error ? [{ name, error }] : []));
+  return { state: "running", pid: ours?.pid, seconds, failedImports };
 }
 
+/** Whether there is a ComfyUI to stop. Refuses one that we did not start. */
+export async function canStop(context: Context): Promise<boolean> {
+  if (await ownProcess(context)) return true;
+  if ((await probe(context)) === "down") return false;
+  throw new Refusal(
+    "not_allowed",
+    `comfy-easel did not start the ComfyUI at ${context.comfy.server.url}, so it will not stop it. The user can close it.`,
+  );
+}
+
+/** Asks no consent: the caller has it for any jobs at risk. */
 export async function stopOurs(context: Context): Promise<Launch | undefined> {
   const ours = await ownProcess(context);
   if (ours) await stopTree(ours.members, GRACE_MS);
@@ -127,23 +129,10 @@ export async function stopOurs(context: Context): Promise<Launch | undefined> {
   return ours;
 }
 
-export async function stopComfy(confirm: string | undefined, context: Context): Promise<Reply> {
-  const { url } = context.comfy.http;
-  if (!(await ownProcess(context))) {
-    if ((await probe(context)) === "down")
-      return { text: `ComfyUI is not running at ${url}.`, data: { state: "stopped" } };
-    throw new Refusal(
-      "not_allowed",
-      `comfy-easel did not start the ComfyUI at ${url}, so it will not stop it. The user can close it.`,
-    );
-  }
-  await consentToLoseJobs("Stop", confirm, context);
-  const pid = (await stopOurs(context))?.pid;
-  return { text: `Stopped ComfyUI (pid ${pid}) and all that it had started.`, data: { state: "stopped", pid } };
-}
+const firstPidOf = ({ firstPid, pid }: Launch): number => firstPid ?? pid;
 
 async function stopIfIdle(started: Launch, context: Context): Promise<void> {
   const ours = await ownProcess(context);
-  if (ours?.pid !== started.pid || (await queuedJobs(context, CLOSING_MS)).warning) return;
+  if (!ours || firstPidOf(ours) !== started.pid || (await jobsAtRisk(context, CLOSING_MS))) return;
   await stopTree(ours.members, CLOSING_MS);
 }

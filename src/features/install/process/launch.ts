@@ -9,7 +9,7 @@ import type { Context } from "../../../services/context.ts";
 import { findPython } from "../locate.ts";
 import { childEnv } from "../program.ts";
 import { isPortable, pythonCommand } from "../python/inventory.ts";
-import { isLoopback, type Launch, logFile, writeLaunch } from "./record.ts";
+import { type Launch, logFile, writeLaunch } from "./record.ts";
 import { identify } from "./table.ts";
 
 export interface Command {
@@ -50,8 +50,8 @@ export function scriptCommand(script: string, platform: NodeJS.Platform): Comman
 }
 
 async function commandFor(root: string, context: Context): Promise<Command> {
-  const { settings, comfy } = context;
-  const script = settings.COMFYUI_LAUNCH_SCRIPT;
+  const { url, install } = context.comfy.server;
+  const script = install.launchScript;
   if (script && !existsSync(script))
     throw new Refusal("bad_setting", `COMFYUI_LAUNCH_SCRIPT is ${script}, which does not exist.`);
   if (script && !script.endsWith(".py")) return scriptCommand(script, process.platform);
@@ -63,12 +63,12 @@ async function commandFor(root: string, context: Context): Promise<Command> {
     );
   }
   const { python } = await findPython(root, context);
-  return mainCommand(main, python, comfy.http.url, settings.COMFYUI_LAUNCH_ARGS ?? [], process.platform);
+  return mainCommand(main, python, url, install.launchArgs, process.platform);
 }
 
-export async function launch(root: string, context: Context): Promise<Launch> {
-  const { url } = context.comfy.http;
-  if (!isLoopback(url))
+export async function launch(root: string, context: Context, firstPid?: number): Promise<Launch> {
+  const { url, isLoopback } = context.comfy.server;
+  if (!isLoopback)
     throw new Refusal("unsupported", `${url} is not an address of this machine, so ComfyUI cannot be started here.`);
   const { argv, cwd, path, verbatim } = await commandFor(root, context);
   const [file = "", ...args] = argv;
@@ -85,7 +85,7 @@ export async function launch(root: string, context: Context): Promise<Launch> {
     await once(child, "spawn");
     child.unref();
     const pid = child.pid as number;
-    const started = { pid, at: Date.now(), members: [await identify(pid)] };
+    const started = { pid, at: Date.now(), members: [await identify(pid)], firstPid };
     await writeLaunch(started, context);
     return started;
   } catch (error) {

@@ -1,16 +1,16 @@
 // Our own copy of what a ComfyUI that we started has printed. The server itself keeps only its last 300 writes.
 import { open } from "node:fs/promises";
 import { ifPresent } from "../../../base/files.ts";
-import { ifFound } from "../../../services/comfy/http.ts";
 import type { Context } from "../../../services/context.ts";
-import { logFile, ownProcess } from "./record.ts";
+import { findLog, ownProcess } from "./record.ts";
 
 /** Read from each end of a long log: the start has the import errors, the end has the news. */
 const END_BYTES = 1_000_000;
 
 /** Undefined if we never started one at this address. */
 export async function ownLog(context: Context): Promise<{ text: string; running: boolean } | undefined> {
-  const file = await ifPresent(open(logFile(context)));
+  const path = findLog(context);
+  const file = path && (await ifPresent(open(path)));
   if (!file) return undefined;
   try {
     const { size } = await file.stat();
@@ -26,10 +26,4 @@ export async function ownLog(context: Context): Promise<{ text: string; running:
   } finally {
     await file.close();
   }
-}
-
-/** The server's own record, each write with its time. Undefined where it shares none. */
-export async function serverEntries({ comfy }: Context): Promise<{ t: string; m: string }[] | undefined> {
-  const request = comfy.http.json<{ entries: { t: string; m: string }[] }>("/internal/logs/raw", { timeoutMs: 5000 });
-  return (await ifFound(request))?.entries;
 }

@@ -1,27 +1,29 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { formatBytes, lines } from "../../../base/text.ts";
-import type { Context, Reply } from "../../../services/context.ts";
+// Unloading ComfyUI's models, and measuring what that freed.
+import { poll } from "../../../base/async.ts";
+import type { SystemStats } from "../../../services/comfy/index.ts";
+import type { Context } from "../../../services/context.ts";
 
-const LOOKS = 10;
-const LOOK_MS = 150;
+type Devices = NonNullable<SystemStats["devices"]>;
 
-/** ComfyUI only sets a flag, which its worker reads between jobs. So the memory is measured, not assumed. */
-export async function freeMemory({ comfy, signal }: Context): Promise<Reply> {
+/** `deferred`: a job is running, and ComfyUI unloads only between jobs. */
+export type Freed = { deferred: true } | { before: Devices; after: Devices };
+
+/** ComfyUI's worker may take this long to begin. */
+const AT_LEAST_MS = 450;
+
+export async function freeMemory({ comfy, signal }: Context): Promise<Freed> {
   const [{ devices: before = [] }, queue] = await Promise.all([comfy.stats(), comfy.jobs.queue()]);
-  await comfy.http.json("/api/free", { json: { unload_models: true, free_memory: true } });
-  if (queue.length) return { text: "Models will be unloaded when the running job ends.", data: { deferred: true } };
+  await comfy.freeMemory();
+  if (queue.length) return { deferred: true };
 
+  const asked = performance.now();
   let after = before;
-  for (let look = 0; look < LOOKS; look++) {
-    await sleep(LOOK_MS, undefined, { signal });
+  const hasSettled = async (): Promise<boolean> => {
     const previous = after;
     after = (await comfy.stats()).devices ?? [];
-    const hasSettled = after.every(({ vram_free }, index) => vram_free <= (previous[index]?.vram_free ?? 0));
-    if (look > 1 && hasSettled) break;
-  }
-  const report = after.map(({ name, vram_free, vram_total }, index) => {
-    const was = formatBytes(before[index]?.vram_free ?? 0);
-    return `${name}: ${formatBytes(vram_free)} of ${formatBytes(vram_total)} free, was ${was}`;
-  });
-  return { text: lines("Asked ComfyUI to unload its models and caches.", ...report), data: { before, after } };
+    const isRising = after.some(({ vram_free }, index) => vram_free > (previous[index]?.vram_free ?? 0));
+    return !isRising && performance.now() - asked >= AT_LEAST_MS;
+  };
+  await poll(hasSettled, { everyMs: 150, timeoutMs: 1500, signal });
+  return { before, after };
 }

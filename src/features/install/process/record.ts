@@ -1,5 +1,6 @@
 // The ComfyUI that comfy-easel started for this server address, whichever of its processes did so.
 
+import { existsSync } from "node:fs";
 import { sha256 } from "../../../base/hash.ts";
 import type { Context } from "../../../services/context.ts";
 import { leftBehind, type Member, treeOf } from "./table.ts";
@@ -14,25 +15,34 @@ export interface Launch {
   at: number;
   /** Its tree as last seen. Any one of them leads to the rest. */
   members: Member[];
+  /** Of the launch that this one took over from, whose server stops it on closing. */
+  firstPid?: number;
 }
 
 type Where = Pick<Context, "comfy" | "state">;
 
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+/** Names the server's records in the state folder. */
+export function addressKey({ comfy }: Where): string {
+  return sha256(comfy.server.key).slice(0, 12);
 }
 
-/** `localhost` and `127.0.0.1` are one server. */
-export function addressKey({ comfy: { http } }: Where): string {
-  return sha256(isLoopback(http.url) ? new URL(http.url).port : http.url).slice(0, 12);
+/** Version 0.1.0 named them by the port alone, or by a remote server's whole address. */
+function earlierKey({ comfy: { server } }: Where): string {
+  return sha256(server.isLoopback ? new URL(server.url).port : server.url).slice(0, 12);
 }
 
-export function logFile(context: Where): string {
-  return context.state.path(KIND, `${addressKey(context)}.log`);
+export function logFile(context: Where, key = addressKey(context)): string {
+  return context.state.path(KIND, `${key}.log`);
 }
 
-export function readLaunch(context: Where): Promise<Launch | undefined> {
-  return context.state.read(KIND, addressKey(context));
+/** The log of the last launch, if there was one. */
+export function findLog(context: Where): string | undefined {
+  return [logFile(context), logFile(context, earlierKey(context))].find((file) => existsSync(file));
+}
+
+export async function readLaunch(context: Where): Promise<Launch | undefined> {
+  const { state } = context;
+  return (await state.read<Launch>(KIND, addressKey(context))) ?? state.read(KIND, earlierKey(context));
 }
 
 export function writeLaunch(launch: Launch, context: Where): Promise<void> {

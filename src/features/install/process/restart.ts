@@ -1,42 +1,37 @@
 // Restarting. One that we started is stopped and started; the user's own is asked to restart itself.
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../../../base/async.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { restartThroughBridge } from "../../../services/comfy/bridge.ts";
+import type { LogEntry } from "../../../services/comfy/index.ts";
 import { findManager } from "../../../services/comfy/manager.ts";
-import type { Context, Reply } from "../../../services/context.ts";
+import type { Context } from "../../../services/context.ts";
 import { findRoot } from "../locate.ts";
-import { probe } from "../server.ts";
-import { awaitAnswer, consentToLoseJobs, RESTARTS, startComfy, stopOurs, waitFor } from "./control.ts";
-import { serverEntries } from "./log.ts";
+import { probe } from "../relation.ts";
+import { awaitAnswer, RESTARTS, type Started, secondsToWait, startComfy, stopOurs } from "./control.ts";
 import { addressKey, ownProcess } from "./record.ts";
 
 const GOES_DOWN_WITHIN_SECONDS = 10;
 
-/** Works on a server on another machine too. Jobs in the queue need consent. */
-export async function restartComfy(
-  context: Context,
-  options: { confirm?: string; timeout?: number } = {},
-): Promise<Reply> {
-  const { comfy, state } = context;
-  const { confirm, timeout } = options;
-  const ours = await ownProcess(context);
-  if (!ours && (await probe(context)) === "down") {
-    throw new Refusal("unreachable", `ComfyUI is not running at ${comfy.http.url}. Use action start.`);
-  }
-  // It is not stopped unless it can be started again.
-  if (ours) await findRoot(context);
-  await consentToLoseJobs("Restart", confirm, context);
-  if (ours) {
-    await stopOurs(context);
-    return startComfy(context, timeout);
-  }
+/** Refuses where there is nothing to restart, or where one that we stopped could not be started again. */
+export async function requireRestartable(context: Context): Promise<void> {
+  if (await ownProcess(context)) await findRoot(context);
+  else if ((await probe(context)) === "down")
+    throw new Refusal("unreachable", `ComfyUI is not running at ${context.comfy.server.url}. Use action start.`);
+}
+
+/** Works on a server on another machine too. Asks no consent: the caller has it for any jobs at risk. */
+export async function restartComfy(context: Context, timeout?: number): Promise<Started> {
+  await requireRestartable(context);
+  const stopped = await stopOurs(context);
+  if (stopped) return startComfy(context, { timeout, replaces: stopped });
 
   const began = performance.now();
-  const lastWrite = (await serverEntries(context))?.at(-1);
+  const seconds = secondsToWait(context, timeout);
+  const lastWrite = (await context.comfy.logEntries())?.at(-1);
   await askToRestart(context);
-  await awaitGoingDown(lastWrite, Math.min(GOES_DOWN_WITHIN_SECONDS, Math.max(waitFor(context, timeout), 2)), context);
-  await state.write(RESTARTS, addressKey(context), Date.now());
-  return awaitAnswer(undefined, context, waitFor(context, timeout) - (performance.now() - began) / 1000);
+  await awaitGoingDown(lastWrite, Math.min(GOES_DOWN_WITHIN_SECONDS, Math.max(seconds, 2)), context);
+  await context.state.write(RESTARTS, addressKey(context), Date.now());
+  return awaitAnswer(undefined, context, seconds - (performance.now() - began) / 1000);
 }
 
 async function askToRestart(context: Context): Promise<void> {
@@ -50,12 +45,12 @@ async function askToRestart(context: Context): Promise<void> {
 }
 
 /** The old process may still answer for a moment. A restart too quick to be seen shows in a log that starts afresh. */
-async function awaitGoingDown(lastWrite: { t: string } | undefined, seconds: number, context: Context): Promise<void> {
-  for (const deadline = performance.now() + seconds * 1000; performance.now() < deadline; ) {
-    if ((await probe(context, 1000)) === "down") return;
-    const entries = await serverEntries(context).catch(() => undefined);
-    if (lastWrite && entries && !entries.some(({ t }) => t === lastWrite.t)) return;
-    await sleep(50, undefined, { signal: context.signal });
-  }
+async function awaitGoingDown(lastWrite: LogEntry | undefined, seconds: number, context: Context): Promise<void> {
+  const hasGone = async (): Promise<boolean | undefined> => {
+    if ((await probe(context, 1000)) === "down") return true;
+    const entries = await context.comfy.logEntries().catch(() => undefined);
+    return lastWrite && entries && !entries.some(({ t }) => t === lastWrite.t);
+  };
+  if (await poll(hasGone, { everyMs: 50, timeoutMs: seconds * 1000, signal: context.signal })) return;
   throw new Refusal("failed", "ComfyUI accepted the request but has not restarted. comfyui_logs may say why.");
 }

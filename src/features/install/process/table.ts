@@ -1,6 +1,6 @@
 // The system's processes. An id can be used again, so a process is known by its id and its start time together.
 import { readdirSync, readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../../../base/async.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { lastLines, runProgram, signalProcess } from "../program.ts";
 
@@ -95,14 +95,15 @@ export async function treeOf(known: Member[]): Promise<Row[]> {
 
 /** Asks the whole tree to end, and after `graceMs` forces it. Returns once none of it is left. */
 export async function stopTree(known: Member[], graceMs: number): Promise<void> {
-  const start = performance.now();
   let tree = await treeOf(known);
+  const endsWith = (signal: NodeJS.Signals | undefined) => async (): Promise<boolean> => {
+    if (signal) for (const { pid } of tree) signalProcess(pid, signal);
+    // A member may have started another process meanwhile.
+    if (tree.length) tree = await treeOf([...known, ...tree]);
+    return tree.length === 0;
+  };
   for (const { pid } of tree) signalProcess(pid, "SIGTERM");
-  for (; tree.length; tree = await treeOf([...known, ...tree])) {
-    const waited = performance.now() - start;
-    if (waited > graceMs + 10_000)
-      throw new Refusal("timeout", `Process ${tree.map(({ pid }) => pid).join(", ")} will not end.`);
-    if (waited >= graceMs) for (const { pid } of tree) signalProcess(pid, "SIGKILL");
-    await sleep(25);
-  }
+  if (await poll(endsWith(undefined), { everyMs: 25, timeoutMs: graceMs })) return;
+  if (await poll(endsWith("SIGKILL"), { everyMs: 25, timeoutMs: 10_000 })) return;
+  throw new Refusal("timeout", `Process ${tree.map(({ pid }) => pid).join(", ")} will not end.`);
 }

@@ -1,48 +1,55 @@
 // Known vulnerabilities of the installed packages, from OSV. Nothing is ever fixed from here.
 
 import { Refusal } from "../../../base/errors.ts";
-import { lines, listSome, matcher, type PageRequest, pageOf, quote } from "../../../base/text.ts";
+import { matcher } from "../../../base/text.ts";
 import { ifFound } from "../../../services/comfy/http.ts";
-import type { Context, Reply } from "../../../services/context.ts";
+import type { Context } from "../../../services/context.ts";
 import { askService, type Service } from "../../../services/hubs/service.ts";
-import { canonicalName, type Inventory, type Package } from "./inventory.ts";
+import { findPython, findRoot } from "../locate.ts";
+import { canonicalName, type Package } from "./inventory.ts";
 
 const QUERIES_AT_ONCE = 1000;
-const DETAILS_AT_MOST = 24;
 
-interface Advisory {
+/** As OSV gives it. */
+interface OsvAdvisory {
   summary?: string;
   database_specific?: { severity?: string };
   affected?: { package?: { name?: string }; ranges?: { type?: string; events?: { fixed?: string }[] }[] }[];
 }
 
-interface Finding extends Package {
+export interface Advisory {
+  id: string;
+  severity?: string;
+  summary?: string;
+  fixedIn: string[];
+}
+
+export interface Finding extends Package {
+  /** Their ids. */
   advisories: string[];
 }
 
-export async function audit(
-  request: PageRequest & { query?: string },
-  { packages }: Inventory,
-  { settings, signal }: Context,
-): Promise<Reply> {
-  const osv: Service = { id: "osv", settings, signal };
-  const chosen = [...packages.values()].filter(({ name }) => matcher(request.query)(name));
+export interface Audit {
+  checked: number;
+  /** The one with most advisories comes first. */
+  vulnerable: Finding[];
+  /** Names of packages that were installed from local files. */
+  skipped: string[];
+}
+
+function osvOf({ settings, signal }: Context): Service {
+  return { id: "osv", settings, signal };
+}
+
+export async function audit(query: string | undefined, context: Context): Promise<Audit> {
+  const { packages } = await findPython(await findRoot(context), context);
+  const matches = matcher(canonicalName(query ?? ""));
+  const chosen = [...packages.values()].filter(({ name }) => matches(name));
   // The name of a package from a folder on this machine may be private, and means something else on PyPI.
-  const asked = chosen.filter(({ source }) => !source?.startsWith("file:"));
-  const findings = (await lookUp(asked, osv)).filter(({ advisories }) => advisories.length);
-  findings.sort((a, b) => b.advisories.length - a.advisories.length);
-  const { items, more } = pageOf(findings, request, 12);
-  const each = Math.max(1, Math.floor(DETAILS_AT_MOST / items.length));
-  const skipped = chosen.filter((one) => !asked.includes(one)).map(({ name }) => name);
-  return {
-    text: lines(
-      `${findings.length} of ${asked.length} packages have known vulnerabilities. Nothing was changed.`,
-      ...(await Promise.all(items.map((finding) => describeFinding(finding, each, osv)))),
-      more,
-      skipped.length && `Not checked, as they were installed from local files: ${listSome(skipped)}.`,
-    ),
-    data: { checked: asked.length, vulnerable: findings, skipped },
-  };
+  const { local = [], asked = [] } = Object.groupBy(chosen, ({ source }) => (source?.startsWith("file:") ? "local" : "asked"));
+  const vulnerable = (await lookUp(asked, osvOf(context))).filter(({ advisories }) => advisories.length);
+  vulnerable.sort((a, b) => b.advisories.length - a.advisories.length);
+  return { checked: asked.length, vulnerable, skipped: local.map(({ name }) => name) };
 }
 
 async function lookUp(packages: Package[], osv: Service): Promise<Finding[]> {
@@ -68,20 +75,12 @@ async function lookUp(packages: Package[], osv: Service): Promise<Finding[]> {
   return findings;
 }
 
-async function describeFinding({ name, version, advisories }: Finding, count: number, osv: Service): Promise<string> {
-  const details = advisories.slice(0, count).map(async (id) => {
-    const advisory = await ifFound(askService<Advisory>(osv, `/v1/vulns/${encodeURIComponent(id)}`));
-    const fixed = (advisory?.affected ?? [])
-      .filter((each) => canonicalName(each.package?.name ?? "") === name)
-      .flatMap(({ ranges = [] }) => ranges.filter(({ type }) => type !== "GIT"))
-      .flatMap(({ events = [] }) => events.flatMap((event) => event.fixed ?? []));
-    const facts = [
-      advisory?.database_specific?.severity?.toLowerCase(),
-      advisory?.summary && quote(advisory.summary, 90),
-      fixed.length && `fixed in ${listSome(fixed, 3)}`,
-    ];
-    return `  ${id} ${facts.filter(Boolean).join(", ")}`.trimEnd();
-  });
-  const rest = advisories.length - count;
-  return lines(`${name} ${version}${rest > 0 ? ` (${rest} more not shown)` : ""}:`, ...(await Promise.all(details)));
+/** What an advisory says of the package `name`. */
+export async function readAdvisory(id: string, name: string, context: Context): Promise<Advisory> {
+  const advisory = await ifFound(askService<OsvAdvisory>(osvOf(context), `/v1/vulns/${encodeURIComponent(id)}`));
+  const fixedIn = (advisory?.affected ?? [])
+    .filter((each) => canonicalName(each.package?.name ?? "") === name)
+    .flatMap(({ ranges = [] }) => ranges.filter(({ type }) => type !== "GIT"))
+    .flatMap(({ events = [] }) => events.flatMap((event) => event.fixed ?? []));
+  return { id, severity: advisory?.database_specific?.severity?.toLowerCase(), summary: advisory?.summary, fixedIn };
 }

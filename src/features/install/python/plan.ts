@@ -1,20 +1,20 @@
 // What installing some requirements would change, and whether that is allowed.
 
 import { sha256 } from "../../../base/hash.ts";
-import { lines, listSome, quote } from "../../../base/text.ts";
+import { lines, listSome } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { lastLines } from "../program.ts";
 import { Installer, type Resolution } from "./installer.ts";
 import { type Change, type Conflict, conflictsOf, type Inventory, type Package } from "./inventory.ts";
-import { type Requirements, readRequirements } from "./requirements.ts";
-import { breaches, describeChanges, whyFixed } from "./rules.ts";
+import { readRequirements } from "./requirements.ts";
+import { breaches, whyFixed } from "./rules.ts";
 
 export interface PackagePlan {
   /** `unresolved`: no set of ready-made wheels fits. */
   verdict: "safe" | "refused" | "unresolved";
   changes: Change[];
   conflicts: Conflict[];
-  /** For any verdict but `safe`. */
+  /** For any verdict but `safe`: what the refusal of an install would say. */
   why?: string;
 }
 
@@ -79,23 +79,4 @@ function judgeFailure(failure: string, fixed: Package[]): PackagePlan {
   const sentences = inTheWay.map((each) => `It would replace ${each.name} ${each.version}, which ${whyFixed(each)}.`);
   const why = lines(listSome(sentences, 3, " "), lastLines(failure, 5, 160));
   return { verdict: inTheWay.length ? "refused" : "unresolved", changes: [], conflicts: [], why };
-}
-
-export function describePlan({ verdict, changes, conflicts, why }: PackagePlan): string {
-  if (verdict === "refused") return why ?? "";
-  if (verdict === "unresolved") {
-    return `Packages: not known yet, as no ready-made wheels fit. An install would try building from source, under the same rules.\n${why}`;
-  }
-  const broken = conflicts.map(({ name, needs }) => `${name} needs ${needs}`);
-  return lines(
-    `Packages: ${describeChanges(changes)}. PyTorch stays as it is.`,
-    changes.length && "Where a newer version comes only as source, an install builds that instead.",
-    broken.length && `May break: ${listSome(broken, 5)}.`,
-  );
-}
-
-export function describeLeftOut({ leftOut }: Pick<Requirements, "leftOut">): string | undefined {
-  if (!leftOut.length) return undefined;
-  const quoted = leftOut.map((line) => quote(line));
-  return `Left out, as packages come only from the user's own index: ${listSome(quoted, 4)}.`;
 }

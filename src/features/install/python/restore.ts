@@ -3,38 +3,44 @@ import { existsSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type Installer, pinOf } from "./installer.ts";
-import { type Change, canonicalName, changesBetween, type Inventory, type Packages } from "./inventory.ts";
+import { type Change, canonicalName, changesBetween, type Inventory, type Package, type Packages } from "./inventory.ts";
 import { buildTag, isTorchFamily, whyIrreplaceable } from "./rules.ts";
+
+type Cause =
+  /** The same name on an index may be another build, or a stranger's package. */
+  | { cause: "not_from_index"; source: string }
+  | { cause: "irreplaceable"; present: Package }
+  | { cause: "inherited" | "follows_torch" | "installer" };
+
+/** A package that is not put back, and why. */
+export type PackageGap = Change & Cause;
 
 export interface PackageSteps {
   changes: Change[];
-  /** What will be left as it is, and why. */
-  held: string[];
+  /** What will be left as it is. */
+  held: PackageGap[];
 }
 
 /** `ours` are the pins that the change being undone was installing. */
 export function planPackageRestore(now: Packages, then: Packages, ours: string[] = []): PackageSteps {
-  const whyHeld = ({ name }: Change): string | undefined => {
+  const whyHeld = ({ name }: Change): Cause | undefined => {
     const [present, recorded] = [now.get(name), then.get(name)];
     if (ours.includes(`${name}==${present?.version}`)) return undefined;
-    // The same name on an index may be another build, or a stranger's package.
-    if (recorded?.source && !recorded.inherited) return `came from ${recorded.source}`;
-    if (present?.inherited && !recorded) return "lies in the parent environment";
-    return present && buildTag(present.version) !== "cpu" ? whyIrreplaceable(present) : undefined;
+    if (recorded?.source && !recorded.inherited) return { cause: "not_from_index", source: recorded.source };
+    if (present?.inherited && !recorded) return { cause: "inherited" };
+    const isIrreplaceable = present && buildTag(present.version) !== "cpu" && whyIrreplaceable(present);
+    return isIrreplaceable ? { cause: "irreplaceable", present } : undefined;
   };
   const all = changesBetween(now, then);
   const holdsTorch = all.some((change) => change.name === "torch" && whyHeld(change));
   const steps: PackageSteps = { changes: [], held: [] };
   for (const change of all) {
-    const why = whyHeld(change) ?? (holdsTorch && isTorchFamily(change.name) ? "must match torch" : undefined);
-    if (why) steps.held.push(`${describeGap(change)}: it ${why}`);
+    const cause = whyHeld(change);
+    if (cause) steps.held.push({ ...change, ...cause });
+    else if (holdsTorch && isTorchFamily(change.name)) steps.held.push({ ...change, cause: "follows_torch" });
     else steps.changes.push(change);
   }
   return steps;
-}
-
-export function describeGap({ name, from, to }: Change): string {
-  return `${name} is ${from ?? "absent"}, was ${to ?? "absent"}`;
 }
 
 /** Does what it can. The caller measures the result. */

@@ -1,0 +1,39 @@
+// manage_extension's two tasks. Planning is one of its own, since pip can take longer than a client waits for a call.
+import { lines } from "../../base/text.ts";
+import { applyInstall, type InstallPlan, planInstall } from "../../features/install/install.ts";
+import type { NodePackRequest } from "../../features/install/node-pack/steps.ts";
+import { propose } from "../../services/consent/proposal.ts";
+import type { Reply } from "../../services/context.ts";
+import { describeInstallPlan, wordInstall } from "../wording/install.ts";
+import { defineTask, startWork } from "./tasks.ts";
+
+export function titleOf({ action, id, version }: NodePackRequest, root: string): string {
+  return `${action} ${id}${version ? ` ${version}` : ""} in ${root}`;
+}
+
+export const installing = defineTask({
+  name: "install",
+  tool: "manage_extension",
+  idArgument: "task",
+  perform: applyInstall,
+  word: wordInstall,
+});
+
+export const planningInstall = defineTask<NodePackRequest, InstallPlan>({
+  name: "plan_install",
+  tool: "manage_extension",
+  idArgument: "task",
+  isPlanning: true,
+  perform: (request, context) => planInstall([request], context),
+  word(plan, context) {
+    const text = describeInstallPlan(plan);
+    if (plan.empty) return { text: lines(text, "Nothing to do."), data: { changed: false } };
+    const title = plan.requests.map((request) => titleOf(request, plan.root)).join(", ");
+    return propose({
+      risks: [{ kind: "install" }],
+      plan: text,
+      subject: plan.subject,
+      proceed: () => startWork(installing, { title, input: plan }, context) as Promise<Reply>,
+    });
+  },
+});
