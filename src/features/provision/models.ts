@@ -1,16 +1,13 @@
 // The models of a plan, and whether they fit.
 
 import { Refusal } from "../../base/errors.ts";
-import { formatBytes, quote } from "../../base/text.ts";
 import { Unreachable } from "../../services/comfy/http.ts";
 import type { Context } from "../../services/context.ts";
-import { describeCheck } from "../models/download/check.ts";
 import { fetchModel } from "../models/download/fetch.ts";
 import { canWriteModels, checkRoom, volumeOf } from "../models/download/place.ts";
-import { byHand, type Download, NO_WAY, planDownload, readSite, type Site } from "../models/download/plan.ts";
-import { modelPath } from "../needs/describe.ts";
-import type { ModelNeed } from "../needs/models.ts";
-import { fail, type Item } from "./item.ts";
+import { type Download, planDownload, readSite, type Site } from "../models/download/plan.ts";
+import { type ModelNeed, modelPath } from "../needs/models.ts";
+import { fail, type Item, mark } from "./item.ts";
 
 const MAX_MODELS = 200;
 
@@ -23,22 +20,22 @@ export interface ModelPlan {
 
 async function planOne(need: ModelNeed, item: Item, site: Site, context: Context): Promise<Download | undefined> {
   const { url, folder, name, sha256 } = need;
-  const leave = (detail: string): undefined => void Object.assign(item, { state: "unresolved", detail });
-  if (!url)
-    return leave("No link is known. Find one for comfyui_download_model, or override it with an installed model.");
+  if (!url) return mark(item, "unresolved", { kind: "no_link" });
   try {
     const download = await planDownload({ url, folder, filename: name || undefined, sha256 }, context, site);
     const { remote, way } = download;
     Object.assign(item, { name: modelPath(download), size: remote.size ?? need.size });
-    if (way.by === "hand") return leave(`${way.why}. ${byHand(download, remote.url.href)}`);
-    // The repository is what the person has to trust.
+    if (way.by === "hand") {
+      const place = { folder: download.folder, name: download.name };
+      return mark(item, "unresolved", { kind: "manual_model", place, url: remote.url.href, why: way.why });
+    }
     const source = remote.url.host + remote.url.pathname.replace(/^(\/[^/]+\/[^/]+)\/(resolve|raw|releases)\/.*/, "$1");
-    item.detail = `${item.size ? formatBytes(item.size) : "size unknown"} from ${source}`;
+    item.detail = { kind: "download", source };
     return download;
   } catch (error) {
     const isByHand = error instanceof Unreachable && folder && !site.manager && !canWriteModels(context.comfy.server);
     return isByHand
-      ? leave(`${NO_WAY}. ${byHand({ folder, name }, quote(url, 400))}`)
+      ? mark(item, "unresolved", { kind: "manual_model", place: { folder, name }, url })
       : fail(item, error, context.signal);
   }
 }
@@ -81,7 +78,7 @@ export async function fetchModels({ downloads }: ModelPlan, context: Context): P
       });
     try {
       const fetched = await fetchModel(download, { ...context, progress });
-      Object.assign(item, { state: fetched.state, detail: describeCheck(fetched) });
+      mark(item, fetched.state, { kind: "fetched", fetched });
     } catch (error) {
       fail(item, error, context.signal);
     }

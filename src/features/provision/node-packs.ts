@@ -1,39 +1,59 @@
 // The node packs of a plan: into the local install where there is one, else through ComfyUI-Manager.
-
-import { Refusal } from "../../base/errors.ts";
 import { Unreachable } from "../../services/comfy/http.ts";
 import { findManager, type Manager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
 import { repositoryOf } from "../../services/hubs/github.ts";
 import { Registry } from "../../services/hubs/registry.ts";
-import { applyInstall, planInstall } from "../install/install.ts";
+import { applyInstall, type InstallPlan, planInstall } from "../install/install.ts";
 import { listNodePacks } from "../install/node-packs.ts";
-import { NO_WAY } from "../models/download/plan.ts";
-import type { PackName } from "../needs/claims.ts";
-import { describeRivals } from "../needs/describe.ts";
-import { type PackNeed, packLabel, packNamed, registryIdOf } from "../needs/node-packs.ts";
-import { fail, type Item } from "./item.ts";
+import { requireServersInstall } from "../install/relation.ts";
+import type { NodePackName } from "../needs/claims.ts";
+import { type NodePackNeed, nodePackLabel, parseNodePackName, registryIdOf } from "../needs/node-packs.ts";
+import { type Detail, fail, type Item, mark } from "./item.ts";
+
+export type Installer = { by: "local"; plan: InstallPlan } | { by: "manager"; version: string };
+
+interface Installation {
+  installer: Installer;
+  /** Sets the state of each item that it covers. */
+  run(context: Context): Promise<void>;
+}
 
 export interface NodePackPlan {
   items: Item[];
-  /** For the person, beside the items. */
-  text?: string;
-  /** What consent is given to, beside the items. */
-  subject?: unknown;
-  install?(context: Context): Promise<void>;
+  /** Absent if no item can be installed from here. */
+  installation?: Installation;
 }
 
 interface Entry {
-  need: PackNeed;
+  need: NodePackNeed;
   item: Item;
 }
 
-interface Copy extends PackName {
+interface Copy extends NodePackName {
   folder: string;
   enabled: boolean;
 }
 
-function isIn(copies: Copy[], { id, repository, version }: PackName): boolean {
+export async function planNodePacks(needs: NodePackNeed[], context: Context): Promise<NodePackPlan> {
+  if (needs.length === 0) return { items: [] };
+  const isLocal = context.comfy.server.install.root !== undefined;
+  if (isLocal) await requireServersInstall(context);
+  const manager = isLocal ? undefined : await findManager(context.comfy.http);
+  const copies = isLocal ? await localCopies(context) : manager ? await managedCopies(manager) : [];
+  const entries = needs.map((need): Entry => {
+    const name = nodePackLabel(need) + (need.version ? `@${need.version}` : "");
+    const state = isIn(copies, need) ? "present" : "planned";
+    return { need: { ...need }, item: { kind: "pack", name, state, detail: { kind: "node_pack", need } } };
+  });
+  const [items, absent] = [entries.map(({ item }) => item), entries.filter(isPlanned)];
+  if (isLocal) return { items, installation: await planLocally(absent, context) };
+  if (manager) return { items, installation: await planManaged(absent, manager, context) };
+  for (const entry of absent) leaveToUser(entry, "no_installer");
+  return { items };
+}
+
+function isIn(copies: Copy[], { id, repository, version }: NodePackName): boolean {
   const lower = (...names: (string | undefined)[]): string[] => names.flatMap((name) => name?.toLowerCase() ?? []);
   const wanted = lower(id, repository);
   return copies.some(
@@ -45,7 +65,7 @@ function isIn(copies: Copy[], { id, repository, version }: PackName): boolean {
 }
 
 async function localCopies(context: Context): Promise<Copy[]> {
-  return (await listNodePacks(context)).map((pack) => ({ ...pack, repository: repositoryOf(pack.repository) }));
+  return (await listNodePacks(context)).map((copy) => ({ ...copy, repository: repositoryOf(copy.repository) }));
 }
 
 async function managedCopies(manager: Manager): Promise<Copy[]> {
@@ -58,58 +78,67 @@ async function managedCopies(manager: Manager): Promise<Copy[]> {
   }));
 }
 
-function leaveToUser({ need, item }: Entry, why: string): void {
-  const how = need.repository
-    ? `Clone https://github.com/${need.repository} into custom_nodes`
-    : `Unpack https://registry.comfy.org/nodes/${need.id} into custom_nodes`;
-  Object.assign(item, {
-    state: "unresolved",
-    detail: `${why}. ${how}, install its requirements.txt and restart ComfyUI.`,
-  });
-}
-
 const isPlanned = ({ item }: Entry): boolean => item.state === "planned";
 
-function confirm({ need, item }: Entry, copies: Copy[], cause: string): void {
-  Object.assign(item, isIn(copies, need) ? { state: "installed" } : { state: "failed", detail: cause });
+function leaveToUser({ need, item }: Entry, cause: Extract<Detail, { kind: "manual_node_pack" }>["cause"]): void {
+  mark(item, "unresolved", { kind: "manual_node_pack", need, cause });
 }
 
-async function planLocally(entries: Entry[], context: Context): Promise<Omit<NodePackPlan, "items">> {
+function checkInstalled({ need, item }: Entry, copies: Copy[], from: "disk" | "manager"): void {
+  if (isIn(copies, need)) item.state = "installed";
+  else mark(item, "failed", { kind: "absent_after_install", from });
+}
+
+async function planLocally(entries: Entry[], context: Context): Promise<Installation | undefined> {
   const registry = new Registry(context.settings, context.signal);
-  const attempt = (some: Entry[]) =>
-    planInstall(
-      some.map(({ need }) => ({ id: need.id as string, version: need.version })),
-      context,
-    );
   for (const entry of entries) {
     entry.need.id = await registryIdOf(entry.need, registry).catch((error) => fail(entry.item, error, context.signal));
-    if (!entry.need.id && isPlanned(entry)) leaveToUser(entry, "It is not in the Comfy Registry");
+    if (!entry.need.id && isPlanned(entry)) leaveToUser(entry, "not_in_registry");
   }
-  const wanted = entries.filter(isPlanned);
-  if (wanted.length === 0) return {};
-  let plan = await attempt(wanted).catch(() => undefined);
-  // One refused pack must not hold up the rest, so they join one by one.
-  const accepted = plan ? wanted : [];
-  for (const entry of plan ? [] : wanted) {
-    plan = (await attempt([...accepted, entry]).catch((error) => fail(entry.item, error, context.signal))) ?? plan;
-    if (isPlanned(entry)) accepted.push(entry);
-  }
-  const agreed = plan;
-  if (!agreed) return {};
-  const install = async (inner: Context): Promise<void> => {
-    try {
-      await applyInstall(agreed, inner);
-      const copies = await localCopies(inner);
-      for (const entry of accepted) confirm(entry, copies, "It is not in custom_nodes after the install.");
-    } catch (error) {
-      for (const { item } of accepted) fail(item, error, inner.signal);
-    }
-  };
-  return { text: agreed.text, subject: agreed.subject, install };
+  const plan = await planAllowed(entries.filter(isPlanned), context);
+  if (!plan) return undefined;
+  const accepted = entries.filter(isPlanned);
+  return { installer: { by: "local", plan }, run: (worker) => installLocally(plan, accepted, worker) };
 }
 
-/** The Registry's word keeps a flagged release out. Where it cannot be reached from here, Manager chooses. */
-async function targetOf(need: PackNeed, registry: Registry): Promise<PackName> {
+/** A plan for as many of the entries as can go together. The others are marked as failed. */
+async function planAllowed(entries: Entry[], context: Context): Promise<InstallPlan | undefined> {
+  if (entries.length === 0) return undefined;
+  const planFor = (some: Entry[]): Promise<InstallPlan> =>
+    planInstall(some.map(({ need }) => ({ id: need.id as string, version: need.version })), context);
+  const whole = await planFor(entries).catch(() => undefined);
+  if (whole) return whole;
+
+  // One refused node pack must not hold up the rest. Adding them one by one shows which it is.
+  const accepted: Entry[] = [];
+  let plan: InstallPlan | undefined;
+  for (const entry of entries) {
+    try {
+      plan = await planFor([...accepted, entry]);
+      accepted.push(entry);
+    } catch (error) {
+      fail(entry.item, error, context.signal);
+    }
+  }
+  return plan;
+}
+
+async function installLocally(plan: InstallPlan, entries: Entry[], context: Context): Promise<void> {
+  try {
+    const result = plan.empty ? undefined : await applyInstall(plan, context);
+    context.signal.throwIfAborted();
+    const copies = await localCopies(context);
+    for (const entry of entries) {
+      if (result?.state === "rolled_back") mark(entry.item, "failed", { kind: "rolled_back", result });
+      else checkInstalled(entry, copies, "disk");
+    }
+  } catch (error) {
+    for (const { item } of entries) fail(item, error, context.signal);
+  }
+}
+
+/** Asking the Registry keeps a flagged release out. Where it cannot be reached from here, Manager chooses. */
+async function targetOf(need: NodePackNeed, registry: Registry): Promise<NodePackName> {
   try {
     const id = await registryIdOf(need, registry);
     if (!id) return need;
@@ -121,63 +150,38 @@ async function targetOf(need: PackNeed, registry: Registry): Promise<PackName> {
   }
 }
 
-async function planManaged(entries: Entry[], manager: Manager, context: Context): Promise<Omit<NodePackPlan, "items">> {
+async function planManaged(entries: Entry[], manager: Manager, context: Context): Promise<Installation | undefined> {
   const registry = new Registry(context.settings, context.signal);
-  // Manager finds a git pack by its repository's name alone, so the whole address has to be on its list.
+  // Manager finds a git checkout by its repository's name alone, so the whole address has to be on its list.
   const keys = entries.some(({ need }) => !need.id) ? Object.keys(await manager.mappings()) : [];
-  const listed = new Set(keys.map((key) => packNamed(key)?.repository?.toLowerCase()));
-  const targets = new Map<Entry, PackName>();
+  const listed = new Set(keys.map((key) => parseNodePackName(key)?.repository?.toLowerCase()));
+  const targets = new Map<Entry, NodePackName>();
   await Promise.all(
     entries.map(async (entry) => {
-      const target = await targetOf(entry.need, registry).catch((error) => fail(entry.item, error, context.signal));
+      const { need, item } = entry;
+      const target = await targetOf(need, registry).catch((error) => fail(item, error, context.signal));
       if (!target) return;
-      if (!target.id && !listed.has(target.repository?.toLowerCase()))
-        return leaveToUser(entry, "Neither the Comfy Registry nor ComfyUI-Manager lists it");
-      entry.need.id = target.id;
-      const version = target.id ? `version ${target.version ?? "latest"}` : "newest commit";
-      entry.item.detail = [version, entry.item.detail].filter(Boolean).join("; ");
+      if (!target.id && !listed.has(target.repository?.toLowerCase())) return leaveToUser(entry, "not_listed");
+      need.id = target.id;
+      item.detail = { kind: "node_pack", need, release: target.id ? (target.version ?? "latest") : "newest_commit" };
       targets.set(entry, target);
     }),
   );
-  if (targets.size === 0) return {};
-  const install = async (inner: Context): Promise<void> => {
-    for (const [entry, { id, version, repository }] of targets) {
-      inner.progress({ message: `ComfyUI-Manager is installing ${entry.item.name}` });
-      try {
-        const address = repository && `https://github.com/${repository}`;
-        const complaint = await manager.installPack({ id, version, repository: address }, inner.signal);
-        const copies = await managedCopies(manager);
-        // A pack whose requirements failed is on the list all the same.
-        if (complaint) throw new Refusal("failed", `ComfyUI-Manager did not install it. ${complaint}`);
-        confirm(
-          entry,
-          copies,
-          "ComfyUI-Manager finished, but does not list it as installed. comfyui_logs may say why.",
-        );
-      } catch (error) {
-        fail(entry.item, error, inner.signal);
-      }
-    }
-  };
+  if (targets.size === 0) return undefined;
   return {
-    text: `ComfyUI-Manager ${manager.version} installs the packs. A pack's code runs with ComfyUI's rights.`,
-    install,
+    installer: { by: "manager", version: manager.version },
+    async run(worker) {
+      for (const [entry, target] of targets)
+        await installManaged(entry, target, manager, worker).catch((error) => fail(entry.item, error, worker.signal));
+    },
   };
 }
 
-export async function planNodePacks(needs: PackNeed[], context: Context): Promise<NodePackPlan> {
-  if (needs.length === 0) return { items: [] };
-  const isLocal = context.settings.COMFYUI_ROOT !== undefined;
-  const manager = isLocal ? undefined : await findManager(context.comfy.http);
-  const copies = isLocal ? await localCopies(context) : manager ? await managedCopies(manager) : [];
-  const entries = needs.map((need): Entry => {
-    const name = packLabel(need) + (need.version ? `@${need.version}` : "");
-    const state = isIn(copies, need) ? "present" : "planned";
-    return { need: { ...need }, item: { kind: "pack", name, state, detail: describeRivals(need) } };
-  });
-  const [items, absent] = [entries.map(({ item }) => item), entries.filter(isPlanned)];
-  if (isLocal) return { items, ...(await planLocally(absent, context)) };
-  if (manager) return { items, ...(await planManaged(absent, manager, context)) };
-  for (const entry of absent) leaveToUser(entry, NO_WAY);
-  return { items };
+async function installManaged(entry: Entry, { id, version, repository }: NodePackName, manager: Manager, context: Context): Promise<void> {
+  context.progress({ message: `ComfyUI-Manager is installing ${entry.item.name}` });
+  const address = repository && `https://github.com/${repository}`;
+  const complaint = await manager.installPack({ id, version, repository: address }, context.signal);
+  // One whose requirements failed is on Manager's list all the same.
+  if (complaint) mark(entry.item, "failed", { kind: "manager_complaint", complaint });
+  else checkInstalled(entry, await managedCopies(manager), "manager");
 }

@@ -13,7 +13,7 @@ import { type Opened, parseFrom } from "../../services/opened.ts";
 import { readWorkflow } from "../../workflow/read.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
-import { findNeeds, type Needs, NOTHING, withManifest } from "../needs/find.ts";
+import { findNeeds, type Needs, NO_NEEDS, withManifest } from "../needs/find.ts";
 
 const MAX_MANIFEST_BYTES = 1_000_000;
 
@@ -76,6 +76,11 @@ export async function openSubject(naming: Naming, context: Context, usage: strin
   return subject;
 }
 
+/** The part that can go to a worker, as JSON. */
+export function withoutEditor({ opened, ...subject }: Subject): Subject {
+  return { ...subject, opened: opened && { ref: opened.ref, file: opened.file, ran: opened.ran } };
+}
+
 /** As the server is now. */
 export async function needsOf({ opened, manifest }: Subject, context: Context): Promise<Needs> {
   context.comfy.catalogue.forget();
@@ -86,7 +91,7 @@ export async function needsOf({ opened, manifest }: Subject, context: Context): 
         (loaded) => findNeeds(loaded, context),
         () => false,
       )
-    : NOTHING;
+    : NO_NEEDS;
   context.signal.throwIfAborted();
   return manifest ? withManifest(needs, manifest, context) : needs;
 }

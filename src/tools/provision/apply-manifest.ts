@@ -1,6 +1,10 @@
 import * as z from "zod";
+import { openSubject } from "../../features/provision/subject.ts";
 import { confirm, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import { provisionData } from "../wording/provision.ts";
+import { applyManifest } from "../work/provision.ts";
+import { unfinishedTask } from "../work/tasks.ts";
 import { follow, followArguments } from "./following.ts";
 
 export default defineTool({
@@ -17,11 +21,12 @@ export default defineTool({
     confirm,
     ...followArguments,
   },
+  output: z.union([...provisionData.options, unfinishedTask]),
   async run(args, context) {
     const followed = await follow("apply_manifest", args, context);
     if (followed) return followed;
-    const { openSubject } = await import("../../features/provision/subject.ts");
-    const { applyManifest } = await import("../../features/provision/index.ts");
-    return applyManifest(await openSubject(args, context, "a workflow_ref, a pack or a manifest"), args, context);
+    const { dry_run: dryRun, include_inactive: includeInactive, timeout } = args;
+    const subject = await openSubject(args, context, "a workflow_ref, a pack or a manifest");
+    return applyManifest(subject, { dryRun, includeInactive, timeout }, context);
   },
 });

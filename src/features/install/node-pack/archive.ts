@@ -12,7 +12,6 @@ import { Registry, type Release } from "../../../services/hubs/registry.ts";
 import { TRACKING } from "../node-packs.ts";
 
 export const ARCHIVE_LIMITS = { bytes: 500_000_000, unpackedBytes: 1_000_000_000, files: 50_000 };
-const DOWNLOAD_MS = 15 * 60_000;
 const KEPT_MS = 86_400_000;
 
 /** Whether a path with forward slashes stays inside its folder on every system. Windows drops final dots and spaces. */
@@ -23,9 +22,10 @@ export function staysInside(path: string): boolean {
 /** The folder that holds the release's files and their list. */
 export async function fetchRelease(id: string, release: Release, context: Context): Promise<string> {
   const { settings, signal, state } = context;
+  const registry = new Registry(settings, signal);
   const what = `${id} ${release.version}`;
   const url =
-    release.downloadUrl || (await new Registry(settings, signal).installInfo(id, release.version))?.downloadUrl;
+    release.downloadUrl || (await registry.installInfo(id, release.version))?.downloadUrl;
   const address = URL.parse(url ?? "");
   if (!address || (address.protocol !== "https:" && address.origin !== new URL(settings.COMFYUI_REGISTRY_URL).origin)) {
     throw new Refusal("server_error", `The Registry gives no https address for ${what}.`);
@@ -35,7 +35,7 @@ export async function fetchRelease(id: string, release: Release, context: Contex
   if (existsSync(folder)) return folder;
 
   context.progress({ message: `Fetching ${what}` });
-  const files = unpack(await download(address, what, signal), what);
+  const files = unpack(await registry.fetchArchive(address, what, ARCHIVE_LIMITS.bytes), what);
   const draft = `${folder}.${crypto.randomUUID()}`;
   try {
     for (const [path, data] of [...files, [TRACKING, [...files.keys()].join("\n")] as const]) {
@@ -56,26 +56,6 @@ async function forgetOld(cache: string): Promise<void> {
   for (const name of (await ifPresent(readdir(cache))) ?? []) {
     const made = (await ifPresent(stat(join(cache, name))))?.mtimeMs ?? Infinity;
     if (Date.now() - made > KEPT_MS) await rm(join(cache, name), { recursive: true, force: true });
-  }
-}
-
-async function download(address: URL, what: string, signal: AbortSignal): Promise<Uint8Array> {
-  const tooLarge = `it is larger than the limit of ${formatBytes(ARCHIVE_LIMITS.bytes)}`;
-  try {
-    const response = await fetch(address, { signal: AbortSignal.any([signal, AbortSignal.timeout(DOWNLOAD_MS)]) });
-    if (!response.ok) throw new Error(`it answered ${response.status}`);
-    if (Number(response.headers.get("content-length")) > ARCHIVE_LIMITS.bytes) throw new Error(tooLarge);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > ARCHIVE_LIMITS.bytes) throw new Error(tooLarge);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
-  } catch (error) {
-    signal.throwIfAborted();
-    throw new Refusal("unreachable", `Cannot fetch ${what} from ${address.host}: ${messageOf(error)}.`);
   }
 }
 

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
+import { compareVersions } from "../../../base/semver.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { Registry, type RegistryPack } from "../../../services/hubs/registry.ts";
@@ -48,7 +49,7 @@ export async function planNodePack(
   const twin = present ? undefined : packs.find((each) => sameRepository(each, pack));
   if (twin && version) throw notFromRegistry(twin);
   if (twin) return keep(twin, action);
-  const order = release.version.localeCompare(present?.version ?? "", "en", { numeric: true });
+  const order = compareVersions(release.version, present?.version ?? "");
   // "Latest" never moves a pack backwards.
   if (present && (order === 0 || (order < 0 && (version ?? "latest") === "latest"))) return keep(present, action);
 

@@ -1,0 +1,76 @@
+// The two tasks behind apply_manifest and install_deps: planning, which pip can make slow, and carrying the plan out.
+import { Refusal } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { lines } from "../../base/text.ts";
+import { type Outcome, type Planned, planProvision, provision } from "../../features/provision/apply.ts";
+import type { ProvisionRequest } from "../../features/provision/plan.ts";
+import { type Subject, withoutEditor } from "../../features/provision/subject.ts";
+import { type Proposed, propose } from "../../services/consent/proposal.ts";
+import type { Context, Reply } from "../../services/context.ts";
+import { forgetTask } from "../../services/work/records.ts";
+import { followTask, idIfRunning, runTask } from "../../services/work/task.ts";
+import { RESUMABLE } from "../wording/download.ts";
+import { describePlan, wordDryRun, wordOutcome } from "../wording/provision.ts";
+import { defineTask, replyTo, startWork } from "./tasks.ts";
+
+const TOOL = "apply_manifest";
+
+export const provisioning = defineTask({
+  name: "provision",
+  tool: TOOL,
+  idArgument: "id",
+  perform: provision,
+  word(outcome, { comfy }) {
+    // A worker has changed what the server offers.
+    comfy.catalogue.forget();
+    return wordOutcome(outcome);
+  },
+});
+
+/** A workflow may hold keys, so it is not stored with the plan. Only the first call, made again, can go on to consent. */
+export const planningProvision = defineTask({
+  name: "plan_provision",
+  tool: TOOL,
+  idArgument: "id",
+  isPlanning: true,
+  perform: planProvision,
+  word(result) {
+    if (result.state !== "planned") return wordOutcome(result);
+    const { text, data } = wordDryRun(result);
+    return { text: lines(text, "Nothing was done yet. Repeat the first call to go on."), data };
+  },
+});
+
+export interface ApplyOptions extends Omit<ProvisionRequest, "subject"> {
+  dryRun?: boolean;
+  timeout?: number;
+}
+
+export async function applyManifest(subject: Subject, options: ApplyOptions, context: Context): Promise<Proposed<Reply>> {
+  const { dryRun, timeout, nodePacksOnly, includeInactive } = options;
+  const request = { subject: withoutEditor(subject), nodePacksOnly, includeInactive };
+  const title = `${subject.title} (${sha256(stringifyJson([request, context.comfy.server.key])).slice(0, 6)})`;
+  const running = !dryRun && (await idIfRunning(TOOL, title, context));
+  if (running) return replyTo(await followTask(running, context, timeout), context);
+
+  const planning = await runTask(planningProvision, { title: `planning for ${title}`, input: request }, context);
+  const { ending } = planning;
+  if (ending?.state === "failed") throw new Refusal(ending.code, ending.error);
+  if (ending?.state !== "done") return replyTo(planning, context);
+  const result = ending.facts as Planned | Outcome;
+  // A slow plan is kept only while it waits for consent.
+  const forgetPlan = (): Promise<void> => forgetTask(context.state, planning.id);
+  if (dryRun) return forgetPlan().then(() => wordDryRun(result));
+  if (result.state !== "planned") return forgetPlan().then(() => wordOutcome(result));
+  return propose({
+    risks: [{ kind: result.installer ? "install" : "download" }],
+    plan: describePlan(result),
+    subject: result.digest,
+    async proceed() {
+      await forgetPlan();
+      const task = { title, input: { ...request, digest: result.digest }, ifCancelled: RESUMABLE };
+      return startWork(provisioning, task, context, timeout) as Promise<Reply>;
+    },
+  });
+}
