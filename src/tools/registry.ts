@@ -83,6 +83,12 @@ export const REFERENCE_KINDS: ReferenceKinds = {
 /** What a worker can be told to do. Each key is its kind's `name`. */
 export const WORK_KINDS: WorkKinds = {
   download: () => import("./work/download.ts"),
+  plan_packages: () => import("./work/plan-packages.ts"),
+  plan_install: async () => ({ default: (await import("./work/install.ts")).planningInstall }),
+  install: async () => ({ default: (await import("./work/install.ts")).installing }),
+  restore: () => import("./work/restore.ts"),
+  plan_provision: async () => ({ default: (await import("./work/provision.ts")).planningProvision }),
+  provision: async () => ({ default: (await import("./work/provision.ts")).provisioning }),
 };
 
 /** What has an id that can be waited for and cancelled. */
