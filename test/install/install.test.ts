@@ -201,7 +201,11 @@ describeInstallers("installing", () => {
     writeFileSync(join(local.nodes, ".disabled/two@2_0_0"), "in the way");
     const before = local.snapshot();
     const plan = await planInstall([{ id: "blur" }, { id: "two", action: "update" }], local.context);
-    await expect(applyInstall(plan, local.context)).rejects.toThrow(/in the way.*\nEverything was rolled back/);
+    expect(await applyInstall(plan, local.context)).toMatchObject({
+      state: "rolled_back",
+      failure: { code: "already_exists" },
+      rollback: { failedFixes: [], gaps: [] },
+    });
     expect(local.snapshot()).toEqual(before);
     expect((await install(local, "blur")).data.changed).toBe(true);
   });

@@ -1,13 +1,16 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, copyFileSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { createHash } from "node:crypto";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { extname, join } from "node:path";
 import { Hono } from "hono";
 import { stopOurs } from "../../src/features/install/process/control.ts";
 import { ownLog } from "../../src/features/install/process/log.ts";
 import { readLaunch, writeLaunch } from "../../src/features/install/process/record.ts";
-import { identify } from "../../src/features/install/process/table.ts";
-import { hostStatus } from "../../src/features/install/status.ts";
+import { identify, treeOf } from "../../src/features/install/process/table.ts";
+import { installStatus } from "../../src/features/install/status.ts";
 import { mockManager } from "../../src/mock/manager.ts";
+import { poll } from "../../src/base/async.ts";
+import { readTask } from "../../src/services/work/records.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import {
   describeInstallers,
@@ -92,14 +95,26 @@ describePython("a ComfyUI that we start", () => {
     expect(await local.alive()).toEqual([left]);
   });
 
-  test("with jobs is stopped or restarted only with consent", async () => {
+  test("with someone else's jobs is stopped or restarted only if the person agrees", async () => {
     const local = await startable({ caller: { approve: async () => "unreachable" } });
     writeFiles(local.root, { busy: "" });
     await local.act("start");
     expect((await local.act("restart")).text).toContain("will be lost: job-1");
-    const confirm = /confirm: "(\w+)"/.exec((await local.act("stop")).text)[1];
+    const { data } = await local.act("stop");
+    expect([data.code, data.risks, data.token]).toEqual(["needs_consent", ["stop_others_jobs"], undefined]);
     expect(await local.alive()).toEqual([2]);
-    await local.act("stop", { confirm });
+    await (await easel(local.url, local.env, { approve: async () => "yes" })).call("process", { action: "stop" });
+    expect(await local.alive()).toEqual([0]);
+  });
+
+  test("is found, with its log, under the name that release 0.1.0 gave its records", async () => {
+    const local = await startable();
+    await local.act("start");
+    const folder = local.context.state.path("processes");
+    const earlier = createHash("sha256").update(new URL(local.url).port).digest("hex").slice(0, 12);
+    for (const name of readdirSync(folder)) renameSync(join(folder, name), join(folder, earlier + extname(name)));
+    expect((await ownLog(local.context)).text).toContain("cv2");
+    await local.act("stop");
     expect(await local.alive()).toEqual([0]);
   });
 
@@ -110,7 +125,7 @@ describePython("a ComfyUI that we start", () => {
     killed.kill("SIGKILL");
     const next = await easel(local.url, local.env);
     await next.call("process", { action: "start" });
-    expect(await hostStatus(next.context)).toEqual([expect.stringContaining(`pid ${local.starts()[0].pids[0]}`)]);
+    expect(await installStatus(next.context)).toEqual({ pid: local.starts()[0].pids[0] });
     await next.context.close();
     expect(await local.alive()).toEqual([2]);
     await local.act("stop");
@@ -132,16 +147,20 @@ describePython("a ComfyUI that we start", () => {
 });
 
 describeInstallers("a restore of packages", () => {
-  test("stops a ComfyUI that we started, and starts it again", async () => {
+  test("in a worker starts our ComfyUI again, which outlives the worker and stops with us", async () => {
     const packs = [published("kit", { "1.0.0": { "requirements.txt": "plain" } })];
-    const local = await startable({ packs, wheels: [{ name: "plain", version: "1.0" }] });
+    const local = await startable({ packs, wheels: [{ name: "plain", version: "1.0" }], caller: { detachesWork: true } });
     await local.act("start");
     const before = local.snapshot();
     const { data } = await local.call("manage_extension", { action: "install", id: "kit" });
-    await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
+    const restored = await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
     expect(local.plans[1]).toContain("stopped for this and started again");
     expect(local.snapshot()).toEqual(before);
+    const worker = await identify((await readTask(local.context.state, restored.data.id)).pid);
+    await poll(async () => (await treeOf([worker])).every(({ pid }) => pid !== worker.pid), { everyMs: 20 });
     expect(await local.alive()).toEqual([0, 2]);
+    await local.context.close();
+    expect(await local.alive()).toEqual([0, 0]);
   });
 });
 

@@ -183,10 +183,32 @@ describeInstallers("packs on this machine", () => {
       release("bad", { "1.0.0": { "requirements.txt": "torch==2.1.0" } }),
     ];
     const wheels = [{ name: "torch", version: "2.1.0" }];
-    const { call, nodes, versionOf } = await localInstall({ packs, wheels, url: (await mockComfy()).url });
+    const mock = await mockComfy();
+    const { call, nodes, versionOf, runsFromHere } = await localInstall({ packs, wheels, url: mock.url });
+    await runsFromHere(mock);
     const { data } = await call("apply_manifest", { manifest: "custom_nodes: [good, bad]\n" });
     expect(data.items.map(({ state }) => state)).toEqual(["installed", "failed"]);
     expect(["good", "bad"].map((id) => existsSync(join(nodes, id)))).toEqual([true, false]);
     expect(await versionOf("torch")).toBe(TORCH.version);
+  });
+
+  test("nothing is installed or restarted while the address is another ComfyUI than COMFYUI_ROOT", async () => {
+    const manager = mockManager({ dialect: "v4", packs: [glowPack()] });
+    const other = await mockComfy({ plugins: [manager.plugin] });
+    other.userData.write("workflows/red.json", JSON.stringify(glowing()));
+    const local = await localInstall({ packs: [release("glow-pack", { "1.0.0": {} })], url: other.url });
+    const before = local.snapshot();
+    for (const [tool, args] of [
+      ["apply_manifest", { manifest: "custom_nodes: [glow-pack]\n" }],
+      ["apply_manifest", { workflow_ref: "server:red", dry_run: true }],
+      ["list_packs", { action: "install_deps", workflow_ref: "server:red" }],
+    ]) {
+      expect((await local.call(tool, args)).data).toMatchObject({
+        code: "bad_setting",
+        error: expect.stringContaining("does not run from COMFYUI_ROOT"),
+      });
+    }
+    expect(local.snapshot()).toEqual(before);
+    expect([local.plans, manager.installed, manager.reboots]).toEqual([[], {}, 0]);
   });
 });

@@ -5,7 +5,8 @@ import { messageOf } from "../../base/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import type { Settings } from "../../base/settings.ts";
 import { clip } from "../../base/text.ts";
-import { type Http, HttpError, Unreachable } from "../../services/comfy/http.ts";
+import { rootsOf } from "../../services/comfy/folder.ts";
+import { HttpError, Unreachable } from "../../services/comfy/http.ts";
 import { Comfy } from "../../services/comfy/index.ts";
 
 /** ComfyUI's own default, that of ComfyUI Desktop, and where second copies are usually put. */
@@ -23,14 +24,10 @@ export function settingsWith(settings: Settings, values: Partial<Record<keyof Se
 }
 
 /** A remote server's paths mean nothing here, even if they happen to exist. */
-async function rootOf(http: Http, argv: string[]): Promise<string | undefined> {
-  if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(http.url).hostname)) return undefined;
-  const folders = await http
-    .json<{ custom_nodes?: string[] }>("/internal/folder_paths", { timeoutMs: PATIENCE_MS })
-    .catch(() => undefined);
-  const insideRoot = [...(folders?.custom_nodes ?? []), ...argv.slice(0, 1)];
-  const known = insideRoot.find((path) => isAbsolute(path) && existsSync(path));
-  return known && dirname(known);
+async function rootOf(comfy: Comfy, [main]: string[]): Promise<string | undefined> {
+  if (!comfy.server.isLoopback) return undefined;
+  const roots = await rootsOf(comfy, PATIENCE_MS).catch(() => undefined);
+  return roots?.[0] ?? (main && isAbsolute(main) && existsSync(main) ? dirname(main) : undefined);
 }
 
 export async function contact(settings: Settings): Promise<Contact> {
@@ -40,7 +37,7 @@ export async function contact(settings: Settings): Promise<Contact> {
     const system = (await comfy.stats(PATIENCE_MS))?.system;
     if (!system) return { state: "down", url };
     const version = clip(String(system.comfyui_version ?? "?").replace(/[^\w.+?-]/g, ""), 20);
-    return { state: "found", url, version, root: await rootOf(comfy.http, system.argv ?? []) };
+    return { state: "found", url, version, root: await rootOf(comfy, system.argv ?? []) };
   } catch (error) {
     const locked = error instanceof HttpError && (error.status === 401 || error.status === 403);
     const notRunning = error instanceof Unreachable && error.cause === "refused";

@@ -3,7 +3,7 @@ import type { Context } from "../../services/context.ts";
 import { findRoot } from "../install/locate.ts";
 import { type Health, moduleOf, readHealth } from "../install/node-pack/health.ts";
 import { listNodePacks, type NodePack } from "../install/node-packs.ts";
-import { relationTo } from "../install/server.ts";
+import { relationTo } from "../install/relation.ts";
 
 /** `unknown`: no ComfyUI answers from this install. `empty`: it loaded, and has no nodes of its own. */
 export const LOAD_STATES = ["loaded", "empty", "failed", "not_loaded", "disabled", "unknown"] as const;

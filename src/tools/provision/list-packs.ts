@@ -4,7 +4,6 @@ import { isObject, stringifyJson } from "../../base/json.ts";
 import { listPacks, listSkills, readPack, readSkill } from "../../bundled/index.ts";
 import { generateSkill, installSkill } from "../../features/node-packs/skill/index.ts";
 import { assessCost, assessNeeds } from "../../features/provision/assess.ts";
-import { applyManifest } from "../../features/provision/index.ts";
 import { openSubject, type Subject } from "../../features/provision/subject.ts";
 import { packExamples } from "../../services/comfy/templates.ts";
 import { afterConsent, type Proposed } from "../../services/consent/proposal.ts";
@@ -20,6 +19,9 @@ import {
   wordPackWorkflow,
   wordRuntime,
 } from "../wording/packs.ts";
+import { provisionData } from "../wording/provision.ts";
+import { applyManifest } from "../work/provision.ts";
+import { unfinishedTask } from "../work/tasks.ts";
 import { skillSchemas, wordGeneratedSkill, wordSkill, wordSkills } from "../wording/skills.ts";
 
 /** Listed as text, since some providers refuse a choice of types. An object is taken too. */
@@ -66,7 +68,7 @@ const ACTIONS = {
     return wordDependencies(await assessNeeds(opened, context));
   },
   async install_deps(args, context) {
-    return applyManifest(await workflowIn(args, context), { packsOnly: true, confirm: args.confirm }, context);
+    return applyManifest(await workflowIn(args, context), { nodePacksOnly: true }, context);
   },
   skill_list: async () => wordSkills(await listSkills()),
   skill_read: async ({ name }) => wordSkill(await readSkill(required(name, "a skill's name"))),
@@ -86,6 +88,6 @@ export default defineTool({
   effect: "changes",
   reachesInternet: true,
   input: { action: z.enum(Object.keys(ACTIONS) as (keyof typeof ACTIONS)[]), ...actionArguments },
-  output: z.union([...packSchemas, ...skillSchemas, z.looseObject({})]),
+  output: z.union([...packSchemas, ...skillSchemas, ...provisionData.options, unfinishedTask]),
   run: (args, context) => ACTIONS[args.action](args, context),
 });
