@@ -3,13 +3,13 @@ import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { extname, join } from "node:path";
 import { Hono } from "hono";
+import { poll } from "../../src/base/async.ts";
 import { stopOurs } from "../../src/features/install/process/control.ts";
 import { ownLog } from "../../src/features/install/process/log.ts";
 import { readLaunch, writeLaunch } from "../../src/features/install/process/record.ts";
 import { identify, treeOf } from "../../src/features/install/process/table.ts";
 import { installStatus } from "../../src/features/install/status.ts";
 import { mockManager } from "../../src/mock/manager.ts";
-import { poll } from "../../src/base/async.ts";
 import { readTask } from "../../src/services/work/records.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import {
@@ -149,7 +149,11 @@ describePython("a ComfyUI that we start", () => {
 describeInstallers("a restore of packages", () => {
   test("in a worker starts our ComfyUI again, which outlives the worker and stops with us", async () => {
     const packs = [published("kit", { "1.0.0": { "requirements.txt": "plain" } })];
-    const local = await startable({ packs, wheels: [{ name: "plain", version: "1.0" }], caller: { detachesWork: true } });
+    const local = await startable({
+      packs,
+      wheels: [{ name: "plain", version: "1.0" }],
+      caller: { detachesWork: true },
+    });
     await local.act("start");
     const before = local.snapshot();
     const { data } = await local.call("manage_extension", { action: "install", id: "kit" });

@@ -181,12 +181,12 @@ export function published(id, releases) {
   return { id, versions };
 }
 
-/** A server in a process of its own, which makes one call that the person agrees to, and then waits to be killed. */
+/** A process that makes one call that the person agrees to, does its work itself, and then waits to be killed. */
 export function spawnCall({ env }, tool, args) {
   const source = (path) => JSON.stringify(join(import.meta.dir, "../../src", path));
   const script = `
     const services = await require(${source("tools/services.ts")}).openServices(require(${source("base/settings.ts")}).loadSettings());
-    const caller = { signal: new AbortController().signal, progress() {}, approve: async () => "yes" };
+    const caller = { signal: new AbortController().signal, progress() {}, approve: async () => "yes", detachesWork: false };
     await require(${source("tools/invoke.ts")}).invoke(...${JSON.stringify([tool, args])}, { ...services, ...caller });
     console.log("done");
     await Bun.sleep(60_000);`;

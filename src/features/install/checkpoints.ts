@@ -5,8 +5,8 @@ import { dirname, join, relative } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { listSome, quote } from "../../base/text.ts";
-import type { State } from "../../services/store/state.ts";
 import type { Context } from "../../services/context.ts";
+import type { State } from "../../services/store/state.ts";
 import { exclusively, type Interrupted, Journal } from "./journal.ts";
 import { findRoot, keyOf } from "./locate.ts";
 import { copyRelease } from "./node-pack/files.ts";
@@ -37,7 +37,9 @@ export function summaryOf({ id, created, label, automatic, packages, packs }: Ch
   return { id, created, label, automatic, packageCount: packages.length, nodePackCount: packs.length };
 }
 
-export async function listCheckpoints(context: Context): Promise<{ checkpoints: CheckpointSummary[]; interrupted?: Interrupted }> {
+export async function listCheckpoints(
+  context: Context,
+): Promise<{ checkpoints: CheckpointSummary[]; interrupted?: Interrupted }> {
   const root = await findRoot(context);
   return {
     checkpoints: (await new Checkpoints(root, context.state).list()).map(summaryOf),

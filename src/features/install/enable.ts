@@ -7,7 +7,8 @@ import { moveNodePack, placeFor } from "./node-pack/toggle.ts";
 import { copiesOf, listNodePacks, type NodePack, requireNodePack } from "./node-packs.ts";
 import { type Relation, relationTo } from "./relation.ts";
 
-export type Toggled = { changed: false; nodePack: NodePack } | { changed: true; nodePack: NodePack; relation: Relation };
+export type Toggled =
+  { changed: false; nodePack: NodePack } | { changed: true; nodePack: NodePack; relation: Relation };
 
 /** `version` chooses among several disabled copies. */
 export async function setEnabled(

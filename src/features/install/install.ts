@@ -18,8 +18,8 @@ import { pinOf } from "./python/installer.ts";
 import { type Change, changesBetween, readInventory } from "./python/inventory.ts";
 import { type PackagePlan, planPackages } from "./python/plan.ts";
 import { describeChanges } from "./python/rules.ts";
-import { type Reverted, revert } from "./revert.ts";
 import type { Relation } from "./relation.ts";
+import { type Reverted, revert } from "./revert.ts";
 
 /** Plain data, so that it can pass through a task's record. */
 export interface InstallPlan {
@@ -78,7 +78,14 @@ export async function draftInstall(local: Local, requests: NodePackRequest[], co
   const touchesPacks = steps.some(({ release, enable }) => release || enable);
   const empty = !touchesPacks && packages.verdict === "safe" && !packages.changes.length;
   const place = { root: local.root, python: local.inventory.python };
-  const actions = steps.map(({ id, action, present, release, enable }) => [id, action, present?.version, release?.version, release?.publisher, enable]);
+  const actions = steps.map(({ id, action, present, release, enable }) => [
+    id,
+    action,
+    present?.version,
+    release?.version,
+    release?.publisher,
+    enable,
+  ]);
   return { ...place, subject: [place, actions, packages.verdict, packages.changes], empty, requests, steps, packages };
 }
 
@@ -172,7 +179,15 @@ async function perform(
   }
   const before = new Set(local.nodePacks.map((pack) => stringifyJson(pack)));
   const nodePacks = (await listNodePacks(context)).filter((pack) => !before.has(stringifyJson(pack)));
-  return { state: "installed", checkpoint: checkpoint.id, steps, nodePacks, packages: measured, notes, relation: local.relation };
+  return {
+    state: "installed",
+    checkpoint: checkpoint.id,
+    steps,
+    nodePacks,
+    packages: measured,
+    notes,
+    relation: local.relation,
+  };
 }
 
 async function installPackages(changes: Change[], { journal, inventory }: Local, context: Context): Promise<Change[]> {

@@ -54,12 +54,18 @@ export async function planRestore(name: string, context: Context): Promise<Resto
 async function planFrom(local: Local, target: Checkpoint, context: Context): Promise<RestorePlan> {
   const { inventory, relation, journal } = local;
   if (target.python.path !== inventory.python) {
-    throw new Refusal("conflict", `${target.id} records ${target.python.path}, not ${inventory.python}. Check COMFYUI_PYTHON.`);
+    throw new Refusal(
+      "conflict",
+      `${target.id} records ${target.python.path}, not ${inventory.python}. Check COMFYUI_PYTHON.`,
+    );
   }
   const [{ changes, held, fixes }, unfinished] = await Promise.all([planRevert(target, local), journal.read()]);
   const stopsComfy = relation.state === "here" && Boolean(changes.length || unfinished?.pins?.length);
   if (stopsComfy && !relation.ours) {
-    throw new Refusal("busy", "ComfyUI is running on the packages that this would change. Ask the user to close it first.");
+    throw new Refusal(
+      "busy",
+      "ComfyUI is running on the packages that this would change. Ask the user to close it first.",
+    );
   }
   const jobs = stopsComfy ? await jobsAtRisk(context) : undefined;
   // An installer that outlived a crash is still changing the packages, so they cannot be part of the subject.
@@ -84,12 +90,20 @@ export async function restore(agreed: RestorePlan, context: Context): Promise<Re
     const local = await readForChange(context);
     const target = await local.checkpoints.get(agreed.target.id);
     if (stringifyJson((await planFrom(local, target, context)).subject) !== stringifyJson(agreed.subject)) {
-      throw new Refusal("conflict", "The install or the queue has changed since the plan. Nothing was done; ask again.");
+      throw new Refusal(
+        "conflict",
+        "The install or the queue has changed since the plan. Nothing was done; ask again.",
+      );
     }
     const about = { label: `before restoring ${target.id}`, automatic: true };
     const before = await local.checkpoints.create(local.inventory, local.nodePacks, about);
     if (agreed.stopsComfy) stopped = await stopOurs(context);
-    return { ...(await revert(target, local, context, before)), target: target.id, before: before.id, relation: local.relation };
+    return {
+      ...(await revert(target, local, context, before)),
+      target: target.id,
+      before: before.id,
+      relation: local.relation,
+    };
   });
   if (!stopped) return restored;
   return startComfy(context, { replaces: stopped, timeout: PATIENT_SECONDS }).then(

@@ -32,7 +32,12 @@ export async function planRevert(target: Checkpoint, local: Local): Promise<Reve
 }
 
 /** Cannot be cancelled, since half a restore is worse than either end. `before` keeps the files that it replaces. */
-export async function revert(target: Checkpoint, local: Local, caller: Context, before?: Checkpoint): Promise<Reverted> {
+export async function revert(
+  target: Checkpoint,
+  local: Local,
+  caller: Context,
+  before?: Checkpoint,
+): Promise<Reverted> {
   const context = { ...caller, signal: new AbortController().signal };
   const { journal, checkpoints } = local;
   const { python } = local.inventory;

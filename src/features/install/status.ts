@@ -29,5 +29,7 @@ export async function installStatus(context: Context): Promise<InstallStatus> {
 export async function hostStatus(context: Context): Promise<string[]> {
   const { pid, interrupted, refusal } = await installStatus(context);
   const ours = pid ? `comfy-easel started this ComfyUI (pid ${pid}); comfyui_process can stop it.` : undefined;
-  return [ours, interrupted && refusalAfter(interrupted).message, refusal?.message].filter((note) => note !== undefined);
+  return [ours, interrupted && refusalAfter(interrupted).message, refusal?.message].filter(
+    (note) => note !== undefined,
+  );
 }

@@ -80,7 +80,9 @@ async function restartIfIdle(context: Context): Promise<Restart> {
     if ((await context.comfy.queuedIds()).length) return { state: "has_jobs" };
     context.progress({ message: "restarting ComfyUI" });
     const { state } = await restartComfy(context, RESTART_SECONDS);
-    return state === "starting" ? { state: "failed", error: "It was started again, and does not answer yet." } : { state: "restarted" };
+    return state === "starting"
+      ? { state: "failed", error: "It was started again, and does not answer yet." }
+      : { state: "restarted" };
   } catch (error) {
     context.signal.throwIfAborted();
     return { state: "failed", error: explain(error) };

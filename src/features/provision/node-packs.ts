@@ -105,7 +105,10 @@ async function planLocally(entries: Entry[], context: Context): Promise<Installa
 async function planAllowed(entries: Entry[], context: Context): Promise<InstallPlan | undefined> {
   if (entries.length === 0) return undefined;
   const planFor = (some: Entry[]): Promise<InstallPlan> =>
-    planInstall(some.map(({ need }) => ({ id: need.id as string, version: need.version })), context);
+    planInstall(
+      some.map(({ need }) => ({ id: need.id as string, version: need.version })),
+      context,
+    );
   const whole = await planFor(entries).catch(() => undefined);
   if (whole) return whole;
 
@@ -177,7 +180,12 @@ async function planManaged(entries: Entry[], manager: Manager, context: Context)
   };
 }
 
-async function installManaged(entry: Entry, { id, version, repository }: NodePackName, manager: Manager, context: Context): Promise<void> {
+async function installManaged(
+  entry: Entry,
+  { id, version, repository }: NodePackName,
+  manager: Manager,
+  context: Context,
+): Promise<void> {
   context.progress({ message: `ComfyUI-Manager is installing ${entry.item.name}` });
   const address = repository && `https://github.com/${repository}`;
   const complaint = await manager.installPack({ id, version, repository: address }, context.signal);

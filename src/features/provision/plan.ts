@@ -27,7 +27,10 @@ export interface Plan {
   restart: boolean;
 }
 
-export async function makePlan({ subject, nodePacksOnly, includeInactive }: ProvisionRequest, context: Context): Promise<Plan> {
+export async function makePlan(
+  { subject, nodePacksOnly, includeInactive }: ProvisionRequest,
+  context: Context,
+): Promise<Plan> {
   const found = await needsOf(subject, context);
   const needs = nodePacksOnly ? { ...found, models: [], inputs: [] } : found;
   const missing = missingNodePacks(needs, includeInactive);
@@ -36,7 +39,8 @@ export async function makePlan({ subject, nodePacksOnly, includeInactive }: Prov
   const restart = nodePacks.installation !== undefined || isUnloaded;
   const models = await planModels(missingModels(needs, includeInactive), restart, context);
 
-  const present = (kind: Item["kind"], names: string[]): Item[] => names.map((name) => ({ kind, name, state: "present" }));
+  const present = (kind: Item["kind"], names: string[]): Item[] =>
+    names.map((name) => ({ kind, name, state: "present" }));
   const packages = [...(subject.manifest?.pip ?? []), ...(subject.manifest?.apt ?? [])];
   const items = [
     ...nodePacks.items,
@@ -44,7 +48,12 @@ export async function makePlan({ subject, nodePacksOnly, includeInactive }: Prov
     ...present("pack", needs.packs.filter(({ state }) => state === "installed").map(nodePackLabel)),
     ...present("model", needs.models.filter((model) => model.present && !model.inactive).map(modelPath)),
     ...packages.map(
-      (name): Item => ({ kind: "package", name: quoteName(name), state: "unresolved", detail: { kind: "manual_package" } }),
+      (name): Item => ({
+        kind: "package",
+        name: quoteName(name),
+        state: "unresolved",
+        detail: { kind: "manual_package" },
+      }),
     ),
   ];
   return { needs, nodePacks, models, items, restart };
@@ -54,7 +63,13 @@ export async function makePlan({ subject, nodePacksOnly, includeInactive }: Prov
 export function digestOf({ nodePacks, models, restart }: Plan, { comfy }: Context): string {
   const installer = nodePacks.installation?.installer;
   const planned = nodePacks.items.filter(({ state }) => state === "planned");
-  const files = models.downloads.map(({ download: { folder, name, remote } }) => [folder, name, remote.url.href, remote.sha256, remote.size]);
+  const files = models.downloads.map(({ download: { folder, name, remote } }) => [
+    folder,
+    name,
+    remote.url.href,
+    remote.sha256,
+    remote.size,
+  ]);
   const local = installer?.by === "local" ? installer.plan.subject : undefined;
   return sha256(stringifyJson([comfy.server.key, planned, local, files, restart]));
 }

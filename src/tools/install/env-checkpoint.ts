@@ -40,7 +40,9 @@ export default defineTool({
       failed: sentences,
     }),
     z.object({ changed: z.literal(false), failed: sentences }),
-    z.object({ checkpoints: z.array(z.object({ id: z.string(), created: z.string(), label: text, automatic: z.boolean() })) }),
+    z.object({
+      checkpoints: z.array(z.object({ id: z.string(), created: z.string(), label: text, automatic: z.boolean() })),
+    }),
     z.object({ checkpoint: z.string() }),
     z.object({ deleted: z.string() }),
     unfinishedTask,

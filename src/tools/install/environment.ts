@@ -18,7 +18,12 @@ import { task, text } from "./arguments.ts";
 /** Each costs a request to OSV. */
 const ADVISORIES_SHOWN = 24;
 
-const packageSchema = z.object({ name: z.string(), version: z.string(), source: text, inherited: z.boolean().optional() });
+const packageSchema = z.object({
+  name: z.string(),
+  version: z.string(),
+  source: text,
+  inherited: z.boolean().optional(),
+});
 
 export default defineTool({
   description:
@@ -80,7 +85,10 @@ async function describe(query: string | undefined, offset: number | undefined, c
   const { packages, nodePacks, refusal, interrupted, ...about } = await readEnvironment(context);
   const warnings = lines(refusal?.message, interrupted && refusalAfter(interrupted).message);
   if (query || offset !== undefined) {
-    const words = query?.split(/[\s,]+/).filter(Boolean).map(canonicalName);
+    const words = query
+      ?.split(/[\s,]+/)
+      .filter(Boolean)
+      .map(canonicalName);
     const chosen = packages.filter(({ name }) => !words || words.some((word) => name.includes(word)));
     const { items, more } = pageOf(chosen, { offset }, 100);
     const listed = `${chosen.length} of ${packages.length} packages: ${items.map(label).join(", ") || "none"}`;

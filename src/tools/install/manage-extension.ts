@@ -46,7 +46,11 @@ export default defineTool({
       throw new Refusal("invalid_argument", `${action} takes no version.`);
     if (action === "enable" || action === "disable") return toggle(id, version, action === "enable", context);
     const input = { action, id, version };
-    return startWork(planningInstall, { title: `planning to ${titleOf(input, await findRoot(context))}`, input }, context);
+    return startWork(
+      planningInstall,
+      { title: `planning to ${titleOf(input, await findRoot(context))}`, input },
+      context,
+    );
   },
 });
 
@@ -54,6 +58,8 @@ async function toggle(id: string, version: string | undefined, enabled: boolean,
   const result = await setEnabled({ id, version }, enabled, context);
   const { changed, nodePack } = result;
   const word = enabled ? "enabled" : "disabled";
-  const news = result.changed ? `${word}: ${nodePack.path}. ${describeEffect(result.relation, context)}` : `already ${word}.`;
+  const news = result.changed
+    ? `${word}: ${nodePack.path}. ${describeEffect(result.relation, context)}`
+    : `already ${word}.`;
   return { text: `${labelOf(nodePack)} is ${news}`, data: { changed, pack: nodePack } };
 }

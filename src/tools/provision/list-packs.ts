@@ -20,9 +20,9 @@ import {
   wordRuntime,
 } from "../wording/packs.ts";
 import { provisionData } from "../wording/provision.ts";
+import { skillSchemas, wordGeneratedSkill, wordSkill, wordSkills } from "../wording/skills.ts";
 import { applyManifest } from "../work/provision.ts";
 import { unfinishedTask } from "../work/tasks.ts";
-import { skillSchemas, wordGeneratedSkill, wordSkill, wordSkills } from "../wording/skills.ts";
 
 /** Listed as text, since some providers refuse a choice of types. An object is taken too. */
 const graph = z.preprocess((given) => (isObject(given) ? stringifyJson(given) : given), z.string()).optional();

@@ -100,7 +100,10 @@ export function describeInstallPlan({ root, python, empty, steps, packages }: In
 
 export function describeRollback({ checkpoint, failure, rollback }: RolledBack): string {
   const left = "error" in rollback ? [rollback.error] : describeUnrestored(rollback);
-  return lines(failure.message, bulleted(`Rolled back to ${checkpoint}, except:`, left) ?? "Everything was rolled back.");
+  return lines(
+    failure.message,
+    bulleted(`Rolled back to ${checkpoint}, except:`, left) ?? "Everything was rolled back.",
+  );
 }
 
 export function wordInstall(result: Installed | RolledBack, context: Context): Reply {

@@ -58,12 +58,15 @@ function describeDetail({ detail, size }: Item): string | undefined {
     case "manual_package":
       return "Install it yourself.";
     case "node_pack": {
-      const release = detail.release === "newest_commit" ? "newest commit" : detail.release && `version ${detail.release}`;
+      const release =
+        detail.release === "newest_commit" ? "newest commit" : detail.release && `version ${detail.release}`;
       return [release, describeRivals(detail.need)].filter(Boolean).join("; ") || undefined;
     }
     case "manual_node_pack": {
       const { repository, id } = detail.need;
-      const how = repository ? `Clone https://github.com/${repository}` : `Unpack https://registry.comfy.org/nodes/${id}`;
+      const how = repository
+        ? `Clone https://github.com/${repository}`
+        : `Unpack https://registry.comfy.org/nodes/${id}`;
       return `${WHY_MANUAL[detail.cause]}. ${how} into custom_nodes, install its requirements.txt and restart ComfyUI.`;
     }
     case "rolled_back":
@@ -145,7 +148,8 @@ export function wordDryRun(result: Planned | Outcome): Reply {
 
 function describeRestart(restart: Restart, unloaded: string[]): string {
   if (restart.state === "failed") return `ComfyUI was not restarted. ${restart.error}`;
-  if (restart.state === "has_jobs") return "ComfyUI has jobs, so it was not restarted. Repeat this call once they are done.";
+  if (restart.state === "has_jobs")
+    return "ComfyUI has jobs, so it was not restarted. Repeat this call once they are done.";
   return lines(
     "ComfyUI was restarted.",
     unloaded.length &&

@@ -79,7 +79,15 @@ export function describeUnrestored({ failedFixes, gaps }: Reverted): string[] {
   return [...failedFixes.map(({ fix, error }) => `could not ${describeFix(fix)}: ${error}`), ...gaps.map(describeGap)];
 }
 
-export function describeRestorePlan({ target, unfinished, fixes, changes, held, stopsComfy, jobs }: RestorePlan): string {
+export function describeRestorePlan({
+  target,
+  unfinished,
+  fixes,
+  changes,
+  held,
+  stopsComfy,
+  jobs,
+}: RestorePlan): string {
   return lines(
     `Restore ${describeCheckpoint(target)}, after a new checkpoint.`,
     unfinished && `Clear up after a change that did not finish (${unfinished}).`,

@@ -17,7 +17,8 @@ export default defineTask<{ requirements: string[] } | NodePackRequest, PackageP
     return draftInstall(await readForChange(context), [request], context);
   },
   word(plan) {
-    const [packages, text] = "steps" in plan ? [plan.packages, describeInstallPlan(plan)] : [plan, describePackagePlan(plan)];
+    const [packages, text] =
+      "steps" in plan ? [plan.packages, describeInstallPlan(plan)] : [plan, describePackagePlan(plan)];
     return { text: lines(`Verdict: ${packages.verdict}. Nothing was changed.`, text), data: packages };
   },
 });

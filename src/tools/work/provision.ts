@@ -47,7 +47,11 @@ export interface ApplyOptions extends Omit<ProvisionRequest, "subject"> {
   timeout?: number;
 }
 
-export async function applyManifest(subject: Subject, options: ApplyOptions, context: Context): Promise<Proposed<Reply>> {
+export async function applyManifest(
+  subject: Subject,
+  options: ApplyOptions,
+  context: Context,
+): Promise<Proposed<Reply>> {
   const { dryRun, timeout, nodePacksOnly, includeInactive } = options;
   const request = { subject: withoutEditor(subject), nodePacksOnly, includeInactive };
   const title = `${subject.title} (${sha256(stringifyJson([request, context.comfy.server.key])).slice(0, 6)})`;

@@ -24,8 +24,7 @@ export async function fetchRelease(id: string, release: Release, context: Contex
   const { settings, signal, state } = context;
   const registry = new Registry(settings, signal);
   const what = `${id} ${release.version}`;
-  const url =
-    release.downloadUrl || (await registry.installInfo(id, release.version))?.downloadUrl;
+  const url = release.downloadUrl || (await registry.installInfo(id, release.version))?.downloadUrl;
   const address = URL.parse(url ?? "");
   if (!address || (address.protocol !== "https:" && address.origin !== new URL(settings.COMFYUI_REGISTRY_URL).origin)) {
     throw new Refusal("server_error", `The Registry gives no https address for ${what}.`);

@@ -24,7 +24,11 @@ export type NodePackFix =
   | { action: "toggle"; present: NodePack; recorded: NodePack };
 
 /** After a crash, a node pack may hold parts of two releases, whatever version it claims. */
-export async function planNodePackRestore(target: Checkpoint, local: Local, afterCrash: boolean): Promise<NodePackFix[]> {
+export async function planNodePackRestore(
+  target: Checkpoint,
+  local: Local,
+  afterCrash: boolean,
+): Promise<NodePackFix[]> {
   const wanted = target.packs.map((pack) => ({ ...pack, path: join(local.root, pack.path) }));
   const { pairs, added } = pairUp(wanted, local.nodePacks);
   const all = await local.checkpoints.list();
@@ -51,7 +55,11 @@ export async function planNodePackRestore(target: Checkpoint, local: Local, afte
 }
 
 /** `keepFiles` is called for a node pack before its files are replaced or removed. */
-export async function applyFix(fix: NodePackFix, keepFiles: (present: NodePack) => Promise<void>, context: Context): Promise<FileNote[]> {
+export async function applyFix(
+  fix: NodePackFix,
+  keepFiles: (present: NodePack) => Promise<void>,
+  context: Context,
+): Promise<FileNote[]> {
   switch (fix.action) {
     case "remove":
       await keepFiles(fix.present);

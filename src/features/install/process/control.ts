@@ -71,7 +71,8 @@ export async function startComfy(
   const started = await exclusively(root, async () => {
     const earlier = await ownProcess(context);
     if (earlier) return earlier;
-    if (answer === "busy") throw new Refusal("busy", `Something already holds ${comfy.server.url}. comfyui_status says more.`);
+    if (answer === "busy")
+      throw new Refusal("busy", `Something already holds ${comfy.server.url}. comfyui_status says more.`);
     const fresh = await launch(root, context, replaces && firstPidOf(replaces));
     // After a restart, it stays in the care of the server that first started it.
     if (!oneShot && !replaces) context.onClose(() => stopIfIdle(fresh, context));
@@ -89,7 +90,10 @@ export async function awaitAnswer(ours: Launch | undefined, context: Context, ti
   const answers = async (): Promise<boolean> => {
     const isUp = (await probe(context, 2000)) === "up";
     if (ours && !(await follow(ours, context)))
-      throw new Refusal("failed", `ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`);
+      throw new Refusal(
+        "failed",
+        `ComfyUI ended as it was starting. Its last output:\n${lastLines(await log(), 10, 170)}`,
+      );
     if (!isUp && performance.now() - reported > 1000) {
       reported = performance.now();
       context.progress({ message: "Waiting for ComfyUI to answer" });

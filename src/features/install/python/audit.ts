@@ -46,7 +46,9 @@ export async function audit(query: string | undefined, context: Context): Promis
   const matches = matcher(canonicalName(query ?? ""));
   const chosen = [...packages.values()].filter(({ name }) => matches(name));
   // The name of a package from a folder on this machine may be private, and means something else on PyPI.
-  const { local = [], asked = [] } = Object.groupBy(chosen, ({ source }) => (source?.startsWith("file:") ? "local" : "asked"));
+  const { local = [], asked = [] } = Object.groupBy(chosen, ({ source }) =>
+    source?.startsWith("file:") ? "local" : "asked",
+  );
   const vulnerable = (await lookUp(asked, osvOf(context))).filter(({ advisories }) => advisories.length);
   vulnerable.sort((a, b) => b.advisories.length - a.advisories.length);
   return { checked: asked.length, vulnerable, skipped: local.map(({ name }) => name) };

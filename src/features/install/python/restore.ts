@@ -3,7 +3,14 @@ import { existsSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type Installer, pinOf } from "./installer.ts";
-import { type Change, canonicalName, changesBetween, type Inventory, type Package, type Packages } from "./inventory.ts";
+import {
+  type Change,
+  canonicalName,
+  changesBetween,
+  type Inventory,
+  type Package,
+  type Packages,
+} from "./inventory.ts";
 import { buildTag, isTorchFamily, whyIrreplaceable } from "./rules.ts";
 
 type Cause =
