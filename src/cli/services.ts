@@ -10,9 +10,11 @@ export async function withServices<T>(
   settings: Settings = loadSettings(),
 ): Promise<T> {
   const services = await openServices(settings);
-  const onSignal = (signal: keyof typeof SIGNALS): void =>
-    void services.close().finally(() => process.exit(SIGNALS[signal]));
-  for (const signal of Object.keys(SIGNALS)) process.once(signal, onSignal.bind(null, signal as keyof typeof SIGNALS));
+  for (const [signal, code] of Object.entries(SIGNALS)) {
+    // Not `once`: proper-lockfile kills the process when it finds no other listener. A second signal has nothing left
+    // to close, and exits at once.
+    process.on(signal, () => void services.close().finally(() => process.exit(code)));
+  }
   try {
     return await work(services);
   } finally {

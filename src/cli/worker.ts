@@ -14,7 +14,7 @@ export async function work(): Promise<never> {
   const services = await openServices(loadSettings(settings.env, settings.stored));
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
-    process.once(signal, () => {
+    process.on(signal, () => {
       stop.abort();
       setTimeout(() => process.exit(1), GRACE_MS);
     });

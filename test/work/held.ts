@@ -1,6 +1,7 @@
 // A download that stalls halfway until it is let go: the long work of these tests.
-import { existsSync, readFileSync } from "node:fs";
+
 import { expect } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
 import { HF, HF_PATH, published, safetensors, site } from "../provision/hub.ts";
 import { until } from "../support/until.ts";
 

@@ -2,8 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { propose } from "../../src/services/consent/proposal.ts";
 import { JOINS, tasksUnderWay } from "../../src/services/work/records.ts";
-import { startWork } from "../../src/tools/work/tasks.ts";
 import { follow } from "../../src/tools/provision/following.ts";
+import { startWork } from "../../src/tools/work/tasks.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import { scriptedTab, withBridge } from "../support/plugins.ts";
 import { until } from "../support/until.ts";
@@ -14,7 +14,10 @@ describe("one id, wait and cancel", () => {
     const s = await heldDownload();
     const { id } = (await s.call("download_model", { ...ARGS, timeout: 0 })).data;
     for (const given of [id, id.slice(0, 8), id.slice(-8)]) {
-      expect((await s.call("wait_for_workflow", { prompt_id: given, timeout: 0 })).data).toMatchObject({ id, state: "running" });
+      expect((await s.call("wait_for_workflow", { prompt_id: given, timeout: 0 })).data).toMatchObject({
+        id,
+        state: "running",
+      });
       expect((await s.call("download_model", { id: given, timeout: 0 })).data).toMatchObject({ id, state: "running" });
     }
     await s.stalled();
@@ -26,7 +29,10 @@ describe("one id, wait and cancel", () => {
   test("interrupt_workflow cancels a download", async () => {
     const s = await heldDownload();
     const { id } = (await s.call("download_model", { ...ARGS, timeout: 0 })).data;
-    expect((await s.call("interrupt_workflow", { prompt_id: id.slice(0, 8) })).data).toEqual({ id, state: "cancelled" });
+    expect((await s.call("interrupt_workflow", { prompt_id: id.slice(0, 8) })).data).toEqual({
+      id,
+      state: "cancelled",
+    });
     expect(await tasksUnderWay(s.context.state)).toEqual([]);
     expect(s.arrived()).toBe(false);
   });
@@ -41,14 +47,18 @@ describe("one id, wait and cancel", () => {
     });
     const { question_id } = (await call("ask_user", { question: "Which?", timeout: 0 })).data;
     const prompt_id = question_id.slice(0, 8);
-    expect((await call("wait_for_workflow", { prompt_id, timeout: 0 })).data).toEqual({ state: "waiting", question_id });
+    expect((await call("wait_for_workflow", { prompt_id, timeout: 0 })).data).toEqual({
+      state: "waiting",
+      question_id,
+    });
     expect((await call("interrupt_workflow", { prompt_id })).data.state).toBe("cancelled");
     expect(onScreen.size).toBe(0);
   });
 
   test("characters that begin two ids name neither", async () => {
     const { call, context } = await easel((await mockComfy()).url);
-    for (const id of ["task-abc00001", "task-abc00002"]) await context.state.write("tasks", id, { id, beat: Date.now() });
+    for (const id of ["task-abc00001", "task-abc00002"])
+      await context.state.write("tasks", id, { id, beat: Date.now() });
     expect((await call("interrupt_workflow", { prompt_id: "task-abc" })).data.code).toBe("ambiguous");
   });
 });
@@ -103,7 +113,12 @@ describe("stored task records", () => {
 
   test("those of release 0.1.0 give their reply, or say that they were cut off", async () => {
     const { call, context } = await easel((await mockComfy()).url);
-    const old = { tool: "download_model", title: "loras/m.safetensors", pid: process.pid, beat: Date.now() - 3_600_000 };
+    const old = {
+      tool: "download_model",
+      title: "loras/m.safetensors",
+      pid: process.pid,
+      beat: Date.now() - 3_600_000,
+    };
     const reply = { text: "Cancelled: loras/m.safetensors.", data: { state: "cancelled" } };
     await context.state.write("tasks", "task-00000001", { ...old, id: "task-00000001", reply });
     await context.state.write("tasks", "task-00000002", { ...old, id: "task-00000002" });
@@ -113,7 +128,7 @@ describe("stored task records", () => {
 });
 
 describe("planning that outlasts its call", () => {
-  async function planner() {
+  async function planner(more) {
     const gate = Promise.withResolvers();
     const done = { plans: 0, applied: [] };
     const kind = {
@@ -123,7 +138,13 @@ describe("planning that outlasts its call", () => {
       isPlanning: true,
       perform: () => gate.promise.then(() => ++done.plans),
       word: (plan) =>
-        propose({ risks: [{ kind: "install" }], plan: `plan ${plan}`, subject: plan, proceed: async () => done.applied.push(plan) }),
+        propose({
+          risks: [{ kind: "install" }],
+          plan: `plan ${plan}`,
+          subject: plan,
+          proceed: async () => done.applied.push(plan),
+        }),
+      ...more,
     };
     const s = await easel((await mockComfy()).url, {}, { workKinds: { plan: async () => ({ default: kind }) } });
     const start = (timeout) => startWork(kind, { title: "planning", input: {} }, s.context, timeout);
@@ -138,6 +159,13 @@ describe("planning that outlasts its call", () => {
     await (await start()).proceed("person");
     expect(done).toEqual({ plans: 1, applied: [1] });
     expect((await start()).terms.plan).toBe("plan 2");
+  });
+
+  test("one with nothing to agree to is shown once, and then made anew", async () => {
+    const { start, finish } = await planner({ word: (plan) => ({ text: `plan ${plan}` }) });
+    await start(0);
+    finish();
+    expect([(await start()).text, (await start()).text]).toEqual(["plan 1", "plan 2"]);
   });
 
   test("a quick plan is never reused", async () => {

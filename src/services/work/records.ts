@@ -28,7 +28,7 @@ export interface TaskRecord {
   pid: number;
   /** When its process last wrote it. */
   beat: number;
-  /** When the call that started it stops waiting. */
+  /** Only on a task that plans: when the call that started it stops waiting. */
   callEnds?: number;
   progress?: Progress;
   ending?: Ending;
@@ -68,9 +68,12 @@ export async function forgetTask(state: State, id: string): Promise<void> {
   await Promise.all([TASKS, CANCELS, JOINS].map((kind) => state.remove(kind, id)));
 }
 
-export async function forgetOldTasks(state: State): Promise<void> {
+/** Forgets what is a week old. With `andPlans`, also each finished plan, for when what it was made from may change. */
+export async function forgetOldTasks(state: State, andPlans: boolean): Promise<void> {
   for (const id of await state.ids(TASKS)) {
     const record = await readTask(state, id).catch(() => undefined);
-    if (record && Date.now() - record.beat > KEPT_MS) await forgetTask(state, id);
+    if (!record) continue;
+    if (Date.now() - record.beat > KEPT_MS || (andPlans && record.callEnds && record.ending))
+      await forgetTask(state, id);
   }
 }

@@ -40,6 +40,15 @@ function isSlowPlan(record: TaskRecord | undefined): boolean {
   return record?.ending?.state === "done" && record.beat >= (record.callEnds ?? Infinity) && !isStalePlan(record);
 }
 
+/** For a plan that has been shown and needs no consent: the same call, made again, then plans anew. */
+export async function stopReusing(record: TaskRecord, { state }: Context): Promise<void> {
+  if (!isSlowPlan(record)) return;
+  await state.locked(`${TASKS}-${record.id}`, async () => {
+    const isSame = (await readTask(state, record.id))?.beat === record.beat;
+    if (isSame) await state.write(TASKS, record.id, { ...record, callEnds: undefined });
+  });
+}
+
 /** Starts the task, unless it is under way already, and follows it as `followTask` does. */
 export async function runTask<Input, Facts>(
   kind: TaskKind<Input, Facts>,
@@ -53,12 +62,12 @@ export async function runTask<Input, Facts>(
   // A command waits to the end, unless it is told not to and the work can go on without it.
   const waitsToEnd = context.oneShot && (timeout === undefined || !context.detachesWork);
   const seconds = waitsToEnd ? Infinity : (timeout ?? LIMITS.waitSeconds);
-  const callEnds = Date.now() + Math.min(seconds, LIMITS.waitSeconds) * 1000;
+  const callEnds = kind.isPlanning ? Date.now() + Math.min(seconds, LIMITS.waitSeconds) * 1000 : undefined;
 
-  await forgetOldTasks(state);
+  await forgetOldTasks(state, !kind.isPlanning);
   const isStarter = await state.locked(`${TASKS}-${id}`, async () => {
     const earlier = await readTask(state, id);
-    if (isRunning(earlier) || (kind.isPlanning && isSlowPlan(earlier))) return false;
+    if (isRunning(earlier) || isSlowPlan(earlier)) return false;
     await Promise.all([CANCELS, JOINS].map((marks) => state.remove(marks, id)));
     const worker = await startWorker(context);
     const task: TaskRecord = {

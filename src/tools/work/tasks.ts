@@ -7,7 +7,7 @@ import type { Context, Reply } from "../../services/context.ts";
 import type { IdKind, TaskKind } from "../../services/work/kind.ts";
 import { loadKind } from "../../services/work/perform.ts";
 import { findTasks, forgetTask, type TaskRecord } from "../../services/work/records.ts";
-import { followTask, isStalePlan, runTask, stopTask, type Task } from "../../services/work/task.ts";
+import { followTask, isStalePlan, runTask, stopReusing, stopTask, type Task } from "../../services/work/task.ts";
 import { TOOL_PREFIX } from "../tool.ts";
 
 /** The `data` of a task that has no result: one member of the `output` of each tool that starts tasks. */
@@ -62,7 +62,10 @@ async function wordFacts(record: TaskRecord, facts: unknown, context: Context): 
   if (kind.isPlanning && isStalePlan(record))
     throw new Refusal("conflict", `The plan of ${record.id} is too old to trust. Repeat the first call.`);
   const worded = await kind.word(facts, context);
-  if (!(worded instanceof Proposal)) return withId(worded, record.id);
+  if (!(worded instanceof Proposal)) {
+    await stopReusing(record, context);
+    return withId(worded, record.id);
+  }
   return new Proposal(worded.terms, async (by) => {
     // Carrying a plan out changes what it was made from.
     await forgetTask(context.state, record.id);
