@@ -7,7 +7,10 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { loadSettings } from "../../src/base/settings.ts";
 import { startMock } from "../../src/mock/index.ts";
+import { State } from "../../src/services/store/state.ts";
+import { tasksUnderWay } from "../../src/services/work/records.ts";
 import { head, inTurns, mebibytes, row, timed } from "./support/measure.ts";
 import { EXECUTABLE, freshHome, start } from "./support/stage.ts";
 
@@ -42,18 +45,34 @@ const home = freshHome({ COMFYUI_DOWNLOAD_ALLOW_HOSTS: "127.0.0.1" });
 const folder = join(home.HOME, "models", "loras");
 mkdirSync(folder, { recursive: true });
 const mock = await startMock({ root: home.HOME });
-const env = { ...home, COMFYUI_SERVER_URL: mock.url, COMFYUI_MODELS_DIR: join(home.HOME, "models") };
+const env = {
+  ...home,
+  COMFYUI_SERVER_URL: mock.url,
+  COMFYUI_MODELS_DIR: join(home.HOME, "models"),
+  COMFYUI_STATE_DIR: join(home.HOME, "state"),
+};
 
+const state = new State(loadSettings(env));
+
+/** The worker that the command has started, which does the download. */
+async function workerPid(): Promise<number | undefined> {
+  return (await tasksUnderWay(state))[0]?.pid;
+}
+
+/** The peak is that of the command and its worker together. */
 async function run(command: string[], killWhen = (): boolean => false) {
   const child = start(command, env);
   let peak = 0;
-  const watch = setInterval(() => {
+  let worker: number | undefined;
+  const watch = setInterval(async () => {
+    worker ??= await workerPid();
+    if (!worker) return;
     try {
-      peak = Math.max(peak, mebibytes(child.pid, "VmHWM"));
+      peak = Math.max(peak, mebibytes(child.pid, "VmHWM") + mebibytes(worker, "VmHWM"));
+      if (killWhen()) process.kill(worker, "SIGKILL");
     } catch {
       // It has just ended.
     }
-    if (killWhen()) child.kill("SIGKILL");
   }, 20);
   const ms = await timed(() => child.exited);
   clearInterval(watch);

@@ -108,6 +108,15 @@ describe("a broken download", () => {
     }
   });
 
+  test("a part that the host will not continue is not called resumed", async () => {
+    const s = await site({ [PATH]: published(bytes, { holdAt: [100_000], noRange: true }) });
+    const { id } = (await s.call("download_model", { ...ARGS, timeout: 0 })).data;
+    await until(() => partSize(s) === 100_000);
+    await s.call("download_model", { id, cancel: true });
+    expect((await s.call("download_model", ARGS)).data).toMatchObject({ state: "installed", resumedAt: 0 });
+    expect(readFileSync(s.model("loras/m.safetensors"))).toEqual(bytes);
+  });
+
   test("gives the same bytes wherever it is cut", async () => {
     const s = await site();
     const offsets = fc.uniqueArray(fc.integer({ min: 1, max: bytes.length - 1 }), { maxLength: 4 });

@@ -5,6 +5,7 @@ import { loadSettings } from "../../src/base/settings.ts";
 import { tasksUnderWay } from "../../src/services/work/records.ts";
 import { openServices } from "../../src/tools/services.ts";
 import { binary, command, connect, scratchEnv } from "../support/easel.ts";
+import { httpClient, httpServer } from "../support/http.ts";
 import { later } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { ARGS, heldDownload } from "./held.ts";
@@ -46,6 +47,27 @@ test("work outlives the MCP client that started it, and leaves no process", asyn
   const task = await taskOf(s);
   await client.close();
   await expectToFinish(s, task);
+});
+
+test("over HTTP, work outlives a session that ends in mid-call", async () => {
+  const s = await heldDownload();
+  const { call, transport } = await httpClient(await httpServer(s.env));
+  call("download_model", ARGS).catch(() => {});
+  const task = await taskOf(s);
+  await transport.terminateSession();
+  expect(await s.context.state.ids("task-cancels")).toEqual([]);
+  await expectToFinish(s, task);
+});
+
+test("an MCP client that cancels its call cancels the work", async () => {
+  const s = await heldDownload();
+  const { call } = await connect(s.env);
+  const abort = new AbortController();
+  call("download_model", ARGS, { signal: abort.signal }).catch(() => {});
+  const { id, gone } = await taskOf(s);
+  abort.abort();
+  await gone();
+  expect((await s.call("download_model", { id })).data.state).toBe("cancelled");
 });
 
 test("work outlives a command that is killed", async () => {

@@ -1,12 +1,26 @@
 // A model's download, planned or done.
 import { formatBytes, lines } from "../../base/text.ts";
-import { describeCheck } from "../../features/models/download/check.ts";
 import type { Fetched } from "../../features/models/download/fetch.ts";
 import type { ModelFile, PlannedModel } from "../../features/models/download/index.ts";
 import { byHand } from "../../features/models/download/plan.ts";
 import { modelPath } from "../../features/needs/models.ts";
 
 export const RESUMABLE = "What was fetched stays in a .part file in the model's folder. Repeat the call to resume.";
+
+const SAME: Record<Fetched["checked"], string> = {
+  sha256: "same SHA-256",
+  format: "same format",
+  size: "same size",
+  name: "same name",
+};
+
+/** How far a model that is now in place was checked. */
+export function describeCheck({ state, checked, size = 0, resumedAt }: Fetched): string {
+  if (state === "present") return SAME[checked];
+  if (checked === "size" || checked === "name") return "by ComfyUI-Manager, so its hash is not checked";
+  const check = checked === "sha256" ? "SHA-256 verified" : "no hash is published, format checked";
+  return `${formatBytes(size)}, ${check}${resumedAt ? `, resumed at ${formatBytes(resumedAt)}` : ""}`;
+}
 
 export const pathOf = ({ folder, filename }: ModelFile): string => modelPath({ folder, name: filename });
 

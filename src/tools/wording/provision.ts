@@ -1,11 +1,11 @@
 // Words and data shapes for a plan to supply what a workflow lacks, and for how it ended.
 import * as z from "zod";
 import { clip, formatBytes, lines, listSome, quote, quoteName } from "../../base/text.ts";
-import { describeCheck } from "../../features/models/download/check.ts";
 import { byHand, NO_WAY } from "../../features/models/download/plan.ts";
 import type { Outcome, Planned, Restart } from "../../features/provision/apply.ts";
 import type { Item } from "../../features/provision/item.ts";
 import type { Reply } from "../../services/context.ts";
+import { describeCheck } from "./download.ts";
 import { describeInstallPlan, describeRollback } from "./install.ts";
 import { describeInactive, describeManualNeeds, describeRivals, listLine, totalSize } from "./needs.ts";
 

@@ -19,8 +19,6 @@ const BLOCK_BYTES = 2 ** 21;
 /** Left to the end, flushing a large file would take as long again as fetching it. */
 const FLUSH_EVERY_BYTES = 2 ** 28;
 
-export const RESUMABLE = "What was fetched stays in a .part file in the model's folder. Repeat the call to resume.";
-
 export interface Patience {
   /** How long a connection may bring nothing. */
   stallMs: number;
