@@ -1,3 +1,4 @@
+import { stopJobs } from "../features/runs/interrupt.ts";
 import type { Services } from "../services/context.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
@@ -5,11 +6,12 @@ import { callAndPrint } from "./terminal.ts";
 /** A shell has no time-out to keep to. */
 const UNTIL_DONE = Number.MAX_SAFE_INTEGER;
 
-/** For Ctrl-C, after which no one would be left to collect the job. */
-async function cancelOwnJobs({ comfy }: Services): Promise<void> {
+/** For Ctrl-C. */
+async function cancelOwnJobs(services: Services): Promise<void> {
+  const { comfy } = services;
   const ids = (await comfy.jobs.queue()).map((job) => job.id).filter((id) => comfy.tracker.knows(id));
   if (ids.length === 0) return;
-  await comfy.jobs.cancel(ids);
+  await stopJobs(ids, services);
   console.error(`\nCancelled ${ids.join(", ")}`);
 }
 

@@ -82,6 +82,7 @@ export const REFERENCE_KINDS: ReferenceKinds = {
 
 /** What a worker can be told to do. Each key is its kind's `name`. */
 export const WORK_KINDS: WorkKinds = {
+  collect: () => import("../features/runs/collector.ts"),
   download: () => import("./work/download.ts"),
   plan_packages: () => import("./work/plan-packages.ts"),
   plan_install: async () => ({ default: (await import("./work/install.ts")).planningInstall }),

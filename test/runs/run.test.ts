@@ -121,7 +121,7 @@ test.skipIf(process.platform === "win32")("Ctrl-C in the run command cancels its
   const { env, mock, workspace } = await setup({ mock: { faults: { hold: true } } });
   const child = Bun.spawn([...SOURCE, "run", TEXT_TO_IMAGE], { env, stderr: "ignore" });
   later(() => child.kill());
-  await until(() => mock.requests.some(({ path }) => path.includes("/history/")));
+  await until(() => mock.requests.some(({ path }) => path.endsWith("/queue")));
   child.kill("SIGINT");
   expect(await child.exited).toBe(130);
   await mock.queue.idle();

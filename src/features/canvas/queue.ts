@@ -70,7 +70,7 @@ export function queueThroughPage(session: Session): (submission: PageSubmission)
     const canvas = compiled(graph);
     const pins = pinsOf(submission, canvas, catalogue);
     const [listener] = await Promise.all([comfy.clientId(), comfy.socket.connect()]);
-    const id = crypto.randomUUID();
+    const { id = crypto.randomUUID() } = submission;
     const embedded = restoreModes(submission.workflow as Document, graph, editorOnly);
     const params = { id, pins, embedded, partnerKey: submission.partnerKey };
     const effect = `if ComfyUI accepted it, it is job ${id}, which comfyui_wait_for_workflow follows`;

@@ -1,156 +1,118 @@
-// Bringing a finished job's files to this machine, unchanged.
-import { createReadStream } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+// Bringing a finished run's files to this machine, unchanged.
+import { createReadStream, existsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
-import { writeAtomic } from "../../base/files.ts";
-import { isSmall, Unreachable } from "../../services/comfy/http.ts";
-import { fileKey, type Job, type ServerFile } from "../../services/comfy/job.ts";
-import type { Context } from "../../services/context.ts";
-import { safeFileName } from "../../services/workspace.ts";
-import { isSameFile, Origins } from "./origin.ts";
+import { isSmall } from "../../base/net/body.ts";
+import { Unreachable } from "../../base/net/errors.ts";
+import { fileKey, type Job } from "../../services/comfy/job.ts";
+import type { Context, Services } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Output, Run } from "../../services/store/run.ts";
+import { COPY_ONLY, type Content, copyNames, foldersOf, WrongContent, writeCopy } from "./folders.ts";
+import { hashOfFile, Origins, recipeOf } from "./origin.ts";
 
-export interface Output extends ServerFile {
-  node: string;
-  /** Where the copy on this machine is. */
-  path?: string;
-  /** Why there is no copy, though one was wanted. */
-  problem?: string;
-}
-
-type Saved = Pick<Output, "path" | "problem">;
-type Content = Parameters<typeof writeAtomic>[1];
-
-/** The pauses double up to this, and add up to about the time that ComfyUI takes to restart. */
-const LONGEST_PAUSE_MS = 30_000;
-const STRANDED = "not saved, but comfyui_show_output finds it by its filename once the server is back";
-const GONE = "no longer on the server";
-const REPLACED = "deleted from the server, which has given its name to another job's file";
-
-/** Copies under way, so that a second wait joins the first one's download. */
-const copying = new Map<string, Promise<Saved>>();
-
-/** Saved results first, then previews. */
-export function outputsOf(job: Job): Output[] {
-  const distinct = new Map(job.files.map((file) => [fileKey(file), file]));
-  return [...distinct.values()].sort((a, b) => Number(b.type === "output") - Number(a.type === "output"));
-}
-
-/** Where a job's copies go: the second folder takes what cannot be written to the first. */
-export function copyFolders(id: string, { workspace }: Context): string[] {
-  return [workspace.outputRoot, workspace.standIn].map((root) => join(root, "comfyui", safeFileName(id)));
-}
-
-/** Two subfolders can hold the same name, and some file systems ignore case. */
-function copyNames(outputs: Output[]): string[] {
-  const taken = new Set<string>();
-  return outputs.map(({ filename }) => {
-    const name = safeFileName(filename);
-    let free = name;
-    for (let copy = 2; taken.has(free.toLowerCase()); copy++) free = name.replace(/(\.[^.]*)?$/, ` (${copy})$1`);
-    taken.add(free.toLowerCase());
-    return free;
-  });
-}
-
-async function findCopy(id: string, name: string, context: Context): Promise<string | undefined> {
-  for (const folder of copyFolders(id, context)) {
-    const path = join(folder, name);
-    if (await stat(path).catch(() => undefined)) return context.workspace.forWriting(path);
-  }
-  return undefined;
-}
-
-async function earlierCopy(job: Job, output: Output, origins: Origins, context: Context): Promise<Saved> {
-  const { maker, replaced } = await origins.of(job, output);
-  const made = maker ? outputsOf(maker) : [];
-  const name = copyNames(made)[made.findIndex((each) => isSameFile(each, output))];
-  const path = maker && name && (await findCopy(maker.id, name, context));
-  return path ? { path } : replaced ? { problem: REPLACED } : {};
-}
+type Whereabouts = Pick<Output, "path" | "bytes" | "sha256" | "problem">;
 
 export interface CollectOptions {
-  /** The job was queued by this very call, so only a cached result can be another job's by now. */
-  isNew?: boolean;
+  /** The job has only just ended, so only a cached result's name can be another job's by now. */
+  isFresh?: boolean;
+  /** Only find the copies that are already here. */
+  isLookOnly?: boolean;
   origins?: Origins;
 }
 
-/** The job's files, each with the copy of it that is already here, if there is one. Nothing is downloaded. */
-export function locateOutputs(job: Job, context: Context, options: CollectOptions = {}): Promise<Output[]> {
-  const { isNew, origins = new Origins(context.comfy) } = options;
-  const outputs = outputsOf(job);
-  const names = copyNames(outputs);
-  return Promise.all(
-    outputs.map(async (output, index) => {
-      if (isNew && !job.cachedOutputs.includes(output.node)) return output;
-      const path = await findCopy(job.id, names[index] as string, context);
-      return { ...output, ...(path ? { path } : await earlierCopy(job, output, origins, context)) };
-    }),
-  );
+/** Saved results first, then previews. */
+export function outputsOf({ files, prompt, cachedNodes }: Job): Output[] {
+  const recipes = new Map(Array.from(new Set(files.map(({ node }) => node)), (node) => [node, recipeOf(prompt, node)]));
+  return [...new Map(files.map((file) => [fileKey(file), file])).values()]
+    .map((file) => ({ ...file, recipe: recipes.get(file.node), isCached: cachedNodes.includes(file.node) }))
+    .sort((a, b) => Number(b.type === "output") - Number(a.type === "output"));
 }
 
-export async function saveOutputs(job: Job, context: Context, options?: CollectOptions): Promise<Output[]> {
-  const outputs = await locateOutputs(job, context, options);
-  if (context.settings.COMFYUI_DISABLE_WORKSPACE_SAVE) return outputs;
-  const names = copyNames(outputs);
-  const saved: Output[] = [];
-  for (const [index, output] of outputs.entries()) {
-    // One wait for the server is enough.
-    if (saved.at(-1)?.problem?.startsWith(STRANDED)) output.problem ??= STRANDED;
-    const name = names[index] as string;
-    const key = join(copyFolders(job.id, context)[0] as string, name);
-    const copy = copying.get(key) ?? copyOut(job.id, name, output, context).finally(() => copying.delete(key));
-    copying.set(key, copy);
-    saved.push({ ...output, path: undefined, ...(await copy) });
+/** The run's files as they are now. Those with no copy here are fetched. Throws if the server is away. */
+export async function collect(run: Run, services: Services, options: CollectOptions = {}): Promise<Output[]> {
+  const shared = { origins: new Origins(services), ...options };
+  const names = copyNames(run.files);
+  const files: Output[] = [];
+  for (const [position, known] of run.files.entries()) {
+    if (known.path && existsSync(known.path)) {
+      files.push(known);
+      continue;
+    }
+    const paths = foldersOf(run, services).map((folder) => join(folder, names[position] as string));
+    const found = await locate(run, known, paths, services, shared);
+    const file = { ...known, path: undefined, problem: undefined, ...found };
+    if (run.folder && !options.isLookOnly) new Ledger(services).putFile(run.id, position, file);
+    files.push(file);
   }
-  return saved;
+  return files;
 }
 
-async function copyOut(id: string, name: string, output: Output, context: Context): Promise<Saved> {
-  if (output.problem) return { problem: output.problem };
-  if (output.path && output.path === (await findCopy(id, name, context))) return { path: output.path };
-  return saveCopy(id, name, context, async () => {
-    if (output.path) return createReadStream(output.path);
-    const response = await context.comfy.files.view(output);
-    return response && isSmall(response) ? response.bytes() : response?.body;
-  });
+async function locate(
+  run: Run,
+  file: Output,
+  paths: string[],
+  services: Services,
+  { isFresh, isLookOnly, origins }: CollectOptions & { origins: Origins },
+): Promise<Whereabouts> {
+  const existing = paths.find(existsSync);
+  if (existing) {
+    // Another process has just saved it, or was killed before it could say so. An older copy may have been edited.
+    const sha256 = file.sha256 ?? (run.caller && (await hashOfFile(existing)));
+    return { path: existing, bytes: statSync(existing).size, sha256 };
+  }
+  if (file.problem && file.problem.code !== "unsaved") return { problem: file.problem };
+  if (file.type === COPY_ONLY || run.server !== services.comfy.server.key) return { problem: { code: "gone" } };
+
+  const isSaving = run.folder && !isLookOnly;
+  const isSurelyOwn = isFresh && !file.isCached;
+  const original = isSurelyOwn ? {} : await origins.original(run, file);
+  // A known hash settles it once the file is downloaded.
+  const isSettled = isSurelyOwn || original.path || (isSaving && original.sha256);
+  if (!isSettled && (await origins.isReplaced(run, file))) return { problem: { code: "replaced" } };
+  if (!isSaving) return { path: original.path };
+  const read = async (): Promise<Content | undefined> =>
+    original.path ? createReadStream(original.path) : download(file, services);
+  return saveAtFirst(paths, read, original.sha256);
 }
 
-/** Writes a file into the first of a job's folders that takes it. A server that has gone away is waited for. */
-export async function saveCopy(
-  id: string,
-  name: string,
-  context: Context,
-  read: () => Promise<Content | null | undefined>,
-): Promise<Saved> {
-  const folders = copyFolders(id, context);
-  for (let pause = 100; ; pause *= 2) {
+async function download(file: Output, { comfy }: Services): Promise<Content | undefined> {
+  const response = await comfy.files.view(file);
+  return response && (isSmall(response) || !response.body ? response.bytes() : response.body);
+}
+
+/** Writes a file at the first of these paths that takes it. */
+export async function saveAtFirst(
+  paths: string[],
+  read: () => Promise<Content | undefined>,
+  sha256?: string,
+): Promise<Whereabouts> {
+  let firstError: unknown;
+  for (const path of paths) {
     try {
-      const [content, path] = await Promise.all([read(), context.workspace.forWriting(join(folders[0] ?? "", name))]);
-      if (content === undefined) return { problem: GONE };
-      await writeAtomic(path, content ?? "", { flush: false });
-      return { path };
+      const content = await read();
+      return content ? await writeCopy(path, content, sha256) : { problem: { code: "gone" } };
     } catch (error) {
-      const isAway = error instanceof Unreachable;
-      if (isAway && pause > LONGEST_PAUSE_MS) return { problem: `${STRANDED}: ${error.message}` };
-      if (isAway) await sleep(pause);
-      else if (folders.shift() && folders.length === 0) return { problem: `not saved: ${messageOf(error)}` };
+      if (error instanceof Unreachable) throw error;
+      if (error instanceof WrongContent) return { problem: { code: "replaced" } };
+      firstError ??= error;
     }
   }
+  return { problem: { code: "unsaved", detail: messageOf(firstError) } };
 }
 
-/** Settles when no file of this job is on its way here. */
-export async function copiesSettled(id: string, context: Context): Promise<void> {
-  const [folder = ""] = copyFolders(id, context);
-  await Promise.allSettled(Array.from(copying, ([key, copy]) => key.startsWith(folder) && copy));
-}
-
-/** The server's own file, unless its name is known to be another job's by now. */
+/** The server's own file, unless it is known to be gone: its name may be another job's by now. */
 export async function originalOf(output: Output, { comfy, signal }: Context): Promise<Response | undefined> {
-  return output.problem === REPLACED ? undefined : comfy.files.view(output, signal);
+  const isGone = output.type === COPY_ONLY || (output.problem && output.problem.code !== "unsaved");
+  return isGone ? undefined : comfy.files.view(output, signal);
 }
 
 export async function bytesOf(output: Output, context: Context): Promise<Uint8Array | undefined> {
   return output.path ? readFile(output.path) : (await originalOf(output, context))?.bytes();
+}
+
+/** Results, as opposed to previews, that should be on this machine and are not. */
+export function unsavedFiles({ files }: Run): Output[] {
+  return files.filter(({ type, problem }) => problem && type === "output");
 }

@@ -1,84 +1,111 @@
-// Waiting for a job. The socket says when to look; polling looks anyway, so a silent socket hangs nothing.
-
+// Waiting until a run is closed, or the caller's time is up.
+import { poll, within } from "../../base/async.ts";
+import { explain } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import { formatSeconds } from "../../base/text.ts";
-import { Unreachable } from "../../services/comfy/http.ts";
 import { isFinished, type Job } from "../../services/comfy/job.ts";
-import type { Live } from "../../services/comfy/tracker.ts";
+import type { Steps } from "../../services/comfy/tracker.ts";
 import type { Context, Progress } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import { hasEnded, type Run } from "../../services/store/run.ts";
+import { type Watched, watcherOf } from "./watcher.ts";
 
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 1000;
-/** A look that starts just before the deadline may take this much longer. */
-const GRACE_MS = 2000;
+const PROGRESS_EVERY_MS = 250;
+/** Past the deadline, a last look and then the downloads may take this much longer. */
+const GRACE_MS = { look: 1500, saving: 3000 };
+/** How long a wait outlasts a server that does not answer. One that takes the connection may only be busy. */
+const PATIENCE_MS = { away: 60_000, silent: 600_000 };
 
-/** How a wait ended: with the job in any state, with a server that does not know it, or with one that is silent. */
-export type Sighting = { job: Job } | { lost: true } | { unreachable: string };
+/** Where a run stands that is not closed yet. */
+export type Standing =
+  | { status: "preparing" | "saving" }
+  | { status: "pending"; ahead?: number }
+  | { status: "running"; node?: string; nodeClass?: string; steps?: Steps }
+  | { status: "unreachable"; reason: string; hasGivenUp: boolean };
 
-export function deadlineIn(seconds: number): number {
-  return performance.now() + seconds * 1000;
+export interface WaitOptions {
+  /** A `performance.now()`. */
+  deadline: number;
+  maxImages: number;
 }
 
-/** Settles as `work` does, or with undefined at the deadline. The work itself goes on. */
-export function until<T>(deadline: number, work: Promise<T>): Promise<T | undefined> {
-  if (deadline === Infinity) return work;
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, Math.min(Math.max(0, deadline - performance.now()), 2 ** 31 - 1), undefined);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+export const deadlineIn = (seconds: number): number => performance.now() + seconds * 1000;
+
+export const msUntil = (deadline: number): number => deadline - performance.now();
+
+/** Call this first: the wait is counted from here, so that preparing a job does not lengthen the call. */
+export function waitOptionsOf(args: { timeout?: number; max_images?: number }): WaitOptions {
+  return { deadline: deadlineIn(args.timeout ?? LIMITS.waitSeconds), maxImages: args.max_images ?? 2 };
 }
 
-export async function follow(id: string, deadline: number, context: Context): Promise<Sighting> {
-  const { comfy } = context;
-  const live = comfy.tracker.of(id);
-  let job: Job | undefined;
-  let wake = (): void => {};
-  const onNews = (): void => (live.ended ? wake() : context.progress(progressOf(live, job)));
-  const rest = (ms: number): Promise<unknown> =>
-    until(Math.min(deadline, performance.now() + ms), new Promise<void>((resolve) => (wake = resolve)));
+/** Undefined once the run is closed. */
+export async function follow(run: Run, deadline: number, context: Context): Promise<Standing | undefined> {
+  if (!run.isOpen) return undefined;
+  const { tracker } = context.comfy;
+  const watcher = watcherOf(context);
+  const watched = watcher.watch(run);
+  const closed = watched.closed.promise;
+  const started = Date.now();
+  const report = (): void => context.progress(progressOf(standingInQueue(watched, context)));
 
-  comfy.tracker.on(`job:${id}`, onNews);
+  tracker.on(`job:${run.jobId}`, report);
   try {
-    // Most of the time the socket will say that the job has ended, and one look is then enough.
-    if (live.ours && !live.ended && comfy.socket.isOpen) await rest(FIRST_PAUSE_MS);
-    for (let pause = FIRST_PAUSE_MS / 4; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+    while (!(await within(Math.min(PROGRESS_EVERY_MS, msUntil(deadline)), closed))) {
       context.signal.throwIfAborted();
-      const endedBefore = live.ended;
-      const looking = look(id, Math.max(deadline, performance.now()) + GRACE_MS, context);
-      if (live.ended && live.file) {
-        // It then arrives together with the history that will name it.
-        comfy.files.prefetch(live.file);
-        live.file = undefined;
-      }
-      const sighting = await looking;
-      job = "job" in sighting ? sighting.job : job;
-      if ("lost" in sighting || (job && isFinished(job)) || performance.now() >= deadline) return sighting;
-      context.progress("unreachable" in sighting ? { message: sighting.unreachable } : progressOf(live, job));
-      if (live.ours) void comfy.socket.connect();
-      if (endedBefore || !live.ended) await rest(pause);
+      const standing = standingOf(watched, started, context);
+      if (!standing) return undefined;
+      if (standing.status === "unreachable" && standing.hasGivenUp) return standing;
+      context.progress(progressOf(standing));
+      if (msUntil(deadline) > 0) continue;
+      await within(GRACE_MS.look, watcher.look(watched));
+      if (watched.saving) await within(context.oneShot ? Infinity : GRACE_MS.saving, watched.saving);
+      return standingOf(watched, started, context);
     }
+    return undefined;
   } finally {
-    comfy.tracker.off(`job:${id}`, onNews);
+    tracker.off(`job:${run.jobId}`, report);
   }
 }
 
-async function look(id: string, deadline: number, { comfy }: Context): Promise<Sighting> {
-  const lookup = comfy.jobs.get(id).then(
-    (job): Sighting => (job ? { job } : { lost: true }),
-    (error: unknown): Sighting => {
-      if (error instanceof Unreachable) return { unreachable: error.message };
-      throw error;
-    },
-  );
-  return (await until(deadline, lookup)) ?? { unreachable: "ComfyUI is too busy to answer." };
+function standingOf(watched: Watched, waitStarted: number, context: Context): Standing | undefined {
+  const run = new Ledger(context).get(watched.id);
+  if (!run?.isOpen) return undefined;
+  const { failure, saving } = watched;
+  if (run.state === "preparing") return { status: "preparing" };
+  if (!failure || saving) return hasEnded(run) ? { status: "saving" } : standingInQueue(watched, context);
+  const { error, since } = failure;
+  const patience = error instanceof Unreachable && error.cause === "timeout" ? PATIENCE_MS.silent : PATIENCE_MS.away;
+  const hasGivenUp = Date.now() - Math.max(since, waitStarted) > patience;
+  return { status: "unreachable", reason: explain(error), hasGivenUp };
 }
 
-export function progressOf({ node, steps }: Live, job?: Job): Progress {
-  if (!node && job?.state !== "running") return { message: job?.ahead ? `queued behind ${job.ahead}` : "queued" };
-  const nodeClass = node && job?.prompt?.[node]?.class_type;
+function standingInQueue({ jobId, job }: Watched, { comfy }: Context): Standing {
+  const { node, steps } = comfy.tracker.of(jobId);
+  if (!node && job?.state !== "running") return { status: "pending", ahead: job?.ahead };
+  return { status: "running", node, nodeClass: node && job?.prompt?.[node]?.class_type, steps };
+}
+
+export function progressOf(standing: Standing): Progress {
+  if (standing.status === "unreachable") return { message: standing.reason };
+  if (standing.status === "pending") return { message: standing.ahead ? `queued behind ${standing.ahead}` : "queued" };
+  if (standing.status !== "running") return { message: standing.status };
+  const { node, nodeClass, steps } = standing;
   const parts = [
     node ? `running node ${node}${nodeClass ? ` (${nodeClass})` : ""}` : "running",
     steps && `step ${steps.value}/${steps.max}`,
     steps?.secondsLeft && `about ${formatSeconds(steps.secondsLeft)} left in this node`,
   ];
   return { message: parts.filter(Boolean).join(", "), fraction: steps && steps.value / steps.max };
+}
+
+/** For a job that is no run of ours: as it is when it has ended or time is up. Undefined if the server lacks it. */
+export async function followJob(id: string, deadline: number, { comfy, signal }: Context): Promise<Job | undefined> {
+  let job: Job | undefined;
+  const hasLeftQueue = async (): Promise<boolean> => {
+    job = await comfy.jobs.get(id);
+    return !job || isFinished(job);
+  };
+  await poll(hasLeftQueue, { everyMs: 50, timeoutMs: msUntil(deadline), signal });
+  return job;
 }

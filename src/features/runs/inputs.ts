@@ -1,10 +1,10 @@
 // The files that a run's overrides name. All are found and checked first; none is sent until the run is certain.
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../base/errors.ts";
+import { HttpError } from "../../base/net/errors.ts";
 import { typedPath } from "../../base/settings.ts";
 import { nearest, quote } from "../../base/text.ts";
 import type { MediaKind } from "../../media/kind.ts";
-import { HttpError } from "../../services/comfy/http.ts";
 import type { Context } from "../../services/context.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { optionsOf } from "../../workflow/validate/declared.ts";
@@ -45,12 +45,12 @@ export class Inputs {
     if (!media) {
       const near = nearest(value, namesOnServer(catalogue, kind), 3).map((name) => quote(name));
       throw new Refusal(
-        "uncoded",
+        "not_found",
         `${quote(value, 200)} is neither in ${this.context.workspace.root} nor on the server. Give a file's path, run:<prompt_id>, or a name from the server's input folder${near.length ? `, such as ${near.join(", ")}` : ""}.`,
       );
     }
     if (!TAKES[kind].includes(media.kind)) {
-      throw new Refusal("uncoded", `${quote(value, 200)} holds ${media.kind}, and this input takes ${kind}.`);
+      throw new Refusal("invalid_argument", `${quote(value, 200)} holds ${media.kind}, and this input takes ${kind}.`);
     }
     this.files.add(media);
     return this.stored.get(media) ?? media.name;

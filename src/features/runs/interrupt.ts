@@ -1,70 +1,90 @@
 // Stopping jobs, and no job but those meant.
-
 import { Refusal } from "../../base/errors.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import { listSome } from "../../base/text.ts";
-import { isFinished, type Job } from "../../services/comfy/job.ts";
-import type { Context, Reply } from "../../services/context.ts";
-import { deadlineIn, follow } from "./follow.ts";
+import type { Job, JobState } from "../../services/comfy/job.ts";
+import type { Context, Services } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import { hasEnded, type Run } from "../../services/store/run.ts";
+import { deadlineIn, followJob } from "./follow.ts";
 import { isSweepId, loadSweep } from "./sweep/record.ts";
 
 /** A node stops only between two steps. */
 const STOP_WAIT_SECONDS = 10;
 
-export async function interrupt(args: { prompt_id?: string; clear_queue?: boolean }, context: Context): Promise<Reply> {
+export interface Stopped {
+  /** Each job's state afterwards. `removed`: it never started. */
+  jobs: { id: string; state: JobState | "removed" | "unreachable" }[];
+  /** Jobs that were left alone because someone else queued them. */
+  spared: string[];
+}
+
+export async function stopJobs(jobIds: string[], services: Services): Promise<void> {
+  const ledger = new Ledger(services);
+  for (const id of jobIds) ledger.markCancelling(id);
+  if (jobIds.length > 0) await services.comfy.jobs.cancel(jobIds);
+}
+
+async function runsNamed(id: string, context: Context): Promise<Run[]> {
+  const run = new Ledger(context).get(id);
+  return run ? [run] : isSweepId(id) ? (await loadSweep(id, context)).runs : [];
+}
+
+/** Without an id: our running job. `clearQueue` adds our waiting ones. */
+export async function interrupt(id: string | undefined, clearQueue: boolean, context: Context): Promise<Stopped> {
   const { comfy } = context;
-  const sweep = args.prompt_id && isSweepId(args.prompt_id) ? await loadSweep(args.prompt_id, context) : undefined;
-  const named = new Set(sweep?.cells.map((cell) => cell.prompt_id) ?? [args.prompt_id]);
-  const queue = await comfy.jobs.queue();
+  const ledger = new Ledger(context);
+  const runs = id ? await runsNamed(id, context) : [];
+  // Whoever is sending these looks at the ledger before each step.
+  const unsent = runs.filter((run) => !hasEnded(run) && run.state !== "queued");
+  for (const run of unsent) {
+    ledger.markCancelling(run.id);
+    if (run.state === "preparing") ledger.end(run.id, "cancelled");
+  }
+  const removed = unsent.map((run) => ({ id: run.id, state: "removed" as const }));
+  if (runs[0]?.state === "preparing") return { jobs: removed, spared: [] };
+
+  const named = new Set([id, ...runs.map((run) => run.jobId)]);
   const chosen: Job[] = [];
-  const foreign: Job[] = [];
-  for (const job of queue) {
-    const implied = job.state === "running" ? !args.prompt_id : args.clear_queue;
-    if (named.has(job.id)) chosen.push(job);
-    else if (implied) ((await comfy.isOurs(job)) ? chosen : foreign).push(job);
+  const spared: string[] = [];
+  for (const job of await comfy.jobs.queue()) {
+    const isImplied = job.state === "running" ? !id : clearQueue;
+    if (named.has(job.id) || (isImplied && (await comfy.isOurs(job)))) chosen.push(job);
+    else if (isImplied) spared.push(job.id);
   }
-  if (args.prompt_id && !chosen.some((job) => named.has(job.id))) {
-    if (sweep) throw new Refusal("uncoded", `Nothing was stopped: all runs of ${sweep.id} have already ended.`);
-    const job = await comfy.jobs.get(args.prompt_id);
-    throw new Refusal(
-      "uncoded",
-      `Nothing was stopped: ${args.prompt_id} ${job ? `has already ended (${job.state})` : "is not known to ComfyUI"}.`,
-    );
+  if (id && unsent.length === 0 && !chosen.some((job) => named.has(job.id)))
+    throw await nothingToStop(id, runs, context);
+  if (!id && chosen.length === 0 && spared.length > 0) {
+    throw new Refusal("not_allowed", `Nothing was stopped. ${describeSpared(spared)}`);
   }
-  const spared = foreign.length
-    ? `Left alone, as someone else queued them; pass prompt_id to stop one: ${listSome(foreign.map((job) => job.id))}`
-    : "";
-  if (!chosen.length && spared) throw new Refusal("uncoded", `Nothing was stopped. ${spared}`);
 
-  const outcomes = await cancel(
-    chosen.map((job) => job.id),
-    context,
-  );
-  const lines = outcomes.map(({ prompt_id, outcome }) => `${prompt_id}: ${outcome}`);
-  return {
-    text: [listSome(lines, 10, "\n") || "Nothing is running.", spared].join("\n").trim(),
-    data: { jobs: outcomes },
-  };
-}
-
-/** Cancels the jobs, and reads back what became of each. */
-export async function cancel(ids: string[], context: Context): Promise<{ prompt_id: string; outcome: string }[]> {
-  if (ids.length) await context.comfy.jobs.cancel(ids);
+  const ids = chosen.map((job) => job.id);
+  await stopJobs(ids, context);
   const deadline = deadlineIn(STOP_WAIT_SECONDS);
-  const outcomes = [];
-  for (const id of ids) {
-    const sighting = await follow(id, deadline, context);
-    const outcome =
-      "lost" in sighting
-        ? "removed from the queue"
-        : "job" in sighting
-          ? outcomeOf(sighting.job)
-          : sighting.unreachable;
-    outcomes.push({ prompt_id: id, outcome });
-  }
-  return outcomes;
+  const jobs: Stopped["jobs"] = [];
+  for (const jobId of ids) jobs.push({ id: jobId, state: await stateAfterStop(jobId, deadline, context) });
+  return { jobs: [...jobs, ...removed.filter((run) => !ids.includes(run.id))], spared };
 }
 
-function outcomeOf(job: Job): string {
-  if (!isFinished(job)) return "asked to stop, but its node is still working";
-  return job.state === "cancelled" ? "interrupted" : `${job.state} before it could be stopped`;
+export function describeSpared(ids: string[]): string {
+  return `Left alone, as someone else queued them; pass prompt_id to stop one: ${listSome(ids)}`;
+}
+
+async function nothingToStop(id: string, [run]: Run[], { comfy }: Context): Promise<Refusal> {
+  if (run && !hasEnded(run) && run.server !== comfy.server.key) {
+    return new Refusal("conflict", `Nothing was stopped: ${id} was sent to ${run.server}.`);
+  }
+  if (isSweepId(id)) return new Refusal("conflict", `Nothing was stopped: all runs of ${id} have already ended.`);
+  const state = run && hasEnded(run) ? run.state : (await comfy.jobs.get(run?.jobId ?? id))?.state;
+  if (state) return new Refusal("conflict", `Nothing was stopped: ${id} has already ended (${state}).`);
+  return new Refusal("not_found", `Nothing was stopped: ${id} is not known to ComfyUI.`);
+}
+
+async function stateAfterStop(id: string, deadline: number, context: Context): Promise<Stopped["jobs"][0]["state"]> {
+  try {
+    return (await followJob(id, deadline, context))?.state ?? "removed";
+  } catch (error) {
+    if (error instanceof Unreachable) return "unreachable";
+    throw error;
+  }
 }

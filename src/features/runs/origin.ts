@@ -1,62 +1,85 @@
-// Which job wrote the file that a name on the server stands for now. ComfyUI numbers files by what is in the folder,
-// so a deleted file's name goes to the next job, while history and the cache go on reporting it for the old one.
-
+// Whether a name on the server still stands for a run's file. ComfyUI numbers files by what is in the folder, so a
+// deleted file's name goes to the next job, while history and the cache go on reporting it for the old one.
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { sha256 } from "../../base/hash.ts";
 import { stringifyJson } from "../../base/json.ts";
-import type { Comfy } from "../../services/comfy/index.ts";
-import type { Job, ServerFile } from "../../services/comfy/job.ts";
-import { isLink } from "../../workflow/prompt.ts";
+import { fileKey, type Job } from "../../services/comfy/job.ts";
+import type { Services } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Output, Run } from "../../services/store/run.ts";
+import { isLink, type Prompt } from "../../workflow/prompt.ts";
 import { upstreamOf } from "../../workflow/validate/graph.ts";
 
 /** History comes with every job's whole workflow, so more of it is read only when less did not settle the matter. */
 const LOOK_BACK = [8, 64, 256];
 
-type JobFile = ServerFile & { node: string };
-
-export interface Origin {
-  /** The job that made this result: an earlier one, if it came from the cache. */
-  maker?: Job;
-  /** The name now belongs to a different result. */
-  replaced: boolean;
+/**
+ * A hash of all that a node's result depends on: values and wiring. The server's cache ignores node ids, so nodes are
+ * numbered here in the order that their inputs' names lead to them.
+ */
+export function recipeOf(prompt: Prompt | undefined, node: string): string | undefined {
+  if (!prompt) return undefined;
+  const inputsOf = (id: string): [string, unknown][] =>
+    Object.entries(prompt[id]?.inputs ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const feeders = (_: unknown, id: string): string[] =>
+    inputsOf(id).flatMap(([, value]) => (isLink(value) ? [value[0]] : []));
+  const numbers = new Map(Array.from(upstreamOf(prompt, [node], feeders), (id, number) => [id, number]));
+  const steps = Array.from(numbers.keys(), (id) => [
+    prompt[id]?.class_type,
+    inputsOf(id).map(([name, value]) => (isLink(value) ? [name, numbers.get(value[0]), value[1]] : [name, value])),
+  ]);
+  return sha256(stringifyJson(steps)).slice(0, 16);
 }
 
-export const isSameFile = (a: ServerFile, b: ServerFile): boolean =>
-  a.filename === b.filename && a.subfolder === b.subfolder && a.type === b.type;
-
-/** All that a node's result depends on. Ids are left out, as the server's cache leaves them out. */
-function recipeOf({ prompt = {} }: Job, node: string): string {
-  const steps = Array.from(upstreamOf(prompt, [node]), (id) => {
-    const values = Object.entries(prompt[id]?.inputs ?? {}).filter(([, value]) => !isLink(value));
-    return stringifyJson([prompt[id]?.class_type, values.sort(([a], [b]) => (a < b ? -1 : 1))]);
-  });
-  return steps.sort().join();
+/** Undefined for a file that cannot be read. */
+export async function hashOfFile(path: string): Promise<string | undefined> {
+  const hash = createHash("sha256");
+  try {
+    for await (const chunk of createReadStream(path)) hash.update(chunk);
+    return hash.digest("hex");
+  } catch {
+    return undefined;
+  }
 }
 
 /** Reads the server's history at most once for any number of files. */
 export class Origins {
   private readonly pages = new Map<number, Promise<Job[]>>();
 
-  constructor(private readonly comfy: Comfy) {}
+  constructor(private readonly services: Services) {}
 
-  async of(job: Job, file: JobFile): Promise<Origin> {
-    let replaced = false;
+  /** The hash that this result had when it was first fetched, and a copy here that nobody has changed since. */
+  async original(run: Run, file: Output): Promise<{ sha256?: string; path?: string }> {
+    const written = new Ledger(this.services).writtenAs(run.server, file);
+    const maker = file.isCached ? written.find(({ recipe }) => recipe === file.recipe) : undefined;
+    const sha256 = file.sha256 ?? maker?.sha256;
+    for (const { path } of written.filter((other) => sha256 && other.sha256 === sha256)) {
+      if (path && (await hashOfFile(path)) === sha256) return { sha256, path };
+    }
+    return { sha256 };
+  }
+
+  /** Whether the last job to write this name made something else. */
+  async isReplaced(run: Run, file: Output): Promise<boolean> {
     // Comfy Cloud names a file by its content.
-    for (const count of this.comfy.http.isCloud ? [] : LOOK_BACK) {
+    if (this.services.comfy.server.dialect === "cloud") return false;
+    for (const count of LOOK_BACK) {
       const recent = await this.recent(count);
-      for (const other of recent) {
-        const written = other.files.find((each) => isSameFile(each, file) && !other.cachedOutputs.includes(each.node));
-        if (!written) continue;
-        if (other.id === job.id || recipeOf(other, written.node) === recipeOf(job, file.node)) {
-          return { maker: other, replaced };
-        }
-        replaced = true;
+      for (const job of recent) {
+        const written = job.files.find(
+          (each) => fileKey(each) === fileKey(file) && !job.cachedNodes.includes(each.node),
+        );
+        if (written) return job.id !== run.jobId && recipeOf(job.prompt, written.node) !== file.recipe;
       }
       if (recent.length < count) break;
     }
-    return { replaced };
+    const [last] = new Ledger(this.services).writtenAs(run.server, file);
+    return last !== undefined && last.run > run.number && last.recipe !== file.recipe;
   }
 
   private recent(count: number): Promise<Job[]> {
-    const page = this.pages.get(count) ?? this.comfy.jobs.recent(count);
+    const page = this.pages.get(count) ?? this.services.comfy.jobs.recent(count);
     this.pages.set(count, page);
     return page;
   }

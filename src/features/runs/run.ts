@@ -1,130 +1,161 @@
-// One call from a reference and overrides to finished jobs: check all, ask, upload, queue, wait.
+// One call from a reference and overrides to finished jobs: plan, check, consent, queue (queue.ts), follow.
+import { within } from "../../base/async.ts";
+import { explain, failureCodeOf, Refusal } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { quote } from "../../base/text.ts";
+import { Unconfirmed } from "../../services/comfy/submit.ts";
+import { Proposal, type Proposed } from "../../services/consent/proposal.ts";
+import type { Context } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Problem } from "../../workflow/problem.ts";
+import { type PaidRun, partnerKeyOf, proposeToPay } from "../cost/consent.ts";
+import { type Cost, costOf } from "../cost/index.ts";
+import { problemsOf, refuseProblems } from "./check.ts";
+import { callerOf } from "./find.ts";
+import { type WaitOptions, waitOptionsOf } from "./follow.ts";
+import { stopJobs } from "./interrupt.ts";
+import { type PlanRequest, planRun, type RunPlan } from "./plan.ts";
+import { type Launch, type Payment, queuePlan } from "./queue.ts";
+import { newSweepId } from "./sweep/record.ts";
+import { type Result, unfinished, waitFor } from "./wait.ts";
+import { watcherOf } from "./watcher.ts";
 
-import { explain, messageOf, Refusal } from "../../base/errors.ts";
-import { lines, listSome, quote } from "../../base/text.ts";
-import { type Accepted, submit } from "../../services/comfy/submit.ts";
-import type { Context, Reply } from "../../services/context.ts";
-import { consentToPay, partnerKeyOf } from "../cost/consent.ts";
-import { type Cost, costOf, describeCost } from "../cost/index.ts";
-import { describeDryRun } from "./dry-run.ts";
-import {
-  describeChoice,
-  describeValues,
-  listProblems,
-  type PlanRequest,
-  planRun,
-  problemsOf,
-  type RunPlan,
-} from "./plan.ts";
-import { awaitResult, unfinished, type WaitOptions, waitOptionsOf } from "./report.ts";
-import { newSweepId, saveSweep } from "./sweep/record.ts";
-import { awaitSweep } from "./sweep/report.ts";
+/** However short the wait, checking and uploading get this long before the reply goes without their verdict. */
+const LEAST_PREPARING_SECONDS = 5;
 
 export interface RunRequest extends PlanRequest {
-  dry_run?: boolean;
-  confirm?: string;
   await?: boolean;
   timeout?: number;
   max_images?: number;
 }
 
-function refuseFaults(plan: RunPlan): void {
-  const problems = problemsOf(plan);
-  if (problems.length)
-    throw new Refusal("uncoded", lines("Nothing was queued.", describeChoice(plan), listProblems(problems)));
+export interface DryRun {
+  plan: RunPlan;
+  cost: Cost;
+  problems: Problem[];
 }
 
-/** Gives the step that counts the money as spent. */
-function askToPay(
-  plan: RunPlan,
-  cost: Cost,
-  confirm: string | undefined,
-  context: Context,
-): Promise<() => Promise<void>> {
-  const { opened, jobs, request, inputs } = plan;
+export interface Queued {
+  plan: RunPlan;
+  cost: Cost;
+  jobIds: string[];
+  /** Why ComfyUI left out each output that it did. */
+  skipped: string[];
+}
+
+export interface Started {
+  id: string;
+  /** Unset while it is still being checked or uploaded. */
+  queued?: Queued;
+  /** Unset if the caller did not wait. */
+  result?: Result;
+}
+
+const priceOf = ({ jobs, catalogue }: RunPlan): Promise<Cost> =>
+  costOf(
+    jobs.map((job) => job.prompt),
+    catalogue,
+  );
+
+export async function dryRun(request: PlanRequest, context: Context): Promise<DryRun> {
+  const plan = await planRun(request, context);
+  const problems = problemsOf(plan, context);
+  // A dry run can show a workflow that lacks a model, but not one whose overrides did not take.
+  if (problems.some(({ node }) => node === undefined)) refuseProblems(plan, context);
+  return { plan, cost: await priceOf(plan), problems };
+}
+
+export async function runWorkflow(request: RunRequest, caller: Context): Promise<Proposed<Started>> {
+  const launch: Launch = { id: request.sweep ? newSweepId() : crypto.randomUUID(), isAnnounced: false };
+  const context: Context = { ...caller, progress: (update) => launch.isAnnounced || caller.progress(update) };
+
+  async function queue(plan: RunPlan, cost: Cost, payment?: Payment): Promise<Queued> {
+    const accepted = await queuePlan(plan, launch, context, payment);
+    const skipped = [...new Set(accepted.flatMap((job) => job.skipped))];
+    return { plan, cost, jobIds: accepted.map(({ id }) => id), skipped };
+  }
+
+  async function prepare(): Promise<Proposed<Queued>> {
+    const plan = await planRun(request, context);
+    refuseProblems(plan, context);
+    const cost = await priceOf(plan);
+    if (cost.runtime === "local") return queue(plan, cost);
+    const partnerKey = cost.usesApiNodes ? partnerKeyOf(context) : undefined;
+    return proposeToPay(paidRunOf(plan, cost), context, (pay) => queue(plan, cost, { pay, partnerKey }));
+  }
+
+  const wait = waitOptionsOf(request);
+  const prepared = await inTime(prepare(), launch, request, context);
+  if (!(prepared instanceof Proposal)) return followQueued(prepared, launch, request, wait, context);
+  return new Proposal(prepared.terms, async (by) => {
+    // The time that the person took to agree is no part of the wait.
+    const waitAfter = waitOptionsOf(request);
+    const queued = await inTime(prepared.proceed(by), launch, request, context);
+    return followQueued(queued, launch, request, waitAfter, context);
+  });
+}
+
+function paidRunOf({ opened, jobs, request, inputs }: RunPlan, cost: Cost): PaidRun {
   const what = `${jobs.length === 1 ? "1 run" : `${jobs.length} runs`} of ${quote(opened.ref, 200)}`;
   const uploads = Array.from(inputs.files, ({ name, content }) => [name, content.size]);
   const subject = [opened.file, opened.ran, request.overrides, request.sweep, uploads];
-  return consentToPay({ what, cost, subject, isInPage: Boolean(opened.queue) }, confirm, context);
+  return { what, cost, subject, isInPage: Boolean(opened.queue) };
 }
 
-/** All of the jobs or none: those already queued are taken back if a later one is refused. */
-async function queueAll(
-  { opened, jobs }: RunPlan,
-  partnerKey: string | undefined,
+/** Undefined if `work` outlasts the call. It then goes on, and a wait for the launch's id learns how it went. */
+async function inTime<T>(
+  work: Promise<T>,
+  launch: Launch,
+  { timeout = LIMITS.waitSeconds - 1, workflow_ref: ref }: RunRequest,
   context: Context,
-): Promise<Accepted[]> {
-  const accepted: Accepted[] = [];
+): Promise<T | undefined> {
+  const done = await within(context.oneShot ? Infinity : Math.max(timeout, LEAST_PREPARING_SECONDS) * 1000, work);
+  if (done) return done;
+  const { id } = launch;
+  const ledger = new Ledger(context);
+  const server = context.comfy.server.key;
+  const hold = (): void => ledger.add({ id, state: "preparing", server, caller: callerOf(context), ref, request: {} });
+  if (!ledger.group(id)) {
+    hold();
+    watcherOf(context).watch({ id, jobId: id });
+  }
+  launch.isAnnounced = true;
+  work
+    .then((late) => {
+      if (late instanceof Proposal) throw new Refusal("needs_consent", "It needs the user's consent. Run it again.");
+    })
+    .catch((error: unknown) => {
+      if (error instanceof Unconfirmed) return;
+      const code = failureCodeOf(error);
+      hold();
+      ledger.end(id, code === "cancelled" ? code : "refused", { refusal: { code, message: explain(error) } });
+    })
+    // If even that cannot be recorded, the run is reported as lost once this process has ended.
+    .catch(() => {});
+  return undefined;
+}
+
+/** Whatever goes wrong from here on, either the caller learns the id or the jobs are cancelled. */
+async function followQueued(
+  queued: Queued | undefined,
+  { id }: Launch,
+  request: RunRequest,
+  wait: WaitOptions,
+  context: Context,
+): Promise<Started> {
+  if (!queued) return { id, result: await unfinished({ id, standing: { status: "preparing" } }, context) };
+  if (request.await === false) {
+    await watcherOf(context).backUp();
+    return { id, queued };
+  }
   try {
-    for (const { prompt, document: workflow, fromPage } of jobs) {
-      context.signal.throwIfAborted();
-      const submission = { prompt, workflow, partnerKey };
-      accepted.push(await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission)));
-    }
-    return accepted;
+    return { id, queued, result: await waitFor(id, wait, context) };
   } catch (error) {
-    if (accepted.length === 0) throw error;
-    const ids = accepted.map(({ id }) => id);
-    const fate = await context.comfy.jobs.cancel(ids).then(
-      () => "Those before it are cancelled, unless they had ended",
-      () => "Those before it could not be cancelled",
-    );
-    throw new Refusal(
-      "uncoded",
-      `Run ${ids.length + 1} of the sweep: ${messageOf(error)}\n${fate}: ${listSome(ids, 5)}`,
-    );
+    if (context.signal.aborted && !context.hasLeft?.()) {
+      await stopJobs(queued.jobIds, context);
+      throw error;
+    }
+    const standing = { status: "unreachable", reason: explain(error), hasGivenUp: false } as const;
+    return { id, queued, result: await unfinished({ id, standing }, context) };
   }
-}
-
-async function idFor({ grid, jobs }: RunPlan, accepted: Accepted[], context: Context): Promise<string> {
-  if (!grid) return accepted[0]?.id as string;
-  const id = newSweepId();
-  const cells = accepted.map((job, index) => ({ prompt_id: job.id, values: jobs[index]?.values ?? {} }));
-  await saveSweep({ id, columns: grid.columns, cells }, context);
-  return id;
-}
-
-/** Whatever goes wrong from here on, the caller must learn the id of what is now running. */
-function resultOf(id: string, plan: RunPlan, wait: WaitOptions, context: Context): Promise<Reply> {
-  return (plan.grid ? awaitSweep : awaitResult)(id, { ...wait, isNew: true }, context).catch((error: unknown) =>
-    unfinished(id, "queued", `is queued, but following it failed: ${explain(error)}`),
-  );
-}
-
-export async function runWorkflow(request: RunRequest, context: Context): Promise<Reply> {
-  let wait = waitOptionsOf(request);
-  const plan = await planRun(request, context);
-  // A dry run can show a workflow that lacks a model, but not one whose overrides did not take.
-  if (!request.dry_run || problemsOf(plan).some(({ node }) => node === undefined)) refuseFaults(plan);
-  const cost = await costOf(
-    plan.jobs.map((job) => job.prompt),
-    plan.catalogue,
-  );
-  if (request.dry_run) return describeDryRun(plan, cost);
-
-  const charge = cost.runtime === "local" ? undefined : await askToPay(plan, cost, request.confirm, context);
-  if (charge) wait = waitOptionsOf(request);
-  if (await plan.inputs.send()) {
-    plan.jobs = await plan.again();
-    refuseFaults(plan);
-  }
-  await charge?.();
-  const accepted = await queueAll(plan, cost.usesApiNodes ? partnerKeyOf(context) : undefined, context);
-  const id = await idFor(plan, accepted, context);
-
-  const queued = plan.grid ? `is queued, as ${accepted.length} runs.` : "is queued.";
-  const result = request.await === false ? unfinished(id, "queued", queued) : await resultOf(id, plan, wait, context);
-  const skipped = [...new Set(accepted.flatMap((job) => job.skipped))];
-  const { applied, seeds } = plan.jobs[0];
-  return {
-    ...result,
-    text: lines(
-      result.text,
-      describeChoice(plan),
-      describeValues(plan),
-      charge && `Cost: ${describeCost(cost)}.`,
-      skipped.length && `Skipped by ComfyUI:\n${listSome(skipped, 8, "\n")}`,
-    ),
-    data: { ...result.data, workflow_ref: plan.opened.ref, ...(!plan.grid && { applied, seeds }), skipped },
-  };
 }

@@ -1,31 +1,33 @@
 // `run:<prompt_id>`: what a past job ran.
-
 import { Refusal } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { MASK } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import { type Opened, openedResult } from "../../services/opened.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Graphs } from "../../services/store/run.ts";
 import { readWorkflow } from "../../workflow/read.ts";
 import { openFile } from "../library/sources/file.ts";
-import { copiesOf, runId } from "./past.ts";
+import { requireRun } from "./find.ts";
 
 export async function open(name: string, context: Context): Promise<Opened> {
-  const id = await runId(name, context);
-  const ref = `run:${id}`;
-  const job = await context.comfy.jobs.get(id);
-  if (job?.prompt) {
-    return openedResult(
+  const run = await requireRun(name, context);
+  const ref = `run:${run.id}`;
+  const opened = ({ workflow, prompt }: Graphs): Opened =>
+    openedResult(
       ref,
-      () => readWorkflow(job.workflow),
-      () => readWorkflow(job.prompt),
+      () => readWorkflow(workflow),
+      () => readWorkflow(prompt),
     );
-  }
-  // A restart empties ComfyUI's history, but each saved output has the workflow inside.
-  for (const { path = "" } of await copiesOf(id, context)) {
-    const copy = await openFile(path).catch(() => undefined);
+  // The server's copy has what a page's scripts added, and any key that the ledger leaves out.
+  const job = run.server === context.comfy.server.key ? await context.comfy.jobs.get(run.jobId) : undefined;
+  if (job?.prompt) return opened(job);
+  const recorded = new Ledger(context).graphsOf(run.id);
+  if (recorded.prompt && !stringifyJson(recorded.prompt).includes(MASK)) return opened(recorded);
+  for (const { path } of run.files) {
+    const copy = path ? await openFile(path).catch(() => undefined) : undefined;
     if (copy?.keepsSeeds) return { ...copy, ref };
   }
-  throw new Refusal(
-    "uncoded",
-    `ComfyUI does not know the job ${quote(id)}, and no output of it is saved here. comfyui_show_output with no arguments lists recent runs.`,
-  );
+  if (recorded.prompt) return opened(recorded);
+  throw new Refusal("not_found", `The workflow of ${run.id} is neither recorded here nor inside one of its files.`);
 }

@@ -4,15 +4,15 @@ import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
+import { HttpError } from "../../base/net/errors.ts";
 import { formatBytes, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../media/kind.ts";
-import { HttpError } from "../../services/comfy/http.ts";
-import type { Context, Reply } from "../../services/context.ts";
+import type { Context } from "../../services/context.ts";
+import type { Output } from "../../services/store/run.ts";
 import { safeFileName } from "../../services/workspace.ts";
-import { type Output, originalOf } from "./collect.ts";
+import { originalOf } from "./collect.ts";
+import { hashOfFile } from "./origin.ts";
 import { chooseOutputs, listOutputs, type OutputChoice, outputsOfRun, pathOnServer } from "./past.ts";
-
-const UPLOAD_TIMEOUT_MS = 600_000;
 
 export interface Media {
   content: Blob;
@@ -23,7 +23,8 @@ export interface Media {
 
 async function mediaOf(content: Blob, name: string, origin: string): Promise<Media> {
   const type = await sniffMedia(await content.slice(0, SNIFF_BYTES).bytes());
-  if (!type) throw new Refusal("uncoded", `${origin} is not an image, video or audio file, so it was not uploaded.`);
+  if (!type)
+    throw new Refusal("invalid_file", `${origin} is not an image, video or audio file, so it was not uploaded.`);
   // The server cannot serve a name with two dots in a row, and its loaders list files by extension.
   const safe = safeFileName(name).replace(/\.{2,}/g, ".");
   return { content, kind: type.kind, name: kindOfName(safe) === "other" ? `${safe}.${type.extension}` : safe };
@@ -32,15 +33,18 @@ async function mediaOf(content: Blob, name: string, origin: string): Promise<Med
 export async function mediaInFile(given: string, { workspace }: Context, name?: string): Promise<Media> {
   const path = await workspace.forUpload(given);
   const found = await ifPresent(stat(path));
-  if (!found?.isFile()) throw new Refusal("uncoded", found ? `${path} is not a file.` : `There is no file ${path}.`);
+  if (!found?.isFile()) throw new Refusal("not_found", found ? `${path} is not a file.` : `There is no file ${path}.`);
   return mediaOf(await openAsBlob(path), name ?? basename(workspace.resolve(given)), path);
 }
 
 export async function mediaInOutput(output: Output, context: Context): Promise<Media> {
-  if (output.path) return mediaInFile(output.path, context, output.filename);
+  const { path, filename, sha256 } = output;
+  // A run's own file may be used from any workspace. Once edited it is the user's, and the usual limits apply.
+  if (path && sha256 && (await hashOfFile(path)) === sha256) return mediaOf(await openAsBlob(path), filename, path);
+  if (path) return mediaInFile(path, context, filename);
   const response = await originalOf(output, context);
   if (!response)
-    throw new Refusal("uncoded", `${quote(output.filename)} is no longer on the server, and no copy is saved here.`);
+    throw new Refusal("not_found", `${quote(output.filename)} is no longer on the server, and no copy is saved here.`);
   return mediaOf(await response.blob(), output.filename, quote(output.filename));
 }
 
@@ -57,23 +61,18 @@ export async function mediaInRun(
   );
   const outputs = chooseOutputs(usable, choice, kind);
   if (outputs.length > 1)
-    throw new Refusal("uncoded", `That run made ${listOutputs(outputs)}. Choose one with ${how}.`);
+    throw new Refusal("ambiguous", `That run made ${listOutputs(outputs)}. Choose one with ${how}.`);
   return mediaInOutput(outputs[0], context);
 }
 
 /** Returns the name that a loader takes. The server never overwrites: it renames a file that differs. */
 export async function upload({ content, name }: Media, { comfy, signal }: Context, type = "input"): Promise<string> {
-  const body = new FormData();
-  body.set("image", content, name);
-  body.set("type", type);
   try {
-    const options = { body, signal, timeoutMs: UPLOAD_TIMEOUT_MS };
-    const stored = await comfy.http.json<{ name: string; subfolder?: string }>("/api/upload/image", options);
-    return pathOnServer({ subfolder: stored.subfolder ?? "", filename: stored.name });
+    return pathOnServer(await comfy.files.upload(content, name, type, signal));
   } catch (error) {
     if (!(error instanceof HttpError && error.status === 413)) throw error;
     throw new Refusal(
-      "uncoded",
+      "limit_exceeded",
       `${quote(name)} is ${formatBytes(content.size)}, more than the server accepts. Raise ComfyUI's --max-upload-size, or the limit of a proxy in front of it.`,
     );
   }
@@ -87,9 +86,9 @@ export async function isLocalFile(value: string, { workspace }: Context): Promis
 export async function uploadImage(
   { file_path, prompt_id, ...choice }: OutputChoice & { file_path?: string; prompt_id?: string },
   context: Context,
-): Promise<Reply> {
+): Promise<{ filename: string; kind: MediaKind; bytes: number }> {
   if (!file_path === !prompt_id)
-    throw new Refusal("uncoded", "Give either file_path, or the prompt_id of the run that made it.");
+    throw new Refusal("invalid_argument", "Give either file_path, or the prompt_id of the run that made it.");
   const media = file_path
     ? await mediaInFile(file_path, context, choice.filename)
     : await mediaInRun(prompt_id as string, choice, "filename", context);
@@ -99,8 +98,5 @@ export async function uploadImage(
     (await isLocalFile(name, context)) &&
     context.workspace.resolve(name) !== context.workspace.resolve(file_path ?? "");
   const filename = isShadowed ? `${name} [input]` : name;
-  return {
-    text: `Uploaded ${formatBytes(media.content.size)}. Use it in overrides as {"${media.kind}":${quote(filename, 300)}}.`,
-    data: { filename, kind: media.kind },
-  };
+  return { filename, kind: media.kind, bytes: media.content.size };
 }

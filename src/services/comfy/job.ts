@@ -34,8 +34,8 @@ export interface Job {
   workflow?: unknown;
   files: (ServerFile & { node: string })[];
   texts: { node: string; text: string }[];
-  /** Output nodes that were not run again, and so report an earlier job's files. */
-  cachedOutputs: string[];
+  /** Nodes that were not run again. An output among them reports an earlier job's files. */
+  cachedNodes: string[];
   error?: JobError;
   createdAt?: number;
   seconds?: number;
@@ -95,7 +95,7 @@ export function queuedJob([, id, prompt, extra]: QueueItem, state: JobState): Jo
     workflow: extra?.extra_pnginfo?.workflow,
     files: [],
     texts: [],
-    cachedOutputs: [],
+    cachedNodes: [],
   };
 }
 
@@ -108,11 +108,10 @@ export function historyJob({ prompt, outputs = {}, status }: HistoryEntry): Job 
       ? "failed"
       : "succeeded";
   const [start, end] = [status?.messages?.at(0), status?.messages?.at(-1)].map((event) => Number(event?.[1].timestamp));
-  const cached = new Set(events.get("execution_cached")?.nodes as string[] | undefined);
   return {
     ...queuedJob(prompt, state),
     ...resultsOf(outputs),
-    cachedOutputs: Object.keys(outputs).filter((node) => cached.has(node)),
+    cachedNodes: (events.get("execution_cached")?.nodes as string[] | undefined) ?? [],
     error: errorOf(events.get("execution_error")),
     seconds: start && end ? (end - start) / 1000 : undefined,
   };

@@ -1,5 +1,6 @@
 // Looking jobs up and cancelling them: through history and queue on any ComfyUI, through /api/jobs on Comfy Cloud.
-import { type Http, ifFound } from "./http.ts";
+import { ifFound } from "../../base/net/errors.ts";
+import type { Http } from "./http.ts";
 import { type CloudJob, cloudJob, type HistoryEntry, historyJob, type Job, type QueueItem, queuedJob } from "./job.ts";
 
 export interface Jobs {

@@ -1,15 +1,24 @@
 // Queueing a prompt exactly once, and reading the server's verdict on it.
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { isObject, parseJson } from "../../base/json.ts";
+import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
-import { HttpError, Unreachable } from "./http.ts";
 import type { Comfy } from "./index.ts";
 
 const LOOKUP_DELAYS_MS = [250, 500, 1000, 2000];
 
+/** The job may or may not have reached the server, so it must not be sent again. */
+export class Unconfirmed extends Refusal {
+  constructor(message: string) {
+    super("unreachable", message);
+  }
+}
+
 export interface Submission {
+  /** The id to ask for. Some servers choose their own. */
+  id?: string;
   prompt: Prompt;
   /** The editor workflow, which the server embeds in what it saves. */
   workflow?: unknown;
@@ -35,8 +44,8 @@ export interface Verdict {
   node_errors?: Record<string, NodeError>;
 }
 
-export async function submit(comfy: Comfy, { prompt, workflow, partnerKey }: Submission): Promise<Accepted> {
-  const id = crypto.randomUUID();
+export async function submit(comfy: Comfy, submission: Submission): Promise<Accepted> {
+  const { id = crypto.randomUUID(), prompt, workflow, partnerKey } = submission;
   const json = {
     prompt,
     prompt_id: id,
@@ -51,16 +60,14 @@ export async function submit(comfy: Comfy, { prompt, workflow, partnerKey }: Sub
       if (error instanceof HttpError) throw refusalOf(error);
       if (!(error instanceof Unreachable) || error.cause === "refused") throw error;
       // The server runs an id twice if it is sent twice, so a lost reply is never answered by just sending again.
-      const arrived = comfy.http.isCloud ? undefined : await hasArrived(comfy, id);
+      const arrived = comfy.server.dialect === "cloud" ? undefined : await hasArrived(comfy, id);
       if (arrived) return own(comfy, { id, skipped: [] });
       if (arrived === undefined || error.cause === "timeout") {
-        const check = comfy.http.isCloud ? "comfyui_status" : `comfyui_wait_for_workflow with prompt_id ${id}`;
-        throw new Refusal(
-          "uncoded",
-          `${error.message} The job may have been queued: check ${check} before running it again.`,
-        );
+        const check =
+          comfy.server.dialect === "cloud" ? "comfyui_status" : `comfyui_wait_for_workflow with prompt_id ${id}`;
+        throw new Unconfirmed(`${error.message} The job may have been queued: check ${check} before running it again.`);
       }
-      if (attempt === 3) throw new Refusal("uncoded", `${error.message} Nothing was queued.`);
+      if (attempt === 3) throw new Refusal("unreachable", `${error.message} Nothing was queued.`);
     }
   }
 }
@@ -94,13 +101,16 @@ function rejectionOf(verdict: Verdict): Refusal {
   const nodes = describeNodeErrors(verdict);
   const summary = typeof error === "string" ? error : [error.message, error.details].filter(Boolean).join(": ");
   const reasons = nodes.length ? nodes : [quote(summary, 400)];
-  return new Refusal("uncoded", `ComfyUI refused the workflow; nothing was queued.\n${listSome(reasons, 8, "\n")}`);
+  return new Refusal(
+    "invalid_workflow",
+    `ComfyUI refused the workflow; nothing was queued.\n${listSome(reasons, 8, "\n")}`,
+  );
 }
 
 function refusalOf(error: HttpError): Refusal {
   if (error.body.includes("QUEUE_LIMIT"))
     return new Refusal(
-      "uncoded",
+      "busy",
       "The server's queue is full; this job was not queued. Try again when some have finished.",
     );
   try {

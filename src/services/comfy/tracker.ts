@@ -16,6 +16,9 @@ export interface Live {
   /** Queued by this process, so its messages come to our socket. */
   ours?: boolean;
   node?: string;
+  /** When `node` began, as a `performance.now()`. */
+  nodeStartedAt?: number;
+  nodeSeconds?: Record<string, number>;
   steps?: Steps;
   /** The first step seen of the current node, from which its pace is measured. */
   pace?: { at: number; value: number };
@@ -25,7 +28,15 @@ export interface Live {
   file?: ServerFile;
 }
 
-/** Emits `job:<id>` whenever that job's record changes. */
+/** A node that waits for a lazy input runs in several turns, which are added up. */
+function finishNode(live: Live): void {
+  if (!live.node || live.nodeStartedAt === undefined) return;
+  live.nodeSeconds ??= {};
+  const ms = (live.nodeSeconds[live.node] ?? 0) * 1000 + performance.now() - live.nodeStartedAt;
+  live.nodeSeconds[live.node] = Math.round(ms) / 1000;
+}
+
+/** Emits `job:<id>` whenever that job's record changes, and `ended` with the id of one that has ended. */
 export class Tracker extends EventEmitter {
   private readonly jobs = new Map<string, Live>();
 
@@ -58,9 +69,13 @@ export class Tracker extends EventEmitter {
       const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
       live.file ??= files.find((file) => file.type === "output");
     } else if (type === "executing" && node === null) {
+      finishNode(live);
       live.ended = true;
+      this.emit("ended", data.prompt_id);
+      return;
     } else if (type === "executing" && typeof node === "string") {
-      Object.assign(live, { node, steps: undefined, pace: undefined });
+      finishNode(live);
+      Object.assign(live, { node, nodeStartedAt: performance.now(), steps: undefined, pace: undefined });
     } else if (type === "progress" && typeof value === "number" && typeof max === "number") {
       const now = performance.now();
       if (!live.pace || value <= live.pace.value) live.pace = { at: now, value };

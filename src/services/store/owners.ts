@@ -7,6 +7,7 @@ const SILENT_MS = 120_000;
 
 export interface OpenRun {
   id: string;
+  jobId: string;
   /** A living process looks after it. */
   isOwned: boolean;
 }
@@ -20,13 +21,16 @@ function isAlive(pid: number): boolean {
 }
 
 export function openRuns(database: Database, server: string): OpenRun[] {
-  const rows = database.all<{ id: string; owner: number | null; seenAt: number }>(
-    `SELECT id, owner, max(created_at, coalesce(seen_at, 0)) seenAt
+  const rows = database.all<{ id: string; jobId: string; owner: number | null; seenAt: number }>(
+    `SELECT id, coalesce(job_id, id) jobId, owner, max(created_at, coalesce(seen_at, 0)) seenAt
      FROM runs LEFT JOIN owners ON pid = owner WHERE is_open AND server = ? ORDER BY number`,
     server,
   );
   const living = new Set([...new Set(rows.map(({ owner }) => owner))].filter((pid) => pid && isAlive(pid)));
-  return rows.map(({ id, owner, seenAt }) => ({ id, isOwned: living.has(owner) && Date.now() - seenAt < SILENT_MS }));
+  return rows.map(({ owner, seenAt, ...ids }) => ({
+    ...ids,
+    isOwned: living.has(owner) && Date.now() - seenAt < SILENT_MS,
+  }));
 }
 
 export function giveSignOfLife(database: Database): void {

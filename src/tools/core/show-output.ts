@@ -1,5 +1,10 @@
 import * as z from "zod";
+import { showOutput } from "../../features/runs/show/index.ts";
 import { defineTool } from "../tool.ts";
+import { resultData } from "../wording/runs.ts";
+import { describeShown } from "../wording/shown.ts";
+
+const serverFile = z.object({ node: z.string(), filename: z.string(), subfolder: z.string(), type: z.string() });
 
 export default defineTool({
   description:
@@ -11,5 +16,12 @@ export default defineTool({
     crop: z.array(z.int().min(0)).length(4).optional().describe("[x,y,width,height] in pixels"),
     frames: z.int().min(1).max(36).optional().describe("Default 6"),
   },
-  run: async (args, context) => (await import("../../features/runs/show/index.ts")).showOutput(args, context),
+  output: z.union([
+    resultData,
+    z.object({ runs: z.array(z.object({ prompt_id: z.string(), status: z.string(), files: z.array(serverFile) })) }),
+    z.object({ width: z.number(), height: z.number() }),
+    z.object({ frames: z.number() }),
+    z.object({ seconds: z.number().optional() }),
+  ]),
+  run: async (args, context) => describeShown(await showOutput(args, context)),
 });

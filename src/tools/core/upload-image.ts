@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { formatBytes, quote } from "../../base/text.ts";
+import { uploadImage } from "../../features/runs/upload.ts";
 import { defineTool } from "../tool.ts";
 
 export default defineTool({
@@ -12,5 +14,12 @@ export default defineTool({
     subfolder: z.string().optional(),
     source_type: z.enum(["output", "temp", "input"]).optional(),
   },
-  run: async (args, context) => (await import("../../features/runs/upload.ts")).uploadImage(args, context),
+  output: z.object({ filename: z.string(), kind: z.enum(["image", "video", "audio"]) }),
+  async run(args, context) {
+    const { filename, kind, bytes } = await uploadImage(args, context);
+    return {
+      text: `Uploaded ${formatBytes(bytes)}. Use it in overrides as {"${kind}":${quote(filename, 300)}}.`,
+      data: { filename, kind },
+    };
+  },
 });

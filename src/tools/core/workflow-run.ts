@@ -1,6 +1,15 @@
 import * as z from "zod";
+import { lines, listSome } from "../../base/text.ts";
+import { chosenWorkflow } from "../../features/runs/plan.ts";
+import { dryRun, runWorkflow, type Started } from "../../features/runs/run.ts";
+import { afterConsent } from "../../services/consent/proposal.ts";
+import type { Reply } from "../../services/context.ts";
 import { confirm, map, overrideArguments, overridesOf, waitArguments, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import { describeCost } from "../wording/cost.ts";
+import { describeDryRun, dryRunData } from "../wording/dry-run.ts";
+import { describeValues, valuesShape } from "../wording/run-values.ts";
+import { describeResult, resultData, toWaitFor } from "../wording/runs.ts";
 
 export default defineTool({
   description:
@@ -19,6 +28,32 @@ export default defineTool({
     await: z.boolean().optional().describe("Default true"),
     ...waitArguments,
   },
-  run: async (args, context) =>
-    (await import("../../features/runs/run.ts")).runWorkflow({ ...args, overrides: overridesOf(args) }, context),
+  output: z.union([
+    resultData.extend({ workflow_ref: z.string().optional(), ...valuesShape, skipped: z.array(z.string()).optional() }),
+    dryRunData,
+  ]),
+  async run(args, context) {
+    const request = { ...args, overrides: overridesOf(args) };
+    if (args.dry_run) return describeDryRun(await dryRun(request, context));
+    return afterConsent(await runWorkflow(request, context), describeStarted);
+  },
 });
+
+function describeStarted({ id, queued, result }: Started): Reply {
+  const count = queued?.plan.grid ? `, as ${queued.jobIds.length} runs` : "";
+  const reply = result ? describeResult(result) : toWaitFor(id, "queued", `is queued${count}.`);
+  if (!queued) return reply;
+  const { plan, cost, skipped } = queued;
+  const { applied, seeds } = plan.jobs[0];
+  return {
+    ...reply,
+    text: lines(
+      reply.text,
+      chosenWorkflow(plan),
+      describeValues(plan),
+      cost.runtime !== "local" && `Cost: ${describeCost(cost)}.`,
+      skipped.length && `Skipped by ComfyUI:\n${listSome(skipped, 8, "\n")}`,
+    ),
+    data: { ...reply.data, workflow_ref: plan.opened.ref, ...(!plan.grid && { applied, seeds }), skipped },
+  };
+}

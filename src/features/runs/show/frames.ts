@@ -8,39 +8,39 @@ import type { Cell } from "../../../media/sheet.ts";
 import { isFinished, type Job } from "../../../services/comfy/job.ts";
 import { submit } from "../../../services/comfy/submit.ts";
 import type { Context } from "../../../services/context.ts";
+import type { Output } from "../../../services/store/run.ts";
 import type { Prompt, PromptNode } from "../../../workflow/prompt.ts";
-import { bytesOf, type Output, originalOf } from "../collect.ts";
-import { deadlineIn, follow } from "../follow.ts";
-import { COPY_ONLY, pathOnServer } from "../past.ts";
+import { bytesOf, originalOf } from "../collect.ts";
+import { deadlineIn, followJob } from "../follow.ts";
+import { pathOnServer } from "../past.ts";
 import { mediaInOutput, upload } from "../upload.ts";
 
 const node = (class_type: string, inputs: Record<string, unknown>): PromptNode => ({ class_type, inputs });
 
 /** Runs a small job of our own, and leaves no trace of it in the queue or the history. */
-async function runErrand(prompt: Prompt, deadline: number, context: Context): Promise<Job> {
+async function runOwnJob(prompt: Prompt, deadline: number, context: Context): Promise<Job> {
   const { comfy } = context;
   const { id } = await submit(comfy, { prompt });
-  const sighting = await follow(id, deadline, context).catch(async (error: unknown) => {
+  const job = await followJob(id, deadline, context).catch(async (error: unknown) => {
     await comfy.jobs.cancel([id]);
     throw error;
   });
-  const job = "job" in sighting ? sighting.job : undefined;
   if (!job || !isFinished(job)) {
     // One that has started is left to finish, so that the next call finds its result cached.
     if (job?.state === "pending") await comfy.jobs.cancel([id]);
     throw new Refusal(
-      "uncoded",
+      "busy",
       "ComfyUI takes the frames out, and it is busy. Try again when comfyui_status shows it idle.",
     );
   }
-  await comfy.http.json("/api/history", { json: { delete: [id] } }).catch(() => {});
+  await comfy.deleteFromHistory([id]).catch(() => {});
   if (job.state === "succeeded") return job;
-  throw new Refusal("uncoded", `ComfyUI could not read the frames: ${quote(job.error?.message ?? job.state, 300)}.`);
+  throw new Refusal("failed", `ComfyUI could not read the frames: ${quote(job.error?.message ?? job.state, 300)}.`);
 }
 
 /** The name by which a loader finds this output. The copy is sent back if the server's file is gone or differs. */
 async function loaderName(output: Output, context: Context): Promise<string> {
-  const original = output.type === COPY_ONLY ? undefined : await originalOf(output, context);
+  const original = await originalOf(output, context);
   await original?.body?.cancel();
   const isSame = !output.path || (await stat(output.path)).size === Number(original?.headers.get("content-length"));
   if (original && isSame) return `${pathOnServer(output)} [${output.type}]`;
@@ -77,7 +77,7 @@ async function sampled(
     frames: node("GetVideoComponents", { video: ["sample", 0] }),
     show: node("PreviewImage", { images: ["frames", 0] }),
   };
-  const { files } = await runErrand(prompt, deadline, context);
+  const { files } = await runOwnJob(prompt, deadline, context);
   if (files.length < 2) return undefined;
   const wanted = count === 1 ? files.slice(1, 2) : files;
   const labels = spread(wanted.length).map((place) => `at ${Math.round(place * 100)}%`);
@@ -91,14 +91,14 @@ async function picked(decode: Prompt, count: number, deadline: number, context: 
     size: node("GetImageSize", { image: ["frames", 0] }),
     total: node("PreviewAny", { source: ["size", 2] }),
   };
-  const total = Number((await runErrand(counting, deadline, context)).texts[0]?.text);
+  const total = Number((await runOwnJob(counting, deadline, context)).texts[0]?.text);
   const indexes = spread(Math.min(count, total)).map((place) => Math.round(place * (total - 1)));
   const picking = { ...decode };
   for (const index of indexes) {
     picking[`pick${index}`] = node("ImageFromBatch", { image: ["frames", 0], batch_index: index, length: 1 });
     picking[index] = node("PreviewImage", { images: [`pick${index}`, 0] });
   }
-  const files = (await runErrand(picking, deadline, context)).files.sort((a, b) => Number(a.node) - Number(b.node));
+  const files = (await runOwnJob(picking, deadline, context)).files.sort((a, b) => Number(a.node) - Number(b.node));
   const labels = files.map((file) => `frame ${Number(file.node) + 1} of ${total}`);
   return cellsOf(files, labels, context);
 }

@@ -1,23 +1,31 @@
-import { formatSeconds } from "../../../base/text.ts";
-import type { Job } from "../../../services/comfy/job.ts";
-import type { Context, Reply } from "../../../services/context.ts";
+import { Unreachable } from "../../../base/net/errors.ts";
+import type { Context } from "../../../services/context.ts";
+import { Ledger } from "../../../services/store/ledger.ts";
+import type { Output } from "../../../services/store/run.ts";
 import { outputsOf } from "../collect.ts";
-import { listOutputs } from "../past.ts";
 
 const RECENT_RUNS = 10;
 
-function describeRun(job: Job): string {
-  const age = job.createdAt && `${formatSeconds(Math.max(0, Date.now() - job.createdAt) / 1000)} ago`;
-  return [`${job.id} ${job.state}`, age, listOutputs(outputsOf(job), 2)].filter(Boolean).join(", ");
+export interface RecentRun {
+  id: string;
+  state: string;
+  createdAt?: number;
+  files: Output[];
 }
 
-export async function recentRuns({ comfy }: Context): Promise<Reply> {
-  const jobs = await comfy.jobs.recent(RECENT_RUNS);
-  const runs = jobs.map((job) => ({ prompt_id: job.id, status: job.state, files: outputsOf(job) }));
-  return {
-    text: jobs.length
-      ? `Recent runs by prompt_id, newest first:\n${jobs.map(describeRun).join("\n")}`
-      : "ComfyUI has finished no run since it started.",
-    data: { runs },
-  };
+/** Newest first: ours from the ledger, and those that the server ran for anyone else. */
+export async function recentRuns(context: Context): Promise<RecentRun[]> {
+  const { comfy } = context;
+  const ledger = new Ledger(context);
+  const jobs = await comfy.jobs.recent(RECENT_RUNS).catch((error: unknown) => {
+    if (error instanceof Unreachable && ledger.recent(comfy.server.key, 1).length > 0) return [];
+    throw error;
+  });
+  const runs = new Map<string, RecentRun>(ledger.recent(comfy.server.key, RECENT_RUNS).map((run) => [run.jobId, run]));
+  for (const job of jobs) {
+    const recorded = ledger.get(job.id);
+    const fromServer = { ...job, createdAt: recorded?.createdAt ?? job.createdAt, files: outputsOf(job) };
+    runs.set(job.id, recorded?.endedAt ? recorded : fromServer);
+  }
+  return [...runs.values()].sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0)).slice(0, RECENT_RUNS);
 }

@@ -21,16 +21,16 @@ const MOST_COLUMNS = 10;
 
 function listsOf(sweep: Values, overrides: Values): [key: string, values: unknown[]][] {
   if (Object.keys(sweep).length === 0)
-    throw new Refusal("uncoded", 'The sweep is empty. Give lists, such as {"cfg":[4,7]}.');
+    throw new Refusal("invalid_argument", 'The sweep is empty. Give lists, such as {"cfg":[4,7]}.');
   return Object.entries(sweep).map(([key, values]) => {
     if (!Array.isArray(values) || values.length === 0) {
       throw new Refusal(
-        "uncoded",
+        "invalid_argument",
         `The sweep's ${quote(key)} is ${quote(values)}. Give a list of values, such as [4,7].`,
       );
     }
     if (Object.hasOwn(overrides, key))
-      throw new Refusal("uncoded", `${quote(key)} is both swept and overridden. Keep one.`);
+      throw new Refusal("invalid_argument", `${quote(key)} is both swept and overridden. Keep one.`);
     // Drawn here, so that the label can name it and the whole row gets the same one.
     const isDrawn = (value: unknown): boolean => /seed/i.test(key) && /^random(ize)?$/i.test(String(value));
     return [key, values.map((value) => (isDrawn(value) ? Math.floor(Math.random() * HIGHEST_SEED) : value))];
@@ -41,7 +41,7 @@ export function gridOf(sweep: Values, overrides: Values): Grid {
   const lists = listsOf(sweep, overrides);
   const count = lists.reduce((product, [, values]) => product * values.length, 1);
   if (count > LIMITS.sweepRuns)
-    throw new Refusal("uncoded", `The sweep has ${count} runs; the limit is ${LIMITS.sweepRuns}.`);
+    throw new Refusal("limit_exceeded", `The sweep has ${count} runs; the limit is ${LIMITS.sweepRuns}.`);
 
   const cells = lists.reduce<Values[]>(
     (partial, [key, list]) => partial.flatMap((cell) => list.map((value) => ({ ...cell, [key]: value }))),

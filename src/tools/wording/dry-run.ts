@@ -1,12 +1,26 @@
 // What a run would send and cost, in few enough bytes to read.
 
+import * as z from "zod";
 import { formatBytes, lines, listSome, quote } from "../../base/text.ts";
+import { listProblems } from "../../features/runs/check.ts";
+import { chosenWorkflow, type RunPlan } from "../../features/runs/plan.ts";
+import type { DryRun } from "../../features/runs/run.ts";
 import type { Reply } from "../../services/context.ts";
 import { isLink, type PromptNode } from "../../workflow/prompt.ts";
 import { feedingOutputs } from "../../workflow/validate/index.ts";
 import { unwrap } from "../../workflow/validate/values.ts";
-import { type Cost, describeCost } from "../cost/index.ts";
-import { describeChoice, describeValues, listProblems, problemsOf, type RunPlan } from "./plan.ts";
+import { costSchema, describeCost } from "./cost.ts";
+import { describeValues, valuesShape } from "./run-values.ts";
+
+export const dryRunData = z.object({
+  status: z.literal("dry_run"),
+  workflow_ref: z.string(),
+  runs: z.number(),
+  ...valuesShape,
+  cost: costSchema,
+  problems: z.array(z.object({ code: z.string(), message: z.string() })),
+  prompt: z.record(z.string(), z.unknown()),
+});
 
 const REPLY_BYTES = 2_600;
 /** However much else there is to say. */
@@ -50,14 +64,13 @@ function describePrompt({ jobs: [{ prompt, applied, missingTypes }], catalogue }
   );
 }
 
-export function describeDryRun(plan: RunPlan, cost: Cost): Reply {
+export function describeDryRun({ plan, cost, problems }: DryRun): Reply {
   const { jobs, grid, inputs, opened } = plan;
   const [{ prompt, applied, seeds }] = jobs;
-  const problems = problemsOf(plan);
   const uploads = [...inputs.files].map(({ name, content }) => `${quote(name)} (${formatBytes(content.size)})`);
   const summary = lines(
     `Dry run; nothing was queued. Cost${grid ? ` of ${jobs.length} runs` : ""}: ${describeCost(cost)}.`,
-    describeChoice(plan),
+    chosenWorkflow(plan),
     describeValues(plan),
     uploads.length && `Would upload ${listSome(uploads, 5)}`,
     problems.length && `A run would be refused:\n${listProblems(problems, LISTED_PROBLEMS)}`,

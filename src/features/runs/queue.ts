@@ -1,0 +1,161 @@
+// From a checked plan to jobs on the server: upload, record, submit. Nothing is sent that the ledger does not have.
+import { isDeepStrictEqual } from "node:util";
+import { failureCodeOf, messageOf, Refusal } from "../../base/errors.ts";
+import { isCredentialName } from "../../base/secrets.ts";
+import { listSome } from "../../base/text.ts";
+import { type Accepted, submit, Unconfirmed } from "../../services/comfy/submit.ts";
+import type { Context } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Catalogue } from "../../workflow/catalogue.ts";
+import { type Document, graphsOf, isActive } from "../../workflow/document.ts";
+import { View } from "../../workflow/view.ts";
+import { refuseProblems } from "./check.ts";
+import { callerOf } from "./find.ts";
+import { chooseOutputFolder } from "./folders.ts";
+import { stopJobs } from "./interrupt.ts";
+import type { PlannedJob, RunPlan } from "./plan.ts";
+import { watcherOf } from "./watcher.ts";
+
+/** One request to run, on its way to the server. */
+export interface Launch {
+  /** Of the run, or of the sweep. */
+  id: string;
+  /** The caller has been given `id`, so it must stay valid. */
+  isAnnounced: boolean;
+}
+
+export interface Payment {
+  partnerKey?: string;
+  /** Counts the price as spent. */
+  pay(): Promise<void>;
+}
+
+/** All of the jobs or none: those already queued are taken back if a later one is refused. */
+export async function queuePlan(
+  plan: RunPlan,
+  launch: Launch,
+  context: Context,
+  payment?: Payment,
+): Promise<Accepted[]> {
+  const folder = await chooseOutputFolder(context);
+  let isStale = await plan.inputs.send();
+  let ids: string[] | undefined;
+  while (!ids) {
+    if (isStale) await replan(plan, context);
+    ids = record(plan, launch, folder, context);
+    isStale = true;
+  }
+
+  const accepted: Accepted[] = [];
+  try {
+    await payment?.pay();
+    for (const [index, id] of ids.entries()) {
+      stopIfCancelled(id, launch, context);
+      accepted.push(await submitRun(id, plan.jobs[index] as PlannedJob, plan, launch, context, payment));
+    }
+    stopIfCancelled(ids.at(-1) as string, launch, context);
+    return accepted;
+  } catch (error) {
+    const unsent = ids.slice(accepted.length + Number(error instanceof Unconfirmed));
+    withdraw(plan, unsent, unsent.length === ids.length, context);
+    if (accepted.length === 0) throw error;
+    const queued = accepted.map(({ id }) => id);
+    const fate = await stopJobs(queued, context).then(
+      () => "Those before it are cancelled, unless they had ended",
+      () => "Those before it could not be cancelled",
+    );
+    const message = `Run ${queued.length + 1} of the sweep: ${messageOf(error)}\n${fate}: ${listSome(queued, 5)}`;
+    throw plan.grid ? new Refusal(failureCodeOf(error), message) : error;
+  }
+}
+
+async function replan(plan: RunPlan, context: Context): Promise<void> {
+  Object.assign(plan, await plan.again());
+  refuseProblems(plan, context);
+}
+
+/** Gives the runs' ids; or undefined if another run has taken the plan's counted seeds since it was made. */
+function record(plan: RunPlan, launch: Launch, folder: string | undefined, context: Context): string[] | undefined {
+  const { opened, grid, jobs, request } = plan;
+  const ledger = new Ledger(context);
+  const server = context.comfy.server.key;
+  const shared = { state: "sending", server, caller: callerOf(context), ref: opened.ref, folder } as const;
+  return ledger.database.transaction(() => {
+    const { counters } = jobs[0];
+    if (plan.counters && !isDeepStrictEqual(counters, plan.counters)) {
+      if (!isDeepStrictEqual(ledger.seedCounters(server, opened.ref), plan.counters)) return undefined;
+      ledger.setSeedCounters(server, opened.ref, counters);
+    }
+    if (launch.isAnnounced) {
+      stopIfCancelled(launch.id, launch, context);
+      ledger.remove(launch.id);
+    }
+    if (grid) ledger.addGroup({ id: launch.id, kind: "sweep", details: { columns: grid.columns } });
+    return jobs.map(({ prompt, document, seeds, values }) => {
+      const id = grid ? crypto.randomUUID() : launch.id;
+      const asked = { values: request.overrides, varied: grid && values, seeds };
+      const run = { ...shared, id, groupId: grid && launch.id, request: asked };
+      ledger.add(run, { prompt, workflow: document }, secretsNotSent(document, plan.catalogue));
+      return id;
+    });
+  });
+}
+
+/** A muted or bypassed node is not in the prompt, but the editor workflow still has the key that was typed into it. */
+function secretsNotSent(document: Document, catalogue: Catalogue): string[] {
+  const nodes = graphsOf(document).flatMap((graph) => graph.nodes);
+  if (nodes.every(isActive)) return [];
+  const view = new View(document, catalogue);
+  return nodes
+    .flatMap((node) => view.widgets(node))
+    .flatMap(({ name, value }) => (typeof value === "string" && isCredentialName(name) ? [value] : []));
+}
+
+async function submitRun(
+  id: string,
+  { prompt, document: workflow, fromPage }: PlannedJob,
+  { opened, grid }: RunPlan,
+  launch: Launch,
+  context: Context,
+  payment?: Payment,
+): Promise<Accepted> {
+  const ledger = new Ledger(context);
+  const submission = { id, prompt, workflow, partnerKey: payment?.partnerKey };
+  try {
+    const accepted = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));
+    // Some servers choose the id themselves. Theirs is the one that their own pages show, so we go by it.
+    const run = { id: launch.isAnnounced && !grid ? id : accepted.id, jobId: accepted.id };
+    ledger.markQueued(id, run.jobId, run.id);
+    if (!grid) launch.id = run.id;
+    watcherOf(context).watch(run, { isNew: true });
+    return accepted;
+  } catch (error) {
+    if (error instanceof Unconfirmed) {
+      ledger.markQueued(id);
+      watcherOf(context).watch({ id, jobId: id });
+    }
+    throw error;
+  }
+}
+
+function stopIfCancelled(id: string, launch: Launch, context: Context): void {
+  if (!context.hasLeft?.()) context.signal.throwIfAborted();
+  if (launch.isAnnounced && new Ledger(context).get(id)?.isCancelling) {
+    throw new Refusal("cancelled", "It was cancelled.");
+  }
+}
+
+/** If nothing at all was sent, it is as if the call had not been made. */
+function withdraw(plan: RunPlan, ids: string[], isAll: boolean, context: Context): void {
+  const ledger = new Ledger(context);
+  const place = [context.comfy.server.key, plan.opened.ref] as const;
+  ledger.database.transaction(() => {
+    for (const id of ids) {
+      if (isAll) ledger.remove(id);
+      else ledger.end(id, "cancelled");
+    }
+    if (isAll && plan.counters && isDeepStrictEqual(ledger.seedCounters(...place), plan.jobs[0].counters)) {
+      ledger.setSeedCounters(...place, plan.counters);
+    }
+  });
+}

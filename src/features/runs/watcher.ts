@@ -1,0 +1,217 @@
+// Follows open runs to their end, records it and fetches their files, whether or not anyone waits.
+// The socket says when to look. Polling looks anyway, so a silent socket hangs nothing.
+import { secretsIn } from "../../base/secrets.ts";
+import type { Comfy } from "../../services/comfy/index.ts";
+import { isFinished, type Job } from "../../services/comfy/job.ts";
+import type { Services } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/store/owners.ts";
+import { hasEnded, type Run, type RunState } from "../../services/store/run.ts";
+import { collect, outputsOf } from "./collect.ts";
+import { filesInFolder } from "./folders.ts";
+
+const POLL_MS = { first: 25, whileSocketTells: 100, longest: 1000 };
+/** A job that ends sooner is not worth starting a collector for. */
+const BACK_UP_AFTER_MS = 300;
+const BACK_UP_EVERY_MS = 10_000;
+/** How long after a job was last seen in the queue its files' names are taken to be its own. */
+const FRESH_MS = 3000;
+
+export interface Watched {
+  id: string;
+  jobId: string;
+  /** Settles once the run is closed: it has ended, and its files are here. */
+  closed: PromiseWithResolvers<true>;
+  /** As last seen in the queue. */
+  job?: Job;
+  seenAt: number;
+  /** Why the last look failed, and since when they have. */
+  failure?: { error: unknown; since: number };
+  looking?: Promise<void>;
+  saving?: Promise<void>;
+}
+
+const watchers = new WeakMap<Comfy, Watcher>();
+
+/** There is one for each server in a process. */
+export function watcherOf(services: Services): Watcher {
+  const watcher = watchers.get(services.comfy) ?? new Watcher(services);
+  watchers.set(services.comfy, watcher);
+  return watcher;
+}
+
+export class Watcher {
+  /** By job id. */
+  readonly watched = new Map<string, Watched>();
+  private readonly ledger: Ledger;
+  private pause = POLL_MS.first;
+  private pollTimer?: NodeJS.Timeout;
+  private backUpTimer?: NodeJS.Timeout;
+  private isPolling = false;
+  private isClosed = false;
+
+  constructor(private readonly services: Services) {
+    this.ledger = new Ledger(services);
+    services.comfy.tracker.on("ended", (jobId: string) => this.onEnded(jobId));
+    services.onClose(() => this.close());
+    // A killed process may have left runs open.
+    setTimeout(() => void this.backUp(), BACK_UP_AFTER_MS).unref();
+  }
+
+  watch({ id, jobId }: Pick<Run, "id" | "jobId">, { isNew = false } = {}): Watched {
+    const known = this.watched.get(jobId);
+    if (known) return known;
+    const watched = { id, jobId, closed: Promise.withResolvers<true>(), seenAt: isNew ? Date.now() : 0 };
+    this.watched.set(jobId, watched);
+    const { tracker, socket } = this.services.comfy;
+    this.pause = POLL_MS.first;
+    this.pollIn(isNew && socket.isOpen ? POLL_MS.whileSocketTells : 0);
+    this.backUpTimer ??= this.backUpIn(BACK_UP_AFTER_MS);
+    if (tracker.of(jobId).ended) this.onEnded(jobId);
+    return watched;
+  }
+
+  /** Asks the server about one run, unless `queued` already says. Never rejects: a failure is kept with the run. */
+  look(watched: Watched, queued?: Job): Promise<void> {
+    watched.looking ??= this.attempt(watched, this.update(watched, queued)).finally(() => {
+      watched.looking = undefined;
+    });
+    return watched.looking;
+  }
+
+  /** Sees that a collector stands by to finish the open runs, in case this process ends or is killed. */
+  async backUp(): Promise<void> {
+    const { database } = this.ledger;
+    try {
+      const { key } = this.services.comfy.server;
+      if (!this.services.detachesWork || openRuns(database, key).length === 0 || hasCollector(database, key)) return;
+      await (await import("../../services/work/worker.ts")).detach("collect", {}, this.services);
+    } catch {
+      // The runs stay open in the ledger, and the next process to use it tries again.
+    }
+  }
+
+  private onEnded(jobId: string): void {
+    const watched = this.watched.get(jobId);
+    if (!watched || this.isClosed) return;
+    const { tracker, files } = this.services.comfy;
+    watched.seenAt = Date.now();
+    // A look that is under way may have asked too early.
+    void (watched.looking?.then(() => this.look(watched)) ?? this.look(watched));
+    // The file then arrives together with the history that will name it.
+    const { file } = tracker.of(jobId);
+    if (file) files.prefetch(file);
+  }
+
+  private async update(watched: Watched, queued?: Job): Promise<void> {
+    if (watched.saving || this.isClosed) return;
+    const { comfy } = this.services;
+    let run = this.ledger.get(watched.id);
+    if (run && !hasEnded(run)) {
+      if (run.state !== "queued" && !comfy.tracker.knows(run.jobId) && this.isBeingSent(run)) return;
+      const job = queued ?? (await comfy.jobs.get(run.jobId));
+      if (job && !isFinished(job)) {
+        Object.assign(watched, { job, seenAt: Date.now(), failure: undefined });
+        if (run.state !== "queued") this.ledger.markQueued(run.id, run.jobId);
+        return;
+      }
+      if (job) recordEnd(run.id, job, this.services);
+      else await this.recordLoss(run);
+      run = this.ledger.get(run.id);
+    }
+    if (!run?.isOpen) return this.forget(watched);
+    watched.saving = this.attempt(watched, this.save(run, watched)).finally(() => {
+      watched.saving = undefined;
+    });
+  }
+
+  private isBeingSent({ id, server }: Run): boolean {
+    return openRuns(this.ledger.database, server).some((run) => run.id === id && run.isOwned);
+  }
+
+  private async recordLoss(run: Run): Promise<void> {
+    const files = await filesInFolder(run, this.services);
+    this.ledger.end(run.id, this.ledger.get(run.id)?.isCancelling ? "cancelled" : "lost", {}, files);
+  }
+
+  private async save(run: Run, watched: Watched): Promise<void> {
+    const isFresh = Date.now() - watched.seenAt < FRESH_MS;
+    if (run.folder) await collect(run, this.services, { isFresh });
+    this.ledger.close(run.id);
+    this.forget(watched);
+  }
+
+  private async attempt(watched: Watched, work: Promise<void>): Promise<void> {
+    await work.catch((error: unknown) => noteFailure(watched, error));
+  }
+
+  private forget(watched: Watched): void {
+    this.watched.delete(watched.jobId);
+    watched.closed.resolve(true);
+    if (this.watched.size === 0) this.stopTimers();
+  }
+
+  private pollIn(ms: number): void {
+    clearTimeout(this.pollTimer);
+    if (!this.isClosed && this.watched.size > 0) this.pollTimer = setTimeout(() => void this.poll(), ms).unref();
+  }
+
+  /** One look at the queue serves all the runs that are still in it. */
+  private async poll(): Promise<void> {
+    if (this.isPolling) return;
+    this.isPolling = true;
+    const { comfy } = this.services;
+    const all = [...this.watched.values()];
+    try {
+      if (all.some(({ jobId }) => comfy.tracker.knows(jobId))) void comfy.socket.connect();
+      const queue = new Map((await comfy.jobs.queue()).map((job) => [job.id, job]));
+      for (const watched of all) await this.look(watched, queue.get(watched.jobId));
+    } catch (error) {
+      for (const watched of all) noteFailure(watched, error);
+    }
+    this.isPolling = false;
+    this.pause = Math.min(this.pause * 1.5, POLL_MS.longest);
+    this.pollIn(this.pause);
+  }
+
+  private backUpIn(ms: number): NodeJS.Timeout {
+    return setTimeout(() => {
+      this.backUpTimer = this.backUpIn(BACK_UP_EVERY_MS);
+      if (this.tryWriting(() => giveSignOfLife(this.ledger.database))) void this.backUp();
+    }, ms).unref();
+  }
+
+  /** A full disk is reported where it stops a run, and must not end the process from a timer. */
+  private tryWriting(write: () => void): boolean {
+    try {
+      write();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  private stopTimers(): void {
+    clearTimeout(this.pollTimer);
+    clearTimeout(this.backUpTimer);
+    this.backUpTimer = undefined;
+  }
+
+  private async close(): Promise<void> {
+    this.isClosed = true;
+    this.stopTimers();
+    const ids = Array.from(this.watched.values(), ({ id }) => id);
+    if (ids.length > 0) this.tryWriting(() => disown(this.ledger.database, ids));
+    await this.backUp();
+  }
+}
+
+function noteFailure(watched: Watched, error: unknown): void {
+  watched.failure = { error, since: watched.failure?.since ?? Date.now() };
+}
+
+export function recordEnd(id: string, job: Job, services: Services): void {
+  const { seconds, error, texts, cachedNodes } = job;
+  const outcome = { seconds, error, texts, cachedNodes, nodeSeconds: services.comfy.tracker.of(job.id).nodeSeconds };
+  new Ledger(services).end(id, job.state as RunState, outcome, outputsOf(job), secretsIn(job.prompt));
+}
