@@ -11,7 +11,7 @@ const RETRY_WITHIN_MS = 30 * 60_000;
 
 interface UnansweredChange {
   id: string;
-  /** Completes "It went through: …". */
+  /** What the change does, as a clause for the refusal in `settle`, such as "it is closed". */
   effect: string;
   at: number;
 }

@@ -79,11 +79,11 @@ export async function withManifest(needs: Needs, manifest: Manifest, context: Co
       return { ...source, name, present: !!name && (await onServer(name, source.folder)) };
     }),
   );
-  const packs = needs.packs.map((pack) => ({ ...pack }));
+  const packs = needs.packs.map((nodePack) => ({ ...nodePack }));
   const unresolved = [...needs.unresolved];
   for (const entry of manifest.custom_nodes) {
     const name = parseNodePackName(entry);
-    const known = name && packs.find((pack) => isSameNodePack(pack, name));
+    const known = name && packs.find((nodePack) => isSameNodePack(nodePack, name));
     if (!name) unresolved.push(entry);
     else if (!known) packs.push({ ...name, state: "missing", types: [] });
     else if (known.state !== "installed" || name.version)
@@ -101,7 +101,7 @@ export async function withManifest(needs: Needs, manifest: Manifest, context: Co
 }
 
 export function missingNodePacks({ packs }: Needs, inactive = false): NodePackNeed[] {
-  return packs.filter((pack) => pack.state === "missing" && (inactive || !pack.inactive));
+  return packs.filter((nodePack) => nodePack.state === "missing" && (inactive || !nodePack.inactive));
 }
 
 export function missingModels({ models }: Needs, inactive = false): ModelNeed[] {

@@ -65,12 +65,13 @@ function fromMappings(mappings: Mappings, types: string[], named: NodePackName[]
   const offers = Object.entries(mappings).flatMap(([key, [classes, about]]) => {
     const exact = classes.filter((type) => wanted.has(type));
     const covered = [...new Set([...exact, ...types.filter((type) => fits(about.nodename_pattern, type))])];
-    const pack = covered.length ? parseNodePackName(key) : undefined;
-    return pack ? covered.map((type) => ({ type, pack, exact, about, classes })) : [];
+    const nodePack = covered.length ? parseNodePackName(key) : undefined;
+    return nodePack ? covered.map((type) => ({ type, nodePack, exact, about, classes })) : [];
   });
-  const merit = ({ type, pack, exact, about, classes }: (typeof offers)[number]): number =>
-    Number(pack.id === CORE) * 1e6 +
-    Number(named.some((other) => isSameNodePack(other, pack))) * 1e5 +
+  // Each term outweighs all those after it. The last breaks ties in favour of the smaller node pack.
+  const merit = ({ type, nodePack, exact, about, classes }: (typeof offers)[number]): number =>
+    Number(nodePack.id === CORE) * 1e6 +
+    Number(named.some((other) => isSameNodePack(other, nodePack))) * 1e5 +
     Number(about.preemptions?.includes(type) ?? false) * 1e4 +
     Number(exact.includes(type)) * 1e3 +
     exact.length +
@@ -79,7 +80,7 @@ function fromMappings(mappings: Mappings, types: string[], named: NodePackName[]
   const ranked = offers.sort((a, b) => merit(b) - merit(a));
   for (const [type, [best, ...others]] of Map.groupBy(ranked, (offer) => offer.type)) {
     if (!best) continue;
-    const rivals = others.filter((offer) => merit(best) - merit(offer) < 1).map(({ pack }) => nodePackLabel(pack));
+    const rivals = others.filter((offer) => merit(best) - merit(offer) < 1).map(({ nodePack }) => nodePackLabel(nodePack));
     found.set(type, { ...best.pack, rivals });
   }
   return found;
@@ -96,8 +97,8 @@ async function lookUp(types: string[], named: NodePackName[], context: Context):
   const rest = types.filter((type) => !found.has(type)).slice(0, MAX_LOOKUPS);
   await Promise.allSettled(
     rest.map(async (type) => {
-      const pack = await registry.packOfClass(type);
-      if (pack && asNodePackId(pack.id)) found.set(type, { id: pack.id, repository: repositoryOf(pack.repository) });
+      const nodePack = await registry.packOfClass(type);
+      if (nodePack && asNodePackId(nodePack.id)) found.set(type, { id: nodePack.id, repository: repositoryOf(nodePack.repository) });
     }),
   );
   return found;
@@ -122,29 +123,29 @@ export async function findOrigins(
 
   const origins: Origins = { packs: [], builtIn: [], unresolved: [] };
   const entryOf = ({ id, repository }: NodePackName): NodePackNeed => {
-    const known = origins.packs.find((pack) => isSameNodePack(pack, { id, repository }));
+    const known = origins.packs.find((nodePack) => isSameNodePack(nodePack, { id, repository }));
     if (known) return Object.assign(known, { id: known.id ?? id, repository: known.repository ?? repository });
     origins.packs.push({ id, repository, state: "named", types: [] });
     return origins.packs.at(-1) as NodePackNeed;
   };
-  // Those that give both names come first, to join those that give one.
-  for (const pack of [...named.filter(({ id, repository }) => id && repository), ...named]) entryOf(pack);
+  // Mentions with both an id and a repository go first, so that later ones with only one of the two merge into them.
+  for (const nodePack of [...named.filter(({ id, repository }) => id && repository), ...named]) entryOf(nodePack);
 
   for (const { type, claimed } of claims.filter(({ type }) => missing.has(type))) {
-    const pack = claimed.find(({ id }) => id) ?? claimed[0] ?? found.get(type);
-    if (!pack) origins.unresolved.push(type);
-    else if (pack.id === CORE) origins.builtIn.push({ type, version: pack.version });
-    else Object.assign(entryOf(pack), { state: "missing" }).types.push(type);
+    const nodePack = claimed.find(({ id }) => id) ?? claimed[0] ?? found.get(type);
+    if (!nodePack) origins.unresolved.push(type);
+    else if (nodePack.id === CORE) origins.builtIn.push({ type, version: nodePack.version });
+    else Object.assign(entryOf(nodePack), { state: "missing" }).types.push(type);
     const rivals = found.get(type)?.rivals;
-    if (pack && pack.id !== CORE && rivals?.length) entryOf(pack).rivals = rivals;
+    if (nodePack && nodePack.id !== CORE && rivals?.length) entryOf(nodePack).rivals = rivals;
   }
   for (const { type, claimed } of claims) {
     const folder = packFolderOf(catalogue.get(type));
     const entry = folder && entryOf(claimed.find(({ id }) => id !== CORE) ?? { id: folder });
     if (entry && entry.state !== "missing") Object.assign(entry, { state: "installed" }).types.push(type);
   }
-  for (const pack of origins.packs)
-    if (pack.state === "missing" && !pack.types.some((type) => missing.get(type))) pack.inactive = true;
+  for (const nodePack of origins.packs)
+    if (nodePack.state === "missing" && !nodePack.types.some((type) => missing.get(type))) nodePack.inactive = true;
   return origins;
 }
 
@@ -156,7 +157,7 @@ export async function registryIdOf(
   if (id) return id;
   const name = baseName(repository);
   const [exact, { packs }] = await Promise.all([registry.pack(name), registry.search(name)]);
-  return [exact, ...packs].find((pack) => repositoryOf(pack?.repository)?.toLowerCase() === repository.toLowerCase())
+  return [exact, ...packs].find((nodePack) => repositoryOf(nodePack?.repository)?.toLowerCase() === repository.toLowerCase())
     ?.id;
 }
 

@@ -55,9 +55,9 @@ export function describeRivals({ rivals }: NodePackNeed): string | undefined {
   return rivals && `a guess: it could be ${listSome(rivals, 2, " or ")}`;
 }
 
-function describeNodePack(pack: NodePackNeed): string {
-  const facts = [listSome(pack.types.map(quoteName), 2), describeRivals(pack)].filter(Boolean);
-  return nodePackLabel(pack) + (facts.length ? ` (${facts.join("; ")})` : "");
+function describeNodePack(nodePack: NodePackNeed): string {
+  const facts = [listSome(nodePack.types.map(quoteName), 2), describeRivals(nodePack)].filter(Boolean);
+  return nodePackLabel(nodePack) + (facts.length ? ` (${facts.join("; ")})` : "");
 }
 
 export function listLine(label: string, items: string[], max = 10): string {
