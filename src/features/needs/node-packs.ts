@@ -80,8 +80,10 @@ function fromMappings(mappings: Mappings, types: string[], named: NodePackName[]
   const ranked = offers.sort((a, b) => merit(b) - merit(a));
   for (const [type, [best, ...others]] of Map.groupBy(ranked, (offer) => offer.type)) {
     if (!best) continue;
-    const rivals = others.filter((offer) => merit(best) - merit(offer) < 1).map(({ nodePack }) => nodePackLabel(nodePack));
-    found.set(type, { ...best.pack, rivals });
+    const rivals = others
+      .filter((offer) => merit(best) - merit(offer) < 1)
+      .map(({ nodePack }) => nodePackLabel(nodePack));
+    found.set(type, { ...best.nodePack, rivals });
   }
   return found;
 }
@@ -98,7 +100,8 @@ async function lookUp(types: string[], named: NodePackName[], context: Context):
   await Promise.allSettled(
     rest.map(async (type) => {
       const nodePack = await registry.packOfClass(type);
-      if (nodePack && asNodePackId(nodePack.id)) found.set(type, { id: nodePack.id, repository: repositoryOf(nodePack.repository) });
+      if (nodePack && asNodePackId(nodePack.id))
+        found.set(type, { id: nodePack.id, repository: repositoryOf(nodePack.repository) });
     }),
   );
   return found;
@@ -157,8 +160,9 @@ export async function registryIdOf(
   if (id) return id;
   const name = baseName(repository);
   const [exact, { packs }] = await Promise.all([registry.pack(name), registry.search(name)]);
-  return [exact, ...packs].find((nodePack) => repositoryOf(nodePack?.repository)?.toLowerCase() === repository.toLowerCase())
-    ?.id;
+  return [exact, ...packs].find(
+    (nodePack) => repositoryOf(nodePack?.repository)?.toLowerCase() === repository.toLowerCase(),
+  )?.id;
 }
 
 export type { NodePackNeed as PackNeed };
