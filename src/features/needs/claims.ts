@@ -84,5 +84,3 @@ export function modelSources(document: Document, nodes: GraphNode[]): Map<string
   }
   return sources;
 }
-
-export type { NodePackName as PackName };

@@ -107,5 +107,3 @@ export function missingNodePacks({ packs }: Needs, inactive = false): NodePackNe
 export function missingModels({ models }: Needs, inactive = false): ModelNeed[] {
   return models.filter((model) => !model.present && (inactive || !model.inactive));
 }
-
-export { missingModels as lackingModels, missingNodePacks as lackingPacks, NO_NEEDS as NOTHING };

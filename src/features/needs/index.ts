@@ -7,7 +7,6 @@ import { CORE_TEMPLATES, gallery } from "../../services/comfy/templates.ts";
 import type { Context } from "../../services/context.ts";
 import { findRemote } from "../../services/hubs/remote.ts";
 import type { Loaded } from "../library/load.ts";
-import { describeNeeds } from "./describe.ts";
 import { findNeeds, missingModels, type Needs } from "./find.ts";
 
 /** How long a description waits for the internet. */
@@ -51,13 +50,4 @@ export async function findNeedsQuickly(loaded: Loaded, context: Context, ref?: s
   if (!first.signal.aborted) await addSizes(needs, withDeadline());
   const isUnsized = missingModels(needs).some(({ size }) => !size);
   return isUnsized ? { ...needs, publishedBytes: await publishedSize(ref, context) } : needs;
-}
-
-export async function quickNeeds(
-  loaded: Loaded,
-  context: Context,
-  ref?: string,
-): Promise<{ needs: Needs; text: string }> {
-  const needs = await findNeedsQuickly(loaded, context, ref);
-  return { needs, text: describeNeeds(needs, needs.publishedBytes) };
 }

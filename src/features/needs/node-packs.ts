@@ -164,6 +164,3 @@ export async function registryIdOf(
     (nodePack) => repositoryOf(nodePack?.repository)?.toLowerCase() === repository.toLowerCase(),
   )?.id;
 }
-
-export type { NodePackNeed as PackNeed };
-export { isSameNodePack as isSamePack, nodePackLabel as packLabel, parseNodePackName as packNamed };
