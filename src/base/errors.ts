@@ -25,7 +25,7 @@ export const FAILURE_CODES = {
   bug: "A fault in comfy-easel",
 } as const;
 
-export type FailureCode = keyof typeof FAILURE_CODES | "uncoded";
+export type FailureCode = keyof typeof FAILURE_CODES;
 
 /**
  * Something the caller can put right: the message names the cause and the next step.

@@ -20,11 +20,6 @@ export interface Services {
   workKinds: WorkKinds;
   /** Long work goes to a process of its own. False where that could not reach the server, as with the built-in mock. */
   detachesWork: boolean;
-  /** Where to ask when the client cannot. */
-  consentChannel(): Promise<{
-    ask(plan: string, subject: string, context: Context): Promise<Approval | "waiting">;
-    withdraw(subject: string, context: Context): Promise<Approval>;
-  }>;
   /** Registers work for when the process ends. */
   onClose(work: () => unknown): void;
   close(): Promise<void>;

@@ -19,7 +19,6 @@ export async function openServices(settings: Settings): Promise<Services> {
     references: REFERENCE_KINDS,
     workKinds: WORK_KINDS,
     detachesWork: !mock,
-    consentChannel: async () => (await import("../features/canvas/consent.ts")).channel,
     workspace: new Workspace(settings, state),
     onClose: (work) => void closers.push(work),
     async close() {

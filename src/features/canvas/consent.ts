@@ -40,4 +40,4 @@ async function ask(plan: string, key: string, context: Context): Promise<Approva
   return approval ?? "unreachable";
 }
 
-export const channel = { ask, withdraw } satisfies ConsentChannel;
+export const channel: ConsentChannel = { ask, withdraw };

@@ -1,4 +1,3 @@
-import { clip, formatDollars, listSome } from "../../base/text.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { isLink, type Prompt } from "../../workflow/prompt.ts";
 import { feedingOutputs, nodeAt, upstreamOf } from "../../workflow/validate/graph.ts";
@@ -57,22 +56,4 @@ export async function costOf(prompts: Prompt[], catalogue: Catalogue): Promise<C
     for (const prompt of prompts) addPrices(cost, prompt, catalogue, evaluate);
   }
   return cost;
-}
-
-function formatPrice({ min, max, per = "" }: Price): string {
-  return [...new Set([min, max].map(formatDollars))].join(" to ") + clip(per.replace(/\s/g, " "), 20);
-}
-
-/** One line, such as `api, about $0.04 plus $0.10/second (KlingAvatarNode)`. */
-export function describeCost(cost: Cost): string {
-  if (cost.runtime !== "local") return `${cost.runtime}, ${describePrice(cost)}`;
-  return cost.thirdParty ? "local; third-party nodes are not vouched for" : "local, free";
-}
-
-export function describePrice({ usd, open }: Cost): string {
-  const parts = open.flatMap(({ class_type, rate }) => (rate ? `${formatPrice(rate)} (${clip(class_type, 60)})` : []));
-  const unpriced = new Set(open.flatMap(({ class_type, rate }) => (rate ? [] : clip(class_type, 60))));
-  if (unpriced.size) parts.push(`whatever ${listSome([...unpriced], 4)} may charge`);
-  if (usd.max > 0 || open.length === 0) parts.unshift(`about ${formatPrice(usd)}`);
-  return listSome([...new Set(parts)], 5, " plus ");
 }

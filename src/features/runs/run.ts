@@ -2,13 +2,12 @@
 import { within } from "../../base/async.ts";
 import { explain, failureCodeOf, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { quote } from "../../base/text.ts";
 import { Unconfirmed } from "../../services/comfy/submit.ts";
 import { Proposal, type Proposed } from "../../services/consent/proposal.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Problem } from "../../workflow/problem.ts";
-import { type PaidRun, partnerKeyOf, proposeToPay } from "../cost/consent.ts";
+import { type PaidPlan, type PaidRun, partnerKeyOf, proposeToPay } from "../cost/consent.ts";
 import { type Cost, costOf } from "../cost/index.ts";
 import { problemsOf, refuseProblems } from "./check.ts";
 import { callerOf } from "./find.ts";
@@ -65,7 +64,7 @@ export async function dryRun(request: PlanRequest, context: Context): Promise<Dr
   return { plan, cost: await priceOf(plan), problems };
 }
 
-export async function runWorkflow(request: RunRequest, caller: Context): Promise<Proposed<Started>> {
+export async function runWorkflow(request: RunRequest, caller: Context): Promise<Proposed<Started, PaidPlan>> {
   const launch: Launch = { id: request.sweep ? newSweepId() : crypto.randomUUID(), isAnnounced: false };
   const context: Context = { ...caller, progress: (update) => launch.isAnnounced || caller.progress(update) };
 
@@ -75,7 +74,7 @@ export async function runWorkflow(request: RunRequest, caller: Context): Promise
     return { plan, cost, jobIds: accepted.map(({ id }) => id), skipped };
   }
 
-  async function prepare(): Promise<Proposed<Queued>> {
+  async function prepare(): Promise<Proposed<Queued, PaidPlan>> {
     const plan = await planRun(request, context);
     refuseProblems(plan, context);
     const cost = await priceOf(plan);
@@ -96,10 +95,9 @@ export async function runWorkflow(request: RunRequest, caller: Context): Promise
 }
 
 function paidRunOf({ opened, jobs, request, inputs }: RunPlan, cost: Cost): PaidRun {
-  const what = `${jobs.length === 1 ? "1 run" : `${jobs.length} runs`} of ${quote(opened.ref, 200)}`;
   const uploads = Array.from(inputs.files, ({ name, content }) => [name, content.size]);
   const subject = [opened.file, opened.ran, request.overrides, request.sweep, uploads];
-  return { what, cost, subject, isInPage: Boolean(opened.queue) };
+  return { ref: opened.ref, runs: jobs.length, cost, subject, isInPage: Boolean(opened.queue) };
 }
 
 /** Undefined if `work` outlasts the call. It then goes on, and a wait for the launch's id learns how it went. */

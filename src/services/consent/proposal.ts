@@ -8,27 +8,35 @@ export type Risk =
 
 export type AgreedBy = "person" | "token";
 
-export interface Terms {
+export interface Terms<Plan = string> {
   /** All of them: a call carries one token, so it can agree to only one proposal. */
   risks: [Risk, ...Risk[]];
-  /** What the person reads. */
-  plan: string;
+  /** What the person reads. A feature gives facts here, and its tool turns them into text with `wordPlan`. */
+  plan: Plan;
   /** Exactly what would be done. A token is good for this alone, so leave out what drifts, such as free disk. */
   subject: unknown;
 }
 
-export class Proposal<T> {
+export class Proposal<T, Plan = string> {
   constructor(
-    readonly terms: Terms,
+    readonly terms: Terms<Plan>,
     readonly proceed: (by: AgreedBy) => Promise<T>,
   ) {}
 }
 
 /** A result, or a proposal that leads to it. */
-export type Proposed<T> = T | Proposal<T>;
+export type Proposed<T, Plan = string> = T | Proposal<T, Plan>;
 
-export function propose<T>({ proceed, ...terms }: Terms & { proceed(by: AgreedBy): Promise<T> }): Proposal<T> {
+export function propose<T, Plan = string>({
+  proceed,
+  ...terms
+}: Terms<Plan> & { proceed(by: AgreedBy): Promise<T> }): Proposal<T, Plan> {
   return new Proposal(terms, proceed);
+}
+
+export function wordPlan<T, Plan>(value: Proposed<T, Plan>, describe: (plan: Plan) => string): Proposed<T> {
+  if (!(value instanceof Proposal)) return value;
+  return new Proposal({ ...value.terms, plan: describe(value.terms.plan) }, value.proceed);
 }
 
 /** Applies `next` to a result now, or to a proposal's result once it is agreed to. */

@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { answerData } from "../ids/questions.ts";
 import { resolveId } from "../ids/resolve.ts";
-import { stopOurJobs } from "../ids/runs.ts";
+import { stopOurJobs, stoppedData } from "../ids/runs.ts";
 import { defineTool } from "../tool.ts";
+import { anyTask } from "../work/tasks.ts";
 
 export default defineTool({
   description: "Stop a job or any id. Without prompt_id, our own running job; anyone else's needs its id.",
@@ -10,6 +12,7 @@ export default defineTool({
     prompt_id: z.string().trim().min(1).optional(),
     clear_queue: z.boolean().optional().describe("Also drop our pending jobs"),
   },
+  output: z.union([stoppedData, answerData, anyTask]),
   async run({ prompt_id, ...options }, context) {
     if (!prompt_id) return stopOurJobs(options, context);
     const { id, kind } = await resolveId(prompt_id, "run", context);

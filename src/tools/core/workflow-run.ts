@@ -2,11 +2,11 @@ import * as z from "zod";
 import { lines, listSome } from "../../base/text.ts";
 import { chosenWorkflow } from "../../features/runs/plan.ts";
 import { dryRun, runWorkflow, type Started } from "../../features/runs/run.ts";
-import { afterConsent } from "../../services/consent/proposal.ts";
+import { afterConsent, wordPlan } from "../../services/consent/proposal.ts";
 import type { Reply } from "../../services/context.ts";
 import { confirm, map, overrideArguments, overridesOf, waitArguments, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
-import { describeCost } from "../wording/cost.ts";
+import { describeCost, describePaidPlan } from "../wording/cost.ts";
 import { describeDryRun, dryRunData } from "../wording/dry-run.ts";
 import { describeValues, valuesShape } from "../wording/run-values.ts";
 import { describeResult, resultData, toWaitFor } from "../wording/runs.ts";
@@ -35,7 +35,7 @@ export default defineTool({
   async run(args, context) {
     const request = { ...args, overrides: overridesOf(args) };
     if (args.dry_run) return describeDryRun(await dryRun(request, context));
-    return afterConsent(await runWorkflow(request, context), describeStarted);
+    return afterConsent(wordPlan(await runWorkflow(request, context), describePaidPlan), describeStarted);
   },
 });
 

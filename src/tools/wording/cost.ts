@@ -1,7 +1,8 @@
 // What a run costs, for a reader and for a program.
 import * as z from "zod";
-import { clip, formatDollars, listSome } from "../../base/text.ts";
+import { clip, formatDollars, lines, listSome, quote } from "../../base/text.ts";
 import type { Price } from "../../features/cost/badge.ts";
+import type { PaidPlan } from "../../features/cost/consent.ts";
 import type { Cost } from "../../features/cost/index.ts";
 
 const range = { min: z.number(), max: z.number() };
@@ -34,4 +35,18 @@ export function describePrice({ usd, open }: Cost): string {
   if (unpriced.size) parts.push(`whatever ${listSome([...unpriced], 4)} may charge`);
   if (usd.max > 0 || open.length === 0) parts.unshift(`about ${formatPrice(usd)}`);
   return listSome([...new Set(parts)], 5, " plus ");
+}
+
+export function describePaidPlan({ ref, runs, cost, lacksKey }: PaidPlan): string {
+  const names = (classes: string[]): string =>
+    listSome(
+      classes.map((name) => quote(name, 60)),
+      5,
+    );
+  return lines(
+    `Queue ${runs === 1 ? "1 run" : `${runs} runs`} of ${quote(ref, 200)}. Estimated cost: ${describeCost(cost)}.`,
+    cost.usesApiNodes && `Paid nodes: ${names(cost.apiNodes)}.`,
+    cost.unknownNodes.length && `May be paid, as they take a credential: ${names(cost.unknownNodes)}.`,
+    lacksKey && "COMFY_PARTNER_API_KEY is not set, and paid nodes fail without it.",
+  );
 }

@@ -20,6 +20,9 @@ export const unfinishedTask = z.object({
   code: z.string().optional(),
 });
 
+/** The `data` of any task. When it has ended, the other fields are those of the tool that started it. */
+export const anyTask = z.looseObject({ id: z.string().startsWith("task-") });
+
 export function defineTask<Input, Facts>(kind: TaskKind<Input, Facts>): TaskKind<Input, Facts> {
   return kind;
 }
