@@ -109,6 +109,14 @@ test("a worker has its starter's settings, and their secrets are on no command l
   await expectToFinish(s, task);
 });
 
+test("a model that a worker fetched is at once among its loader's choices", async () => {
+  const s = await heldDownload({ route: { holdAt: [] }, caller: { detachesWork: true } });
+  const loader = async () => JSON.stringify((await s.context.comfy.catalogue.of(["LoraLoader"])).get("LoraLoader"));
+  expect(await loader()).not.toContain('"m.safetensors"');
+  await s.call("download_model", ARGS);
+  expect(await loader()).toContain('"m.safetensors"');
+});
+
 test("a worker is cancelled from another process, and ends", async () => {
   const s = await heldDownload({ caller: { detachesWork: true } });
   await s.call("download_model", { ...ARGS, timeout: 0 });

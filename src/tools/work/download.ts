@@ -7,5 +7,9 @@ export default defineTask({
   tool: "download_model",
   idArgument: "id",
   perform: downloadModel,
-  word: (model) => ({ text: describeDownloaded(model), data: model }),
+  word(model, { comfy }) {
+    // The worker has changed the loaders' choices, which this process has cached.
+    comfy.catalogue.forget();
+    return { text: describeDownloaded(model), data: model };
+  },
 });
