@@ -87,6 +87,7 @@ export const WORK_KINDS: WorkKinds = {
   plan_packages: () => import("./work/plan-packages.ts"),
   plan_install: async () => ({ default: (await import("./work/install.ts")).planningInstall }),
   install: async () => ({ default: (await import("./work/install.ts")).installing }),
+  start: () => import("./work/start.ts"),
   restore: () => import("./work/restore.ts"),
   plan_provision: async () => ({ default: (await import("./work/provision.ts")).planningProvision }),
   provision: async () => ({ default: (await import("./work/provision.ts")).provisioning }),

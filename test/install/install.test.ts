@@ -109,6 +109,14 @@ describeInstallers("planning", () => {
     });
   });
 
+  test("contacts no package index with COMFYUI_OFFLINE", async () => {
+    const local = await localInstall({ wheels: WHEELS, env: { COMFYUI_OFFLINE: "true" } });
+    writeFiles(local.nodes, { "kit/requirements.txt": "plain" });
+    expect((await local.call("environment", { packages: ["plain"] })).text).toContain("COMFYUI_OFFLINE");
+    expect((await local.call("manage_extension", { action: "repair", id: "kit" })).text).toContain("COMFYUI_OFFLINE");
+    expect(local.index.requests).toEqual([]);
+  });
+
   test("a requirements file cannot choose where packages come from", async () => {
     const other = packageIndex([{ name: "plain", version: "9.0" }]);
     const wheel = `${other.url.replace("simple", "files")}/plain-9.0-py3-none-any.whl`;

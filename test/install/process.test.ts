@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { extname, join } from "node:path";
 import { Hono } from "hono";
-import { poll } from "../../src/base/async.ts";
+import { until } from "../support/until.ts";
 import { stopOurs } from "../../src/features/install/process/control.ts";
 import { ownLog } from "../../src/features/install/process/log.ts";
 import { readLaunch, writeLaunch } from "../../src/features/install/process/record.ts";
@@ -69,6 +69,20 @@ describePython("a ComfyUI that we start", () => {
     rmSync(join(local.root, "slow"));
     expect((await local.act("start")).data.state).toBe("running");
     expect(await local.alive()).toEqual([2]);
+  });
+
+  test("that is slow has an id, by which its start is cancelled or awaited", async () => {
+    const local = await startable();
+    writeFiles(local.root, { slow: "" });
+    const start = async () => ({ prompt_id: (await local.act("start", { timeout: 0 })).data.id });
+    const first = await start();
+    await until(async () => (await ownLog(local.context)).text.includes("cv2"));
+    expect((await local.call("interrupt_workflow", first)).data.state).toBe("cancelled");
+    expect(await local.alive()).toEqual([0]);
+    const second = await start();
+    rmSync(join(local.root, "slow"));
+    expect((await local.call("wait_for_workflow", second)).data.state).toBe("done");
+    expect(await local.alive()).toEqual([0, 2]);
   });
 
   test("behind a launcher that has ended is still stopped", async () => {
@@ -161,7 +175,7 @@ describeInstallers("a restore of packages", () => {
     expect(local.plans[1]).toContain("stopped for this and started again");
     expect(local.snapshot()).toEqual(before);
     const worker = await identify((await readTask(local.context.state, restored.data.id)).pid);
-    await poll(async () => (await treeOf([worker])).every(({ pid }) => pid !== worker.pid), { everyMs: 20 });
+    await until(async () => (await treeOf([worker])).every(({ pid }) => pid !== worker.pid));
     expect(await local.alive()).toEqual([0, 2]);
     await local.context.close();
     expect(await local.alive()).toEqual([0, 0]);

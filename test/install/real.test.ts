@@ -31,7 +31,7 @@ describeInstall("a real ComfyUI", () => {
     });
     const env = { COMFYUI_ROOT: ROOT, COMFYUI_LAUNCH_ARGS: "--cpu", COMFYUI_REGISTRY_URL: mockRegistry([pack]).url };
     const url = freeUrl();
-    const { call } = await easel(url, env, { oneShot: true, approve: async () => "yes" });
+    const { call } = await easel(url, env, { oneShot: true, detachesWork: true, approve: async () => "yes" });
     later(() => call("process", { action: "stop" }));
     const classes = async () => Object.keys(await (await fetch(`${url}/object_info/EaselTestNode`)).json());
     const state = async () => ({

@@ -1,4 +1,4 @@
-// Records of what was installed. One also keeps the files of each pack that was replaced or removed right after it.
+// Records of what was installed. One also keeps the files of each node pack replaced or removed right after it.
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
@@ -33,8 +33,8 @@ export interface CheckpointSummary extends Pick<Checkpoint, "id" | "created" | "
   nodePackCount: number;
 }
 
-export function summaryOf({ id, created, label, automatic, packages, packs }: Checkpoint): CheckpointSummary {
-  return { id, created, label, automatic, packageCount: packages.length, nodePackCount: packs.length };
+export function summaryOf({ id, created, label, automatic, packages, packs: nodePacks }: Checkpoint): CheckpointSummary {
+  return { id, created, label, automatic, packageCount: packages.length, nodePackCount: nodePacks.length };
 }
 
 export async function listCheckpoints(
@@ -85,7 +85,7 @@ export class Checkpoints {
       ...about,
       python: { path: inventory.python, version: inventory.version },
       packages: [...inventory.packages.values()],
-      packs: nodePacks.map((pack) => ({ ...pack, path: relative(this.root, pack.path) })),
+      packs: nodePacks.map((nodePack) => ({ ...nodePack, path: relative(this.root, nodePack.path) })),
     };
     await this.state.write(this.kind, checkpoint.id, checkpoint);
     return checkpoint;
@@ -123,20 +123,20 @@ export class Checkpoints {
     for (const { id } of automatic.slice(AUTOMATIC_KEPT)) await this.delete(id);
   }
 
-  async keepFiles({ id }: Checkpoint, pack: NodePack): Promise<void> {
-    const folder = this.filesOf(id, pack);
+  async keepFiles({ id }: Checkpoint, nodePack: NodePack): Promise<void> {
+    const folder = this.filesOf(id, nodePack);
     await mkdir(dirname(folder), { recursive: true });
-    if (!existsSync(folder)) await copyRelease(pack.path, folder);
+    if (!existsSync(folder)) await copyRelease(nodePack.path, folder);
   }
 
-  /** The pack's files as they were when it was first changed after this checkpoint. */
-  keptFiles({ created }: Checkpoint, pack: NodePack, all: Checkpoint[]): string | undefined {
+  /** The node pack's files as they were when it was first changed after this checkpoint. */
+  keptFiles({ created }: Checkpoint, nodePack: NodePack, all: Checkpoint[]): string | undefined {
     const since = all.filter((each) => each.created >= created);
-    return since.map(({ id }) => this.filesOf(id, pack)).findLast((folder) => existsSync(folder));
+    return since.map(({ id }) => this.filesOf(id, nodePack)).findLast((folder) => existsSync(folder));
   }
 
-  private filesOf(id: string, pack: NodePack): string {
-    return this.state.path(this.kind, id, sha256(`${pack.id} ${pack.version}`).slice(0, 12));
+  private filesOf(id: string, nodePack: NodePack): string {
+    return this.state.path(this.kind, id, sha256(`${nodePack.id} ${nodePack.version}`).slice(0, 12));
   }
 
   private async read(id: string): Promise<Checkpoint> {

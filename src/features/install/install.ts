@@ -1,4 +1,4 @@
-// Installing, updating and repairing packs: plan, check, checkpoint, apply, measure; and roll back on any failure.
+// Installing, updating and repairing node packs: plan, check, checkpoint, apply, measure; and roll back on any failure.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { explain, type FailureCode, failureCodeOf, Refusal } from "../../base/errors.ts";
@@ -54,7 +54,7 @@ export interface RolledBack {
   rollback: Reverted | { error: string };
 }
 
-/** Changes nothing in the install, and runs none of a pack's code. Refuses a plan that breaks a rule. */
+/** Changes nothing in the install, and runs none of a node pack's code. Refuses a plan that breaks a rule. */
 export async function planInstall(requests: NodePackRequest[], context: Context): Promise<InstallPlan> {
   const local = await readForChange(context);
   const plan = await draftInstall(local, requests, context);
@@ -75,8 +75,8 @@ export async function draftInstall(local: Local, requests: NodePackRequest[], co
   }
   const steps = [...byId.values()];
   const packages = await planPackages(wantedBy(steps), local, context);
-  const touchesPacks = steps.some(({ release, enable }) => release || enable);
-  const empty = !touchesPacks && packages.verdict === "safe" && !packages.changes.length;
+  const touchesNodePacks = steps.some(({ release, enable }) => release || enable);
+  const empty = !touchesNodePacks && packages.verdict === "safe" && !packages.changes.length;
   const place = { root: local.root, python: local.inventory.python };
   const actions = steps.map(({ id, action, present, release, enable }) => [
     id,
@@ -177,8 +177,8 @@ async function perform(
     context.signal.throwIfAborted();
     notes.push(...(await putNodePack(step, checkpoint, local, context)).map((note) => ({ ...note, id: step.id })));
   }
-  const before = new Set(local.nodePacks.map((pack) => stringifyJson(pack)));
-  const nodePacks = (await listNodePacks(context)).filter((pack) => !before.has(stringifyJson(pack)));
+  const before = new Set(local.nodePacks.map((nodePack) => stringifyJson(nodePack)));
+  const nodePacks = (await listNodePacks(context)).filter((nodePack) => !before.has(stringifyJson(nodePack)));
   return {
     state: "installed",
     checkpoint: checkpoint.id,
@@ -230,7 +230,7 @@ async function putNodePack(
     notes.push(...(await replaceRelease(present.path, release.folder, base)));
     if (!base) notes.push({ kind: "edits_unknown" });
   }
-  // A disabled pack's folder is named after its version.
+  // A disabled node pack's folder is named after its version.
   const place = await placeFor({ ...present, version: release?.version ?? present.version }, enable || present.enabled);
   if ((enable || release) && place !== present.path) await moveNodePack(present, place);
   return notes;

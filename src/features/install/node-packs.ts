@@ -10,7 +10,7 @@ import type { Context } from "../../services/context.ts";
 import { findRoot } from "./locate.ts";
 
 export const DISABLED = ".disabled";
-/** Manager's list of the files that a Registry release brought. Any other file in the pack is the user's. */
+/** Manager's list of the files that a Registry release brought. Any other file in the node pack is the user's. */
 export const TRACKING = ".tracking";
 
 export interface NodePack {
@@ -24,7 +24,7 @@ export interface NodePack {
   /** A commit, for a git checkout. */
   version?: string;
   repository?: string;
-  /** Manager has matched this git checkout to a Registry pack. */
+  /** Manager has matched this git checkout to a Registry node pack. */
   nightly?: boolean;
 }
 
@@ -35,8 +35,8 @@ export async function listNodePacks(context: Pick<Context, "comfy">): Promise<No
     const visible = names.filter((name) => !name.startsWith(".") && name !== "__pycache__").sort();
     return Promise.all(visible.map((name) => readNodePack(join(parent, name), enabled && !name.endsWith(DISABLED))));
   };
-  const packs = await Promise.all([inside(folder, true), inside(join(folder, DISABLED), false)]);
-  return packs.flat().filter((pack) => pack !== undefined);
+  const nodePacks = await Promise.all([inside(folder, true), inside(join(folder, DISABLED), false)]);
+  return nodePacks.flat().filter((nodePack) => nodePack !== undefined);
 }
 
 async function readNodePack(path: string, enabled: boolean): Promise<NodePack | undefined> {
@@ -65,12 +65,12 @@ async function readProject(path: string): Promise<{ name?: string; version?: str
     const full = plainWord(version)?.replace(/^\d+\.\d+$/, "$&.0");
     return { name: plainWord(name)?.toLowerCase(), version: full, repository: urls?.Repository?.toString() };
   } catch {
-    // ComfyUI loads a pack whatever its pyproject.toml holds.
+    // ComfyUI loads a node pack whatever its pyproject.toml holds.
     return {};
   }
 }
 
-/** Read from the files, since git may be absent and takes a process for each pack. */
+/** Read from the files, since git may be absent and takes a process for each node pack. */
 async function readCheckout(git: string): Promise<Partial<NodePack>> {
   const head = await textOf(git, "HEAD");
   const ref = /^ref: (refs\/.+)/.exec(head)?.[1];
@@ -85,16 +85,16 @@ async function readCheckout(git: string): Promise<Partial<NodePack>> {
   };
 }
 
-/** Every copy of a pack, by id or folder in any case. The enabled one comes first. */
-export function copiesOf(name: string, packs: NodePack[]): NodePack[] {
+/** Every copy of a node pack, by id or folder in any case. The enabled one comes first. */
+export function copiesOf(name: string, nodePacks: NodePack[]): NodePack[] {
   const wanted = name.trim().toLowerCase();
-  return packs.filter(({ id, folder, path }) => [id, folder, basename(path)].some((it) => it.toLowerCase() === wanted));
+  return nodePacks.filter(({ id, folder, path }) => [id, folder, basename(path)].some((it) => it.toLowerCase() === wanted));
 }
 
-export function requireNodePack(name: string, packs: NodePack[]): NodePack {
-  const [pack] = copiesOf(name, packs);
-  if (pack) return pack;
-  const close = nearest(name, new Set(packs.map(({ id }) => id)), 3);
+export function requireNodePack(name: string, nodePacks: NodePack[]): NodePack {
+  const [nodePack] = copiesOf(name, nodePacks);
+  if (nodePack) return nodePack;
+  const close = nearest(name, new Set(nodePacks.map(({ id }) => id)), 3);
   throw new Refusal(
     "not_found",
     `No pack ${quote(name)} is installed.${close.length ? ` Nearest: ${close.join(", ")}.` : ""}`,

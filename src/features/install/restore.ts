@@ -1,4 +1,5 @@
 // Restoring a checkpoint at the user's request: plan, check, take another checkpoint, revert.
+import { requireOnline } from "../../base/net/offline.ts";
 import { explain, Refusal } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { Context } from "../../services/context.ts";
@@ -60,6 +61,7 @@ async function planFrom(local: Local, target: Checkpoint, context: Context): Pro
     );
   }
   const [{ changes, held, fixes }, unfinished] = await Promise.all([planRevert(target, local), journal.read()]);
+  if (changes.some(({ to }) => to) || unfinished?.pins?.length) requireOnline(context.settings, "the package index");
   const stopsComfy = relation.state === "here" && Boolean(changes.length || unfinished?.pins?.length);
   if (stopsComfy && !relation.ours) {
     throw new Refusal(

@@ -1,7 +1,7 @@
 // What `status` knows of the local install. It starts no Python.
 import { Refusal } from "../../base/errors.ts";
 import type { Context } from "../../services/context.ts";
-import { type Interrupted, Journal, refusalAfter } from "./journal.ts";
+import { type Interrupted, Journal } from "./journal.ts";
 import { findRoot } from "./locate.ts";
 import { ownProcess } from "./process/record.ts";
 
@@ -24,12 +24,4 @@ export async function installStatus(context: Context): Promise<InstallStatus> {
     status.refusal = error;
   }
   return status;
-}
-
-export async function hostStatus(context: Context): Promise<string[]> {
-  const { pid, interrupted, refusal } = await installStatus(context);
-  const ours = pid ? `comfy-easel started this ComfyUI (pid ${pid}); comfyui_process can stop it.` : undefined;
-  return [ours, interrupted && refusalAfter(interrupted).message, refusal?.message].filter(
-    (note) => note !== undefined,
-  );
 }

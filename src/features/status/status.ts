@@ -4,7 +4,7 @@ import { findManager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
 import { type TaskRecord, tasksUnderWay } from "../../services/work/records.ts";
 import { type BridgeCheck, checkBridge } from "../canvas/status.ts";
-import { hostStatus } from "../install/status.ts";
+import { type InstallStatus, installStatus } from "../install/status.ts";
 
 const ANSWER_WITHIN_MS = 5000;
 
@@ -28,7 +28,7 @@ export interface ServerStatus {
 
 export interface Status {
   server: ServerStatus | FailedCheck;
-  install: Awaited<ReturnType<typeof hostStatus>>;
+  install: InstallStatus;
   tasks: TaskRecord[];
   workspace?: string;
 }
@@ -36,7 +36,7 @@ export interface Status {
 export async function checkStatus({ withCanvas }: { withCanvas: boolean }, context: Context): Promise<Status> {
   const [server, install, tasks] = await Promise.all([
     checkServer(withCanvas, context).catch(asFailedCheck),
-    hostStatus(context),
+    installStatus(context),
     tasksUnderWay(context.state),
   ]);
   return { server, install, tasks, workspace: unlessRefused(() => context.workspace.root) };

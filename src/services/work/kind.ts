@@ -15,9 +15,11 @@ export interface TaskKind<Input = never, Facts = unknown> extends WorkKind<Input
   /** The tool that follows it, without the prefix. */
   tool: string;
   /** The argument of that tool which takes the id. */
-  idArgument: "id" | "task";
+  idArgument: "id" | "task" | "prompt_id";
   /** It only plans. If that outlasts a call, the same call made again gets the finished plan instead of starting over. */
   isPlanning?: boolean;
+  /** True for a plan that `word` only shows, and that is kept for the first call, made again, to take to consent. */
+  awaitsRepeat?(facts: Facts): boolean;
   /** Runs in whichever process waits. A kind that plans returns its proposal here. */
   word(facts: Facts, context: Context): Proposed<Reply> | Promise<Proposed<Reply>>;
 }

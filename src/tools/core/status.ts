@@ -1,3 +1,4 @@
+import { describeInstallStatus } from "../wording/install.ts";
 import * as z from "zod";
 import { formatBytes, lines, listSome } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
@@ -54,7 +55,7 @@ export default defineTool({
     return {
       text: lines(
         "failure" in server ? server.failure.message : describeServer(server),
-        ...install,
+        ...describeInstallStatus(install),
         ...tasks.map((task) => `Under way: ${task}`),
         `${NAME} ${VERSION}${workspace ? `, workspace ${workspace}` : ""}`,
         off.length && `Switched off by COMFYUI_TOOLS: ${off.join(", ")}`,

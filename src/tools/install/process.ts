@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { formatBytes, lines } from "../../base/text.ts";
-import { canStop, jobsAtRisk, riskOfStopping, startComfy, stopOurs } from "../../features/install/process/control.ts";
+import { canStop, jobsAtRisk, riskOfStopping, type Started, startComfy, stopOurs } from "../../features/install/process/control.ts";
 import { type Freed, freeMemory } from "../../features/install/process/memory.ts";
 import { requireRestartable, restartComfy } from "../../features/install/process/restart.ts";
 import { type Proposed, propose } from "../../services/consent/proposal.ts";
 import type { Context, Reply } from "../../services/context.ts";
+import { runTask } from "../../services/work/task.ts";
+import starting from "../work/start.ts";
 import { confirm, waitArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { describeJobsAtRisk, wordStart } from "../wording/process.ts";
@@ -18,6 +20,7 @@ export default defineTool({
   output: z.union([
     z.object({
       state: z.enum(["running", "starting", "stopped"]),
+      id: z.string().optional(),
       pid: z.number().optional(),
       failed_packs: z.array(z.string()).optional(),
     }),
@@ -27,10 +30,10 @@ export default defineTool({
   async run({ action, timeout }, context) {
     switch (action) {
       case "start":
-        return wordStart(await startComfy(context, { timeout }), context);
+        return reportStart(await startComfy(context, { timeout }), context);
       case "restart":
         await requireRestartable(context);
-        return askIfJobs("Restart", context, async () => wordStart(await restartComfy(context, timeout), context));
+        return askIfJobs("Restart", context, async () => reportStart(await restartComfy(context, timeout), context));
       case "stop":
         if (await canStop(context)) return askIfJobs("Stop", context, () => stop(context));
         return { text: `ComfyUI is not running at ${context.comfy.server.url}.`, data: { state: "stopped" } };
@@ -41,6 +44,15 @@ export default defineTool({
     }
   },
 });
+
+/** A start that is not over gets an id. */
+async function reportStart(started: Started, context: Context): Promise<Reply> {
+  const reply = wordStart(started, context);
+  if (started.state !== "starting") return reply;
+  const task = { title: `starting ComfyUI (pid ${started.pid})`, input: started.pid, ifCancelled: "It is stopped, unless it was already up." };
+  const { id } = await runTask(starting, task, context, 0);
+  return { text: lines(reply.text, `To give up, call comfyui_interrupt_workflow with "${id}".`), data: { id, ...reply.data } };
+}
 
 /** Goes ahead at once if no job would be lost. */
 async function askIfJobs(verb: string, context: Context, proceed: () => Promise<Reply>): Promise<Proposed<Reply>> {

@@ -8,8 +8,7 @@ import type { ProvisionRequest } from "../../features/provision/plan.ts";
 import { type Subject, withoutEditor } from "../../features/provision/subject.ts";
 import { type Proposed, propose } from "../../services/consent/proposal.ts";
 import type { Context, Reply } from "../../services/context.ts";
-import { forgetTask } from "../../services/work/records.ts";
-import { followTask, idIfRunning, runTask } from "../../services/work/task.ts";
+import { followTask, idIfRunning, runTask, stopReusing } from "../../services/work/task.ts";
 import { RESUMABLE } from "../wording/download.ts";
 import { describePlan, wordDryRun, wordOutcome } from "../wording/provision.ts";
 import { defineTask, replyTo, startWork } from "./tasks.ts";
@@ -28,13 +27,14 @@ export const provisioning = defineTask({
   },
 });
 
-/** A workflow may hold keys, so it is not stored with the plan. Only the first call, made again, can go on to consent. */
+/** A workflow may hold keys, so it is not stored with the plan. The first call, made again, goes on to consent. */
 export const planningProvision = defineTask({
   name: "plan_provision",
   tool: TOOL,
   idArgument: "id",
   isPlanning: true,
   perform: planProvision,
+  awaitsRepeat: ({ state }) => state === "planned",
   word(result) {
     if (result.state !== "planned") return wordOutcome(result);
     const { text, data } = wordDryRun(result);
@@ -63,16 +63,15 @@ export async function applyManifest(
   if (ending?.state === "failed") throw new Refusal(ending.code, ending.error);
   if (ending?.state !== "done") return replyTo(planning, context);
   const result = ending.facts as Planned | Outcome;
-  // A slow plan is kept only while it waits for consent.
-  const forgetPlan = (): Promise<void> => forgetTask(context.state, planning.id);
-  if (dryRun) return forgetPlan().then(() => wordDryRun(result));
-  if (result.state !== "planned") return forgetPlan().then(() => wordOutcome(result));
+  if (dryRun || result.state !== "planned") {
+    await stopReusing(planning, context);
+    return dryRun ? wordDryRun(result) : wordOutcome(result as Outcome);
+  }
   return propose({
     risks: [{ kind: result.installer ? "install" : "download" }],
     plan: describePlan(result),
     subject: result.digest,
-    async proceed() {
-      await forgetPlan();
+    proceed() {
       const task = { title, input: { ...request, digest: result.digest }, ifCancelled: RESUMABLE };
       return startWork(provisioning, task, context, timeout) as Promise<Reply>;
     },

@@ -66,7 +66,7 @@ async function wordFacts(record: TaskRecord, facts: unknown, context: Context): 
     throw new Refusal("conflict", `The plan of ${record.id} is too old to trust. Repeat the first call.`);
   const worded = await kind.word(facts, context);
   if (!(worded instanceof Proposal)) {
-    await stopReusing(record, context);
+    if (!kind.awaitsRepeat?.(facts)) await stopReusing(record, context);
     return withId(worded, record.id);
   }
   return new Proposal(worded.terms, async (by) => {

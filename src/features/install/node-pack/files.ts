@@ -1,4 +1,4 @@
-// Changing the files of a Registry pack. Only those in its list are the release's; the rest are the user's, and stay.
+// Changing a Registry node pack's files. Only those in its list are the release's; the rest are the user's, and stay.
 import { copyFile, lstat, mkdir, readdir, readFile, realpath, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { ifPresent, writeAtomic } from "../../../base/files.ts";
@@ -23,28 +23,28 @@ async function listed(folder: string): Promise<string[]> {
   return text.replaceAll("\\", "/").split(/\r?\n/).filter(staysInside);
 }
 
-/** False where a link of the user's, such as `models` on another disk, leads the path out of the pack. */
-async function isWithin(pack: string, path: string): Promise<boolean> {
-  const real = await ifPresent(realpath(join(pack, dirname(path))));
-  return real ? isInside(await realpath(pack), real) : isWithin(pack, dirname(path));
+/** False where a link of the user's, such as `models` on another disk, leads the path out of the node pack. */
+async function isWithin(nodePack: string, path: string): Promise<boolean> {
+  const real = await ifPresent(realpath(join(nodePack, dirname(path))));
+  return real ? isInside(await realpath(nodePack), real) : isWithin(nodePack, dirname(path));
 }
 
 /** The listed files that are really there. */
-async function shippedFiles(pack: string): Promise<string[]> {
-  const all = await listed(pack);
+async function shippedFiles(nodePack: string): Promise<string[]> {
+  const all = await listed(nodePack);
   const isThere = async (path: string): Promise<boolean> =>
-    Boolean((await ifPresent(lstat(join(pack, path))))?.isFile()) && isWithin(pack, path);
+    Boolean((await ifPresent(lstat(join(nodePack, path))))?.isFile()) && isWithin(nodePack, path);
   const there = await Promise.all(all.map(isThere));
   return all.filter((_, index) => there[index]);
 }
 
 /** Whether it holds anything of the user's: a file that is not listed, or one that is newer than the list. */
-export async function isCustomised(pack: string): Promise<boolean> {
-  const shipped = new Set([TRACKING, ...(await shippedFiles(pack))]);
-  const installed = (await lstat(join(pack, TRACKING))).mtimeMs;
-  for (const entry of await readdir(pack, { recursive: true, withFileTypes: true })) {
+export async function isCustomised(nodePack: string): Promise<boolean> {
+  const shipped = new Set([TRACKING, ...(await shippedFiles(nodePack))]);
+  const installed = (await lstat(join(nodePack, TRACKING))).mtimeMs;
+  for (const entry of await readdir(nodePack, { recursive: true, withFileTypes: true })) {
     const file = join(entry.parentPath, entry.name);
-    const path = relative(pack, file).replaceAll("\\", "/");
+    const path = relative(nodePack, file).replaceAll("\\", "/");
     if (entry.isDirectory() || path.includes("__pycache__/")) continue;
     if (!shipped.has(path) || (await lstat(file)).mtimeMs > installed) return true;
   }
@@ -85,49 +85,49 @@ export async function copyRelease(from: string, to: string): Promise<void> {
 }
 
 /**
- * Replaces the release in `pack` by the one in `source`. `base` is the present release as published, which tells
+ * Replaces the release in `nodePack` by the one in `source`. `base` is the present release as published, which tells
  * what the user has edited. Returns what became of each file of the user's that was in the way.
  */
-export async function replaceRelease(pack: string, source: string, base?: string): Promise<FileNote[]> {
-  const old = new Set(await shippedFiles(pack));
+export async function replaceRelease(nodePack: string, source: string, base?: string): Promise<FileNote[]> {
+  const old = new Set(await shippedFiles(nodePack));
   const notes: FileNote[] = [];
   const coming = new Set<string>();
   // What the new release drops goes first, since a file may be making way for a folder of the same name.
   const offered = new Set(await shippedFiles(source));
   const isEdited = async (path: string): Promise<boolean> =>
-    !!base && !(await same(join(pack, path), join(base, path)));
+    !!base && !(await same(join(nodePack, path), join(base, path)));
   for (const path of old.difference(offered)) {
-    if (await isEdited(path)) notes.push(await setAside(pack, path));
-    await removeFile(pack, path);
+    if (await isEdited(path)) notes.push(await setAside(nodePack, path));
+    await removeFile(nodePack, path);
   }
   for (const path of offered) {
-    const isTaken = !old.has(path) && (await ifPresent(lstat(join(pack, path))));
-    if (!isTaken && (await isWithin(pack, path))) coming.add(path);
+    const isTaken = !old.has(path) && (await ifPresent(lstat(join(nodePack, path))));
+    if (!isTaken && (await isWithin(nodePack, path))) coming.add(path);
     else notes.push({ kind: "not_written", path });
   }
   // The list is written first, so that whatever a crash leaves behind is still known as the release's.
   const list = coming.size === offered.size ? await readFile(join(source, TRACKING)) : [...coming].join("\n");
-  await writeAtomic(join(pack, TRACKING), list);
+  await writeAtomic(join(nodePack, TRACKING), list);
   for (const path of coming) {
-    const [file, fresh] = [join(pack, path), join(source, path)];
+    const [file, fresh] = [join(nodePack, path), join(source, path)];
     if (await same(file, fresh)) continue;
     if (base && old.has(path) && (await isEdited(path))) {
       if (await same(fresh, join(base, path))) continue;
-      notes.push(await setAside(pack, path));
+      notes.push(await setAside(nodePack, path));
     }
     await dropBytecode(file);
     await copy(fresh, file);
     if (await same(file, file + YOURS)) await rm(file + YOURS);
   }
   // And again last, so that only what is edited from now on is newer than it.
-  await writeAtomic(join(pack, TRACKING), list);
+  await writeAtomic(join(nodePack, TRACKING), list);
   return notes;
 }
 
-async function setAside(pack: string, path: string): Promise<FileNote> {
+async function setAside(nodePack: string, path: string): Promise<FileNote> {
   let name = path + YOURS;
-  while (await ifPresent(lstat(join(pack, name)))) name += YOURS;
-  await copyFile(join(pack, path), join(pack, name));
+  while (await ifPresent(lstat(join(nodePack, name)))) name += YOURS;
+  await copyFile(join(nodePack, path), join(nodePack, name));
   return { kind: "set_aside", path, now: name };
 }
 
@@ -136,11 +136,11 @@ function dropBytecode(file: string): Promise<void> {
   return rm(join(dirname(file), "__pycache__"), { recursive: true, force: true });
 }
 
-async function removeFile(pack: string, path: string): Promise<void> {
-  await rm(join(pack, path));
-  await dropBytecode(join(pack, path));
+async function removeFile(nodePack: string, path: string): Promise<void> {
+  await rm(join(nodePack, path));
+  await dropBytecode(join(nodePack, path));
   // Only an empty folder can be removed so.
   for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
-    await rmdir(join(pack, folder)).catch(() => {});
+    await rmdir(join(nodePack, folder)).catch(() => {});
   }
 }

@@ -1,4 +1,4 @@
-// Whether each pack's nodes loaded. A pack that failed is simply absent from the catalogue; only the log says why.
+// Whether each node pack's nodes loaded. One that failed is absent from the catalogue; only the log says why.
 
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../../base/errors.ts";
@@ -7,9 +7,9 @@ import { packFolderOf } from "../../../workflow/catalogue.ts";
 import { ownLog } from "../process/log.ts";
 
 export interface Health {
-  /** Class names by pack folder. Undefined while ComfyUI is down. */
+  /** Class names by node pack folder. Undefined while ComfyUI is down. */
   nodes?: Map<string, string[]>;
-  /** By pack folder, as of the last start that the log shows. */
+  /** By node pack folder, as of the last start that the log shows. */
   imports: Map<string, Import>;
 }
 
@@ -64,8 +64,8 @@ export async function readHealth(context: Context): Promise<Health> {
   const log = own && (own.running || !catalogue) ? own.text : (entries ?? []).map(({ m }) => m).join("");
   const nodes = catalogue && new Map<string, string[]>();
   for (const [name, definition] of catalogue ?? []) {
-    const pack = packFolderOf(definition);
-    if (pack) nodes?.set(pack, [...(nodes.get(pack) ?? []), name]);
+    const nodePack = packFolderOf(definition);
+    if (nodePack) nodes?.set(nodePack, [...(nodes.get(nodePack) ?? []), name]);
   }
   return { nodes, imports: importsIn(log) };
 }

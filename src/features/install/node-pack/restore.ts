@@ -1,4 +1,4 @@
-// Putting packs back to their recorded versions and states. Nothing of the user's is ever deleted.
+// Putting node packs back to their recorded versions and states. Nothing of the user's is ever deleted.
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -29,7 +29,7 @@ export async function planNodePackRestore(
   local: Local,
   afterCrash: boolean,
 ): Promise<NodePackFix[]> {
-  const wanted = target.packs.map((pack) => ({ ...pack, path: join(local.root, pack.path) }));
+  const wanted = target.packs.map((nodePack) => ({ ...nodePack, path: join(local.root, nodePack.path) }));
   const { pairs, added } = pairUp(wanted, local.nodePacks);
   const all = await local.checkpoints.list();
   const fixes: NodePackFix[] = [];
@@ -84,7 +84,7 @@ export async function applyFix(
   }
 }
 
-/** Manager keeps several copies of one pack, so the closest matches are made first. */
+/** Manager keeps several copies of one node pack, so the closest matches are made first. */
 function pairUp(recorded: NodePack[], present: NodePack[]): { pairs: Map<NodePack, NodePack>; added: NodePack[] } {
   const pairs = new Map<NodePack, NodePack>();
   const added = new Set(present);
@@ -98,19 +98,19 @@ function pairUp(recorded: NodePack[], present: NodePack[]): { pairs: Map<NodePac
   return { pairs, added: [...added] };
 }
 
-async function bringBack(pack: NodePack, kept: string | undefined, context: Context): Promise<void> {
-  if (pack.origin === "git")
-    throw new Refusal("unsupported", `clone ${pack.repository ?? "it"} and check out ${pack.version}`);
-  if (pack.origin === "copy") throw new Refusal("unsupported", "it was copied in by hand");
-  if (existsSync(pack.path)) throw new Refusal("already_exists", `${pack.path} is in the way`);
-  await copyRelease(await filesFor(pack, kept, context), pack.path);
+async function bringBack(nodePack: NodePack, kept: string | undefined, context: Context): Promise<void> {
+  if (nodePack.origin === "git")
+    throw new Refusal("unsupported", `clone ${nodePack.repository ?? "it"} and check out ${nodePack.version}`);
+  if (nodePack.origin === "copy") throw new Refusal("unsupported", "it was copied in by hand");
+  if (existsSync(nodePack.path)) throw new Refusal("already_exists", `${nodePack.path} is in the way`);
+  await copyRelease(await filesFor(nodePack, kept, context), nodePack.path);
 }
 
 async function filesFor({ id, version }: NodePack, kept: string | undefined, context: Context): Promise<string> {
   if (kept) return kept;
   if (!version) throw new Refusal("not_found", "its version was not known");
-  const { pack, release } = await new Registry(context.settings, context.signal).release(id, version);
-  return fetchRelease(pack.id, release, context);
+  const { pack: nodePack, release } = await new Registry(context.settings, context.signal).release(id, version);
+  return fetchRelease(nodePack.id, release, context);
 }
 
 /** Detached, so that no branch loses a commit. Git itself refuses where that would lose an edit. */

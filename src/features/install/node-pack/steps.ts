@@ -1,4 +1,4 @@
-// What one request comes to for a pack's folder.
+// What one request comes to for a node pack's folder.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
@@ -32,39 +32,39 @@ const NOTHING: Requirements = { wanted: [], leftOut: [] };
 
 export async function planNodePack(
   request: NodePackRequest,
-  packs: NodePack[],
+  nodePacks: NodePack[],
   context: Context,
 ): Promise<NodePackStep> {
   const { action = "install" } = request;
   const [, id = "", pinned] = /^(.*?)(?:@(v?\d.*|latest))?$/s.exec(request.id.trim()) ?? [];
   const version = request.version ?? pinned;
-  const present = action === "install" ? copiesOf(id, packs)[0] : requireNodePack(id, packs);
+  const present = action === "install" ? copiesOf(id, nodePacks)[0] : requireNodePack(id, nodePacks);
   const keepsFiles = action === "repair" || (action === "install" && (!version || version === present?.version));
   if (present && keepsFiles) return keep(present, action);
   if (present && present.origin !== "registry") throw notFromRegistry(present);
 
-  const { pack, release } = await new Registry(context.settings, context.signal).release(present?.id ?? id, version);
-  if (!plainWord(pack.id) || !plainWord(release.version))
-    throw new Refusal("not_allowed", `${quote(pack.id)} cannot name a folder.`);
-  const twin = present ? undefined : packs.find((each) => sameRepository(each, pack));
+  const { pack: nodePack, release } = await new Registry(context.settings, context.signal).release(present?.id ?? id, version);
+  if (!plainWord(nodePack.id) || !plainWord(release.version))
+    throw new Refusal("not_allowed", `${quote(nodePack.id)} cannot name a folder.`);
+  const twin = present ? undefined : nodePacks.find((each) => sameRepository(each, nodePack));
   if (twin && version) throw notFromRegistry(twin);
   if (twin) return keep(twin, action);
   const order = compareVersions(release.version, present?.version ?? "");
-  // "Latest" never moves a pack backwards.
+  // "Latest" never moves a node pack backwards.
   if (present && (order === 0 || (order < 0 && (version ?? "latest") === "latest"))) return keep(present, action);
 
-  const folder = await fetchRelease(pack.id, release, context);
+  const folder = await fetchRelease(nodePack.id, release, context);
   const requirements =
-    (await readRequirements(folder, pack.id)) ??
-    parseRequirements((release.dependencies ?? []).join("\n"), `the Registry's dependencies of ${pack.id}`);
+    (await readRequirements(folder, nodePack.id)) ??
+    parseRequirements((release.dependencies ?? []).join("\n"), `the Registry's dependencies of ${nodePack.id}`);
   const enable = action === "install" && present?.enabled === false;
   const unscanned = /pending/i.test(release.status ?? "");
   return {
     ...requirements,
-    id: pack.id.toLowerCase(),
+    id: nodePack.id.toLowerCase(),
     action: present ? "change_version" : "install",
     present,
-    release: { version: release.version, folder, publisher: pack.publisher?.id, unscanned },
+    release: { version: release.version, folder, publisher: nodePack.publisher?.id, unscanned },
     enable,
     hasScript: existsSync(join(folder, "install.py")),
   };
@@ -80,13 +80,13 @@ async function keep(present: NodePack, action: NodePackRequest["action"]): Promi
 }
 
 /** A second copy under another folder name would define every node twice. */
-function sameRepository(pack: NodePack, { repository }: RegistryPack): boolean {
+function sameRepository(nodePack: NodePack, { repository }: RegistryPack): boolean {
   const plain = (url?: string): string | undefined =>
     url
       ?.toLowerCase()
       .replace(/^\w+:\/\/|^git@|(\.git)?\/*$/g, "")
       .replace(":", "/");
-  return pack.origin !== "registry" && Boolean(repository) && plain(pack.repository) === plain(repository);
+  return nodePack.origin !== "registry" && Boolean(repository) && plain(nodePack.repository) === plain(repository);
 }
 
 function notFromRegistry({ path, origin }: NodePack): Refusal {

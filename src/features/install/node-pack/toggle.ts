@@ -5,21 +5,21 @@ import { codeOf, Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { DISABLED, type NodePack } from "../node-packs.ts";
 
-export async function placeFor(pack: NodePack, enabled: boolean): Promise<string> {
-  const parent = dirname(pack.path);
+export async function placeFor(nodePack: NodePack, enabled: boolean): Promise<string> {
+  const parent = dirname(nodePack.path);
   const customNodes = basename(parent) === DISABLED ? dirname(parent) : parent;
-  if (enabled) return join(customNodes, pack.folder);
+  if (enabled) return join(customNodes, nodePack.folder);
   // Manager renames a single file where it lies, and a relative link would break one level down.
-  if (!(await lstat(pack.path)).isDirectory()) return pack.path + DISABLED;
-  const version = pack.nightly ? "nightly" : pack.origin === "registry" && pack.version?.replace(/\W/g, "_");
-  return join(customNodes, DISABLED, version ? `${pack.id}@${version}` : pack.folder);
+  if (!(await lstat(nodePack.path)).isDirectory()) return nodePack.path + DISABLED;
+  const version = nodePack.nightly ? "nightly" : nodePack.origin === "registry" && nodePack.version?.replace(/\W/g, "_");
+  return join(customNodes, DISABLED, version ? `${nodePack.id}@${version}` : nodePack.folder);
 }
 
-export async function moveNodePack(pack: NodePack, to: string): Promise<void> {
-  if (await ifPresent(lstat(to))) throw new Refusal("already_exists", `Cannot move ${pack.id}: ${to} is in the way.`);
+export async function moveNodePack(nodePack: NodePack, to: string): Promise<void> {
+  if (await ifPresent(lstat(to))) throw new Refusal("already_exists", `Cannot move ${nodePack.id}: ${to} is in the way.`);
   await mkdir(dirname(to), { recursive: true });
-  await rename(pack.path, to).catch((error: unknown) => {
+  await rename(nodePack.path, to).catch((error: unknown) => {
     if (!["EBUSY", "EPERM"].includes(codeOf(error) ?? "")) throw error;
-    throw new Refusal("busy", `${pack.path} is in use or read-only. Stop ComfyUI and try again.`);
+    throw new Refusal("busy", `${nodePack.path} is in use or read-only. Stop ComfyUI and try again.`);
   });
 }

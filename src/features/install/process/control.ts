@@ -115,6 +115,18 @@ export async function awaitAnswer(ours: Launch | undefined, context: Context, ti
   return { state: "running", pid: ours?.pid, seconds, failedImports };
 }
 
+/** Goes on waiting for the launch with this `pid`. Cancelling stops it: it does not answer, so it has no jobs. */
+export async function finishStarting(pid: number, context: Context): Promise<Started> {
+  const ours = await ownProcess(context);
+  if (ours?.pid !== pid) throw new Refusal("failed", "ComfyUI ended as it was starting. comfyui_logs has its output.");
+  try {
+    return await awaitAnswer(ours, context, PATIENT_SECONDS);
+  } catch (error) {
+    if (context.signal.aborted && (await probe(context)) !== "up") await stopTree(ours.members, GRACE_MS);
+    throw error;
+  }
+}
+
 /** Whether there is a ComfyUI to stop. Refuses one that we did not start. */
 export async function canStop(context: Context): Promise<boolean> {
   if (await ownProcess(context)) return true;

@@ -21,7 +21,7 @@ export interface Command {
   verbatim?: boolean;
 }
 
-/** What activating the environment would add is put in PATH, as packs run `ffmpeg` or `pip` by name. */
+/** What activating the environment would add is put in PATH, as node packs run `ffmpeg` or `pip` by name. */
 export function mainCommand(
   main: string,
   python: string,

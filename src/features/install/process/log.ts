@@ -27,5 +27,3 @@ export async function ownLog(context: Context): Promise<{ text: string; running:
     await file.close();
   }
 }
-
-export const serverEntries = ({ comfy }: Context): ReturnType<typeof comfy.logEntries> => comfy.logEntries();

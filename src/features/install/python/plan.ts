@@ -1,5 +1,6 @@
 // What installing some requirements would change, and whether that is allowed.
 
+import { requireOnline } from "../../../base/net/offline.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { lines, listSome } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
@@ -41,6 +42,7 @@ export async function planPackages(
   { build = false } = {},
 ): Promise<PackagePlan> {
   if (!wanted.length) return { verdict: "safe", changes: [], conflicts: [] };
+  requireOnline(context.settings, "the package index");
   const fixed = [...inventory.packages.values()].filter((each) => whyFixed(each) && VALID_VERSION.test(each.version));
   const resolution = await resolve(wanted, fixed, inventory, context, build);
   if ("failure" in resolution) return judgeFailure(resolution.failure, fixed);

@@ -44,9 +44,9 @@ export function parseRequirements(text: string, what: string): Requirements {
   return found;
 }
 
-/** A pack's `requirements.txt`, with the files inside the pack that it includes. Undefined if it has none. */
-export async function readRequirements(pack: string, id: string): Promise<Requirements | undefined> {
-  const folder = await realpath(pack);
+/** A node pack's `requirements.txt`, with the files inside the node pack that it includes. Undefined if it has none. */
+export async function readRequirements(nodePack: string, id: string): Promise<Requirements | undefined> {
+  const folder = await realpath(nodePack);
   const first = await ifPresent(realpath(join(folder, "requirements.txt")));
   if (!first) return undefined;
   const all: Requirements = { wanted: [], leftOut: [] };
