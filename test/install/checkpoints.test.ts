@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { identify, treeOf } from "../../src/features/install/process/table.ts";
+import { tasksUnderWay } from "../../src/services/work/records.ts";
 import { mockComfy } from "../support/easel.ts";
 import {
   describeInstallers,
@@ -145,13 +146,14 @@ describeInstallers("checkpoints", () => {
   });
 });
 
-describeInstallers("an install that is killed as pip writes files", () => {
-  test.each(["with pip", "leaving pip running"])("%s is undone by a restore", async (how) => {
+describeInstallers("an install that is cut off as pip writes files", () => {
+  /** pip will hang halfway through the node pack `kit`. `stalledPip` waits for that. */
+  async function stalling(caller) {
     const old = { name: "zlib2", version: "1.0", files: { "zlib2/old.py": "" } };
     const fresh = { ...old, version: "2.0", files: { "zlib2/first.py": "", "stray.py": "", "zlib2/stall.py": "" } };
     const wheels = [old, fresh, { name: "added", version: "1.0" }];
     const packs = [published("kit", { "1.0.0": { "requirements.txt": "added\nzlib2>=2" } })];
-    const local = await localInstall({ installer: "pip", installed: [TORCH, old], wheels, packs });
+    const local = await localInstall({ installer: "pip", installed: [TORCH, old], wheels, packs, caller });
     const flag = join(scratch(), "pid");
     writeFiles(local.site, {
       "stall.pth": "import stall_hook",
@@ -163,11 +165,26 @@ def hook(event, args):
         time.sleep(60)
 sys.addaudithook(hook)`,
     });
-    const before = local.snapshot();
+    const stalledPip = async () => identify(Number(await until(() => existsSync(flag) && readdirSync(flag)[0])));
+    return { local, before: local.snapshot(), stalledPip };
+  }
 
+  test("by a cancel is rolled back in its worker", async () => {
+    const { local, before, stalledPip } = await stalling({ detachesWork: true });
+    const installing = manage(local, "install", "kit");
+    const pip = await stalledPip();
+    const [{ id }] = await tasksUnderWay(local.context.state);
+    await local.call("interrupt_workflow", { prompt_id: id });
+    const rolledBack = expect.stringContaining("Everything was rolled back");
+    expect(await installing).toMatchObject({ text: rolledBack, data: { id, state: "cancelled" } });
+    expect(local.snapshot()).toEqual(before);
+    expect(await treeOf([pip])).toEqual([]);
+  });
+
+  test.each(["with pip", "leaving pip running"])("by a kill, %s, is undone by a restore", async (how) => {
+    const { local, before, stalledPip } = await stalling();
     const server = spawnCall(local, "manage_extension", { action: "install", id: "kit" });
-    await until(() => existsSync(flag) && readdirSync(flag).length);
-    const pip = await identify(Number(readdirSync(flag)[0]));
+    const pip = await stalledPip();
     server.kill("SIGKILL");
     await server.exited;
     if (how === "with pip") process.kill(pip.pid, "SIGKILL");

@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { extname, join } from "node:path";
 import { Hono } from "hono";
-import { until } from "../support/until.ts";
 import { stopOurs } from "../../src/features/install/process/control.ts";
 import { ownLog } from "../../src/features/install/process/log.ts";
 import { readLaunch, writeLaunch } from "../../src/features/install/process/record.ts";
@@ -22,6 +21,7 @@ import {
   writeFiles,
 } from "../support/install.ts";
 import { later, scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 
 async function startable(options = {}) {
   const local = await localInstall({ ...options, caller: { oneShot: false, ...options.caller } });

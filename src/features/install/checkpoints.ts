@@ -33,7 +33,14 @@ export interface CheckpointSummary extends Pick<Checkpoint, "id" | "created" | "
   nodePackCount: number;
 }
 
-export function summaryOf({ id, created, label, automatic, packages, packs: nodePacks }: Checkpoint): CheckpointSummary {
+export function summaryOf({
+  id,
+  created,
+  label,
+  automatic,
+  packages,
+  packs: nodePacks,
+}: Checkpoint): CheckpointSummary {
   return { id, created, label, automatic, packageCount: packages.length, nodePackCount: nodePacks.length };
 }
 

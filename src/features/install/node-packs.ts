@@ -88,7 +88,9 @@ async function readCheckout(git: string): Promise<Partial<NodePack>> {
 /** Every copy of a node pack, by id or folder in any case. The enabled one comes first. */
 export function copiesOf(name: string, nodePacks: NodePack[]): NodePack[] {
   const wanted = name.trim().toLowerCase();
-  return nodePacks.filter(({ id, folder, path }) => [id, folder, basename(path)].some((it) => it.toLowerCase() === wanted));
+  return nodePacks.filter(({ id, folder, path }) =>
+    [id, folder, basename(path)].some((it) => it.toLowerCase() === wanted),
+  );
 }
 
 export function requireNodePack(name: string, nodePacks: NodePack[]): NodePack {

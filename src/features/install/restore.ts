@@ -1,7 +1,8 @@
 // Restoring a checkpoint at the user's request: plan, check, take another checkpoint, revert.
-import { requireOnline } from "../../base/net/offline.ts";
+
 import { explain, Refusal } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
+import { requireOnline } from "../../base/net/offline.ts";
 import type { Context } from "../../services/context.ts";
 import { type Checkpoint, type CheckpointSummary, findCheckpoint, summaryOf } from "./checkpoints.ts";
 import { exclusively } from "./journal.ts";
@@ -108,7 +109,9 @@ export async function restore(agreed: RestorePlan, context: Context): Promise<Re
     };
   });
   if (!stopped) return restored;
-  return startComfy(context, { replaces: stopped, timeout: PATIENT_SECONDS }).then(
+  // Like the restore itself, this is not cancelled: ComfyUI was running before it.
+  const uncancelled = { ...context, signal: new AbortController().signal };
+  return startComfy(uncancelled, { replaces: stopped, timeout: PATIENT_SECONDS }).then(
     (started) => ({ ...restored, started }),
     (error: unknown) => ({ ...restored, startError: explain(error) }),
   );

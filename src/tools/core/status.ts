@@ -1,4 +1,3 @@
-import { describeInstallStatus } from "../wording/install.ts";
 import * as z from "zod";
 import { formatBytes, lines, listSome } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
@@ -7,6 +6,7 @@ import { TOOLS } from "../registry.ts";
 import { selectTools } from "../selection.ts";
 import { defineTool } from "../tool.ts";
 import { describeBridge } from "../wording/bridge.ts";
+import { describeInstallStatus } from "../wording/install.ts";
 
 const SERVER_NAMES = { comfyui: "ComfyUI", cloud: "Comfy Cloud", mock: "Mock ComfyUI" };
 

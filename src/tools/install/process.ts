@@ -1,15 +1,22 @@
 import * as z from "zod";
 import { formatBytes, lines } from "../../base/text.ts";
-import { canStop, jobsAtRisk, riskOfStopping, type Started, startComfy, stopOurs } from "../../features/install/process/control.ts";
+import {
+  canStop,
+  jobsAtRisk,
+  riskOfStopping,
+  type Started,
+  startComfy,
+  stopOurs,
+} from "../../features/install/process/control.ts";
 import { type Freed, freeMemory } from "../../features/install/process/memory.ts";
 import { requireRestartable, restartComfy } from "../../features/install/process/restart.ts";
 import { type Proposed, propose } from "../../services/consent/proposal.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import { runTask } from "../../services/work/task.ts";
-import starting from "../work/start.ts";
 import { confirm, waitArguments } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { describeJobsAtRisk, wordStart } from "../wording/process.ts";
+import starting from "../work/start.ts";
 
 const devices = z.array(z.looseObject({ name: z.string(), vram_total: z.number(), vram_free: z.number() }));
 
@@ -49,9 +56,16 @@ export default defineTool({
 async function reportStart(started: Started, context: Context): Promise<Reply> {
   const reply = wordStart(started, context);
   if (started.state !== "starting") return reply;
-  const task = { title: `starting ComfyUI (pid ${started.pid})`, input: started.pid, ifCancelled: "It is stopped, unless it was already up." };
+  const task = {
+    title: `starting ComfyUI (pid ${started.pid})`,
+    input: started.pid,
+    ifCancelled: "It is stopped, unless it was already up.",
+  };
   const { id } = await runTask(starting, task, context, 0);
-  return { text: lines(reply.text, `To give up, call comfyui_interrupt_workflow with "${id}".`), data: { id, ...reply.data } };
+  return {
+    text: lines(reply.text, `To give up, call comfyui_interrupt_workflow with "${id}".`),
+    data: { id, ...reply.data },
+  };
 }
 
 /** Goes ahead at once if no job would be lost. */

@@ -43,7 +43,10 @@ export async function planNodePack(
   if (present && keepsFiles) return keep(present, action);
   if (present && present.origin !== "registry") throw notFromRegistry(present);
 
-  const { pack: nodePack, release } = await new Registry(context.settings, context.signal).release(present?.id ?? id, version);
+  const { pack: nodePack, release } = await new Registry(context.settings, context.signal).release(
+    present?.id ?? id,
+    version,
+  );
   if (!plainWord(nodePack.id) || !plainWord(release.version))
     throw new Refusal("not_allowed", `${quote(nodePack.id)} cannot name a folder.`);
   const twin = present ? undefined : nodePacks.find((each) => sameRepository(each, nodePack));

@@ -11,12 +11,15 @@ export async function placeFor(nodePack: NodePack, enabled: boolean): Promise<st
   if (enabled) return join(customNodes, nodePack.folder);
   // Manager renames a single file where it lies, and a relative link would break one level down.
   if (!(await lstat(nodePack.path)).isDirectory()) return nodePack.path + DISABLED;
-  const version = nodePack.nightly ? "nightly" : nodePack.origin === "registry" && nodePack.version?.replace(/\W/g, "_");
+  const version = nodePack.nightly
+    ? "nightly"
+    : nodePack.origin === "registry" && nodePack.version?.replace(/\W/g, "_");
   return join(customNodes, DISABLED, version ? `${nodePack.id}@${version}` : nodePack.folder);
 }
 
 export async function moveNodePack(nodePack: NodePack, to: string): Promise<void> {
-  if (await ifPresent(lstat(to))) throw new Refusal("already_exists", `Cannot move ${nodePack.id}: ${to} is in the way.`);
+  if (await ifPresent(lstat(to)))
+    throw new Refusal("already_exists", `Cannot move ${nodePack.id}: ${to} is in the way.`);
   await mkdir(dirname(to), { recursive: true });
   await rename(nodePack.path, to).catch((error: unknown) => {
     if (!["EBUSY", "EPERM"].includes(codeOf(error) ?? "")) throw error;

@@ -1,7 +1,7 @@
 // What installing some requirements would change, and whether that is allowed.
 
-import { requireOnline } from "../../../base/net/offline.ts";
 import { sha256 } from "../../../base/hash.ts";
+import { requireOnline } from "../../../base/net/offline.ts";
 import { lines, listSome } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { lastLines } from "../program.ts";
