@@ -12,10 +12,11 @@ const SERVER_NAMES = { comfyui: "ComfyUI", cloud: "Comfy Cloud", mock: "Mock Com
 
 const text = z.string().optional();
 const texts = z.array(z.string());
+const failureSchema = z.object({ code: z.string(), message: z.string() }).optional();
 
 const output = z.object({
   reachable: z.boolean(),
-  failure: z.object({ code: z.string(), message: z.string() }).optional(),
+  failure: failureSchema,
   kind: z.enum(["comfyui", "cloud", "mock"]).optional(),
   url: text,
   comfyui_version: text,
@@ -24,6 +25,9 @@ const output = z.object({
   pending: texts.optional(),
   manager: text,
   bridge: z.object({ text: z.string(), state: text, version: text, tabs: texts.optional() }).optional(),
+  pid: z.int().optional(),
+  unfinished_change: z.object({ title: z.string(), checkpoint: text }).optional(),
+  install_failure: failureSchema,
   version: z.string(),
   workspace: text,
   tasks: texts,
@@ -47,6 +51,7 @@ export default defineTool({
       context,
     );
     const tasks = status.tasks.map(({ id, title, progress }) => `${id}: ${progress?.message ?? title}`);
+    const { pid, interrupted, refusal } = install;
     const failure = "failure" in server ? server.failure : undefined;
     // A bad address is both a problem with the settings and the reason why the server was not reached.
     const problems = [...settings.problems, ...selection.problems].filter((problem) => problem !== failure?.message);
@@ -64,6 +69,9 @@ export default defineTool({
       data: {
         reachable: !failure,
         ...("failure" in server ? server : serverData(server)),
+        pid,
+        unfinished_change: interrupted && { title: interrupted.title, checkpoint: interrupted.checkpoint },
+        install_failure: refusal && { code: refusal.code, message: refusal.message },
         version: VERSION,
         workspace,
         tasks,
