@@ -87,18 +87,19 @@ async function checkClient(
 async function checkCanvas(dialog: Dialog, settings: Settings): Promise<void> {
   const t = dialog.t.doctor;
   const comfy = new Comfy(settings);
-  if (comfy.http.isCloud) return;
+  if (comfy.server.dialect === "cloud") return;
   const bridge = await checkBridge({ settings, comfy }).finally(() => comfy.close());
   const { state, tabs } = bridge;
   if (state === "no_node") {
-    const nodes = settings.COMFYUI_ROOT && customNodesIn(settings.COMFYUI_ROOT);
+    const { root } = comfy.server.install;
+    const nodes = root && customNodesIn(root);
     return dialog.report("note", nodes && existsSync(join(nodes, NODE_FOLDER)) ? t.bridgeNotLoaded : t.noBridge);
   }
   if (state !== "ready" && state !== "no_tab")
     return dialog.report("fault", state === "token" ? t.bridgeToken : describeBridge(bridge));
   dialog.report("ok", t.bridge);
   if (state === "ready") dialog.report("ok", t.tabs(tabs.length));
-  else dialog.report("note", t.noTab(comfy.http.url));
+  else dialog.report("note", t.noTab(comfy.server.url));
 }
 
 async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { sleep, within } from "../base/async.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Services } from "../services/context.ts";
 import { createServer } from "./server.ts";
@@ -16,8 +17,7 @@ export async function serveStdio(services: Services): Promise<void> {
   await createServer(services, track).connect(new StdioServerTransport());
   await Promise.race([ended, unheard]);
 
-  const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-  await pause(0);
-  await Promise.race([Promise.all(calls).then(() => pause(0)), unheard, pause(LIMITS.waitSeconds * 1000)]);
+  await sleep(0);
+  await within(LIMITS.waitSeconds * 1000, Promise.race([Promise.all(calls).then(() => sleep(0)), unheard]));
   await new Promise((flushed) => process.stdout.write("", flushed));
 }

@@ -6,7 +6,7 @@ import { redact } from "../../base/secrets.ts";
 import type { Settings } from "../../base/settings.ts";
 import { clip } from "../../base/text.ts";
 import { rootsOf } from "../../services/comfy/folder.ts";
-import { HttpError, Unreachable } from "../../services/comfy/http.ts";
+import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import { Comfy } from "../../services/comfy/index.ts";
 
 /** ComfyUI's own default, that of ComfyUI Desktop, and where second copies are usually put. */

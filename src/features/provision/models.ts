@@ -1,7 +1,7 @@
 // The models of a plan, and whether they fit.
 
 import { Refusal } from "../../base/errors.ts";
-import { Unreachable } from "../../services/comfy/http.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import type { Context } from "../../services/context.ts";
 import { fetchModel } from "../models/download/fetch.ts";
 import { canWriteModels, checkRoom, volumeOf } from "../models/download/place.ts";

@@ -1,5 +1,5 @@
 // The node packs of a plan: into the local install where there is one, else through ComfyUI-Manager.
-import { Unreachable } from "../../services/comfy/http.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import { findManager, type Manager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
 import { repositoryOf } from "../../services/hubs/github.ts";

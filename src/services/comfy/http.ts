@@ -19,14 +19,6 @@ export class Http {
     return this.serverOf();
   }
 
-  get url(): string {
-    return this.server.url;
-  }
-
-  get isCloud(): boolean {
-    return this.server.dialect === "cloud";
-  }
-
   /** A successful response. */
   request(path: string, options: RequestOptions = {}): Promise<Response> {
     return this.send(path, options, (response) => response);

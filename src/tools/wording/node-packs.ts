@@ -1,6 +1,6 @@
 // Installed and published node packs, for a reader and for a program.
 import * as z from "zod";
-import { lines, listSome, type PageRequest, pageOf, quote } from "../../base/text.ts";
+import { lines, listSome, moreLine, type PageRequest, pageOf, quote } from "../../base/text.ts";
 import { labelOf } from "../../features/install/node-packs.ts";
 import { lastLines } from "../../features/install/program.ts";
 import type { PublishedNodePack, RegistryMatches } from "../../features/node-packs/find.ts";
@@ -99,7 +99,7 @@ export function wordMatches({ matches, total, byNodeName }: RegistryMatches, que
       lines(
         byNodeName && `This pack has a node ${quote(query)}:`,
         ...matches.map(({ listing, installed }) => `${installed ? "[installed] " : ""}${describeListing(listing)}`),
-        total > end && `${total - end} more: narrow the query, or pass offset ${end}.`,
+        moreLine(total, end),
       ) || `The Registry has nothing for ${quote(query)}. Try fewer words.`,
     data: {
       packs: matches.map(({ listing: { id, latest_version, description, repository }, installed }) => ({

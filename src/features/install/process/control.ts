@@ -3,7 +3,7 @@ import { poll } from "../../../base/async.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { formatSeconds } from "../../../base/text.ts";
-import { Unreachable } from "../../../services/comfy/http.ts";
+import { Unreachable } from "../../../base/net/errors.ts";
 import type { Risk } from "../../../services/consent/proposal.ts";
 import type { Context } from "../../../services/context.ts";
 import { exclusively } from "../journal.ts";

@@ -2,7 +2,7 @@
 
 import { Refusal } from "../../../base/errors.ts";
 import { matcher } from "../../../base/text.ts";
-import { ifFound } from "../../../services/comfy/http.ts";
+import { ifFound } from "../../../base/net/errors.ts";
 import type { Context } from "../../../services/context.ts";
 import { askService, type Service } from "../../../services/hubs/service.ts";
 import { findPython, findRoot } from "../locate.ts";

@@ -8,7 +8,7 @@ import { ifPresent } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { release } from "../../../base/runtime/memory.ts";
 import { formatBytes } from "../../../base/text.ts";
-import { Unreachable } from "../../../services/comfy/http.ts";
+import { Unreachable } from "../../../base/net/errors.ts";
 import type { Context } from "../../../services/context.ts";
 import { contentFault } from "../../../services/hubs/formats.ts";
 import { checkCeiling, type Remote, wholeSize } from "../../../services/hubs/remote.ts";
