@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import { messageOf } from "../../base/errors.ts";
+import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import type { Settings } from "../../base/settings.ts";
 import { clip } from "../../base/text.ts";
 import { rootsOf } from "../../services/comfy/folder.ts";
-import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import { Comfy } from "../../services/comfy/index.ts";
 
 /** ComfyUI's own default, that of ComfyUI Desktop, and where second copies are usually put. */
@@ -32,7 +32,7 @@ async function rootOf(comfy: Comfy, [main]: string[]): Promise<string | undefine
 
 export async function contact(settings: Settings): Promise<Contact> {
   const comfy = new Comfy(settings);
-  const { url } = comfy.http;
+  const { url } = comfy.server;
   try {
     const system = (await comfy.stats(PATIENCE_MS))?.system;
     if (!system) return { state: "down", url };

@@ -2,9 +2,9 @@
 import { extname } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
+import { HttpError } from "../../base/net/errors.ts";
 import { quote } from "../../base/text.ts";
 import { readForEditing } from "../../base/text-file.ts";
-import { HttpError } from "../../base/net/errors.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { savedPath } from "../library/sources/server.ts";

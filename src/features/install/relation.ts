@@ -1,7 +1,7 @@
 // How the server that answers relates to the install on disk.
 import { Refusal } from "../../base/errors.ts";
-import { runsFrom } from "../../services/comfy/folder.ts";
 import { Unreachable } from "../../base/net/errors.ts";
+import { runsFrom } from "../../services/comfy/folder.ts";
 import type { Context } from "../../services/context.ts";
 import { findRoot } from "./locate.ts";
 import { ownProcess } from "./process/record.ts";

@@ -7,9 +7,6 @@ import { methodOf, type Peer, type RequestOptions, send } from "../../base/net/s
 import { quote } from "../../base/text.ts";
 import type { Server } from "./server.ts";
 
-export { isSmall, readText } from "../../base/net/body.ts";
-export { HttpError, ifFound, Unreachable } from "../../base/net/errors.ts";
-
 const GATEWAY_FAILURES = new Set([502, 503, 504]);
 
 export class Http {

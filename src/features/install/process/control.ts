@@ -2,8 +2,8 @@
 import { poll } from "../../../base/async.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
-import { formatSeconds } from "../../../base/text.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
+import { formatSeconds } from "../../../base/text.ts";
 import type { Risk } from "../../../services/consent/proposal.ts";
 import type { Context } from "../../../services/context.ts";
 import { exclusively } from "../journal.ts";

@@ -1,8 +1,8 @@
 // Known vulnerabilities of the installed packages, from OSV. Nothing is ever fixed from here.
 
 import { Refusal } from "../../../base/errors.ts";
-import { matcher } from "../../../base/text.ts";
 import { ifFound } from "../../../base/net/errors.ts";
+import { matcher } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { askService, type Service } from "../../../services/hubs/service.ts";
 import { findPython, findRoot } from "../locate.ts";
