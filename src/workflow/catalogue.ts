@@ -61,6 +61,6 @@ export function typeName(type: string | unknown[]): string {
 }
 
 /** The folder in `custom_nodes` that a class comes from; undefined for ComfyUI's own. */
-export function packFolderOf(definition: NodeDef | undefined): string | undefined {
+export function nodePackFolderOf(definition: NodeDef | undefined): string | undefined {
   return /^custom_nodes\.(.+)/.exec(definition?.python_module ?? "")?.[1];
 }

@@ -5,7 +5,7 @@ import type { Context } from "../../services/context.ts";
 import { repositoryOf } from "../../services/hubs/github.ts";
 import { baseName } from "../../services/hubs/hub.ts";
 import { Registry } from "../../services/hubs/registry.ts";
-import { type Catalogue, packFolderOf } from "../../workflow/catalogue.ts";
+import { type Catalogue, nodePackFolderOf } from "../../workflow/catalogue.ts";
 import type { Document, GraphNode } from "../../workflow/document.ts";
 import { asNodePackId, CORE, claimedNodePack, listedNodePacks, type NodePackName } from "./claims.ts";
 
@@ -143,7 +143,7 @@ export async function findOrigins(
     if (nodePack && nodePack.id !== CORE && rivals?.length) entryOf(nodePack).rivals = rivals;
   }
   for (const { type, claimed } of claims) {
-    const folder = packFolderOf(catalogue.get(type));
+    const folder = nodePackFolderOf(catalogue.get(type));
     const entry = folder && entryOf(claimed.find(({ id }) => id !== CORE) ?? { id: folder });
     if (entry && entry.state !== "missing") Object.assign(entry, { state: "installed" }).types.push(type);
   }

@@ -1,7 +1,7 @@
 // Searching the installed node classes by words, types, category and node pack.
 import { matcher } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
-import { type Catalogue, type NodeDef, packFolderOf, typeName } from "../../workflow/catalogue.ts";
+import { type Catalogue, type NodeDef, nodePackFolderOf, typeName } from "../../workflow/catalogue.ts";
 import { type NodeClass, nodeClassOf } from "./node.ts";
 
 /** Stands for the node pack of ComfyUI's own nodes. */
@@ -23,7 +23,7 @@ export interface FoundNode extends NodeClass {
 
 const WIDGET_TYPES = /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMICCOMBO_V3)$/;
 
-const nodePackOf = (definition: NodeDef): string => packFolderOf(definition) ?? CORE;
+const nodePackOf = (definition: NodeDef): string => nodePackFolderOf(definition) ?? CORE;
 
 /** The best match first. */
 export async function searchNodes(query: NodeQuery, { comfy }: Context): Promise<FoundNode[]> {

@@ -8,7 +8,7 @@ import {
   type InputGroups,
   type InputSpec,
   type NodeDef,
-  packFolderOf,
+  nodePackFolderOf,
   typeName,
 } from "../../workflow/catalogue.ts";
 import { DYNAMIC_COMBO } from "../../workflow/nodes/declared.ts";
@@ -56,7 +56,7 @@ export function nodeClassOf(name: string, definition: NodeDef): NodeClass {
     name,
     title: definition.display_name ?? undefined,
     category: definition.category,
-    nodePack: packFolderOf(definition),
+    nodePack: nodePackFolderOf(definition),
     isPaid: Boolean(definition.api_node),
     isOutput: Boolean(definition.output_node),
     isDeprecated: Boolean(definition.deprecated),

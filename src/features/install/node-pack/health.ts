@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../../base/errors.ts";
 import type { Context } from "../../../services/context.ts";
-import { packFolderOf } from "../../../workflow/catalogue.ts";
+import { nodePackFolderOf } from "../../../workflow/catalogue.ts";
 import { ownLog } from "../process/log.ts";
 
 export interface Health {
@@ -64,7 +64,7 @@ export async function readHealth(context: Context): Promise<Health> {
   const log = own && (own.running || !catalogue) ? own.text : (entries ?? []).map(({ m }) => m).join("");
   const nodes = catalogue && new Map<string, string[]>();
   for (const [name, definition] of catalogue ?? []) {
-    const nodePack = packFolderOf(definition);
+    const nodePack = nodePackFolderOf(definition);
     if (nodePack) nodes?.set(nodePack, [...(nodes.get(nodePack) ?? []), name]);
   }
   return { nodes, imports: importsIn(log) };

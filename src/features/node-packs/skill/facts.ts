@@ -12,7 +12,7 @@ import { repositoryOf } from "../../../services/hubs/github.ts";
 import { baseName } from "../../../services/hubs/hub.ts";
 import { Registry, type RegistryClass } from "../../../services/hubs/registry.ts";
 import { askService } from "../../../services/hubs/service.ts";
-import { type NodeDef, packFolderOf } from "../../../workflow/catalogue.ts";
+import { type NodeDef, nodePackFolderOf } from "../../../workflow/catalogue.ts";
 import type { NodePackName } from "../../needs/claims.ts";
 import { isSameNodePack, nodePackLabel, parseNodePackName, registryIdOf } from "../../needs/node-packs.ts";
 import { nodePacksOnDisk } from "../installed.ts";
@@ -56,7 +56,7 @@ async function fromServer(name: NodePackName, context: Context): Promise<NodePac
   );
   const folder = (local?.folder ?? managed?.folder ?? name.id ?? baseName(name.repository ?? "")).toLowerCase();
   const catalogue = await comfy.loadedClasses();
-  const nodes = [...catalogue].filter(([, definition]) => packFolderOf(definition)?.toLowerCase() === folder);
+  const nodes = [...catalogue].filter(([, definition]) => nodePackFolderOf(definition)?.toLowerCase() === folder);
   if (nodes.length === 0) return undefined;
   const [nodePack, examples = []] =
     Object.entries(await packExamples(comfy.http)).find(([key]) => key.toLowerCase() === folder) ?? [];
