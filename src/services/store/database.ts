@@ -1,5 +1,5 @@
 // The one SQLite database, which all of a user's processes share. It is opened on first use.
-import { closeSync, mkdirSync, openSync, renameSync, statSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { messageOf, Refusal } from "../../base/errors.ts";
@@ -23,7 +23,7 @@ export class Database {
   constructor(readonly file: string) {}
 
   get exists(): boolean {
-    return inodeOf(this.file) !== undefined;
+    return existsSync(this.file);
   }
 
   /** Reading makes no database where there is none. */
