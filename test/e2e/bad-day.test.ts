@@ -17,5 +17,7 @@ test("through dropped sockets, lost replies, 502s, restarts and kills, no job is
   });
   const { saved, "saved while nobody waited": unattended, ...others } = tally;
   expect([saved > 100, unattended]).toEqual([true, 12]);
-  expect(["told of the restart", "refused, and not run", "killed before it was sent"]).toContainValues(Object.keys(others));
+  expect(["told of the restart", "refused, and not run", "killed before it was sent"]).toContainValues(
+    Object.keys(others),
+  );
 });

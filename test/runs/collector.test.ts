@@ -9,7 +9,9 @@ import { colourImage, saved, setup } from "./setup.ts";
 
 function isAlive(pid) {
   try {
-    return process.kill(pid, 0) && !(process.platform === "linux" && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8")));
+    return (
+      process.kill(pid, 0) && !(process.platform === "linux" && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8")))
+    );
   } catch {
     return false;
   }
@@ -34,5 +36,8 @@ test.each([
   const path = join(workspace, "comfyui", prompt_id, "out_00001_.png");
   expect(existsSync(path) && readFileSync(path)).toEqual(mock.files.output.read("out_00001_.png"));
   mock.restart();
-  expect((await call("wait_for_workflow", { prompt_id })).data).toMatchObject({ status: "succeeded", image_refs: [{ path }] });
+  expect((await call("wait_for_workflow", { prompt_id })).data).toMatchObject({
+    status: "succeeded",
+    image_refs: [{ path }],
+  });
 });

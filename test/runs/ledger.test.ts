@@ -25,7 +25,7 @@ test("a run is recorded before the server has it, and its end adds files, hashes
   const { run, mock, context } = await setup();
   const ledger = new Ledger(context);
   const receive = mock.submitted.push.bind(mock.submitted);
-  let before;
+  let before = {};
   mock.submitted.push = (body) => {
     before = { ...ledger.get(body.prompt_id), ...ledger.graphsOf(body.prompt_id) };
     return receive(body);
@@ -41,7 +41,11 @@ test("a run is recorded before the server has it, and its end adds files, hashes
   expect(before.prompt).toEqual(mock.submitted[0].prompt);
   const after = ledger.get(prompt_id);
   const bytes = mock.files.output.read("ComfyUI_00001_.png");
-  expect(after).toMatchObject({ state: "succeeded", isOpen: false, files: [{ sha256: sha256(bytes), bytes: bytes.length }] });
+  expect(after).toMatchObject({
+    state: "succeeded",
+    isOpen: false,
+    files: [{ sha256: sha256(bytes), bytes: bytes.length }],
+  });
   expect(after.outcome.nodeSeconds).toContainKeys(["3", "9"]);
 
   const again = ledger.get((await run({ seed: "18446744073709551615" })).data.prompt_id);
@@ -131,7 +135,10 @@ test("where nothing can be recorded, nothing is queued, and the reply says why",
   writeFileSync(file, "");
   const { runGraph, mock } = await setup({ env: { COMFYUI_STATE_DIR: join(file, "state") } });
   for (const more of [{}, { sweep: { "1.color": [1, 2] } }]) {
-    expect((await runGraph(RED, more)).data).toEqual({ code: "system", error: expect.stringContaining("COMFYUI_STATE_DIR") });
+    expect((await runGraph(RED, more)).data).toEqual({
+      code: "system",
+      error: expect.stringContaining("COMFYUI_STATE_DIR"),
+    });
   }
   expect(mock.submitted).toEqual([]);
 });

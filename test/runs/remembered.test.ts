@@ -16,23 +16,30 @@ afterEach(() => setSystemTime());
 
 /** Saves a draft, and then fails if `n` is 2. */
 function withDraft(mock) {
-  mock.nodes.add("Picky", { input: { required: { images: ["IMAGE"], n: ["INT"] } }, output: ["IMAGE"] }, ({ inputs }) => {
-    if (inputs.n === 2) throw new Error("not two");
-  });
+  mock.nodes.add(
+    "Picky",
+    { input: { required: { images: ["IMAGE"], n: ["INT"] } }, output: ["IMAGE"] },
+    ({ inputs }) => {
+      if (inputs.n === 2) throw new Error("not two");
+    },
+  );
   return { ...RED, 3: node("Picky", { images: ["1", 0], n: 2 }), 4: saved("3", "final") };
 }
 
-test.each(["normal", "refused"])("files are fetched though nobody waits, and outlive a restart (socket %s)", async (socket) => {
-  const product = await setup({ mock: { faults: { socket } } });
-  const { runGraph, mock, another } = product;
-  const { prompt_id } = (await runGraph(RED, { await: false })).data;
-  await closed(product, prompt_id);
-  const bytes = mock.files.output.read("out_00001_.png");
-  mock.restart();
-  mock.files.output.delete("out_00001_.png");
-  const { data } = await (await another()).call("wait_for_workflow", { prompt_id });
-  expect([data.status, readFileSync(data.image_refs[0].path)]).toEqual(["succeeded", bytes]);
-});
+test.each(["normal", "refused"])(
+  "files are fetched though nobody waits, and outlive a restart (socket %s)",
+  async (socket) => {
+    const product = await setup({ mock: { faults: { socket } } });
+    const { runGraph, mock, another } = product;
+    const { prompt_id } = (await runGraph(RED, { await: false })).data;
+    await closed(product, prompt_id);
+    const bytes = mock.files.output.read("out_00001_.png");
+    mock.restart();
+    mock.files.output.delete("out_00001_.png");
+    const { data } = await (await another()).call("wait_for_workflow", { prompt_id });
+    expect([data.status, readFileSync(data.image_refs[0].path)]).toEqual(["succeeded", bytes]);
+  },
+);
 
 test("a sweep that failed after saving a draft is still failed after a restart", async () => {
   const { runGraph, mock, another } = await setup();
@@ -40,7 +47,10 @@ test("a sweep that failed after saving a draft is still failed after a restart",
   mock.restart();
   const { text, data } = await (await another()).call("wait_for_workflow", { prompt_id });
   expect(text).toMatch(/1 of 2 runs done.*not two/s);
-  expect(data.runs.map((run) => [run.status, run.image_refs.length])).toEqual([["succeeded", 2], ["failed", 1]]);
+  expect(data.runs.map((run) => [run.status, run.image_refs.length])).toEqual([
+    ["succeeded", 2],
+    ["failed", 1],
+  ]);
 });
 
 test.each([
@@ -72,17 +82,29 @@ test("a cached run gives the original, not the copy that the user has retouched"
   const [first] = (await runGraph(RED)).data.image_refs;
   writeFileSync(first.path, solid([1, 2, 3]));
   const [second] = (await runGraph(RED)).data.image_refs;
-  expect([first, second].map(({ path }) => readFileSync(path))).toEqual([solid([1, 2, 3]), mock.files.output.read("out_00001_.png")]);
+  expect([first, second].map(({ path }) => readFileSync(path))).toEqual([
+    solid([1, 2, 3]),
+    mock.files.output.read("out_00001_.png"),
+  ]);
 });
 
 test.each([{}, { COMFYUI_DISABLE_WORKSPACE_SAVE: "true" }])(
   "a graph that differs only in wiring does not lend its picture to another (%o)",
   async (env) => {
     const { runGraph, mock, call, workspace } = await setup({ env });
-    mock.nodes.add("First", { input: { required: { a: ["IMAGE"], b: ["IMAGE"] } }, output: ["IMAGE"] }, ({ inputs }) => ({
-      values: [inputs.a],
-    }));
-    const wired = (a, b) => ({ 1: colourImage(0), 2: colourImage(255), 3: node("First", { a: [a, 0], b: [b, 0] }), 4: saved("3") });
+    mock.nodes.add(
+      "First",
+      { input: { required: { a: ["IMAGE"], b: ["IMAGE"] } }, output: ["IMAGE"] },
+      ({ inputs }) => ({
+        values: [inputs.a],
+      }),
+    );
+    const wired = (a, b) => ({
+      1: colourImage(0),
+      2: colourImage(255),
+      3: node("First", { a: [a, 0], b: [b, 0] }),
+      4: saved("3"),
+    });
     const { prompt_id } = (await runGraph(wired("1", "2"))).data;
     mock.files.output.delete("out_00001_.png");
     rmSync(join(workspace, "comfyui"), { recursive: true, force: true });
@@ -123,7 +145,10 @@ test("a wait with no time-out ends as a failure, with the id, when ComfyUI stays
   mock.faults.http.push({ reply: 502 });
   await until(() => progress.at(-1)?.message.includes("502"));
   setSystemTime(Date.now() + 61_000);
-  expect(await waiting).toMatchObject({ isError: true, data: { status: "unreachable", prompt_id: mock.submitted[0].prompt_id } });
+  expect(await waiting).toMatchObject({
+    isError: true,
+    data: { status: "unreachable", prompt_id: mock.submitted[0].prompt_id },
+  });
 });
 
 test.each([
@@ -165,10 +190,15 @@ test("the first 8 characters of an id work everywhere, also for a job that someo
   const { runGraph, call, mock, another } = await setup();
   const short = (await runGraph(RED)).data.prompt_id.slice(0, 8);
   const sweep = (await runGraph(RED, { sweep: { "1.color": [1, 2] } })).data.prompt_id;
-  const stranger = await another({ COMFYUI_STATE_DIR: join(globalThis.scratchRoot, short), COMFYUI_DISABLE_WORKSPACE_SAVE: "true" });
-  const foreign = (await stranger.call("workflow_run", { workflow_ref: TEXT_TO_IMAGE, overrides: SMALL })).data.prompt_id;
+  const stranger = await another({
+    COMFYUI_STATE_DIR: join(globalThis.scratchRoot, short),
+    COMFYUI_DISABLE_WORKSPACE_SAVE: "true",
+  });
+  const foreign = (await stranger.call("workflow_run", { workflow_ref: TEXT_TO_IMAGE, overrides: SMALL })).data
+    .prompt_id;
   for (const prompt_id of [short, sweep.slice(0, 8), foreign.slice(0, 8)]) {
-    for (const tool of ["show_output", "wait_for_workflow"]) expect((await call(tool, { prompt_id })).images).toHaveLength(1);
+    for (const tool of ["show_output", "wait_for_workflow"])
+      expect((await call(tool, { prompt_id })).images).toHaveLength(1);
     expect((await call("interrupt_workflow", { prompt_id })).text).toContain("already ended");
   }
   mock.restart();

@@ -54,7 +54,10 @@ describeSlow("a start that outlasts the call", () => {
     const { mock, call, start, release } = await behindSlowLink(/./);
     const id = await start({ workflow_ref: "text-to-image", overrides: { stpes: 1 } });
     release();
-    expect((await call("wait_for_workflow", id)).data).toEqual({ code: "invalid_argument", error: expect.stringContaining("stpes") });
+    expect((await call("wait_for_workflow", id)).data).toEqual({
+      code: "invalid_argument",
+      error: expect.stringContaining("stpes"),
+    });
     expect(mock.submitted).toEqual([]);
   });
 });

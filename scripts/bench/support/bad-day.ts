@@ -59,7 +59,8 @@ async function persist({ call }: Client, first: string): Promise<string> {
 }
 
 async function run({ call }: Client, color: number, more: object): Promise<string> {
-  return (await call("workflow_run", { workflow_ref: "server:coloured", overrides: { "1.color": color }, ...more })).text;
+  return (await call("workflow_run", { workflow_ref: "server:coloured", overrides: { "1.color": color }, ...more }))
+    .text;
 }
 
 const waitFor = async (client: Client, prompt_id: string): Promise<string> =>
@@ -116,7 +117,10 @@ async function busyHours({ mock, connect, jobs, onJob, ...day }: Day): Promise<M
         continue;
       }
       const number = ++started;
-      onJob?.(number, clients.filter(({ pid }) => !killed.has(pid)));
+      onJob?.(
+        number,
+        clients.filter(({ pid }) => !killed.has(pid)),
+      );
       strike(number, index);
       const attempt = run(client, number, { timeout: 5 })
         .then((text) => persist(client, text))
@@ -135,7 +139,9 @@ async function unattendedNight({ mock, connect, workspace, jobs }: Day): Promise
   const colours = Array.from({ length: UNATTENDED_JOBS }, (_, index) => jobs + 1 + index);
   const leaver = await connect();
   mock.faults.hold = true;
-  const ids = await Array.fromAsync(colours.values().map(async (color) => idIn(await run(leaver, color, { await: false }))));
+  const ids = await Array.fromAsync(
+    colours.values().map(async (color) => idIn(await run(leaver, color, { await: false }))),
+  );
   process.kill(leaver.pid, "SIGKILL");
   mock.faults.hold = false;
   const areSaved = (): boolean => ids.every((id) => existsSync(join(workspace, "comfyui", id)));
