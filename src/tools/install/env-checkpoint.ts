@@ -13,7 +13,7 @@ import { defineTool } from "../tool.ts";
 import { changesSchema } from "../wording/install.ts";
 import { bulleted, describeCheckpoint, describeGap, describeRestorePlan } from "../wording/restore.ts";
 import restoring from "../work/restore.ts";
-import { startWork, unfinishedTask } from "../work/tasks.ts";
+import { startAgreedWork, unfinishedTask } from "../work/tasks.ts";
 import { task, text } from "./arguments.ts";
 
 const sentences = z.array(z.string());
@@ -89,6 +89,6 @@ async function proposeRestore(name: string, context: Context): Promise<Proposed<
     risks: [{ kind: "install" }, ...(plan.jobs ? [await riskOfStopping(plan.jobs, context)] : [])],
     plan: describeRestorePlan(plan),
     subject: plan.subject,
-    proceed: () => startWork(restoring, { title: `restoring ${id}`, input: plan }, context) as Promise<Reply>,
+    proceed: () => startAgreedWork(restoring, { title: `restoring ${id}`, input: plan }, context),
   });
 }

@@ -3,9 +3,8 @@ import { lines } from "../../base/text.ts";
 import { applyInstall, type InstallPlan, planInstall } from "../../features/install/install.ts";
 import type { NodePackRequest } from "../../features/install/node-pack/steps.ts";
 import { propose } from "../../services/consent/proposal.ts";
-import type { Reply } from "../../services/context.ts";
 import { describeInstallPlan, wordInstall } from "../wording/install.ts";
-import { defineTask, startWork } from "./tasks.ts";
+import { defineTask, startAgreedWork } from "./tasks.ts";
 
 export function titleOf({ action, id, version }: NodePackRequest, root: string): string {
   return `${action} ${id}${version ? ` ${version}` : ""} in ${root}`;
@@ -33,7 +32,7 @@ export const planningInstall = defineTask<NodePackRequest, InstallPlan>({
       risks: [{ kind: "install" }],
       plan: text,
       subject: plan.subject,
-      proceed: () => startWork(installing, { title, input: plan }, context) as Promise<Reply>,
+      proceed: () => startAgreedWork(installing, { title, input: plan }, context),
     });
   },
 });

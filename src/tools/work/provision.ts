@@ -11,7 +11,7 @@ import type { Context, Reply } from "../../services/context.ts";
 import { followTask, idIfRunning, runTask, stopReusing } from "../../services/work/task.ts";
 import { RESUMABLE } from "../wording/download.ts";
 import { describePlan, wordDryRun, wordOutcome } from "../wording/provision.ts";
-import { defineTask, replyTo, startWork } from "./tasks.ts";
+import { defineTask, replyTo, startAgreedWork } from "./tasks.ts";
 
 const TOOL = "apply_manifest";
 
@@ -73,7 +73,7 @@ export async function applyManifest(
     subject: result.digest,
     proceed() {
       const task = { title, input: { ...request, digest: result.digest }, ifCancelled: RESUMABLE };
-      return startWork(provisioning, task, context, timeout) as Promise<Reply>;
+      return startAgreedWork(provisioning, task, context, timeout);
     },
   });
 }

@@ -37,6 +37,15 @@ export async function startWork<Input, Facts>(
   return replyTo(await runTask(kind, task, context, timeout), context);
 }
 
+/** `startWork` for what a proposal leads to, which cannot ask for consent again. */
+export async function startAgreedWork<Input, Facts>(
+  ...args: Parameters<typeof startWork<Input, Facts>>
+): Promise<Reply> {
+  const reply = await startWork(...args);
+  if (reply instanceof Proposal) throw new Error(`The work ${args[0].name} asked for consent a second time`);
+  return reply;
+}
+
 const callFor = ({ tool, idArgument = "id", id }: TaskRecord): string =>
   `call ${TOOL_PREFIX}${tool} with ${idArgument}: "${id}"`;
 
