@@ -75,6 +75,8 @@ export async function runWorkflow(request: RunRequest, caller: Context): Promise
   }
 
   async function prepare(): Promise<Proposed<Queued, PaidPlan>> {
+    // A first run needs the socket next, so it opens while the workflow is read.
+    void context.comfy.socket.connect();
     const plan = await planRun(request, context);
     refuseProblems(plan, context);
     const cost = await priceOf(plan);

@@ -2,7 +2,7 @@
 // The socket says when to look. Polling looks anyway, so a silent socket hangs nothing.
 import { secretsIn } from "../../base/secrets.ts";
 import type { Comfy } from "../../services/comfy/index.ts";
-import { isFinished, type Job } from "../../services/comfy/job.ts";
+import { isFinished, type Job, type ServerFile } from "../../services/comfy/job.ts";
 import type { Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/store/owners.ts";
@@ -53,6 +53,10 @@ export class Watcher {
   constructor(private readonly services: Services) {
     this.ledger = new Ledger(services);
     services.comfy.tracker.on("ended", (jobId: string) => this.onEnded(jobId));
+    // The file then arrives together with the history that will name it.
+    services.comfy.tracker.on("saved", (jobId: string, file: ServerFile) => {
+      if (this.watched.has(jobId)) services.comfy.files.prefetch(file);
+    });
     services.onClose(() => this.close());
     // A killed process may have left runs open.
     setTimeout(() => void this.backUp(), BACK_UP_AFTER_MS).unref();
@@ -94,13 +98,9 @@ export class Watcher {
   private onEnded(jobId: string): void {
     const watched = this.watched.get(jobId);
     if (!watched || this.isClosed) return;
-    const { tracker, files } = this.services.comfy;
     watched.seenAt = Date.now();
     // A look that is under way may have asked too early.
     void (watched.looking?.then(() => this.look(watched)) ?? this.look(watched));
-    // The file then arrives together with the history that will name it.
-    const { file } = tracker.of(jobId);
-    if (file) files.prefetch(file);
   }
 
   private async update(watched: Watched, queued?: Job): Promise<void> {

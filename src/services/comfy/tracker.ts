@@ -5,6 +5,7 @@ import { resultsOf, type ServerFile } from "./job.ts";
 import type { Socket, SocketMessage } from "./socket.ts";
 
 const REMEMBERED_JOBS = 500;
+const FOLLOWED = ["executing", "executed", "progress", "execution_success"];
 
 export interface Steps {
   value: number;
@@ -34,9 +35,13 @@ function finishNode(live: Live): void {
   live.nodeSeconds ??= {};
   const ms = (live.nodeSeconds[live.node] ?? 0) * 1000 + performance.now() - live.nodeStartedAt;
   live.nodeSeconds[live.node] = Math.round(ms) / 1000;
+  live.nodeStartedAt = undefined;
 }
 
-/** Emits `job:<id>` whenever that job's record changes, and `ended` with the id of one that has ended. */
+/**
+ * Emits `job:<id>` whenever that job's record changes. At its end come `saved`, with its id and first file, and then
+ * `ended`, with its id.
+ */
 export class Tracker extends EventEmitter {
   private readonly jobs = new Map<string, Live>();
 
@@ -62,12 +67,16 @@ export class Tracker extends EventEmitter {
   }
 
   private record({ type, data }: SocketMessage): void {
-    if (typeof data.prompt_id !== "string" || !["executing", "executed", "progress"].includes(type)) return;
+    if (typeof data.prompt_id !== "string" || !FOLLOWED.includes(type)) return;
     const live = this.of(data.prompt_id);
     const { node, value, max } = data;
     if (type === "executed") {
       const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
       live.file ??= files.find((file) => file.type === "output");
+    } else if (type === "execution_success") {
+      finishNode(live);
+      if (live.file) this.emit("saved", data.prompt_id, live.file);
+      return;
     } else if (type === "executing" && node === null) {
       finishNode(live);
       live.ended = true;

@@ -73,13 +73,15 @@ export class Database {
   private open(): void {
     mkdirSync(dirname(this.file), { recursive: true });
     // Made here, because SQLite would let other users read it.
-    if (!this.exists) closeSync(openSync(this.file, "a", 0o600));
+    const isNew = !this.exists;
+    if (isNew) closeSync(openSync(this.file, "a", 0o600));
     this.inode = inodeOf(this.file);
     this.connection = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(this.file);
     try {
-      // With a write-ahead log, a commit survives a kill without waiting for the disk.
+      // With a write-ahead log, a commit survives a kill without waiting for the disk. An empty file has nothing to lose.
       this.connection.exec(
-        `PRAGMA busy_timeout = ${BUSY_WAIT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA cache_size = -512`,
+        `PRAGMA busy_timeout = ${BUSY_WAIT_MS}; PRAGMA synchronous = ${isNew ? "OFF" : "NORMAL"};
+         PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512`,
       );
       if (this.version < MIGRATIONS.length) this.atomically(() => this.migrate());
     } catch (error) {

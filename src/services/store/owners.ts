@@ -1,9 +1,8 @@
 // Which process looks after each open run. A run whose owner has gone is anyone's to finish.
-import { codeOf } from "../../base/errors.ts";
+import { isAtWork } from "../../base/process.ts";
 import type { Database } from "./database.ts";
 
-/** A process id can be used again, so an owner must also have given a sign of life this recently. */
-const SILENT_MS = 120_000;
+const OWNERS_KEPT_MS = 86_400_000;
 
 export interface OpenRun {
   id: string;
@@ -12,39 +11,27 @@ export interface OpenRun {
   isOwned: boolean;
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
 export function openRuns(database: Database, server: string): OpenRun[] {
   const rows = database.all<{ id: string; jobId: string; owner: number | null; seenAt: number }>(
     `SELECT id, coalesce(job_id, id) jobId, owner, max(created_at, coalesce(seen_at, 0)) seenAt
      FROM runs LEFT JOIN owners ON pid = owner WHERE is_open AND server = ? ORDER BY number`,
     server,
   );
-  const living = new Set([...new Set(rows.map(({ owner }) => owner))].filter((pid) => pid && isAlive(pid)));
-  return rows.map(({ owner, seenAt, ...ids }) => ({
-    ...ids,
-    isOwned: living.has(owner) && Date.now() - seenAt < SILENT_MS,
-  }));
+  return rows.map(({ owner, seenAt, ...ids }) => ({ ...ids, isOwned: owner !== null && isAtWork(owner, seenAt) }));
 }
 
 export function giveSignOfLife(database: Database): void {
   database.transaction(() => {
-    database.run("DELETE FROM owners WHERE seen_at < ?", Date.now() - SILENT_MS);
+    database.run("DELETE FROM owners WHERE seen_at < ?", Date.now() - OWNERS_KEPT_MS);
     database.run("INSERT OR REPLACE INTO owners VALUES (?, ?)", process.pid, Date.now());
   });
 }
 
 /** Whether a process stands by to finish this server's runs. */
 export function hasCollector(database: Database, server: string): boolean {
-  const sql = "SELECT pid FROM collectors JOIN owners USING (pid) WHERE server = ? AND seen_at > ?";
-  const collector = database.get<{ pid: number }>(sql, server, Date.now() - SILENT_MS);
-  return collector !== undefined && isAlive(collector.pid);
+  const sql = "SELECT pid, seen_at seenAt FROM collectors JOIN owners USING (pid) WHERE server = ?";
+  const collector = database.get<{ pid: number; seenAt: number }>(sql, server);
+  return collector !== undefined && isAtWork(collector.pid, collector.seenAt);
 }
 
 /** False if another process already is. */

@@ -1,6 +1,7 @@
 // The record of each task in the state folder, through which any process follows or cancels it.
 import { codeOf, type FailureCode } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
+import { isAtWork } from "../../base/process.ts";
 import type { Progress, Reply } from "../context.ts";
 import type { State } from "../store/state.ts";
 
@@ -10,8 +11,6 @@ export const CANCELS = "task-cancels";
 /** A record here says that a second call has waited for the task of the same id. */
 export const JOINS = "task-joins";
 
-/** A process id can be used again, so a live one is not proof enough. */
-const SILENT_MS = 120_000;
 const KEPT_MS = 7 * 86_400_000;
 
 export type Ending =
@@ -45,12 +44,7 @@ export async function readTask(state: State, id: string): Promise<TaskRecord | u
 }
 
 export function isRunning(record: TaskRecord | undefined): boolean {
-  if (!record || record.ending || record.reply || Date.now() - record.beat > SILENT_MS) return false;
-  try {
-    return process.kill(record.pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
+  return record !== undefined && !record.ending && !record.reply && isAtWork(record.pid, record.beat);
 }
 
 /** The tasks under way, in any process. */

@@ -1,0 +1,14 @@
+import { codeOf } from "./errors.ts";
+
+/** A process id can be used again, so a sign of life must also be this recent. */
+const SILENT_MS = 120_000;
+
+/** Whether one of our processes, which last wrote to its record at `seenAt`, is still at work. */
+export function isAtWork(pid: number, seenAt: number): boolean {
+  if (Date.now() - seenAt > SILENT_MS) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
