@@ -111,12 +111,15 @@ export async function makeVenv(folder, { pip = false } = {}) {
   return { python: join(folder, "bin", "python"), site };
 }
 
-/** An address at which nothing listens. */
+/** An address at which nothing listens. It is below the ports that systems hand out, so no other test is given it. */
 export function freeUrl() {
-  const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() });
-  const { origin } = server.url;
-  server.stop(true);
-  return origin;
+  const port = 20_000 + Math.floor(Math.random() * 12_000);
+  try {
+    Bun.serve({ hostname: "127.0.0.1", port, fetch: () => new Response() }).stop(true);
+    return `http://127.0.0.1:${port}`;
+  } catch {
+    return freeUrl();
+  }
 }
 
 export const TORCH = { name: "torch", version: "2.9.0+cu130" };
