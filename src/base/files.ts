@@ -1,8 +1,19 @@
 // Reading and writing files so that a crash or a full disk never leaves half of one.
-import { chmodSync, linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import {
+  chmodSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf, Refusal } from "./errors.ts";
+import { requireValidName, whenFree } from "./windows-files.ts";
 
 /** The result of a file operation, or undefined when there is no such file. */
 export async function ifPresent<T>(operation: Promise<T>): Promise<T | undefined> {
@@ -12,6 +23,16 @@ export async function ifPresent<T>(operation: Promise<T>): Promise<T | undefined
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     throw error;
   }
+}
+
+/** Renames a file or a folder, replacing a file at `to`. On Windows it waits for whoever has either open. */
+export function move(from: string, to: string): Promise<void> {
+  return whenFree(existsSync(to) ? to : from, () => renameSync(from, to));
+}
+
+/** Deletes a file or a folder, if it is there. On Windows it waits for whoever has it open. */
+export function remove(path: string): Promise<void> {
+  return whenFree(path, () => rm(path, { recursive: true, force: true }));
 }
 
 export interface WriteOptions {
@@ -32,6 +53,7 @@ export async function writeAtomic(
   data: string | Uint8Array | AsyncIterable<Uint8Array>,
   { overwrite = true, mode, flush = true }: WriteOptions = {},
 ): Promise<void> {
+  requireValidName(file);
   const existing = statSync(file, { throwIfNoEntry: false });
   if (existing && !overwrite) throw alreadyExists(file);
   const target = existing ? realpathSync(file) : file;
@@ -43,22 +65,27 @@ export async function writeAtomic(
     if (isQuick) writeFileSync(draft, data, { mode: finalMode });
     else await writeFile(draft, data, { mode: finalMode, flush });
     if (finalMode !== undefined) chmodSync(draft, finalMode);
-    (overwrite ? renameSync : claim)(draft, target);
+    await (overwrite ? move : claim)(draft, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    await discard(draft);
     throw error;
   }
 }
 
 /** A hard link fails if the name was taken meanwhile. Drives without hard links get a plain rename. */
-function claim(draft: string, target: string): void {
+async function claim(draft: string, target: string): Promise<void> {
   try {
     linkSync(draft, target);
   } catch (error) {
     if (codeOf(error) === "EEXIST") throw alreadyExists(target);
-    renameSync(draft, target);
+    await move(draft, target);
   }
-  rmSync(draft, { force: true });
+  await discard(draft);
+}
+
+/** A draft that cannot be deleted changes nothing about how the write went. */
+function discard(draft: string): Promise<void> {
+  return whenFree(draft, () => rmSync(draft, { force: true })).catch(() => {});
 }
 
 function alreadyExists(file: string): Refusal {

@@ -1,12 +1,13 @@
 // Fetching a Registry release and unpacking it in the state folder, where it can be read without being run.
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type UnzipFileInfo, unzipSync } from "fflate";
 import { messageOf, Refusal } from "../../../base/errors.ts";
-import { ifPresent } from "../../../base/files.ts";
+import { ifPresent, move } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { formatBytes, quote } from "../../../base/text.ts";
+import { nameFault } from "../../../base/windows-files.ts";
 import type { Context } from "../../../services/context.ts";
 import { Registry, type Release } from "../../../services/hubs/registry.ts";
 import { TRACKING } from "../node-packs.ts";
@@ -41,7 +42,7 @@ export async function fetchRelease(id: string, release: Release, context: Contex
       await mkdir(dirname(join(draft, path)), { recursive: true });
       await writeFile(join(draft, path), data);
     }
-    await rename(draft, folder).catch((error: unknown) => {
+    await move(draft, folder).catch((error: unknown) => {
       // Another process may have fetched it meanwhile.
       if (!existsSync(folder)) throw error;
     });
@@ -66,6 +67,8 @@ export function unpack(zip: Uint8Array, what: string): Map<string, Uint8Array> {
   const check = ({ name, size, originalSize }: UnzipFileInfo): boolean => {
     if (!isFile(pathOf(name))) return false;
     if (!staysInside(pathOf(name)) || /[\r\n]/.test(name)) throw new Error(`${quote(name)} would leave its folder`);
+    const fault = nameFault(pathOf(name));
+    if (fault) throw new Error(`it holds ${quote(name)}, and ${fault}`);
     bytes += Math.max(size, originalSize);
     if (++count > ARCHIVE_LIMITS.files) throw new Error(`it has over ${ARCHIVE_LIMITS.files} files`);
     if (bytes > ARCHIVE_LIMITS.unpackedBytes)

@@ -1,7 +1,7 @@
 // Changing a Registry node pack's files. Only those in its list are the release's; the rest are the user's, and stay.
-import { copyFile, lstat, mkdir, readdir, readFile, realpath, rename, rm, rmdir } from "node:fs/promises";
+import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, rmdir } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { ifPresent, writeAtomic } from "../../../base/files.ts";
+import { ifPresent, move, writeAtomic } from "../../../base/files.ts";
 import { isInside } from "../../../services/workspace.ts";
 import { TRACKING } from "../node-packs.ts";
 import { staysInside } from "./archive.ts";
@@ -78,7 +78,7 @@ export async function copyRelease(from: string, to: string): Promise<void> {
   await dropDraft(dirname(to));
   try {
     for (const path of [...(await shippedFiles(from)), TRACKING]) await copy(join(from, path), join(draft, path));
-    await rename(draft, to);
+    await move(draft, to);
   } finally {
     await dropDraft(dirname(to));
   }

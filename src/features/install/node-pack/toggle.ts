@@ -1,8 +1,8 @@
 // Enabling and disabling by moving the folder, under the names that ComfyUI-Manager uses, so either can undo the other.
-import { lstat, mkdir, rename } from "node:fs/promises";
+import { lstat, mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { codeOf, Refusal } from "../../../base/errors.ts";
-import { ifPresent } from "../../../base/files.ts";
+import { failureCodeOf, Refusal } from "../../../base/errors.ts";
+import { ifPresent, move } from "../../../base/files.ts";
 import { DISABLED, type NodePack } from "../node-packs.ts";
 
 export async function placeFor(nodePack: NodePack, enabled: boolean): Promise<string> {
@@ -21,8 +21,8 @@ export async function moveNodePack(nodePack: NodePack, to: string): Promise<void
   if (await ifPresent(lstat(to)))
     throw new Refusal("already_exists", `Cannot move ${nodePack.id}: ${to} is in the way.`);
   await mkdir(dirname(to), { recursive: true });
-  await rename(nodePack.path, to).catch((error: unknown) => {
-    if (!["EBUSY", "EPERM"].includes(codeOf(error) ?? "")) throw error;
+  await move(nodePack.path, to).catch((error: unknown) => {
+    if (failureCodeOf(error) !== "busy") throw error;
     throw new Refusal("busy", `${nodePack.path} is in use or read-only. Stop ComfyUI and try again.`);
   });
 }

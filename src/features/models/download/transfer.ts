@@ -1,10 +1,10 @@
 // Fetching one file to disk: resumed, hashed on the way, and given its name only once it is known to be right.
 import { createHash, type Hash } from "node:crypto";
-import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { sleep } from "../../../base/async.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
-import { ifPresent } from "../../../base/files.ts";
+import { ifPresent, move } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
 import { release } from "../../../base/runtime/memory.ts";
@@ -211,6 +211,6 @@ export async function transfer(
   }
   if (await ifPresent(stat(target)))
     throw new Refusal("already_exists", `${target} appeared meanwhile and is kept. The download is ${path}.`);
-  await rename(path, target);
+  await move(path, target);
   return done;
 }
