@@ -9,6 +9,7 @@ import type { Steps } from "../../services/comfy/tracker.ts";
 import type { Context, Progress } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { hasEnded, type Run } from "../../services/store/run.ts";
+import { estimateRun } from "./estimate.ts";
 import { type Watched, watcherOf } from "./watcher.ts";
 
 const PROGRESS_EVERY_MS = 250;
@@ -20,8 +21,8 @@ const PATIENCE_MS = { away: 60_000, silent: 600_000 };
 /** Where a run stands that is not closed yet. */
 export type Standing =
   | { status: "preparing" | "saving" }
-  | { status: "pending"; ahead?: number }
-  | { status: "running"; node?: string; nodeClass?: string; steps?: Steps }
+  | { status: "pending"; ahead?: number; usualSeconds?: number }
+  | { status: "running"; node?: string; nodeClass?: string; steps?: Steps; usualSeconds?: number; secondsLeft?: number }
   | { status: "unreachable"; reason: string; hasGivenUp: boolean };
 
 export interface WaitOptions {
@@ -47,20 +48,24 @@ export async function follow(run: Run, deadline: number, context: Context): Prom
   const watched = watcher.watch(run);
   const closed = watched.closed.promise;
   const started = Date.now();
-  const report = (): void => context.progress(progressOf(standingInQueue(watched, context)));
+  // Looked up after the first pause, so that a short job does not pay for it.
+  let usual: { seconds?: number } | undefined;
+  const timed = <S extends Standing | undefined>(standing: S): S => withTimes(standing, usual?.seconds, run, context);
+  const report = (): void => context.progress(progressOf(timed(standingInQueue(watched, context))));
 
   tracker.on(`job:${run.jobId}`, report);
   try {
     while (!(await within(Math.min(PROGRESS_EVERY_MS, msUntil(deadline)), closed))) {
       context.signal.throwIfAborted();
-      const standing = standingOf(watched, started, context);
+      usual ??= usualTimeOf(run, context);
+      const standing = timed(standingOf(watched, started, context));
       if (!standing) return undefined;
       if (standing.status === "unreachable" && standing.hasGivenUp) return standing;
       context.progress(progressOf(standing));
       if (msUntil(deadline) > 0) continue;
       await within(GRACE_MS.look, watcher.look(watched));
       if (watched.saving) await within(context.oneShot ? Infinity : GRACE_MS.saving, watched.saving);
-      return standingOf(watched, started, context);
+      return timed(standingOf(watched, started, context));
     }
     return undefined;
   } finally {
@@ -86,15 +91,51 @@ function standingInQueue({ jobId, job }: Watched, { comfy }: Context): Standing 
   return { status: "running", node, nodeClass: node && job?.prompt?.[node]?.class_type, steps };
 }
 
+/** Undefined while the run has no prompt yet. */
+function usualTimeOf({ id, ref }: Run, context: Context): { seconds?: number } | undefined {
+  const { prompt } = new Ledger(context).graphsOf(id);
+  return prompt && { seconds: estimateRun({ prompt, ref }, context)?.seconds };
+}
+
+/** ComfyUI tells when a job began only to the process that queued it, so only that one knows the time left. */
+function withTimes<S extends Standing | undefined>(
+  standing: S,
+  usualSeconds: number | undefined,
+  { jobId }: Run,
+  { comfy }: Context,
+): S {
+  if (!usualSeconds || (standing?.status !== "pending" && standing?.status !== "running")) return standing;
+  const { nodeStartedAt, nodeSeconds = {}, steps } = comfy.tracker.of(jobId);
+  if (nodeStartedAt === undefined) return { ...standing, usualSeconds };
+  const spent = Object.values(nodeSeconds).reduce((sum, each) => sum + each, -msUntil(nodeStartedAt) / 1000);
+  const left = usualSeconds - spent;
+  return { ...standing, usualSeconds, secondsLeft: left > (steps?.secondsLeft ?? 0) ? left : undefined };
+}
+
+function timeOf({
+  usualSeconds = 0,
+  secondsLeft = 0,
+  steps,
+}: Partial<Standing & { status: "running" }>): string | false {
+  if (secondsLeft >= 1) return `about ${formatSeconds(secondsLeft)} left`;
+  if (steps?.secondsLeft) return `about ${formatSeconds(steps.secondsLeft)} left in this node`;
+  return usualSeconds >= 1 && `usually takes ${formatSeconds(usualSeconds)}`;
+}
+
 export function progressOf(standing: Standing): Progress {
   if (standing.status === "unreachable") return { message: standing.reason };
-  if (standing.status === "pending") return { message: standing.ahead ? `queued behind ${standing.ahead}` : "queued" };
+  if (standing.status === "pending") {
+    const { ahead, usualSeconds } = standing;
+    return {
+      message: [ahead ? `queued behind ${ahead}` : "queued", timeOf({ usualSeconds })].filter(Boolean).join(", "),
+    };
+  }
   if (standing.status !== "running") return { message: standing.status };
   const { node, nodeClass, steps } = standing;
   const parts = [
     node ? `running node ${node}${nodeClass ? ` (${nodeClass})` : ""}` : "running",
     steps && `step ${steps.value}/${steps.max}`,
-    steps?.secondsLeft && `about ${formatSeconds(steps.secondsLeft)} left in this node`,
+    timeOf(standing),
   ];
   return { message: parts.filter(Boolean).join(", "), fraction: steps && steps.value / steps.max };
 }

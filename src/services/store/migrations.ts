@@ -73,4 +73,32 @@ export const MIGRATIONS: string[] = [
      counters TEXT NOT NULL,
      PRIMARY KEY (server, ref)
    ) WITHOUT ROWID`,
+
+  // The search index. A result's key is its time, so that the word index gives matches newest first.
+  `CREATE TABLE results (
+     key INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     run INTEGER UNIQUE,
+     state TEXT NOT NULL,
+     summary TEXT NOT NULL
+   );
+   CREATE INDEX unended_results ON results (run) WHERE state IN ('preparing', 'sending', 'queued', 'lost');
+
+   CREATE VIRTUAL TABLE result_words USING fts5 (
+     prompt, model, lora, workflow, file, error, status,
+     content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+   );
+
+   CREATE TABLE outside_files (
+     id TEXT PRIMARY KEY,
+     root TEXT NOT NULL,
+     subfolder TEXT NOT NULL,
+     filename TEXT NOT NULL,
+     bytes INTEGER NOT NULL,
+     modified_at INTEGER NOT NULL
+   ) WITHOUT ROWID;
+   CREATE INDEX outside_files_by_place ON outside_files (root, subfolder);
+   CREATE INDEX outside_files_by_name ON outside_files (filename);
+
+   CREATE TABLE stars (id TEXT PRIMARY KEY) WITHOUT ROWID`,
 ];
