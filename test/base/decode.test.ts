@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { decoderOf, decodeText } from "../../src/base/decode.ts";
 
 const savedAs = (text) => [
