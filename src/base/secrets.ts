@@ -1,60 +1,94 @@
+// Keeping secrets out of replies, logs, records and embedded workflows. credentials.ts says what counts as one.
+import { holdsCredential, shapedIn } from "./credentials.ts";
 import { isObject, parseJson, stringifyJson } from "./json.ts";
 import type { Settings } from "./settings.ts";
 
 export const MASK = "[secret]";
 
-/** Comfy Org's keys, which a server's log or error may hold even when they are someone else's. */
-const PARTNER_KEY = /comfyui-[0-9a-f]{32,}/g;
+const MOST_REMEMBERED = 1000;
+/** Of a secret that a reply has cut short, this much is enough to know it by. */
+const HEAD = 8;
+/** Masking such a password wherever it stands would garble references and prompts, and so give it away. */
+const WORD = /^(.{0,7}|\d+|([A-Z]?[a-z]{1,14}|[A-Z]{1,14}|ComfyUI)\d{0,4})$/s;
+/** Several words, which a file may be named after too. */
+const PHRASE = /^[a-z]+([ _-][a-z]+)+$/i;
+const AFTER_LABEL = /(key|token|secret|pass(word|wd|phrase)?|pwd|auth|bearer)(( is)?[ :=]{1,3}|\b[^\n]{0,60}["'])$/i;
 
-/** Hiding a password such as "comfy" would also garble the paths and names that contain it. */
-const SHORTEST_HIDDEN = 8;
+const remembered = new WeakMap<Settings, Set<string>>();
+
+/** From now on this process masks these as it does the settings' own, since a log or an error may repeat them. */
+export function rememberSecrets(settings: Settings, secrets: string[]): void {
+  if (secrets.length === 0) return;
+  const all = new Set([...(remembered.get(settings) ?? []), ...secrets.map((secret) => secret.trim())]);
+  remembered.set(settings, new Set([...all].slice(-MOST_REMEMBERED)));
+}
+
+/** Those that the text may hold. Longest first, since one may contain another. */
+function secretsFor(text: string, settings: Settings, typed: string[] = []): string[] {
+  const known = [...settings.secrets, ...(remembered.get(settings) ?? []), ...typed];
+  const forms = known.flatMap((secret) => [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    encodeURI(secret.toWellFormed()),
+  ]);
+  const found = forms.filter((form) => form && text.includes(form.slice(0, HEAD)));
+  return [...new Set([...found, ...shapedIn(text)])].sort((a, b) => b.length - a.length);
+}
+
+/** Whether this occurrence is the secret, and not a word or a file name that is spelt like it. */
+function isMeant(secret: string, before: string, after: string): boolean {
+  const isInName = /^([\w/\\-]|\.\w)/.test(after) || /([\w/\\-]|\b(server|template|pack|auto):)$/.test(before);
+  if (WORD.test(secret)) return !isInName && (AFTER_LABEL.test(before) || (before.endsWith(":") && after[0] === "@"));
+  return !(isInName && PHRASE.test(secret));
+}
+
+function maskOne(text: string, secret: string): string {
+  const head = secret.slice(0, HEAD);
+  let [result, done] = ["", 0];
+  for (let at = text.indexOf(head); at >= 0; at = text.indexOf(head, Math.max(at + 1, done))) {
+    let end = at + head.length;
+    while (end - at < secret.length && text[end] === secret[end - at]) end++;
+    const isThere = end - at === secret.length || text[end] === "…";
+    if (!isThere || !isMeant(secret, text.slice(Math.max(0, at - 80), at), text.slice(end, end + 2))) continue;
+    result += text.slice(done, at) + MASK;
+    done = end;
+  }
+  return result + text.slice(done);
+}
 
 export function redact(text: string, settings: Settings): string {
-  return settings.secrets
-    .filter((secret) => secret.length >= SHORTEST_HIDDEN)
-    .reduce((result, secret) => result.replaceAll(secret, MASK), text.replace(PARTNER_KEY, MASK));
+  return secretsFor(text, settings).reduce(maskOne, text);
 }
 
-const KEY_OWNERS =
-  "api|access|auth|bearer|secret|license|openai|openrouter|anthropic|claude|gemini|google|fal|replicate|stability|hf|civitai";
-/** Tested on a name's letters alone. `max_tokens` and `cache_key` are not credentials. */
-const CREDENTIAL = new RegExp(`(${KEY_OWNERS})(key|token(?!s|iz))|secret|password|credential|^token$`);
-/** Keys that say what they are, in whichever widget they were typed. */
-const SERVICE_KEY = /\b(sk-[\w-]{24,}|(hf|r8|ghp|gsk)_[A-Za-z\d]{30,}|AIza[\w-]{35})/g;
-/** Shorter values are such as `none`, and would be masked wherever else they stand. */
-const SHORTEST_TYPED = 5;
-
-export function isCredentialName(name: string): boolean {
-  return CREDENTIAL.test(name.toLowerCase().replace(/[^a-z]/g, ""));
-}
-
-/** What a prompt's credential inputs hold, or get from the node that feeds them. */
-export function secretsIn(prompt: Record<string, { inputs?: Record<string, unknown> }> = {}): string[] {
-  return Object.values(prompt)
-    .flatMap(({ inputs = {} }) => Object.entries(inputs))
-    .filter(([name]) => isCredentialName(name))
-    .flatMap(([, value]) => (Array.isArray(value) ? Object.values(prompt[value[0]]?.inputs ?? {}) : [value]))
-    .filter((value) => typeof value === "string");
-}
-
-/** JSON text without the settings' secrets, these `typed` ones, or anything shaped like a service's key. */
+/**
+ * JSON text without secrets. Only string values change, so it stays JSON. `typed` are this very document's own, which
+ * go wherever they are a whole value: the editor saves widgets without their names.
+ */
 export function redactJson(json: string, settings: Settings, typed: string[] = []): string {
-  const secrets = [...settings.secrets, ...typed].filter(({ length }) => length >= SHORTEST_TYPED);
-  const mask = (text: string): string =>
-    secrets.includes(text)
-      ? MASK
-      : secrets
-          .filter(({ length }) => length >= SHORTEST_HIDDEN)
-          .reduce((result, secret) => result.replaceAll(secret, MASK), text);
-  const rest = json.replace(PARTNER_KEY, MASK).replace(SERVICE_KEY, MASK);
-  if (!secrets.some((secret) => rest.includes(JSON.stringify(secret).slice(1, -1)))) return rest;
-  // Only values change, so that a password that is a number or a field's name leaves the JSON whole.
-  return stringifyJson(maskValues(parseJson(rest), mask));
+  const secrets = secretsFor(json, settings, typed);
+  if (secrets.length === 0) return json;
+  const isLabel = (value: unknown): boolean =>
+    typeof value === "string" && value.length < 100 && holdsCredential(value);
+  function mask(value: unknown, isLabelled: () => boolean): unknown {
+    if (typeof value === "string")
+      return typed.includes(value) || (secrets.includes(value) && isLabelled()) ? MASK : secrets.reduce(maskOne, value);
+    if (Array.isArray(value)) return value.map((item) => mask(item, isLabelled));
+    if (!isObject(value)) return value;
+    const entries = Object.entries(value);
+    const labelled = (key: string) => (): boolean => isLabel(key) || Object.values(value).flat().some(isLabel);
+    return Object.fromEntries(entries.map(([key, item]) => [key, mask(item, labelled(key))]));
+  }
+  return stringifyJson(mask(parseJson(json), () => false));
 }
 
-function maskValues(value: unknown, mask: (text: string) => string): unknown {
-  if (typeof value === "string") return mask(value);
-  if (Array.isArray(value)) return value.map((item) => maskValues(item, mask));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskValues(item, mask)]));
+/** `redactJson` for a value. It is given back itself if it holds no secret. */
+export function redactValue<T>(value: T, settings: Settings, typed?: string[]): T {
+  const json = stringifyJson(value);
+  const masked = json && redactJson(json, settings, typed);
+  return masked === json ? value : (parseJson(masked) as T);
+}
+
+/** Whether a value was masked, as against a prompt that happens to have the word in brackets. */
+export function wasMasked(text: string): boolean {
+  return text === MASK || /(Bearer |[=:/"])\[secret\]/.test(text);
 }

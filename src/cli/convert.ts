@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { explain, Refusal, unlessRefused } from "../base/errors.ts";
+import { explain, Refusal } from "../base/errors.ts";
 import { ifPresent, writeAtomic } from "../base/files.ts";
 import { isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { listSome, quote } from "../base/text.ts";
@@ -10,7 +10,7 @@ import { openFile } from "../features/library/sources/file.ts";
 import { type Catalogue, catalogueOf } from "../workflow/catalogue.ts";
 import { compile } from "../workflow/compile/index.ts";
 import type { Prompt } from "../workflow/prompt.ts";
-import { nodeTypes, parseWorkflow, toDocument } from "../workflow/read.ts";
+import { nodeTypes, toDocument } from "../workflow/read.ts";
 import { feedingOutputs } from "../workflow/validate/graph.ts";
 
 export interface ConvertOptions {
@@ -51,26 +51,25 @@ async function promptOf(path: string, definitions: Definitions, { allowMissing }
   return prompt;
 }
 
-/** An earlier conversion may be replaced. The source, or any other file of the user's, may not. */
-async function checkFree(target: string, sources: Set<string>): Promise<void> {
-  const text = await ifPresent(readFile(target, "utf8"));
-  if (text === undefined || (!sources.has(target) && unlessRefused(() => parseWorkflow(text))?.format === "api"))
-    return;
-  throw new Refusal("already_exists", `The result would replace ${target}. Choose another --out-dir.`);
+/** Nothing tells an earlier conversion from a file that the user made or edited, so only an equal one may be there. */
+async function save(target: string, text: string): Promise<void> {
+  const old = await ifPresent(readFile(target, "utf8"));
+  if (old === undefined) return writeAtomic(target, text, { flush: false, overwrite: false });
+  if (old !== text)
+    throw new Refusal(
+      "already_exists",
+      `The result would replace ${target}. Delete that, or choose another --out-dir.`,
+    );
 }
 
 async function convertAll(files: string[], definitions: Definitions, options: ConvertOptions): Promise<void> {
   const paths = new Set(files.map((file) => resolve(file)));
-  const taken = new Set(paths);
   for (const path of paths) {
     try {
       const text = stringifyJson(await promptOf(path, definitions, options), 2);
       const target = options.outDir && resolve(join(options.outDir, `${parse(path).name}.json`));
-      if (target) {
-        await checkFree(target, taken);
-        await writeAtomic(target, `${text}\n`, { flush: false });
-        taken.add(target);
-      } else console.log(text);
+      if (target) await save(target, `${text}\n`);
+      else console.log(text);
     } catch (error) {
       tell(path, explain(error));
       process.exitCode = 1;

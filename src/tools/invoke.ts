@@ -1,9 +1,11 @@
 // Calling a tool by name: the one place where arguments are checked, consent is asked and failures become replies.
+
 import * as z from "zod";
+import { namedIn } from "../base/credentials.ts";
 import { explain, failureCodeOf, Refusal } from "../base/errors.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { redact } from "../base/secrets.ts";
+import { redact, redactJson, rememberSecrets } from "../base/secrets.ts";
 import { nearest, quote } from "../base/text.ts";
 import { Proposal } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
@@ -24,6 +26,7 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
   try {
     const tool = await findTool(name, context).load();
     const checked = checkArguments(tool, args);
+    rememberSecrets(context.settings, namedIn(checked));
     const result = await tool.run(checked, context);
     const reply =
       result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
@@ -32,7 +35,7 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
       text: hide(reply.text),
       // Most callers show the text alone.
       get data() {
-        return reply.data && (parseJson(hide(stringifyJson(reply.data))) as object);
+        return reply.data && (parseJson(redactJson(stringifyJson(reply.data), context.settings)) as object);
       },
     };
   } catch (error) {

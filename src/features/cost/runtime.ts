@@ -1,7 +1,8 @@
 // Whether nodes run on the user's own machine or may spend money.
-import { isCredentialName } from "../../base/secrets.ts";
+
 import type { Catalogue, NodeDef } from "../../workflow/catalogue.ts";
 import type { PromptNode } from "../../workflow/prompt.ts";
+import { mayBeHosted } from "./hosted.ts";
 
 export interface Runtime {
   /** Only `local` is free. `mixed` has paid nodes and loads a local model too. */
@@ -9,19 +10,12 @@ export interface Runtime {
   usesApiNodes: boolean;
   /** Classes that ComfyUI flags as paid. */
   apiNodes: string[];
-  /** Classes that could be paid: not installed, or a third party's that take a credential. */
+  /** Classes that could be paid: not installed, or a third party's that may call a hosted service. */
   unknownNodes: string[];
 }
 
 export function isThirdParty(def: NodeDef): boolean {
   return def.python_module?.startsWith("custom_nodes") ?? false;
-}
-
-/** A hidden input asks for the key by its type, under any name. */
-function takesCredential({ input }: NodeDef): boolean {
-  const inputs = Object.entries({ ...input.required, ...input.optional, ...input.hidden });
-  const words = inputs.flatMap(([name, spec]) => [name, Array.isArray(spec) ? spec[0] : spec]);
-  return words.some((word) => typeof word === "string" && isCredentialName(word));
 }
 
 function loadsLocalModel(def: NodeDef | undefined): boolean {
@@ -33,7 +27,7 @@ export function runtimeOf(nodes: PromptNode[], catalogue: Catalogue): Runtime {
   const apiNodes = classes.filter((name) => catalogue.get(name)?.api_node);
   const unknownNodes = classes.filter((name) => {
     const def = catalogue.get(name);
-    return !def || (!def.api_node && isThirdParty(def) && takesCredential(def));
+    return !def || (!def.api_node && isThirdParty(def) && mayBeHosted(name, def));
   });
   const usesApiNodes = apiNodes.length > 0;
   const paid = classes.some((name) => loadsLocalModel(catalogue.get(name))) ? "mixed" : "api";

@@ -43,7 +43,7 @@ export async function inspectWorkflow(
   ]);
   const [cost, needs] = await Promise.all([
     costOf([prompt], loaded.catalogue),
-    withNeeds && problems.length ? findNeedsQuickly(loaded, context, opened.ref) : undefined,
+    withNeeds && problems.length ? findNeedsQuickly(loaded, context, "server", opened.ref) : undefined,
   ]);
   return {
     prompt,

@@ -1,10 +1,12 @@
 // An opened workflow as a document, together with the node definitions that give it meaning.
+import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
 import { nodeTypes, toDocument } from "../../workflow/read.ts";
 import { reconcile } from "../../workflow/reconcile.ts";
+import { secretsInDocument } from "../../workflow/secrets.ts";
 
 export interface Loaded {
   /** The opened file's own document: copy it before an edit. */
@@ -18,7 +20,7 @@ export interface Loaded {
  */
 export function withLoaded<T>(
   { file, ran }: Opened,
-  { comfy }: Context,
+  { comfy, settings }: Context,
   use: (loaded: Loaded) => T | Promise<T>,
   isBad: (result: T) => boolean,
   /** Classes that `use` may add to the graph. */
@@ -28,8 +30,10 @@ export function withLoaded<T>(
   return comfy.catalogue.checked(
     types,
     (catalogue) => {
-      const document = toDocument(file, catalogue);
-      return use({ document: ran ? reconcile(document, ran, catalogue) : document, catalogue });
+      const saved = toDocument(file, catalogue);
+      const document = ran ? reconcile(saved, ran, catalogue) : saved;
+      rememberSecrets(settings, secretsInDocument(document, catalogue));
+      return use({ document, catalogue });
     },
     isBad,
   );

@@ -14,7 +14,14 @@ import type { Loaded } from "../library/load.ts";
 import { addKnownSources, entryName } from "./bundled.ts";
 import { nodesOf } from "./claims.ts";
 import { type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
-import { findOrigins, isSameNodePack, type NodePackNeed, type Origins, parseNodePackName } from "./node-packs.ts";
+import {
+  findOrigins,
+  isSameNodePack,
+  type NodePackNeed,
+  type Origins,
+  parseNodePackName,
+  type Reach,
+} from "./node-packs.ts";
 
 export interface Needs {
   /** The types that nodes which would run have, and the server does not. */
@@ -44,7 +51,7 @@ async function updateFor(builtIn: Origins["builtIn"], context: Context): Promise
 }
 
 /** Asks no service but Manager and the Registry, and does without them once the context's signal aborts. */
-export async function findNeeds(loaded: Loaded, context: Context): Promise<Needs> {
+export async function findNeeds(loaded: Loaded, context: Context, reach: Reach): Promise<Needs> {
   const { document, catalogue } = loaded;
   const wiring = new Wiring(document, compile(document, catalogue), catalogue);
   const { prompt, missingTypes } = wiring.compiled;
@@ -58,7 +65,7 @@ export async function findNeeds(loaded: Loaded, context: Context): Promise<Needs
     .flatMap((id) => unlessRefused(() => nodeAt(view, id.split(":")).node) ?? []);
 
   const [{ packs, builtIn, unresolved }, models, inputs] = await Promise.all([
-    findOrigins(loaded, nodes, missing, context),
+    findOrigins(loaded, nodes, missing, context, reach),
     modelNeeds(document, wiring, { nodes, uninstalled }, context.comfy),
     missingInputs(wiring, context.comfy),
   ]);

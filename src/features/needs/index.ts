@@ -8,6 +8,7 @@ import type { Context } from "../../services/context.ts";
 import { findRemote } from "../../services/hubs/remote.ts";
 import type { Loaded } from "../library/load.ts";
 import { findNeeds, missingModels, type Needs } from "./find.ts";
+import type { Reach } from "./node-packs.ts";
 
 /** How long a description waits for the internet. */
 const LOOKUP_TIMEOUT_MS = 2500;
@@ -39,15 +40,15 @@ async function publishedSize(ref: string | undefined, { comfy }: Context): Promi
 }
 
 /** Needs with the sizes that can be learnt in a moment. Without the internet, what the file and the server know. */
-export async function findNeedsQuickly(loaded: Loaded, context: Context, ref?: string): Promise<Needs> {
+export async function findNeedsQuickly(loaded: Loaded, context: Context, reach: Reach, ref?: string): Promise<Needs> {
   const withDeadline = (): Context => ({
     ...context,
     signal: deadline(LOOKUP_TIMEOUT_MS, context.signal),
   });
   const first = withDeadline();
-  const needs = await findNeeds(loaded, first);
+  const needs = await findNeeds(loaded, first, reach);
   // If the Registry has just failed to answer in time, no hub will.
-  if (!first.signal.aborted) await addSizes(needs, withDeadline());
+  if (reach === "internet" && !first.signal.aborted) await addSizes(needs, withDeadline());
   const isUnsized = missingModels(needs).some(({ size }) => !size);
   return isUnsized ? { ...needs, publishedBytes: await publishedSize(ref, context) } : needs;
 }

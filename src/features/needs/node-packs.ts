@@ -24,6 +24,9 @@ export interface NodePackNeed extends NodePackName {
   inactive?: true;
 }
 
+/** Whom a look-up may ask. The name of a private node says much, so only tools that say so go past the server. */
+export type Reach = "server" | "internet";
+
 type Found = Map<string, NodePackName & Pick<NodePackNeed, "rivals">>;
 
 export interface Origins {
@@ -88,13 +91,14 @@ function fromMappings(mappings: Mappings, types: string[], named: NodePackName[]
   return found;
 }
 
-async function lookUp(types: string[], named: NodePackName[], context: Context): Promise<Found> {
+async function lookUp(types: string[], named: NodePackName[], context: Context, reach: Reach): Promise<Found> {
   if (types.length === 0) return new Map();
   const { comfy, settings, signal } = context;
   const mappings = await findManager(comfy.http)
     .then((manager) => manager?.mappings(signal))
     .catch(() => undefined);
   const found = fromMappings(mappings ?? {}, types, named);
+  if (reach === "server") return found;
   const registry = new Registry(settings, signal);
   const rest = types.filter((type) => !found.has(type)).slice(0, MAX_LOOKUPS);
   await Promise.allSettled(
@@ -113,6 +117,7 @@ export async function findOrigins(
   nodes: GraphNode[],
   missing: Map<string, boolean>,
   context: Context,
+  reach: Reach,
 ): Promise<Origins> {
   const claims = Map.groupBy(nodes, (node) => node.type)
     .entries()
@@ -122,7 +127,7 @@ export async function findOrigins(
     ({ id }) => id !== CORE,
   );
   const unclaimed = claims.filter(({ type, claimed }) => missing.has(type) && !claimed.length).map(({ type }) => type);
-  const found = await lookUp(unclaimed, named, context);
+  const found = await lookUp(unclaimed, named, context, reach);
 
   const origins: Origins = { packs: [], builtIn: [], unresolved: [] };
   const entryOf = ({ id, repository }: NodePackName): NodePackNeed => {

@@ -22,7 +22,7 @@ export function assessNeeds(opened: Opened, context: Context): Promise<Needs> {
   return withLoaded(
     opened,
     context,
-    (loaded) => findNeedsQuickly(loaded, context, opened.ref),
+    (loaded) => findNeedsQuickly(loaded, context, "internet", opened.ref),
     () => false,
   );
 }

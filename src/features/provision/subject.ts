@@ -88,7 +88,7 @@ export async function needsOf({ opened, manifest }: Subject, context: Context): 
     ? await withLoaded(
         opened,
         context,
-        (loaded) => findNeeds(loaded, context),
+        (loaded) => findNeeds(loaded, context, "internet"),
         () => false,
       )
     : NO_NEEDS;

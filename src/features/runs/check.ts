@@ -1,6 +1,6 @@
 // What must hold before anything is uploaded or queued. A new check is one more entry in `CHECKS`.
 import { Refusal } from "../../base/errors.ts";
-import { MASK } from "../../base/secrets.ts";
+import { wasMasked } from "../../base/secrets.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Problem } from "../../workflow/problem.ts";
@@ -30,7 +30,7 @@ const CHECKS: Check[] = [
       !settings.COMFYUI_DISABLE_WORKSPACE_SAVE &&
       `is ${quote(text)}, and ComfyUI hands out no file with ".." in its name. Choose another.`,
   ),
-  ofTexts((_input, text) => text === MASK && "held a secret, which is not recorded. Give it in overrides."),
+  ofTexts((_input, text) => wasMasked(text) && "held a secret, which is not recorded. Give it in overrides."),
 ];
 
 /** Of all the jobs, each once. */

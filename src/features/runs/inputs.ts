@@ -1,4 +1,5 @@
 // The files that a run's overrides name. All are found and checked first; none is sent until the run is certain.
+import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { HttpError } from "../../base/net/errors.ts";
@@ -54,6 +55,15 @@ export class Inputs {
     }
     this.files.add(media);
     return this.stored.get(media) ?? media.name;
+  }
+
+  /** Of the content of each file that `send` would upload. */
+  hashes(): Promise<string[]> {
+    return Array.fromAsync(this.files, async ({ content }) => {
+      const hash = createHash("sha256");
+      for await (const chunk of content.stream()) hash.update(chunk);
+      return hash.digest("hex");
+    });
   }
 
   /** Uploads each file once. True if the server gave one another name, because a different file had its own. */

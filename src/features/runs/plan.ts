@@ -1,11 +1,13 @@
 // From a reference and overrides to the checked prompts of a run or a sweep. Nothing is sent to the server here.
 
+import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { ADDED_CLASSES, type Prepared, prepare, type SeedCounters } from "../../workflow/parameters/index.ts";
 import type { Problem } from "../../workflow/problem.ts";
+import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { Inputs } from "./inputs.ts";
@@ -62,6 +64,7 @@ export async function planRun(request: PlanRequest, context: Context): Promise<R
             upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
             ...grid?.shared,
           });
+          rememberSecrets(context.settings, secretsInPrompt(prepared.prompt));
           const problems = prepared.problems.filter((problem) => !isForPage(problem));
           jobs.push({ ...prepared, values, problems, fromPage: prepared.problems.filter(isForPage) });
         }

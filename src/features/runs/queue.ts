@@ -1,14 +1,12 @@
 // From a checked plan to jobs on the server: upload, record, submit. Nothing is sent that the ledger does not have.
 import { isDeepStrictEqual } from "node:util";
 import { failureCodeOf, messageOf, Refusal } from "../../base/errors.ts";
-import { isCredentialName } from "../../base/secrets.ts";
+import { redactValue } from "../../base/secrets.ts";
 import { listSome } from "../../base/text.ts";
 import { type Accepted, submit, Unconfirmed } from "../../services/comfy/submit.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
-import type { Catalogue } from "../../workflow/catalogue.ts";
-import { type Document, graphsOf, isActive } from "../../workflow/document.ts";
-import { View } from "../../workflow/view.ts";
+import { secretsInDocument } from "../../workflow/secrets.ts";
 import { refuseProblems } from "./check.ts";
 import { callerOf } from "./find.ts";
 import { chooseOutputFolder } from "./folders.ts";
@@ -95,31 +93,23 @@ function record(plan: RunPlan, launch: Launch, folder: string | undefined, conte
       const id = grid ? crypto.randomUUID() : launch.id;
       const asked = { values: request.overrides, varied: grid && values, seeds };
       const run = { ...shared, id, groupId: grid && launch.id, request: asked };
-      ledger.add(run, { prompt, workflow: document }, secretsNotSent(document, plan.catalogue));
+      ledger.add(run, { prompt, workflow: document }, secretsInDocument(document, plan.catalogue));
       return id;
     });
   });
 }
 
-/** A muted or bypassed node is not in the prompt, but the editor workflow still has the key that was typed into it. */
-function secretsNotSent(document: Document, catalogue: Catalogue): string[] {
-  const nodes = graphsOf(document).flatMap((graph) => graph.nodes);
-  if (nodes.every(isActive)) return [];
-  const view = new View(document, catalogue);
-  return nodes
-    .flatMap((node) => view.widgets(node))
-    .flatMap(({ name, value }) => (typeof value === "string" && isCredentialName(name) ? [value] : []));
-}
-
 async function submitRun(
   id: string,
-  { prompt, document: workflow, fromPage }: PlannedJob,
-  { opened, grid }: RunPlan,
+  { prompt, document, fromPage }: PlannedJob,
+  { opened, grid, catalogue }: RunPlan,
   launch: Launch,
   context: Context,
   payment?: Payment,
 ): Promise<Accepted> {
   const ledger = new Ledger(context);
+  // The server embeds this in the files that it saves, which people share.
+  const workflow = redactValue(document, context.settings, secretsInDocument(document, catalogue));
   const submission = { id, prompt, workflow, partnerKey: payment?.partnerKey };
   try {
     const accepted = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));

@@ -26,6 +26,7 @@ export interface RunRequest extends PlanRequest {
   await?: boolean;
   timeout?: number;
   max_images?: number;
+  trust_packs?: boolean;
 }
 
 export interface DryRun {
@@ -82,7 +83,13 @@ export async function runWorkflow(request: RunRequest, caller: Context): Promise
     const cost = await priceOf(plan);
     if (cost.runtime === "local") return queue(plan, cost);
     const partnerKey = cost.usesApiNodes ? partnerKeyOf(context) : undefined;
-    return proposeToPay(paidRunOf(plan, cost), context, (pay) => queue(plan, cost, { pay, partnerKey }));
+    const uploads = await plan.inputs.hashes();
+    const run = { ...paidRunOf(plan, cost, uploads), trustPacks: request.trust_packs };
+    return proposeToPay(run, context, async (pay) => {
+      if (`${await plan.inputs.hashes()}` !== `${uploads}`)
+        throw new Refusal("conflict", "Nothing was queued: an input file has changed since the plan. Run it again.");
+      return queue(plan, cost, { pay, partnerKey });
+    });
   }
 
   const wait = waitOptionsOf(request);
@@ -96,8 +103,7 @@ export async function runWorkflow(request: RunRequest, caller: Context): Promise
   });
 }
 
-function paidRunOf({ opened, jobs, request, inputs }: RunPlan, cost: Cost): PaidRun {
-  const uploads = Array.from(inputs.files, ({ name, content }) => [name, content.size]);
+function paidRunOf({ opened, jobs, request }: RunPlan, cost: Cost, uploads: string[]): PaidRun {
   const subject = [opened.file, opened.ran, request.overrides, request.sweep, uploads];
   return { ref: opened.ref, runs: jobs.length, cost, subject, isInPage: Boolean(opened.queue) };
 }

@@ -1,12 +1,13 @@
 // Follows open runs to their end, records it and fetches their files, whether or not anyone waits.
 // The socket says when to look. Polling looks anyway, so a silent socket hangs nothing.
-import { secretsIn } from "../../base/secrets.ts";
+
 import type { Comfy } from "../../services/comfy/index.ts";
 import { isFinished, type Job, type ServerFile } from "../../services/comfy/job.ts";
 import type { Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/store/owners.ts";
 import { hasEnded, type Run, type RunState } from "../../services/store/run.ts";
+import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { collect, outputsOf } from "./collect.ts";
 import { filesInFolder } from "./folders.ts";
 
@@ -213,5 +214,5 @@ function noteFailure(watched: Watched, error: unknown): void {
 export function recordEnd(id: string, job: Job, services: Services): void {
   const { seconds, error, texts, cachedNodes } = job;
   const outcome = { seconds, error, texts, cachedNodes, nodeSeconds: services.comfy.tracker.of(job.id).nodeSeconds };
-  new Ledger(services).end(id, job.state as RunState, outcome, outputsOf(job), secretsIn(job.prompt));
+  new Ledger(services).end(id, job.state as RunState, outcome, outputsOf(job), secretsInPrompt(job.prompt));
 }

@@ -25,6 +25,7 @@ const RULES: Record<Risk["kind"], Rule> = {
   download: async () => "allowed",
   stop_own_jobs: async () => "allowed",
   stop_others_jobs: async () => ({ reason: "a token alone never stops jobs that may be someone else's" }),
+  trust_packs: async () => ({ reason: "a token alone never trusts a node pack" }),
   write_outside: async () => ({ reason: "a token alone never writes outside the allowed folders" }),
 };
 

@@ -1,8 +1,9 @@
 // Our own record of every run. ComfyUI's history is short, and gone at a restart.
 import { parseJson, stringifyJson } from "../../base/json.ts";
-import { redactJson, secretsIn } from "../../base/secrets.ts";
+import { redactJson } from "../../base/secrets.ts";
 import type { Settings } from "../../base/settings.ts";
 import type { SeedCounters } from "../../workflow/parameters/seeds.ts";
+import { secretsInPrompt } from "../../workflow/secrets.ts";
 import type { Database } from "./database.ts";
 import { loadDocument, storeDocument } from "./documents.ts";
 import type { Graphs, Group, NewRun, Outcome, Output, Run, RunState } from "./run.ts";
@@ -36,7 +37,7 @@ export class Ledger {
   /** This process becomes the run's owner. `secrets` are masked, besides the settings' and the prompt's own. */
   add(run: NewRun, { prompt, workflow }: Graphs = {}, secrets: string[] = []): void {
     const { database } = this;
-    const hidden = [...secrets, ...secretsIn(prompt)];
+    const hidden = [...secrets, ...secretsInPrompt(prompt)];
     const store = (kind: string, graph: unknown): string | null =>
       graph ? storeDocument(database, `${kind} ${run.ref}`, this.json(graph, hidden)) : null;
     database.transaction(() =>

@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { within } from "../../base/async.ts";
 import { explain, failureCodeOf } from "../../base/errors.ts";
-import { parseJson, stringifyJson } from "../../base/json.ts";
-import { redact } from "../../base/secrets.ts";
+import { redactValue } from "../../base/secrets.ts";
 import type { Context, Progress, Services } from "../context.ts";
 import type { WorkKind } from "./kind.ts";
 import { CANCELS, type Ending, TASKS, type TaskRecord } from "./records.ts";
@@ -56,7 +55,7 @@ export async function perform(order: Order, services: Services, stop: AbortContr
     if (!task) return;
     if (await state.remove(CANCELS, task.id)) stop.abort();
     const record: TaskRecord = { ...task, beat: Date.now(), progress, ending };
-    await state.write(TASKS, task.id, parseJson(redact(stringifyJson(record), settings)));
+    await state.write(TASKS, task.id, redactValue(record, settings));
   }
 
   let ending: Ending | undefined;

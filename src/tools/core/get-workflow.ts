@@ -85,7 +85,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
   const { prompt, problems, warnings, needs, cost } = found;
   const inputs = describeInputs(found.inputs, args);
   const notes = describeNotes(found, verbose);
-  const lacks = needs && describeNeeds(needs);
+  const lacks = needs && describeNeeds(needs, "Missing nodes, of a pack that the file does not name");
   const otherProblems = lacks && !verbose ? problems.filter(({ code }) => !ABOUT_NEEDS.includes(code)) : problems;
   const nodeCount = Object.keys(prompt).length;
   const state = problems.length ? "Would not run as it is" : "Runs now";
@@ -122,10 +122,12 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
 
 function offerInstall(needs: Needs): string | undefined {
   const fetchable = [
-    missingNodePacks(needs).length > 0 && "the packs",
+    missingNodePacks(needs).length + needs.unresolved.length > 0 && "the packs",
     missingModels(needs).some(({ url }) => url) && "the models that have a link",
   ].filter(Boolean);
-  return fetchable.length ? `comfyui_apply_manifest plans the install of ${fetchable.join(" and ")}.` : undefined;
+  return fetchable.length
+    ? `comfyui_apply_manifest with dry_run looks up ${fetchable.join(" and ")} online, and plans their install.`
+    : undefined;
 }
 
 function bullets(items: { message: string }[], max: number): string {

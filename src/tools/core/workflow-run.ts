@@ -25,6 +25,7 @@ export default defineTool({
     sweep: map.optional().describe('Every combination, on one labelled sheet: {"seed":[1,2,3],"cfg":[4,7]}'),
     dry_run: z.boolean().optional().describe("Only show what would be sent, and its price"),
     confirm,
+    trust_packs: z.boolean().optional(),
     await: z.boolean().optional().describe("Default true"),
     ...waitArguments,
   },

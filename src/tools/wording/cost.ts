@@ -37,7 +37,7 @@ export function describePrice({ usd, open }: Cost): string {
   return listSome([...new Set(parts)], 5, " plus ");
 }
 
-export function describePaidPlan({ ref, runs, cost, lacksKey }: PaidPlan): string {
+export function describePaidPlan({ ref, runs, cost, lacksKey, nodePacks, trustPacks }: PaidPlan): string {
   const names = (classes: string[]): string =>
     listSome(
       classes.map((name) => quote(name, 60)),
@@ -46,7 +46,12 @@ export function describePaidPlan({ ref, runs, cost, lacksKey }: PaidPlan): strin
   return lines(
     `Queue ${runs === 1 ? "1 run" : `${runs} runs`} of ${quote(ref, 200)}. Estimated cost: ${describeCost(cost)}.`,
     cost.usesApiNodes && `Paid nodes: ${names(cost.apiNodes)}.`,
-    cost.unknownNodes.length && `May be paid, as they take a credential: ${names(cost.unknownNodes)}.`,
+    cost.unknownNodes.length &&
+      `May be paid, as they take a credential or seem to call a hosted service: ${names(cost.unknownNodes)}.`,
+    nodePacks.length &&
+      (trustPacks
+        ? `From now on, such nodes of ${names(nodePacks)} run without asking, whatever they charge.`
+        : `With trust_packs: true, the user can approve ${names(nodePacks)} once for all runs.`),
     lacksKey && "COMFY_PARTNER_API_KEY is not set, and paid nodes fail without it.",
   );
 }

@@ -65,13 +65,16 @@ export function listLine(label: string, items: string[], max = 10): string {
 }
 
 /** What no download or node pack can mend. */
-export function describeManualNeeds({ update, unresolved, inputs, packs }: Needs): string {
+export function describeManualNeeds(
+  { update, unresolved, inputs, packs }: Needs,
+  unknown = "No pack was found for",
+): string {
   const hints = packs.filter(({ state }) => state === "named").map(nodePackLabel);
   const lacks = update?.types.length ? `lacks the built-in ${listSome(update.types.map(quoteName), 5)}` : "is too old";
   return lines(
     update &&
       `Update ComfyUI: ${update.has ?? "this one"} ${lacks}${update.savedWith ? `; the workflow comes from ${update.savedWith}` : ""}.`,
-    listLine("No pack was found for", unresolved.map(quoteName)),
+    listLine(unknown, unresolved.map(quoteName)),
     unresolved.length && listLine("The file also names these packs", hints),
     listLine(
       "Input files to supply",
@@ -80,8 +83,8 @@ export function describeManualNeeds({ update, unresolved, inputs, packs }: Needs
   );
 }
 
-/** Empty when nothing lacks. */
-export function describeNeeds(needs: Needs): string {
+/** Empty when nothing lacks. `unknown` heads the node types whose node pack is not known. */
+export function describeNeeds(needs: Needs, unknown?: string): string {
   const [packs, models] = [missingNodePacks(needs), missingModels(needs)];
   const sizes = models.map(({ size }) => size);
   const isPart = needs.models.some(({ present, inactive }) => present || inactive);
@@ -92,7 +95,7 @@ export function describeNeeds(needs: Needs): string {
   return lines(
     listLine("Missing packs", packs.map(describeNodePack)),
     listLine(`Missing models, ${total}`, models.map(describeModel)),
-    describeManualNeeds(needs),
+    describeManualNeeds(needs, unknown),
     describeInactive(needs),
   );
 }

@@ -1,7 +1,9 @@
 // The values that a run was given.
+
 import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { PlannedJob, RunPlan } from "../../features/runs/plan.ts";
+import { secretInputs } from "../../workflow/secrets.ts";
 
 export const valuesShape = {
   applied: z.array(z.object({ key: z.string(), value: z.unknown(), targets: z.array(z.string()) })).optional(),
@@ -10,7 +12,8 @@ export const valuesShape = {
 
 /** What all the jobs have in common. A sweep's labels say the rest. */
 export function describeValues({ jobs, request }: RunPlan): string {
-  const [{ applied, seeds }] = jobs;
+  const [{ applied, seeds, prompt }] = jobs;
+  const secrets = new Set(secretInputs(prompt).map(({ node, input }) => `${node}.${input}`));
   const set = applied
     .filter(({ key, value }) => !Object.hasOwn(request.sweep ?? {}, key) && isShared(jobs, key, value))
     .map(({ key, value, targets }) => `${key}=${quote(value, 40)} (${listSome(targets, 3)})`);
@@ -20,6 +23,8 @@ export function describeValues({ jobs, request }: RunPlan): string {
   return lines(
     set.length && `Set: ${set.join(", ")}`,
     shared.length && `Seeds: ${listSome(shared.map(({ target, value }) => `${target}=${value}`))}`,
+    secrets.size &&
+      `ComfyUI embeds the credential in ${listSome([...secrets], 3)} in the files that it saves, unless started with --disable-metadata. Warn the user before they share one.`,
     listSome([...new Set(jobs.flatMap((job) => job.notes.map(({ message }) => message)))], 8, "\n"),
   );
 }
