@@ -26,7 +26,7 @@ export function canBeWorkspace(folder: string, home: string, path: typeof nodePa
 }
 
 /** Resolves the symlinks in as much of a path as exists. */
-function realLocation(file: string): string {
+export function realLocation(file: string): string {
   if (dirname(file) === file) return file;
   return existsSync(file) ? realpathSync.native(file) : join(realLocation(dirname(file)), basename(file));
 }

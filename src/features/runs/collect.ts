@@ -1,7 +1,6 @@
 // Bringing a finished run's files to this machine, unchanged.
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { isSmall } from "../../base/net/body.ts";
 import { Unreachable } from "../../base/net/errors.ts";
@@ -9,7 +8,7 @@ import { fileKey, type Job } from "../../services/comfy/job.ts";
 import type { Context, Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Output, Run } from "../../services/store/run.ts";
-import { COPY_ONLY, type Content, copyNames, foldersOf, WrongContent, writeCopy } from "./folders.ts";
+import { COPY_ONLY, type Content, pathsFor, WrongContent, writeCopy } from "./folders.ts";
 import { hashOfFile, Origins, recipeOf } from "./origin.ts";
 
 type Whereabouts = Pick<Output, "path" | "bytes" | "sha256" | "problem">;
@@ -33,15 +32,14 @@ export function outputsOf({ files, prompt, cachedNodes }: Job): Output[] {
 /** The run's files as they are now. Those with no copy here are fetched. Throws if the server is away. */
 export async function collect(run: Run, services: Services, options: CollectOptions = {}): Promise<Output[]> {
   const shared = { origins: new Origins(services), ...options };
-  const names = copyNames(run.files);
   const files: Output[] = [];
   for (const [position, known] of run.files.entries()) {
     if (known.path && existsSync(known.path)) {
       files.push(known);
       continue;
     }
-    const paths = foldersOf(run, services).map((folder) => join(folder, names[position] as string));
-    const found = await locate(run, known, paths, services, shared);
+    const paths = pathsFor(run, position, services);
+    const found = paths.length > 0 ? await locate(run, known, paths, services, shared) : {};
     const file = { ...known, path: undefined, problem: undefined, ...found };
     if (run.folder && !options.isLookOnly) new Ledger(services).putFile(run.id, position, file);
     files.push(file);

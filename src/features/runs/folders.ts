@@ -2,12 +2,13 @@
 import { createHash } from "node:crypto";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, parse } from "node:path";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { ifPresent, writeAtomic } from "../../base/files.ts";
 import type { Services } from "../../services/context.ts";
-import type { NewRun, Output } from "../../services/store/run.ts";
-import { safeFileName } from "../../services/workspace.ts";
+import { claimPath } from "../../services/store/claims.ts";
+import type { NewRun, Output, Run } from "../../services/store/run.ts";
+import { isInside, realLocation, safeFileName } from "../../services/workspace.ts";
 
 /** The `type` of a copy whose job the server has forgotten, so that nothing says where the original is. */
 export const COPY_ONLY = "copy";
@@ -48,6 +49,43 @@ export async function chooseOutputFolder(services: Services): Promise<string | u
   throw new Refusal("system", `Nothing was queued: its files could not be saved (${reasons.join("; ")}). ${fix}.`);
 }
 
+/** The real place of an `output_dir`, if one is given. Refuses unless files can be saved as asked. */
+export async function namedFolder(given: string | undefined, services: Services): Promise<string | undefined> {
+  if (services.settings.COMFYUI_DISABLE_WORKSPACE_SAVE) {
+    throw new Refusal("bad_setting", "COMFYUI_DISABLE_WORKSPACE_SAVE is set, so no folder or name can be chosen.");
+  }
+  if (!given) return undefined;
+  const folder = await services.workspace.forWriting(given);
+  try {
+    assertWritable(folder);
+  } catch (error) {
+    throw new Refusal("system", `Nothing was queued: output_dir cannot be written (${messageOf(error)}).`);
+  }
+  return folder;
+}
+
+/**
+ * Where one file of a run may be written; the first that takes it counts. A chosen folder gets the results of an open
+ * run only: previews would clutter it, and a file that the user has since deleted there should not come back.
+ */
+export function pathsFor(run: Run, position: number, services: Services): string[] {
+  const { saveAs } = run.request;
+  const copyName = copyNames(run.files)[position] as string;
+  if (!saveAs || !run.isOpen) return foldersOf(run, services).map((folder) => join(folder, copyName));
+  const { type } = run.files[position] as Output;
+  if (type !== run.files[0]?.type) return [];
+  const { name, ext } = parse(copyName);
+  const before = run.files.slice(0, position).filter(({ filename }) => parse(filename).ext === ext).length;
+  const stem = join(saveAs.folder, saveAs.name ? saveAs.name + (before ? `_${before + 1}` : "") : name);
+  // A link among the name's own folders could lead anywhere.
+  const isStray = !isInside(realLocation(saveAs.folder), realLocation(dirname(stem)));
+  const inside = isStray ? join(saveAs.folder, parse(stem).base) : stem;
+  return [claimPath(services.state.database, run.number, position, (n) => numbered(inside, n) + ext)];
+}
+
+/** `fox`, `fox (2)`, `fox (3)` */
+export const numbered = (name: string, n: number): string => (n > 1 ? `${name} (${n})` : name);
+
 /** The record of a job that was queued some other way. It is nobody's `run:last`. */
 export async function foreignRun(id: string, services: Services): Promise<NewRun> {
   const folder = await chooseOutputFolder(services).catch(() => outputFolders(services)[0]);
@@ -55,7 +93,7 @@ export async function foreignRun(id: string, services: Services): Promise<NewRun
 }
 
 /** Two subfolders can hold the same name, and some file systems ignore case. */
-export function copyNames(outputs: Output[]): string[] {
+function copyNames(outputs: Output[]): string[] {
   const taken = new Set<string>();
   return outputs.map(({ filename }) => {
     const name = safeFileName(filename);

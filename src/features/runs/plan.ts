@@ -11,9 +11,11 @@ import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { Inputs } from "./inputs.ts";
+import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
+import { sharingWith } from "./sweep/share.ts";
 
-export interface PlanRequest {
+export interface PlanRequest extends Naming {
   workflow_ref?: string;
   overrides: Record<string, unknown>;
   sweep?: Record<string, unknown>;
@@ -31,6 +33,7 @@ export interface RunPlan {
   opened: Opened;
   catalogue: Catalogue;
   grid?: Grid;
+  destination?: Destination;
   jobs: [PlannedJob, ...PlannedJob[]];
   inputs: Inputs;
   /** How far the workflow's counting seeds had got when the jobs were made. Unset where the editor does the counting. */
@@ -41,10 +44,17 @@ export interface RunPlan {
 
 type Jobs = Pick<RunPlan, "jobs" | "counters">;
 
-export async function planRun(request: PlanRequest, context: Context): Promise<RunPlan> {
+/** What a batch settles for each of its rows: the workflow as it was at the start, and the draws and the clock. */
+export interface Settled {
+  opened: Opened;
+  shared: Grid["shared"];
+}
+
+export async function planRun(request: PlanRequest, context: Context, settled?: Settled): Promise<RunPlan> {
   const { overrides, sweep } = request;
   const grid = sweep && gridOf(sweep, overrides);
-  const opened = await openWorkflow(request.workflow_ref, context);
+  const destination = await destinationOf(request, grid?.cells, context);
+  const opened = settled?.opened ?? (await openWorkflow(request.workflow_ref, context));
   const inputs = new Inputs(context);
   const isForPage = (problem: Problem): boolean => Boolean(opened.queue && problem.code === "needs_browser");
   return withLoaded(
@@ -62,15 +72,17 @@ export async function planRun(request: PlanRequest, context: Context): Promise<R
             seeds: opened.keepsSeeds ? "keep" : "fresh",
             counters,
             upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
-            ...grid?.shared,
+            ...(grid ?? settled)?.shared,
           });
+          prepared.document = sharingWith(jobs[0]?.document, prepared.document);
+          prepared.prompt = sharingWith(jobs[0]?.prompt, prepared.prompt);
           rememberSecrets(context.settings, secretsInPrompt(prepared.prompt));
           const problems = prepared.problems.filter((problem) => !isForPage(problem));
           jobs.push({ ...prepared, values, problems, fromPage: prepared.problems.filter(isForPage) });
         }
         return { jobs: jobs as RunPlan["jobs"], counters };
       }
-      return { request, opened, catalogue, grid, inputs, ...(await prepareJobs()), again: prepareJobs };
+      return { request, opened, catalogue, grid, destination, inputs, ...(await prepareJobs()), again: prepareJobs };
     },
     (plan) => plan.jobs.some((job) => job.problems.length > 0),
     grid || Object.keys(overrides).length ? ADDED_CLASSES : [],

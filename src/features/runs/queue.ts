@@ -1,4 +1,5 @@
 // From a checked plan to jobs on the server: upload, record, submit. Nothing is sent that the ledger does not have.
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { failureCodeOf, messageOf, Refusal } from "../../base/errors.ts";
 import { redactValue } from "../../base/secrets.ts";
@@ -11,7 +12,9 @@ import { refuseProblems } from "./check.ts";
 import { callerOf } from "./find.ts";
 import { chooseOutputFolder } from "./folders.ts";
 import { stopJobs } from "./interrupt.ts";
+import { withSeed } from "./names.ts";
 import type { PlannedJob, RunPlan } from "./plan.ts";
+import { sendingOrder } from "./sweep/order.ts";
 import { watcherOf } from "./watcher.ts";
 
 /** One request to run, on its way to the server. */
@@ -20,6 +23,8 @@ export interface Launch {
   id: string;
   /** The caller has been given `id`, so it must stay valid. */
   isAnnounced: boolean;
+  /** Set for a row of a batch, which has already noted `id`. */
+  row?: { batchId: string; values: Record<string, unknown> };
 }
 
 export interface Payment {
@@ -44,12 +49,16 @@ export async function queuePlan(
     isStale = true;
   }
 
+  const order = sendingOrder(plan.jobs);
+  ids = order.map((index) => ids?.[index] as string);
   const accepted: Accepted[] = [];
   try {
     await payment?.pay();
     for (const [index, id] of ids.entries()) {
       stopIfCancelled(id, launch, context);
-      accepted.push(await submitRun(id, plan.jobs[index] as PlannedJob, plan, launch, context, payment));
+      accepted.push(
+        await submitRun(id, plan.jobs[order[index] as number] as PlannedJob, plan, launch, context, payment),
+      );
     }
     stopIfCancelled(ids.at(-1) as string, launch, context);
     return accepted;
@@ -74,7 +83,7 @@ async function replan(plan: RunPlan, context: Context): Promise<void> {
 
 /** Gives the runs' ids; or undefined if another run has taken the plan's counted seeds since it was made. */
 function record(plan: RunPlan, launch: Launch, folder: string | undefined, context: Context): string[] | undefined {
-  const { opened, grid, jobs, request } = plan;
+  const { opened, grid, jobs, request, destination } = plan;
   const ledger = new Ledger(context);
   const server = context.comfy.server.key;
   const shared = { state: "sending", server, caller: callerOf(context), ref: opened.ref, folder } as const;
@@ -89,10 +98,19 @@ function record(plan: RunPlan, launch: Launch, folder: string | undefined, conte
       ledger.remove(launch.id);
     }
     if (grid) ledger.addGroup({ id: launch.id, kind: "sweep", details: { columns: grid.columns } });
-    return jobs.map(({ prompt, document, seeds, values }) => {
+    return jobs.map((job, index) => {
+      const { prompt, document, seeds, values } = job;
+      const name = destination?.names[index];
+      const saveAs = destination &&
+        folder && { folder: destination.folder ?? join(folder, launch.id), name: name && withSeed(name, job) };
       const id = grid ? crypto.randomUUID() : launch.id;
-      const asked = { values: request.overrides, varied: grid && values, seeds };
-      const run = { ...shared, id, groupId: grid && launch.id, request: asked };
+      const asked = {
+        values: request.overrides,
+        varied: grid ? values : launch.row?.values,
+        seeds,
+        ...(saveAs && { saveAs }),
+      };
+      const run = { ...shared, id, groupId: grid ? launch.id : launch.row?.batchId, request: asked };
       ledger.add(run, { prompt, workflow: document }, secretsInDocument(document, plan.catalogue));
       return id;
     });
@@ -114,7 +132,7 @@ async function submitRun(
   try {
     const accepted = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));
     // Some servers choose the id themselves. Theirs is the one that their own pages show, so we go by it.
-    const run = { id: launch.isAnnounced && !grid ? id : accepted.id, jobId: accepted.id };
+    const run = { id: (launch.isAnnounced || launch.row) && !grid ? id : accepted.id, jobId: accepted.id };
     ledger.markQueued(id, run.jobId, run.id);
     if (!grid) launch.id = run.id;
     watcherOf(context).watch(run, { isNew: true });

@@ -101,4 +101,48 @@ export const MIGRATIONS: string[] = [
    CREATE INDEX outside_files_by_name ON outside_files (filename);
 
    CREATE TABLE stars (id TEXT PRIMARY KEY) WITHOUT ROWID`,
+
+  // Names in chosen folders, and batches. A list holds the rows of one call; `batch_runs` outlasts the lists.
+  `CREATE TABLE claims (
+     path TEXT PRIMARY KEY COLLATE NOCASE,
+     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+     position INTEGER NOT NULL
+   ) WITHOUT ROWID;
+   CREATE INDEX claims_by_run ON claims (run, position);
+
+   CREATE TABLE batch_lists (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     batch TEXT,
+     created_at INTEGER NOT NULL
+   );
+
+   CREATE TABLE batch_rows (
+     list INTEGER NOT NULL,
+     position INTEGER NOT NULL,
+     row INTEGER NOT NULL,
+     hash TEXT NOT NULL,
+     twin INTEGER NOT NULL,
+     name TEXT NOT NULL COLLATE NOCASE,
+     namesake INTEGER NOT NULL,
+     cells TEXT NOT NULL,
+     models TEXT NOT NULL DEFAULT '',
+     state TEXT NOT NULL,
+     run TEXT,
+     cause TEXT,
+     error TEXT,
+     PRIMARY KEY (list, position)
+   );
+   CREATE INDEX batch_rows_by_hash ON batch_rows (list, hash, twin);
+   CREATE INDEX batch_rows_by_name ON batch_rows (list, name, namesake);
+   CREATE INDEX batch_rows_in_order ON batch_rows (list, state, models, position);
+
+   CREATE TABLE batch_runs (
+     batch TEXT NOT NULL,
+     hash TEXT NOT NULL,
+     twin INTEGER NOT NULL,
+     name TEXT NOT NULL,
+     run TEXT NOT NULL,
+     PRIMARY KEY (batch, hash, twin)
+   ) WITHOUT ROWID;
+   CREATE INDEX batch_runs_by_name ON batch_runs (batch, name)`,
 ];

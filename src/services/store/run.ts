@@ -15,6 +15,8 @@ export interface RunRequest {
   /** Those that set it apart from the other runs of its group. */
   varied?: Record<string, unknown>;
   seeds?: { target: string; value: number | bigint }[];
+  /** Where its results go, if that was asked for. `name` has no extension; unset, it is the server's. */
+  saveAs?: { folder: string; name?: string };
 }
 
 export interface Outcome {

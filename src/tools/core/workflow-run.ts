@@ -23,6 +23,8 @@ export default defineTool({
       ),
     ...overrideArguments,
     sweep: map.optional().describe('Every combination, on one labelled sheet: {"seed":[1,2,3],"cfg":[4,7]}'),
+    output_dir: z.string().trim().optional(),
+    output_name: z.string().trim().optional().describe("Like {{name}}_{{seed}}"),
     dry_run: z.boolean().optional().describe("Only show what would be sent, and its price"),
     confirm,
     trust_packs: z.boolean().optional(),

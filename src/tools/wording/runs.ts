@@ -186,13 +186,16 @@ function describePreviews({ images, failures }: Previews): string {
 function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
   const labels = labelsOf(runs.map(({ request }) => request.varied ?? {}));
   const copy = runs.flatMap((run) => run.files).find((file) => file.path)?.path;
+  const chosen = runs[0]?.request.saveAs?.folder;
   const { succeeded = [], unknown = [] } = Object.groupBy(runs, cellStatusOf);
   const isFailure = succeeded.length + unknown.length < runs.length;
   const forgotten = unknown.length ? `; ${unknown.length} saved files, but ComfyUI has forgotten how they ended` : "";
   return {
     text: lines(
       `${succeeded.length} of ${runs.length} runs done${forgotten}. prompt_id ${id}`,
-      copy &&
+      chosen && `Saved in ${chosen}`,
+      !chosen &&
+        copy &&
         `Saved in ${dirname(dirname(copy))}, a folder for each prompt_id${sheet.path ? `; ${id} has sheet.jpg` : ""}`,
       ...runs.map((run, index) => describeCell(run, labels[index] ?? [])),
       sheet.problem && `The sheet: ${sheet.problem}`,
@@ -219,7 +222,7 @@ function describeCell(run: Run, label: string[]): string {
   const status = cellStatusOf(run);
   const parts = [
     status !== "succeeded" && status + describeFailure(run, 120),
-    files[0] && quote(files[0].filename) + (files.length > 1 ? ` +${files.length - 1}` : ""),
+    files[0] && quote(basename(files[0].path ?? files[0].filename)) + (files.length > 1 ? ` +${files.length - 1}` : ""),
     describeProblem(files.find((file) => file.problem)?.problem),
     outcome.texts?.[0] && quote(outcome.texts[0].text, 120),
   ];
