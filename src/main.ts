@@ -10,6 +10,13 @@ const args = process.argv.slice(2);
 // Clients start us this way, and should not wait for the command-line parser to load.
 const servesStdio = args.length ? args.join(" ") === "serve" : !process.stdin.isTTY;
 
+// A reader such as `head` may leave early. The command still finishes its work.
+if (!servesStdio) {
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
 try {
   if (servesStdio) await (await import("./cli/serve.ts")).serve();
   else if (args.join(" ") === "worker") await (await import("./cli/worker.ts")).work();

@@ -62,13 +62,18 @@ export function unlessRefused<T>(read: () => T): T | undefined {
   }
 }
 
+/** JSON parses to any depth, but whatever then walks it runs out of stack. */
+const isTooDeep = (error: unknown): boolean => error instanceof RangeError && /call stack/i.test(error.message);
+
 export function failureCodeOf(error: unknown): FailureCode {
   if (error instanceof Refusal) return error.code;
+  if (isTooDeep(error)) return "limit_exceeded";
   // A full disk or a forbidden folder is the user's to mend, and the system's message names the path.
   return /^E[A-Z]+$/.test(codeOf(error) ?? "") ? "system" : "bug";
 }
 
 export function explain(error: unknown): string {
+  if (isTooDeep(error)) return "The input is nested too deeply to be read.";
   if (failureCodeOf(error) !== "bug") return messageOf(error);
   return `This is a bug in comfy-easel; please report it. ${(error as Error | undefined)?.stack ?? messageOf(error)}`;
 }

@@ -42,3 +42,14 @@ export function stringifyJson(value: unknown, indent?: number | string): string 
     return JSON.stringify(value, (_key, item) => (typeof item === "bigint" ? JSON.rawJSON(`${item}`) : item), indent);
   }
 }
+
+/** Text copied from a chat has its JSON in a Markdown fence, often with words around it. Other text is all `json`. */
+export function splitFence(text: string): { before: string; json: string; after: string } {
+  const opening = /^\s*[[{]/.test(text) ? null : /```\w*\s*/.exec(text);
+  const start = opening ? opening.index + opening[0].length : text.length;
+  const before = text.slice(0, start);
+  const json = text.slice(start, Math.max(start, text.lastIndexOf("```")));
+  // With a second fence, there is no telling which one was meant.
+  if (!json || /^ *```/m.test(json)) return { before: "", json: text, after: "" };
+  return { before, json, after: text.slice(start + json.length) };
+}

@@ -1,9 +1,11 @@
 // Every setting, once. Validation, the prompts of `configure` and the table in the docs all come from here.
+
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { codeOf, messageOf, Refusal } from "./errors.ts";
+import { decodeText } from "./decode.ts";
+import { codeOf, messageOf, Refusal, unlessRefused } from "./errors.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -51,6 +53,18 @@ function headerName(value: string): string {
   return /^[\w-]+$/.test(value) ? value : fail("must be a header name such as X-API-Key");
 }
 
+/** `Name: value; Other: value`, a line each, or a JSON object. A cookie's own `; a=b` stays in its value. */
+function headers(value: string): Record<string, string> {
+  const pairs = value.startsWith("{")
+    ? Array.from(value.matchAll(/"([^"]*)"\s*:\s*"([^"]*)"/g))
+    : value.split(/\s*[;,\n]\s*(?=[\w-]+\s*:(?!\/\/))/).map((pair) => /^([\w-]+)\s*[:=]\s*(.*?);?$/s.exec(pair));
+  const entries = (pairs.length ? pairs : [null]).map((pair) => {
+    const [, name = "", text = ""] = pair ?? fail("must be `Name: value`, with `;` between headers");
+    return [headerName(name).toLowerCase(), headerValue(text)];
+  });
+  return Object.fromEntries(entries);
+}
+
 export const SETTINGS = {
   COMFYUI_SERVER_URL: {
     about: "ComfyUI's address, with its path prefix if any",
@@ -63,9 +77,14 @@ export const SETTINGS = {
     parse: headerName,
     default: "X-API-Key",
   },
+  COMFYUI_HEADERS: {
+    about: "More headers for a gate in front of ComfyUI, as `Name: value; Other: value`",
+    parse: headers,
+    secret: true,
+  },
   COMFYUI_USER: { about: "Basic auth user, for a reverse proxy", parse: text },
   COMFYUI_PASSWORD: { about: "Basic auth password", parse: text, secret: true },
-  COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server", parse: headerValue },
+  COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server: a name or an id", parse: text },
   COMFYUI_CLOUD: { about: "Speak Comfy Cloud's dialect. Unset: only to cloud.comfy.org", parse: flag },
   COMFYUI_OFFLINE: { about: "Contact nothing but ComfyUI", parse: flag, default: "false" },
   MOCK: { about: "Use a mock ComfyUI inside the process", parse: flag, default: "false" },
@@ -208,7 +227,7 @@ function readSettingsFile(file: string): { values: Env; problems: string[]; unre
   const problems: string[] = [];
   try {
     const stamp = statSync(file).mtimeMs;
-    const content = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    const content = decodeText(readFileSync(file), "it");
     for (const [index, line] of content.split(/\r\n?|\n/).entries()) {
       const entry = parseSettingLine(line);
       if (entry && entry[0] in SETTINGS) values[entry[0]] = entry[1];
@@ -218,7 +237,7 @@ function readSettingsFile(file: string): { values: Env; problems: string[]; unre
     return { values, problems, stamp };
   } catch (error) {
     if (codeOf(error) === "ENOENT") return { values, problems };
-    const unreadable = `Cannot read ${file}: ${messageOf(error)}.`;
+    const unreadable = `Cannot read ${file}: ${messageOf(error).replace(/\.$/, "")}.`;
     return { values, problems: [unreadable], unreadable };
   }
 }
@@ -247,6 +266,8 @@ export function loadSettings(env: Env = process.env, fromFile = readSettingsFile
       refuseReads(name, problem);
     }
   }
+  // A server may echo one header alone.
+  secrets.push(...Object.values(unlessRefused(() => (settings as unknown as Settings).COMFYUI_HEADERS) ?? {}));
   if (isSet("COMFYUI_USER") !== isSet("COMFYUI_PASSWORD")) {
     problems.push("Only one of COMFYUI_USER and COMFYUI_PASSWORD is set, so neither is sent. Set both.");
   }

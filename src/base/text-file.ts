@@ -1,19 +1,18 @@
-// Reading a person's text file in order to write it back with one part changed.
+// Reading a person's text file, perhaps in order to write it back with one part changed.
 import { readFile } from "node:fs/promises";
-import { codeOf, Refusal } from "./errors.ts";
+import { decodeText } from "./decode.ts";
+import { ifPresent } from "./files.ts";
 
-export class NotUtf8 extends Refusal {}
+/** Undefined if there is no file. */
+export async function readTextFile(file: string): Promise<string | undefined> {
+  const bytes = await ifPresent(readFile(file));
+  return bytes && decodeText(bytes, file);
+}
 
-/** Undefined if there is no file. A BOM is kept, and bytes that would not survive being written back are refused. */
+/** Undefined if there is no file. What is written back is UTF-8, so only a UTF-8 byte-order mark is kept. */
 export async function readForEditing(file: string): Promise<string | undefined> {
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(file));
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error instanceof TypeError
-      ? new NotUtf8("invalid_file", `${file} is not UTF-8. Save it as UTF-8 and try again.`)
-      : error;
-  }
+  const bytes = await ifPresent(readFile(file));
+  return bytes && (bytes.subarray(0, 3).equals(Buffer.from("\uFEFF")) ? "\uFEFF" : "") + decodeText(bytes, file);
 }
 
 export function splitBom(text: string): [bom: string, rest: string] {

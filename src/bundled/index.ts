@@ -26,8 +26,17 @@ export interface Skill {
 
 const read = async (file: Text): Promise<string> => (await file()).default as string;
 
+/** Other servers name a family's text-to-image entry `krea2-txt2img` or `krea2-txt2img-manual`. Ours is its plainest. */
+function ofFamily(given: string, names: string[]): string | undefined {
+  const family = /^(.+)-txt2img(-manual)?$/.exec(given)?.[1];
+  const bare = (name: string): string => name.replace(/[-.]/g, "");
+  const isOfFamily = (name: string): boolean => bare(name) === bare(family ?? "") || name.startsWith(`${family}-`);
+  return family && names.filter(isOfFamily).sort((a, b) => a.length - b.length)[0];
+}
+
 function find<T>(what: string, table: Map<string, T>, given: string): [name: string, files: T] {
-  const name = given.trim().toLowerCase().replace(`${what}:`, "");
+  const typed = given.trim().toLowerCase().replace(`${what}:`, "");
+  const name = table.has(typed) ? typed : (ofFamily(typed, [...table.keys()]) ?? typed);
   const files = table.get(name);
   if (files) return [name, files];
   throw new Refusal(

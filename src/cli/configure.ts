@@ -1,5 +1,7 @@
 // `configure`: fills settings.env from questions, or from flags, the environment and standard input.
-import { text as readAll } from "node:stream/consumers";
+
+import { buffer } from "node:stream/consumers";
+import { decodeText } from "../base/decode.ts";
 import { Refusal } from "../base/errors.ts";
 import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS } from "../base/settings.ts";
 import type { SettingChanges } from "../base/settings-store.ts";
@@ -7,8 +9,8 @@ import { faultIn, isSecret, isSetting, tidy } from "./setup/answers.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import { Draft } from "./setup/draft.ts";
 import { type Contact, contact, findComfy, USUAL_PORTS } from "./setup/find-comfy.ts";
+import { type Assignment, translated } from "./setup/foreign.ts";
 import { Interview } from "./setup/interview.ts";
-import type { Texts } from "./texts/en.ts";
 
 export interface ConfigureOptions {
   /** The values of the flags that stand for a setting each. */
@@ -21,21 +23,31 @@ export interface ConfigureOptions {
   everything?: boolean;
 }
 
-type Assignment = [name: string, value: string];
-
 /** No message repeats a line, which may hold a secret. */
-async function given(t: Texts, { answers = {}, set = [], fromEnv, stdin }: ConfigureOptions): Promise<Assignment[]> {
+async function given(
+  dialog: Dialog,
+  { answers = {}, set = [], fromEnv, stdin }: ConfigureOptions,
+): Promise<Assignment[]> {
+  const { t } = dialog;
   const refuse = (message: string): never => {
     throw new Refusal("invalid_argument", message);
   };
-  const lines = stdin ? (await readAll(process.stdin)).split(/[\r\n]/).filter((line) => !/^\s*(#|$)/.test(line)) : [];
+  const lines = stdin
+    ? decodeText(await buffer(process.stdin), "--stdin")
+        .split(/[\r\n]/)
+        .filter((line) => !/^\s*(#|$)/.test(line))
+    : [];
   const flagged = set.map((item): Assignment => {
     const [, name = "", value = ""] = /^(\w+)=(.*)$/s.exec(item) ?? refuse(t.configure.notAssignment("--set"));
     return isSetting(name) && isSecret(name) && value ? refuse(t.configure.secretInFlag(name)) : [name, value];
   });
+  const piped = translated(lines.map((line) => parseSettingLine(line) ?? refuse(t.configure.notAssignment("--stdin"))));
+  const unknown = piped.flatMap(([name]) => (isSetting(name) ? [] : name));
+  if (unknown.length > 0 && unknown.length === piped.length) refuse(t.configure.unknownSetting(unknown.join(", ")));
+  if (unknown.length > 0) dialog.report("note", t.configure.leftOut(unknown.join(", ")));
   return [
     ...SETTING_NAMES.flatMap((name): Assignment[] => (fromEnv && process.env[name] ? [[name, process.env[name]]] : [])),
-    ...lines.map((line) => parseSettingLine(line) ?? refuse(t.configure.notAssignment("--stdin"))),
+    ...piped.filter(([name]) => isSetting(name)),
     ...flagged,
     ...(Object.entries(answers) as Assignment[]),
   ];
@@ -90,7 +102,7 @@ async function propose(dialog: Dialog, draft: Draft, ports: number[]): Promise<v
 export async function configure(dialog: Dialog, options: ConfigureOptions): Promise<void> {
   const t = dialog.t.configure;
   const draft = await Draft.open(dialog.t);
-  const assignments = await given(dialog.t, options);
+  const assignments = await given(dialog, options);
   for (const [name, value] of assignments) {
     if (!isSetting(name)) throw new Refusal("invalid_argument", t.unknownSetting(name));
     draft.set(name, value);

@@ -1,7 +1,9 @@
 // `convert`: editor workflows and media files to API prompts.
+
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { decodeText } from "../base/decode.ts";
 import { explain, Refusal } from "../base/errors.ts";
 import { ifPresent, writeAtomic } from "../base/files.ts";
 import { isObject, parseJson, stringifyJson } from "../base/json.ts";
@@ -26,7 +28,7 @@ function tell(path: string, message: string): void {
 }
 
 async function readCatalogue(path: string): Promise<Catalogue> {
-  const text = new TextDecoder().decode(await readFile(path));
+  const text = decodeText(await readFile(path), path);
   let json: unknown;
   try {
     json = parseJson(text, { exact: false });

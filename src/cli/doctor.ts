@@ -109,6 +109,7 @@ async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   if (server.state === "found") dialog.report("ok", configure.found(server.version, server.url));
   else if (server.state === "locked") dialog.report("fault", t.locked(server.url));
   else dialog.report("fault", `${t.down(server.url)} ${dialog.t.relay(server.why ?? "")}`);
+  if (server.state === "found" && server.savedFault) dialog.report("fault", dialog.t.relay(server.savedFault));
 
   const root = settings.COMFYUI_ROOT;
   const fault = root && rootFault(dialog.t, root);

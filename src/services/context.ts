@@ -43,6 +43,8 @@ export interface Caller {
   session?: string;
   /** Tells a client that went away from one that cancelled the call: both abort `signal`. */
   hasLeft?(): boolean;
+  /** Says that the call has read its workflow, so that edits sent after it need not wait for its end. */
+  hasRead?(): void;
   progress(update: Progress): void;
   approve(plan: string): Promise<Approval>;
 }

@@ -59,7 +59,13 @@ export class Workspace {
 
   /** An absolute path for one that a user gave, relative to the workspace. */
   resolve(path: string): string {
-    return resolve(this.root, typedPath(path));
+    const typed = typedPath(path);
+    if (process.platform !== "win32" && /^([a-z]:[\\/]|\\\\)/i.test(typed))
+      throw new Refusal(
+        "invalid_argument",
+        `${typed} is a Windows path, and comfy-easel is not running on Windows. Give a path such as ${this.root}/….`,
+      );
+    return resolve(this.root, typed);
   }
 
   /** The real location of `path`, if we may write there. */

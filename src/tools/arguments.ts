@@ -5,7 +5,7 @@ import { LIMITS } from "../base/limits.ts";
 import { quote } from "../base/text.ts";
 
 /** Listed as a bare `{"type": "object"}`, since some providers refuse zod's own schema for a map. */
-export const map = z.record(z.string(), z.unknown(), { error: "must be a JSON object, not text" });
+export const map = z.record(z.string(), z.unknown(), { error: "must be a JSON object" });
 
 export const workflowRef = z.string().min(1);
 

@@ -1,6 +1,5 @@
 // Calling a tool by name: the one place where arguments are checked, consent is asked and failures become replies.
 
-import * as z from "zod";
 import { namedIn } from "../base/credentials.ts";
 import { explain, failureCodeOf, Refusal } from "../base/errors.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
@@ -9,25 +8,40 @@ import { redact, redactJson, rememberSecrets } from "../base/secrets.ts";
 import { nearest, quote } from "../base/text.ts";
 import { Proposal } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
-import { CONSENT_CHANNELS, TOOLS, type ToolEntry } from "./registry.ts";
+import { acceptArguments } from "./accept.ts";
+import { CONSENT_CHANNELS, type Group, TOOLS, type ToolEntry } from "./registry.ts";
 import { selectTools } from "./selection.ts";
 import { TOOL_PREFIX, type Tool } from "./tool.ts";
+import { type Access, takeTurn } from "./turns.ts";
 
-/** Names that other servers use. They are accepted but not listed. */
-const ALIASES = new Map([
-  ["workflow_id", "workflow_ref"],
-  ["workflow_file_path", "workflow_ref"],
-]);
+/** The groups whose calls on workflows take effect in the order that they were sent. */
+const ORDERED_GROUPS: Group[] = ["core", "edit", "canvas"];
 
-const schemas = new Map<Tool, z.ZodObject>();
+function accessOf({ group }: ToolEntry, { input, effect }: Tool): Access | undefined {
+  if (!ORDERED_GROUPS.includes(group) || !("workflow_ref" in input)) return undefined;
+  return effect === "changes" ? "writes" : "reads";
+}
 
 export async function invoke(name: string, args: JsonObject, context: Context): Promise<Reply> {
   const hide = (text: string): string => redact(text, context.settings);
+  const loading = (async () => {
+    const entry = findTool(name, context);
+    return [entry, await entry.load()] as const;
+  })();
+  const turn = takeTurn(
+    context.session,
+    loading.then(
+      (found) => accessOf(...found),
+      () => undefined,
+    ),
+  );
   try {
-    const tool = await findTool(name, context).load();
-    const checked = checkArguments(tool, args);
+    const [entry, tool] = await loading;
+    const checked = acceptArguments(tool.input, args);
     rememberSecrets(context.settings, namedIn(checked));
-    const result = await tool.run(checked, context);
+    await turn.start();
+    const hasRead = accessOf(entry, tool) === "reads" ? turn.end : undefined;
+    const result = await tool.run(checked, { ...context, hasRead });
     const reply =
       result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {
@@ -45,6 +59,8 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
       data: { error: text, code: context.signal.aborted ? "cancelled" : failureCodeOf(error) },
       isError: true,
     };
+  } finally {
+    turn.end();
   }
 }
 
@@ -83,28 +99,6 @@ function findTool(given: string, { settings }: Context): ToolEntry {
       on.map((candidate) => candidate.name),
     )}?`,
   );
-}
-
-function checkArguments(tool: Tool, given: JsonObject): JsonObject {
-  const known = Object.keys(tool.input);
-  const faults: string[] = [];
-  const args: JsonObject = {};
-  for (const [key, value] of Object.entries(given)) {
-    const name = known.includes(key) ? key : ALIASES.get(key);
-    // Models in strict mode send null for what they mean to leave out.
-    if (value === null) continue;
-    if (!name || !known.includes(name))
-      faults.push(`${quote(key)} is not an argument; it takes ${nearest(key, known, 20).join(", ") || "none"}`);
-    else if (name in args) faults.push(`${name} is given twice`);
-    else args[name] = value;
-  }
-  const schema = schemas.get(tool) ?? z.object(tool.input);
-  schemas.set(tool, schema);
-  const result = schema.safeParse(args, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
-  for (const issue of result.error?.issues ?? []) faults.push(`${issue.path.join(".")}: ${issue.message}`);
-  if (faults.length || !result.success)
-    throw new Refusal("invalid_argument", `Nothing was done. ${faults.join(".\n")}.`);
-  return result.data;
 }
 
 function fit(text: string): string {

@@ -40,7 +40,8 @@ export function listingOf(tool: Tool & { name: string }): Listing {
   return {
     name: TOOL_PREFIX + tool.name,
     description: tool.description,
-    inputSchema: inputSchema as Listing["inputSchema"],
+    // OpenAI refuses a tool whose schema has no `properties`, even if it takes nothing.
+    inputSchema: { type: "object", properties: {}, ...inputSchema } as Listing["inputSchema"],
     annotations: { ...HINTS[tool.effect], ...(!tool.reachesInternet && { openWorldHint: false }) },
   };
 }

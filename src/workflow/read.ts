@@ -1,6 +1,6 @@
 // From JSON to a workflow, refusing whatever is not one.
 import { messageOf, Refusal } from "../base/errors.ts";
-import { isObject, type JsonObject, parseJson } from "../base/json.ts";
+import { isObject, type JsonObject, parseJson, splitFence } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { formatBytes, listSome, quote } from "../base/text.ts";
 import type { Catalogue } from "./catalogue.ts";
@@ -121,8 +121,13 @@ export function parseWorkflow(text: string): WorkflowFile {
     throw new Refusal("limit_exceeded", `The workflow is larger than ${formatBytes(LIMITS.workflowBytes)}.`);
   let json: unknown;
   try {
-    json = parseJson(text);
+    json = parseJson(splitFence(text).json);
   } catch (error) {
+    if (/^\s*<(!doctype|html)/i.test(text))
+      throw new Refusal(
+        "invalid_file",
+        "This is a web page, not a workflow. Download the raw file that the page shows.",
+      );
     throw new Refusal(
       "invalid_file",
       `The workflow is not valid JSON (${messageOf(error)}). Save it again from ComfyUI.`,

@@ -7,11 +7,11 @@ import type { Texts } from "../texts/en.ts";
 import { faultIn, tidy } from "./answers.ts";
 import { settingsWith } from "./find-comfy.ts";
 
-const CREDENTIALS = ["COMFY_API_KEY", "COMFYUI_USER", "COMFYUI_PASSWORD"] as const;
+const CREDENTIALS = ["COMFY_API_KEY", "COMFYUI_HEADERS", "COMFYUI_USER", "COMFYUI_PASSWORD"] as const;
 
 /** The values in a settings file, as they are written. */
 export async function storedValues(file: string): Promise<SettingChanges> {
-  const lines = ((await readForEditing(file)) ?? "").split("\n");
+  const lines = ((await readForEditing(file)) ?? "").split(/[\r\n]/);
   return Object.fromEntries(lines.map(parseSettingLine).filter((entry) => entry !== undefined));
 }
 

@@ -15,7 +15,7 @@ export const USUAL_PORTS = [8188, 8000, 8189, 8190];
 const PATIENCE_MS = 4000;
 
 export type Contact =
-  | { state: "found"; url: string; version: string; root?: string }
+  | { state: "found"; url: string; version: string; root?: string; savedFault?: string }
   | { state: "locked" | "down"; url: string; why?: string };
 
 /** These settings with some values replaced. */
@@ -37,9 +37,10 @@ export async function contact(settings: Settings): Promise<Contact> {
     const system = (await comfy.stats(PATIENCE_MS))?.system;
     if (!system) return { state: "down", url };
     const version = clip(String(system.comfyui_version ?? "?").replace(/[^\w.+?-]/g, ""), 20);
-    return { state: "found", url, version, root: await rootOf(comfy, system.argv ?? []) };
+    const savedFault = (await comfy.files.savedWorkflowsFault())?.message;
+    return { state: "found", url, version, savedFault, root: await rootOf(comfy, system.argv ?? []) };
   } catch (error) {
-    const locked = error instanceof HttpError && (error.status === 401 || error.status === 403);
+    const locked = error instanceof HttpError && error.code === "unauthorized";
     const notRunning = error instanceof Unreachable && error.cause === "refused";
     return { state: locked ? "locked" : "down", url, why: notRunning ? undefined : redact(messageOf(error), settings) };
   } finally {

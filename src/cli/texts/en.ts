@@ -91,6 +91,7 @@ export const en = {
     missing: (path: string): string => `${path} does not exist.`,
     notComfy: (path: string): string => `${path} is not ComfyUI's folder: it holds no custom_nodes.`,
     unknownSetting: (name: string): string => `There is no setting ${name}.`,
+    leftOut: (names: string): string => `Left out, as comfy-easel has no such settings: ${names}.`,
     notAssignment: (source: string): string => `${source} takes NAME=value.`,
     secretInFlag: (name: string): string =>
       `${name} is a secret, and others can read a command line. Pass it with --stdin or --from-env.`,

@@ -110,6 +110,7 @@ export const ru: Texts = {
     missing: (path) => `Путь ${path} не существует.`,
     notComfy: (path) => `${path} — не папка ComfyUI: в ней нет custom_nodes.`,
     unknownSetting: (name) => `Нет настройки ${name}.`,
+    leftOut: (names) => `Пропущено, потому что в comfy-easel нет таких настроек: ${names}.`,
     notAssignment: (source) => `${source} принимает ИМЯ=значение.`,
     secretInFlag: (name) =>
       `${name} — секрет, а командную строку видят другие. Передайте его через --stdin или --from-env.`,

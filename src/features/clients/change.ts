@@ -1,9 +1,9 @@
 // A change to one client's file: planned first, so that it can be shown, and then made.
 import { access, constants, mkdir, mkdtemp, readlink, rm, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, messageOf } from "../../base/errors.ts";
+import { codeOf, failureCodeOf, messageOf } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
-import { NotUtf8, readForEditing } from "../../base/text-file.ts";
+import { readForEditing } from "../../base/text-file.ts";
 import { isOurs, launchIn } from "./entry.ts";
 import { CannotEdit, type Config, parseConfig, withEntry, withoutEntry } from "./merge.ts";
 import type { Client, Launch } from "./table.ts";
@@ -21,7 +21,7 @@ async function onDisk<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    if (error instanceof NotUtf8) throw new CannotEdit("encoding");
+    if (failureCodeOf(error) === "invalid_file" && !(error instanceof CannotEdit)) throw new CannotEdit("encoding");
     throw codeOf(error) ? new CannotEdit("system", messageOf(error)) : error;
   }
 }

@@ -14,6 +14,7 @@ import { needsEditorFormat } from "../../workflow/edit/operations.ts";
 import type { Problem } from "../../workflow/problem.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
+import { withMediaUploaded } from "./media.ts";
 import { type Place, placeAt, readFrom } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
@@ -75,7 +76,8 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
   }
   const apply = async ({ document: before, catalogue }: { document: Document; catalogue: Catalogue }) => {
     const edited = await applyOperations(before, catalogue, operations);
-    return { ...edited, before, catalogue, problems: await newProblems(before, edited.document, catalogue) };
+    const document = await withMediaUploaded(edited.document, catalogue, operations, context);
+    return { ...edited, document, before, catalogue, problems: await newProblems(before, document, catalogue) };
   };
   const result = await withLoaded(
     opened,

@@ -1,7 +1,7 @@
 // A workflow as the text to save.
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../base/errors.ts";
-import { isObject, type JsonObject, parseJson, stringifyJson } from "../../base/json.ts";
+import { isObject, type JsonObject, parseJson, splitFence, stringifyJson } from "../../base/json.ts";
 import { listSome, quote } from "../../base/text.ts";
 import { lineEndOf } from "../../base/text-file.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
@@ -44,12 +44,14 @@ export function freshText(json: JsonObject): string {
   return `${stringifyJson(json, 2)}\n`;
 }
 
-/** In the old text's indentation and line ends, and inside the request body that it may have been. */
-export function textLike(old: string, json: JsonObject): string {
+/** In the old text's indentation and line ends, and inside the request body or Markdown fence that it may have been. */
+export function textLike(oldText: string, json: JsonObject): string {
+  const { before, json: old, after } = splitFence(oldText);
   const whole = parseJson(old);
   const key = envelopeKey(whole);
   const next = key && isObject(whole) ? { ...whole, [key]: json } : json;
-  if (isDeepStrictEqual(next, whole)) return old;
+  if (isDeepStrictEqual(next, whole)) return oldText;
   const indent = /^\s*\{\r?\n([ \t]+)/.exec(old)?.[1] ?? "";
-  return stringifyJson(next, indent).replaceAll("\n", lineEndOf(old)) + old.slice(old.trimEnd().length);
+  const text = stringifyJson(next, indent).replaceAll("\n", lineEndOf(old));
+  return before + text + old.slice(old.trimEnd().length) + after;
 }

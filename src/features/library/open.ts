@@ -5,6 +5,13 @@ import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 
 export async function openWorkflow(given: string | undefined, context: Context): Promise<Opened> {
+  const opened = await open(given, context);
+  // An open editor is read again when it queues the job.
+  if (!opened.queue) context.hasRead?.();
+  return opened;
+}
+
+async function open(given: string | undefined, context: Context): Promise<Opened> {
   const ref = given?.trim() || context.settings.COMFYUI_DEFAULT_WORKFLOW;
   if (!ref) {
     throw new Refusal(

@@ -1,7 +1,9 @@
 // What a plan is about: a bundled pack, a manifest, a workflow, or a manifest and its workflow.
+
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { decodeText } from "../../base/decode.ts";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
@@ -61,7 +63,7 @@ async function manifestSubject(given: string, context: Context): Promise<Subject
   if (!found?.isFile()) throw new Refusal("not_found", `There is no file ${path}.`);
   if (found.size > MAX_MANIFEST_BYTES)
     throw new Refusal("limit_exceeded", `${path} is larger than the limit of ${formatBytes(MAX_MANIFEST_BYTES)}.`);
-  const manifest = parseManifest(new TextDecoder().decode(await readFile(path)), path);
+  const manifest = parseManifest(decodeText(await readFile(path), path), path);
   const beside = join(dirname(path), "workflow.json");
   const isPack = /[\\/]manifest\.ya?ml$/i.test(path) && existsSync(beside);
   return { title: path, manifest, opened: isPack ? await openWorkflow(beside, context) : undefined };

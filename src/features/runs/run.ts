@@ -149,6 +149,7 @@ async function followQueued(
   wait: WaitOptions,
   context: Context,
 ): Promise<Started> {
+  context.hasRead?.();
   if (!queued) return { id, result: await unfinished({ id, standing: { status: "preparing" } }, context) };
   if (request.await === false) {
     await watcherOf(context).backUp();

@@ -21,6 +21,8 @@ export interface ServerStatus {
   /** Job ids. */
   running: string[];
   pending: string[];
+  /** Set if they cannot be listed or read. */
+  savedWorkflows?: FailedCheck;
   /** Without a version, Manager is absent. Comfy Cloud is not asked. */
   manager?: { version?: string } | FailedCheck;
   bridge?: BridgeCheck | FailedCheck;
@@ -52,8 +54,9 @@ async function checkServer(withCanvas: boolean, context: Context): Promise<Serve
   const { system, devices = [] } = await comfy.stats(ANSWER_WITHIN_MS);
   const { url, dialect, isMock } = comfy.server;
   const isCloud = dialect === "cloud";
-  const [queue, manager, bridge] = await Promise.all([
+  const [queue, savedFault, manager, bridge] = await Promise.all([
     comfy.jobs.queue(),
+    comfy.files.savedWorkflowsFault(),
     isCloud ? undefined : findManager(comfy.http).then((found) => ({ version: found?.version }), asFailedCheck),
     isCloud || !withCanvas ? undefined : checkBridge(context).catch(asFailedCheck),
   ]);
@@ -65,6 +68,7 @@ async function checkServer(withCanvas: boolean, context: Context): Promise<Serve
     devices,
     running: idsOf("running"),
     pending: idsOf("pending"),
+    savedWorkflows: savedFault && asFailedCheck(savedFault),
     manager,
     bridge,
   };

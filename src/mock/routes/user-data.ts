@@ -53,7 +53,7 @@ export function userDataRoutes(server: Server): Hono {
   return new Hono()
     .get("/users", () => {
       const { users } = server.options;
-      const names = users && { users: Object.fromEntries(users.map((id) => [id, id])) };
+      const names = users && { users: Object.fromEntries(users.map((id) => [id, id.replace(/_[\da-f-]+$/, "")])) };
       return json({ storage: "server", ...(names ?? { migrated: server.userData.files.size > 0 }) });
     })
     .get("/settings", (c) => json(settingsOf(c)))

@@ -1,8 +1,11 @@
 // The server's files: saved workflows, inputs and outputs, and the names of its models.
+import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ifFound } from "../../base/net/errors.ts";
+import { quote } from "../../base/text.ts";
 import type { Http } from "./http.ts";
 import { fileKey, type ServerFile } from "./job.ts";
+import { asUser, decodingProxy, userRoute } from "./user-data.ts";
 
 export interface UserFile {
   /** From the user's data folder, such as `workflows/a/b.json`. */
@@ -11,36 +14,56 @@ export interface UserFile {
   modified: number;
 }
 
-/** The path is one URL segment, and the server decodes it a second time if a `%` is left. */
-function userRoute(path: string): string {
-  return `/api/userdata/${encodeURIComponent(path.replaceAll("%", "%25"))}`;
-}
-
 const EARLY_LIFE_MS = 500;
 const UPLOAD_TIMEOUT_MS = 600_000;
 
 export class ServerFiles {
   private readonly early = new Map<string, { response: Promise<Response | undefined>; timer: NodeJS.Timeout }>();
 
+  private isReadable = false;
+
   constructor(private readonly http: Http) {}
 
   async listUserFiles(dir: string): Promise<UserFile[]> {
     const query = { dir, recurse: true, full_info: true };
-    const files = (await ifFound(this.http.json<UserFile[]>("/api/userdata", { query }))) ?? [];
+    const files =
+      (await asUser(this.http, () => ifFound(this.http.json<UserFile[]>("/api/userdata", { query })))) ?? [];
     return files.map((file) => ({ ...file, path: `${dir}/${file.path.replaceAll("\\", "/")}` }));
   }
 
   readUserFile(path: string): Promise<string | undefined> {
-    return this.readText(userRoute(path), path);
+    return asUser(this.http, () => this.readText(userRoute(path), path));
+  }
+
+  /** Refuses if saved workflows are listed but cannot be read. One that was read settles it. */
+  async checkReadable(listed: UserFile[]): Promise<void> {
+    const [file] = this.isReadable ? [] : listed;
+    if (!file) return;
+    const response = await ifFound(this.http.request(userRoute(file.path)));
+    await response?.body?.cancel();
+    this.isReadable = Boolean(response);
+    const isListed = async (): Promise<boolean> =>
+      (await this.listUserFiles("workflows")).some(({ path }) => path === file.path);
+    if (!response && (await isListed()))
+      throw decodingProxy(`The server lists ${quote(file.path)} but will not send it.`);
+  }
+
+  /** Why the user's saved workflows cannot be used, if they cannot. */
+  async savedWorkflowsFault(): Promise<Refusal | undefined> {
+    try {
+      return void (await this.checkReadable(await this.listUserFiles("workflows")));
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
   }
 
   /** Without `overwrite`, a name that is taken gives an HttpError with status 409. */
   async writeUserFile(path: string, text: string, { overwrite }: { overwrite: boolean }): Promise<void> {
-    await this.http.json(userRoute(path), {
-      body: text,
-      headers: { "content-type": "application/octet-stream" },
-      query: { overwrite },
-    });
+    const options = { body: text, headers: { "content-type": "application/octet-stream" }, query: { overwrite } };
+    const taken = await asUser(this.http, () => ifFound(this.http.request(userRoute(path), options)));
+    if (!taken) throw decodingProxy(`The server will not take ${quote(path)}.`);
+    await taken.body?.cancel();
   }
 
   /** A workflow or a guide at any route; undefined if there is none. */

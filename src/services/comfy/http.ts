@@ -1,13 +1,16 @@
 // Requests to ComfyUI, and what to say when one fails.
+import { decodeText } from "../../base/decode.ts";
 import { Refusal } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
-import { readText } from "../../base/net/body.ts";
+import { readBytes } from "../../base/net/body.ts";
 import { HttpError, type Silence, Unreachable } from "../../base/net/errors.ts";
 import { methodOf, type Peer, type RequestOptions, send } from "../../base/net/send.ts";
 import { quote } from "../../base/text.ts";
 import type { Server } from "./server.ts";
 
 const GATEWAY_FAILURES = new Set([502, 503, 504]);
+const LOGIN_PAGE = "Is that ComfyUI, or a login page in front of it?";
+const CREDENTIALS = "Check COMFY_API_KEY and COMFY_API_HEADER, COMFYUI_USER and COMFYUI_PASSWORD, or COMFYUI_HEADERS.";
 
 export class Http {
   constructor(private readonly serverOf: () => Server) {}
@@ -29,17 +32,14 @@ export class Http {
 
   /** The text of a successful response, given up as soon as it passes `maxBytes`. */
   text(path: string, maxBytes: number, what: string, options: RequestOptions = {}): Promise<string> {
-    return this.send(path, options, (response) => readText(response, maxBytes, what));
+    return this.send(path, options, async (response) => decodeText(await readBytes(response, maxBytes, what), what));
   }
 
   parse(text: string, path: string, options?: { exact: boolean }): unknown {
     try {
       return parseJson(text, options);
     } catch {
-      throw new Refusal(
-        "server_error",
-        `${this.server.url}${path} answered ${quote(text)}, not JSON. Is that ComfyUI, or a login page in front of it?`,
-      );
+      throw new Refusal("server_error", `${this.server.url}${path} answered ${quote(text)}, not JSON. ${LOGIN_PAGE}`);
     }
   }
 
@@ -56,7 +56,11 @@ export class Http {
       silent: (cause, detail) => describeSilence(url, cause, detail),
       failed: (response, body) => failureOf(url, `${methodOf(options)} ${path}`, response, body),
     };
-    return send(address, peer, options, ({ response }) => read(response));
+    return send(address, peer, options, async ({ response }) => {
+      if (!response.headers.get("content-type")?.startsWith("text/html")) return read(response);
+      await response.body?.cancel();
+      throw new Refusal("unauthorized", `${url}${path} answered with a web page. ${LOGIN_PAGE} ${CREDENTIALS}`);
+    });
   }
 }
 
@@ -72,9 +76,9 @@ function failureOf(url: string, request: string, { status, headers }: Response, 
   const target = URL.parse(headers.get("location") ?? "")?.origin;
   const hint =
     status === 401 || status === 403
-      ? " Check COMFY_API_KEY and COMFY_API_HEADER, or COMFYUI_USER and COMFYUI_PASSWORD."
+      ? ` ${CREDENTIALS}`
       : target
-        ? ` It redirects to ${target}; if that is ComfyUI, put it in COMFYUI_SERVER_URL.`
+        ? ` It redirects to ${target}; if that is ComfyUI, put it in COMFYUI_SERVER_URL. If it is a login page: ${CREDENTIALS}`
         : "";
   const said = body && `: ${quote(body, 300)}`;
   return new HttpError(`${url} answered ${status} to ${request}${said}.${hint}`, status, body);

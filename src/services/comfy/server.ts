@@ -39,7 +39,8 @@ const SPELLINGS_OF_LOCALHOST = /^(https?:\/\/)(127\.0\.0\.1|\[::1\]|0\.0\.0\.0)(
 /** Refuses if one of those settings is invalid. */
 export function serverFrom(settings: Settings, mockUrl?: string): Server {
   // MOCK is read first so that a misspelt value refuses, rather than reaching the real server.
-  const url = (settings.MOCK && mockUrl) || settings.COMFYUI_SERVER_URL;
+  // People copy `/api` along from API examples, and the routes add it themselves.
+  const url = (settings.MOCK && mockUrl) || settings.COMFYUI_SERVER_URL.replace(/(?<!\/)\/api$/, "");
   const { hostname } = new URL(url);
   return {
     name: "default",
@@ -67,12 +68,13 @@ export function serverFrom(settings: Settings, mockUrl?: string): Server {
 
 function credentialsIn(settings: Settings): Record<string, string> {
   const { COMFY_API_KEY: key, COMFYUI_USER: user, COMFYUI_PASSWORD: password, COMFYUI_USER_ID: userId } = settings;
-  const headers: Record<string, string> = {};
+  const headers = { ...settings.COMFYUI_HEADERS };
   if (user && password) headers.authorization = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
   if (key) {
     const name = settings.COMFY_API_HEADER.toLowerCase();
     headers[name] = name === "authorization" && !key.includes(" ") ? `Bearer ${key}` : key;
   }
-  if (userId) headers["comfy-user"] = userId;
+  // A name that no header can hold is looked up, as any name is, once the server has refused the request.
+  if (userId && /^[ -~]+$/.test(userId)) headers["comfy-user"] = userId;
   return headers;
 }

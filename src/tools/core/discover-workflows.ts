@@ -46,12 +46,16 @@ export default defineTool({
   },
   output,
   async run({ directory_path, ...search }, context) {
-    const { matches, total, unread, offline } = await searchWorkflows({ ...search, folder: directory_path }, context);
+    const { matches, total, unread, offline, unlisted } = await searchWorkflows(
+      { ...search, folder: directory_path },
+      context,
+    );
     const whyNone = total
       ? `There are only ${total} matches.`
       : `Nothing matches ${quote(search.query ?? "")}. Name a task, model or node in English, such as "image to video" or "SDXL".`;
     return {
       text: lines(
+        unlisted && `Saved workflows are left out. ${unlisted.message}`,
         offline && `${offline.message} These are only packs and local files, unchecked.`,
         ...matches.map(matchLine),
         !matches.length && whyNone,

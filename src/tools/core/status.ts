@@ -55,6 +55,7 @@ export default defineTool({
     const failure = "failure" in server ? server.failure : undefined;
     // A bad address is both a problem with the settings and the reason why the server was not reached.
     const problems = [...settings.problems, ...selection.problems].filter((problem) => problem !== failure?.message);
+    if ("savedWorkflows" in server && server.savedWorkflows) problems.push(server.savedWorkflows.failure.message);
     if (settings.fileChanged())
       problems.push(`${settings.file} has changed since this server started. Restart it to apply that.`);
     return {
@@ -107,7 +108,7 @@ function bridgeData(bridge: NonNullable<ServerStatus["bridge"]>): NonNullable<Da
   return { state: bridge.state, text: describeBridge(bridge), version: bridge.version, tabs: bridge.tabs };
 }
 
-function serverData({ version, manager, bridge, ...rest }: ServerStatus): Partial<Data> {
+function serverData({ version, manager, bridge, savedWorkflows: _, ...rest }: ServerStatus): Partial<Data> {
   return {
     ...rest,
     comfyui_version: version,

@@ -7,8 +7,7 @@ import { workflowRef } from "../arguments.ts";
 import type { Arguments } from "../tool.ts";
 import { wordEdited } from "../wording/edits.ts";
 
-/** Listed as text, though models often give an id as a number. */
-export const nodeName = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().min(1));
+export const nodeName = z.string().min(1);
 
 export const editArguments = {
   workflow_ref: workflowRef,

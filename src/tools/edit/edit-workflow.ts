@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
-import { isObject } from "../../base/json.ts";
 import { editWorkflow } from "../../features/editing/edit.ts";
 import { undoEdit } from "../../features/editing/undo.ts";
 import { EDGES, FIELDS, MODES, type OperationName } from "../../workflow/edit/operations.ts";
@@ -38,11 +37,6 @@ const operation = z
   .partial()
   .extend({ op: z.enum(Object.keys(FIELDS) as OperationName[]) });
 
-/** Models in strict mode send null for what they mean to leave out. */
-function withoutNulls(given: unknown): unknown {
-  return isObject(given) ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) : given;
-}
-
 export default defineTool({
   description: `Files and canvas: are edited in place, server: only with overwrite. save_as edits a copy of anything. All operations apply or none. A node is an id (12:7 inside subgraph 12), title, class or role; a port is node.port. NODES is node, nodes or group (a title).
 set NODES values|properties|labels|title|mode|color|collapsed|pos|size (values alone: overrides)
@@ -59,7 +53,7 @@ unpack node
 promote target (an input in a subgraph)
 undo (alone)`,
   effect: "changes",
-  input: { ...editArguments, operations: z.array(z.preprocess(withoutNulls, operation)).min(1).max(MAX_OPERATIONS) },
+  input: { ...editArguments, operations: z.array(operation).min(1).max(MAX_OPERATIONS) },
   output: z.union([editedSchema, undoneSchema]),
   async run({ operations, ...request }, context) {
     if (operations.some(({ op }) => op !== "undo")) return wordEdited(await editWorkflow(request, operations, context));

@@ -1,10 +1,11 @@
 // uv or pip, behind one face. Both use the package index that the user has configured for them.
+
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import type { State } from "../../../services/store/state.ts";
-import { type Outcome, type RunOptions, runProgram } from "../program.ts";
+import { lastLines, type Outcome, type RunOptions, runProgram } from "../program.ts";
 import { type Change, canonicalName, type Inventory, pythonCommand } from "./inventory.ts";
 
 type Control = Pick<RunOptions, "signal" | "onSpawn">;
@@ -41,6 +42,7 @@ export class Installer {
       if (!build) args.push("--only-binary", ":all:");
       if (!this.uv) args.push("--report", "report.json");
       const { ok, stdout, stderr } = await this.run(args, folder);
+      if (!ok) await this.requireWorking(folder);
       if (!ok) return { failure: this.uv ? stderr : pipFailure(stdout, stderr) };
       const targets = this.uv ? uvTargets(stderr) : pipTargets(await readFile(join(folder, "report.json"), "utf8"));
       const changes = [...targets].map(([name, to]) => ({
@@ -61,6 +63,14 @@ export class Installer {
   uninstall(names: string[]): Promise<Outcome> {
     const args = ["uninstall", "-r", "names.txt", ...(this.uv ? [] : ["--yes"])];
     return this.inScratch({ "names.txt": names }, (folder) => this.run(args, folder));
+  }
+
+  /** An installer that cannot even start fails just as one that found no solution does. */
+  private async requireWorking(cwd: string): Promise<void> {
+    const program = this.uv ? [this.uv] : [...pythonCommand(this.inventory.python), "-m", "pip"];
+    const { ok, stderr } = await runProgram([...program, "--version"], { ...this.control, cwd });
+    if (!ok)
+      throw new Refusal("unavailable", `${this.uv ?? "pip"} cannot start. Repair or remove it.\n${lastLines(stderr)}`);
   }
 
   private run(args: string[], cwd: string): Promise<Outcome> {

@@ -1,7 +1,9 @@
 // A requirements file is a stranger's text. Only plain names with versions get through to an installer,
 // so that it cannot choose where packages come from.
+
 import { readFile, realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
+import { decodeText } from "../../../base/decode.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { quote } from "../../../base/text.ts";
@@ -52,7 +54,10 @@ export async function readRequirements(nodePack: string, id: string): Promise<Re
   const all: Requirements = { wanted: [], leftOut: [] };
   const files = new Set([first]);
   for (const file of files) {
-    const { wanted, leftOut } = parseRequirements(await readFile(file, "utf8"), `${relative(folder, file)} of ${id}`);
+    const { wanted, leftOut } = parseRequirements(
+      decodeText(await readFile(file), file),
+      `${relative(folder, file)} of ${id}`,
+    );
     all.wanted.push(...wanted);
     for (const line of leftOut) {
       const name = INCLUDE.exec(line)?.[1];

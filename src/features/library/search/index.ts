@@ -1,5 +1,6 @@
 // The workflows that fit a request, those that run now for free first.
 
+import { Refusal } from "../../../base/errors.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
 import { type PageRequest, pageOf } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
@@ -38,6 +39,8 @@ export interface SearchResult {
   unread: number;
   /** Why ComfyUI was not searched. */
   offline?: Unreachable;
+  /** Why the server's saved workflows are left out, though it answers. */
+  unlisted?: Refusal;
 }
 
 const RESULTS_PER_PAGE = 8;
@@ -61,6 +64,7 @@ export async function searchWorkflows(request: Search, context: Context): Promis
   const library = libraryOf(context);
   // With ComfyUI down, packs and local files can still be found.
   let offline: Unreachable | undefined;
+  let unlisted: Refusal | undefined;
   const online = (listing: Promise<Listing>): Promise<Listing> =>
     listing.catch((error: unknown) => {
       if (!(error instanceof Unreachable) || source === "server" || source === "template") throw error;
@@ -68,7 +72,11 @@ export async function searchWorkflows(request: Search, context: Context): Promis
       return { entries: [] };
     });
   const listings = await Promise.all([
-    online(library.saved(context)),
+    online(library.saved(context)).catch((error: unknown): Listing => {
+      if (!(error instanceof Refusal) || source === "server" || error instanceof Unreachable) throw error;
+      unlisted = error;
+      return { entries: [] };
+    }),
     library.local(context, folder),
     online(library.templates(context)),
     online(library.basic(context)),
@@ -84,5 +92,5 @@ export async function searchWorkflows(request: Search, context: Context): Promis
   const checked = await check(items);
   const unread = listings.reduce((sum, listing) => sum + (listing.unread ?? 0), 0);
   const matches = items.map((entry) => ({ entry, readiness: checked.get(entry) }));
-  return { matches, total: ranked.length, unread, offline };
+  return { matches, total: ranked.length, unread, offline, unlisted };
 }

@@ -56,6 +56,7 @@ class Library {
 
   async saved(context: Context): Promise<Listing> {
     const listed = await context.comfy.files.listUserFiles("workflows");
+    await context.comfy.files.checkReadable(listed);
     const files = listed
       .filter(({ path }) => WORKFLOW_FILE.test(path))
       .map(({ path, size, modified }) => ({ ref: `server:${path}`, size, modified }));

@@ -1,5 +1,7 @@
 // A file on this machine: JSON, or an image, video or audio file with a workflow inside.
+
 import { readFileSync, statSync } from "node:fs";
+import { decodeText } from "../../../base/decode.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
@@ -38,5 +40,5 @@ function readText(path: string): string {
   if (statSync(path).size > LIMITS.workflowBytes) {
     throw new Refusal("limit_exceeded", `${path} is larger than the limit of ${formatBytes(LIMITS.workflowBytes)}.`);
   }
-  return new TextDecoder().decode(readFileSync(path));
+  return decodeText(readFileSync(path), path);
 }

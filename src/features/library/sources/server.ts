@@ -2,6 +2,7 @@
 
 import { Refusal } from "../../../base/errors.ts";
 import { nearest, quote } from "../../../base/text.ts";
+import { decodingProxy } from "../../../services/comfy/user-data.ts";
 import type { Context } from "../../../services/context.ts";
 import { guideName, type Opened, parseFrom } from "../../../services/opened.ts";
 
@@ -27,11 +28,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
     return { ref, file: parseFrom(ref, text), text, guide: () => files.readUserFile(guideName(path)) };
 
   const saved = await savedWorkflowRefs(context);
-  if (saved.includes(ref))
-    throw new Refusal(
-      "server_error",
-      `The server lists ${ref} but will not send it. A proxy in front of it must pass %2F in paths unchanged.`,
-    );
+  if (saved.includes(ref)) throw decodingProxy(`The server lists ${ref} but will not send it.`);
   const next = saved.length
     ? `Nearest: ${nearest(ref, saved, 3).join(", ")}`
     : "Nothing is saved there yet; comfyui_discover_workflows finds templates";
