@@ -3,6 +3,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import envPaths from "env-paths";
 import { decodeText } from "./decode.ts";
 import { codeOf, messageOf, Refusal, unlessRefused } from "./errors.ts";
@@ -207,9 +208,10 @@ export function settingsFile(env: Env): string {
   return join(env.COMFYUI_CONFIG_DIR || userFolders().config, "settings.env");
 }
 
-/** A path as people type or paste it: in quotes, or starting with `~`. */
+/** A path as people type or paste it: in quotes, as a `file:` address, or starting with `~`. */
 export function typedPath(value: string): string {
-  return unquote(value.trim()).replace(/^~(?=$|[\\/])/, () => homedir());
+  const path = unquote(value.trim());
+  return /^file:\/\/(localhost)?\//i.test(path) ? fileURLToPath(path) : path.replace(/^~(?=$|[\\/])/, () => homedir());
 }
 
 function unquote(value: string): string {

@@ -52,7 +52,7 @@ test("a value comes back as it was stored", async () => {
 
 test.each([
   ["a line break", "# mine\n", "a\nCOMFYUI_ALLOW_INSTALL=true", /one line/],
-  ["a file that is not UTF-8", Buffer.from("# caf\xe9\n", "latin1"), "a", /not UTF-8/],
+  ["a file that is not UTF-8", Buffer.from("# caf\xe9\n", "latin1"), "a", /not valid UTF-8/],
 ])("%s is refused, and the file is untouched", async (_name, before, value, reason) => {
   const { file } = store(before);
   await expect(storeSettings(file, { COMFYUI_PASSWORD: value })).rejects.toThrow(reason);

@@ -41,6 +41,6 @@ test("a bad value is never replaced by the default, and is not repeated", () => 
 });
 
 test("a file that cannot be understood does not send work to the default server", () => {
-  const settings = stored(Buffer.from("\uFEFFCOMFYUI_SERVER_URL=gpu-box:8188", "utf16le"));
+  const settings = stored(Buffer.from("# café\nCOMFYUI_SERVER_URL=gpu-box:8188", "latin1"));
   expect(() => settings.COMFYUI_SERVER_URL).toThrow(/utf-8/i);
 });

@@ -47,7 +47,6 @@ describe.skipIf(process.platform === "win32")("on disk", () => {
 test.each([
   ["readOnly", Buffer.from("{}"), 0o444],
   ["encoding", Buffer.from('{"a": "caf\xe9"}', "latin1"), 0o644],
-  ["encoding", Buffer.from("\uFEFF{}", "utf16le"), 0o644],
 ])("a file is left alone for %s", async (obstacle, bytes, mode) => {
   const file = config(bytes);
   chmodSync(file, mode);

@@ -33,7 +33,12 @@ test("a reference may be in quotes, or a file: address", async () => {
 
 test("what could mean two things, or nothing, is refused", async () => {
   const { runGraph, mock } = await setup();
-  for (const args of [{ timeout: "1,5" }, { dry_run: "maybe" }, { overrides: "width 5" }, { dry_run: true, dryRun: false }])
+  for (const args of [
+    { timeout: "1,5" },
+    { dry_run: "maybe" },
+    { overrides: "width 5" },
+    { dry_run: true, dryRun: false },
+  ])
     expect((await runGraph(GRAPH, args)).data.code).toBe("invalid_argument");
   expect(mock.submitted).toEqual([]);
 });
@@ -41,7 +46,11 @@ test("what could mean two things, or nothing, is refused", async () => {
 test("operations may be JSON text, or one operation alone", async () => {
   const { call, put } = await setup();
   const workflow_ref = put("graph.json", GRAPH);
-  const forms = [JSON.stringify([setWidth(40)]), { ...setWidth(48), op: "Set", title: null }, [JSON.stringify(setWidth(56))]];
+  const forms = [
+    JSON.stringify([setWidth(40)]),
+    { ...setWidth(48), op: "Set", title: null },
+    [JSON.stringify(setWidth(56))],
+  ];
   for (const [index, operations] of forms.entries()) {
     await call("edit_workflow", { workflow_ref, operations });
     expect(JSON.parse(readFileSync(workflow_ref, "utf8"))[1].inputs.width).toBe(40 + index * 8);
@@ -54,7 +63,10 @@ test("arguments sent as text mean what they mean as JSON, and prompts are never 
     timeout: fc.nat(),
     dry_run: fc.boolean(),
     set: fc.array(fc.string()),
-    overrides: fc.record({ positive_prompt: fc.string({ unit: fc.constantFrom(..."a \"'`{}[]\n") }) }, { noNullPrototype: true }),
+    overrides: fc.record(
+      { positive_prompt: fc.string({ unit: fc.constantFrom(..."a \"'`{}[]\n") }) },
+      { noNullPrototype: true },
+    ),
   });
   fc.assert(
     fc.property(args, (given) => {
@@ -75,7 +87,11 @@ test("calls sent together take effect in that order, however the file is named",
     call("edit_workflow", { workflow_ref: path, operations: [setWidth(48)], save_as: "copy" }),
     call("workflow_run", { workflow_ref: "copy.json" }),
   ]);
-  expect(sent(1).map(({ width }) => width).sort()).toEqual([32, 40, 48]);
+  expect(
+    sent(1)
+      .map(({ width }) => width)
+      .sort(),
+  ).toEqual([32, 40, 48]);
 });
 
 test("an edit does not wait for the end of a run before it", async () => {
@@ -114,7 +130,9 @@ test("another server's names for a family's pack and skill are understood", asyn
   const { call } = await setup();
   const pack = await call("get_workflow", { workflow_ref: "pack:krea2-txt2img-manual" });
   expect(pack.text).toContain("pack:krea2-turbo");
-  const [theirs, ours] = await Promise.all(["krea2-txt2img", "krea-2"].map((name) => call("list_packs", { action: "skill_read", name })));
+  const [theirs, ours] = await Promise.all(
+    ["krea2-txt2img", "krea-2"].map((name) => call("list_packs", { action: "skill_read", name })),
+  );
   expect([theirs.isError, theirs.text]).toEqual([undefined, ours.text]);
   expect((await call("get_workflow", { workflow_ref: "pack:flux-txt2img" })).data.code).toBe("not_found");
 });

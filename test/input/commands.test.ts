@@ -5,8 +5,11 @@ import { binary, command, scratchEnv } from "../support/easel.ts";
 
 test("another server's .env is translated, and what has no meaning here is listed", async () => {
   const env = scratchEnv();
-  const stdin = "COMFYUI_HOST=127.0.0.1\nCOMFYUI_PORT=8199\nCOMFYUI_STOP_GRACE=20\nCOMFYUI_LANG=en\nCOMFYUI_DOWNLOAD_MAX_GB=0\n";
-  const { code, stdout, stderr } = await command(["configure", "--stdin"], env, { stdin: Buffer.from(`\uFEFF${stdin}`, "utf16le") });
+  const stdin =
+    "COMFYUI_HOST=127.0.0.1\nCOMFYUI_PORT=8199\nCOMFYUI_STOP_GRACE=20\nCOMFYUI_LANG=en\nCOMFYUI_DOWNLOAD_MAX_GB=0\n";
+  const { code, stdout, stderr } = await command(["configure", "--stdin"], env, {
+    stdin: Buffer.from(`\uFEFF${stdin}`, "utf16le"),
+  });
   expect([code, stdout + stderr]).toEqual([0, expect.stringContaining("no such settings: COMFYUI_STOP_GRACE")]);
   const stored = loadSettings(env);
   expect([stored.COMFYUI_SERVER_URL, stored.COMFYUI_DOWNLOAD_MAX_GB]).toEqual(["http://127.0.0.1:8199", undefined]);

@@ -39,8 +39,11 @@ test.each([
 
 test("a manifest in UTF-16 is read", async () => {
   const { call, put } = await setup();
-  const path = put("manifest.yaml", utf16("models:\n  - url: https://elsewhere.example/é.safetensors\n    folder: loras\n"));
-  expect((await call("apply_manifest", { path, dry_run: true })).text).toContain("é.safetensors");
+  const path = put(
+    "manifest.yaml",
+    utf16("models:\n  - url: https://elsewhere.example/é.safetensors\n    folder: loras\n"),
+  );
+  expect((await call("apply_manifest", { manifest: path, dry_run: true })).text).toContain("é.safetensors");
 });
 
 test("settings.env in UTF-16 is read, and keeps its values when one is stored", async () => {

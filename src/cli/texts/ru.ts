@@ -6,6 +6,7 @@ const PHRASES: [string | RegExp, string][] = [
   [" must be a number such as 5 or 2.5", ": нужно число, например 5 или 2.5 (с точкой)"],
   [" must be an address such as", ": нужен адрес вида"],
   [/ must not hold a password: use (\w+) and/, ": в адресе не должно быть пароля, для него есть $1 и"],
+  [" must be `Name: value`, with `;` between headers", ": нужен вид `Имя: значение`, с `;` между заголовками"],
   [" must be plain ASCII on one line", ": нужна одна строка из символов ASCII"],
   [" must be a header name such as", ": нужно имя заголовка, например"],
   ["Correct it in the environment", "Исправьте переменную окружения"],
