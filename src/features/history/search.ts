@@ -1,0 +1,122 @@
+// Searching past work: our runs, and what else is in ComfyUI's output folder.
+import { Refusal } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import type { Context, Services } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import { OutsideFiles } from "../../services/store/outside.ts";
+import type { Output, RunState } from "../../services/store/run.ts";
+import { deadlineIn } from "../runs/follow.ts";
+import { outputOf } from "../runs/outside.ts";
+import { KEYS_PER_MS, STATUS_OF } from "./entries.ts";
+import { indexFiles } from "./index-files.ts";
+import { indexRuns } from "./index-runs.ts";
+import { findOutputFolder } from "./output-folder.ts";
+import type { Filter, Status, Term } from "./query.ts";
+import type { Summary } from "./summary.ts";
+import { expressionOf } from "./words.ts";
+
+const INDEXING_SECONDS = 15;
+const PAGE = { usual: 12, largest: 500 };
+
+export interface Hit extends Summary {
+  /** Works as a `prompt_id`, and after `run:`. */
+  id: string;
+  /** `folder`: a file that was made without us. */
+  source: "run" | "folder";
+  status: Status;
+  createdAt: number;
+  isStarred: boolean;
+  files: Output[];
+  ref?: string;
+  /** Its sweep or batch. */
+  groupId?: string;
+  seconds?: number;
+  error?: string;
+}
+
+export interface Page {
+  /** Newest first. */
+  hits: Hit[];
+  /** On all pages together. */
+  total: number;
+  /** The cursor of the next page. New results do not shift the pages after the first. */
+  next?: string;
+}
+
+export interface Paging {
+  limit?: number;
+  cursor?: string;
+}
+
+export interface Coverage {
+  /** False if time ran out. The next refresh goes on from there. */
+  isComplete: boolean;
+  /** Unset if ComfyUI's output folder is not known to be on this machine. */
+  outputFolder?: string;
+}
+
+/** Call this before the first page of a search. */
+export async function refreshIndex(context: Context, seconds = INDEXING_SECONDS): Promise<Coverage> {
+  const deadline = deadlineIn(seconds);
+  const outputFolder = await findOutputFolder(context);
+  const hasRuns = await indexRuns(deadline, context);
+  const hasFiles = !outputFolder || (await indexFiles(outputFolder, deadline, context));
+  return { isComplete: hasRuns && hasFiles, outputFolder };
+}
+
+const anyOf = (terms: Term[]): string => `(${terms.map(expressionOf).join(" OR ")})`;
+
+/** The keys that fit, as a statement that ends in its conditions. */
+function selection({ terms = [], without = [], statuses = [], isStarred, from, to }: Filter): [string, ...(string | bigint)[]] {
+  const wanted = [...terms.map(anyOf), ...(statuses.length > 0 ? [`status: (${statuses.join(" OR ")})`] : [])];
+  // The word index narrows by a range of keys only if they are given as integers.
+  const keyAt = (time: number): bigint => BigInt(Math.floor(time)) * BigInt(KEYS_PER_MS);
+  const conditions: [sql: string, value: string | bigint | false][] = [
+    ["result_words MATCH ?", wanted.length > 0 && wanted.join(" AND ")],
+    ["+rowid NOT IN (SELECT rowid FROM result_words WHERE result_words MATCH ?)", without.length > 0 && anyOf(without)],
+    ["rowid >= ?", from !== undefined && keyAt(from)],
+    ["rowid < ?", to !== undefined && keyAt(to)],
+  ];
+  const used = conditions.filter(([, value]) => value !== false);
+  const starred = isStarred ? `${wanted.length > 0 ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))` : "1";
+  const where = [starred, ...used.map(([sql]) => sql)].join(" AND ");
+  return [`FROM ${wanted.length > 0 ? "result_words" : "results"} WHERE ${where}`, ...used.map(([, value]) => value as string | bigint)];
+}
+
+function hitAt(key: number, services: Services): Hit | undefined {
+  const ledger = new Ledger(services);
+  const row = ledger.database.get<{ id: string; state: RunState; summary: string; isStarred: number }>(
+    "SELECT id, state, summary, id IN stars isStarred FROM results WHERE key = ?",
+    key,
+  );
+  if (!row) return undefined;
+  const { id } = row;
+  const shared = { id, ...(JSON.parse(row.summary) as Summary), isStarred: row.isStarred === 1 };
+  const run = ledger.get(id);
+  if (run) {
+    const { createdAt, files, ref, groupId, outcome } = run;
+    const error = (outcome.error ?? outcome.refusal)?.message;
+    return { ...shared, source: "run", status: STATUS_OF[run.state], createdAt, files, ref, groupId, seconds: outcome.seconds, error };
+  }
+  const file = new OutsideFiles(ledger.database).get(id);
+  return file && { ...shared, source: "folder", status: "succeeded", createdAt: file.modifiedAt, files: [outputOf(file)] };
+}
+
+/** Reads the index as it is. `parseQuery` makes a filter from typed words. */
+export function searchHistory(filter: Filter, { limit = PAGE.usual, cursor }: Paging, services: Services): Page {
+  if (cursor !== undefined && !/^-?\d{1,18}$/.test(cursor)) {
+    throw new Refusal("invalid_argument", `${quote(cursor)} is not a cursor that a search gave.`);
+  }
+  const { database } = services.state;
+  const size = Math.min(Math.max(1, Math.floor(limit) || 1), PAGE.largest);
+  const [sql, ...values] = selection(filter);
+  const page = `SELECT rowid key ${sql} ${cursor ? "AND rowid < ?" : ""} ORDER BY rowid DESC LIMIT ?`;
+  const keys = database.all<{ key: number }>(page, ...values, ...(cursor ? [BigInt(cursor)] : []), size + 1).map(({ key }) => key);
+  const hasMore = keys.length > size;
+  const total = hasMore || cursor ? database.get<{ total: number }>(`SELECT count(*) total ${sql}`, ...values)?.total : keys.length;
+  return {
+    hits: keys.slice(0, size).flatMap((key) => hitAt(key, services) ?? []),
+    total: total ?? 0,
+    next: hasMore ? String(keys[size - 1]) : undefined,
+  };
+}
