@@ -28,12 +28,24 @@ const LINE_HEIGHT = 18;
 const LETTER_WIDTH = FONT_SIZE * 0.55;
 const LABEL_LINES = 6;
 
-/** Long lines are wrapped, since swept prompts often differ only near their end. */
-function wrap(label: string[], width: number): string[] {
+/** Long lines are wrapped, since swept prompts often differ only near their end. A word is cut only if no line holds it. */
+export function wrap(label: string[], width: number): string[] {
   const letters = Math.floor(width / LETTER_WIDTH);
   const linesEach = Math.max(1, Math.floor(LABEL_LINES / label.length));
-  const piece = new RegExp(`.{1,${letters}}`, "gsu");
-  return label.flatMap((line) => clip(line, letters * linesEach).match(piece) ?? []);
+  const piece = new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S.{0,${letters - 2}}[=/_,-]|\\S{1,${letters}}`, "gsu");
+  return label.flatMap((line) => {
+    const pieces = (line.match(piece) ?? []).map((each) => each.trim());
+    return pieces.length > linesEach
+      ? [...pieces.slice(0, linesEach - 1), clip(pieces.slice(linesEach - 1).join(" "), letters)]
+      : pieces;
+  });
+}
+
+/** Under a tiny picture, a cell is as wide as its label's longest word, where the sheet has room for that. */
+function labelWidth(cells: Cell[], side: number): number {
+  const words = cells.flatMap(({ label }) => label.flatMap((line) => line.split(/\s/)));
+  const longest = words.reduce((most, word) => Math.max(most, word.length), 0);
+  return Math.min(side, Math.max(NARROWEST_CELL, Math.floor(longest * LETTER_WIDTH) + 1));
 }
 
 export async function contactSheet(cells: Cell[], options: SheetOptions): Promise<Preview> {
@@ -42,7 +54,7 @@ export async function contactSheet(cells: Cell[], options: SheetOptions): Promis
   const rows = Math.ceil(cells.length / columns);
   const side = Math.min(LARGEST_CELL, Math.max(NARROWEST_CELL, Math.floor(SHEET_SIDE / Math.max(columns, rows)) - GAP));
   const sizeOf = (picture: Picture | undefined): Size => (picture ? shrunk(picture, side) : { width: 0, height: 0 });
-  const width = Math.max(NARROWEST_CELL, ...pictures.map((picture) => sizeOf(picture).width));
+  const width = Math.max(labelWidth(cells, side), ...pictures.map((picture) => sizeOf(picture).width));
   const height = Math.max(LINE_HEIGHT, ...pictures.map((picture) => sizeOf(picture).height));
   const labels = cells.map(({ label }) => wrap(label, width));
   const rowHeight = height + Math.max(...labels.map((lines) => lines.length)) * LINE_HEIGHT + 2 * GAP;

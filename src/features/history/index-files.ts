@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { pool } from "../../base/async.ts";
 import { sha256 } from "../../base/hash.ts";
-import { redactJson, secretsIn } from "../../base/secrets.ts";
+import { redactValue, secretsIn } from "../../base/secrets.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Database } from "../../services/store/database.ts";
@@ -85,7 +85,7 @@ async function changesIn(root: string, deadline: number, database: Database): Pr
 
 async function entryOf(file: OutsideFile, { settings }: Context): Promise<Entry> {
   const prompt = await promptInFile(pathOf(file));
-  const summary = JSON.parse(redactJson(JSON.stringify(summarise(prompt)), settings, secretsIn(prompt)));
+  const summary = redactValue(summarise(prompt), settings, secretsIn(prompt));
   return { id: file.id, createdAt: file.modifiedAt, state: "succeeded", summary, files: [pathOnServer(file)] };
 }
 

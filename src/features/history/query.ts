@@ -45,7 +45,7 @@ const STATES: Record<Status | "starred", string> = {
 };
 const STATE_WORDS = byWord(STATES);
 const isStateAlone = (word: string): boolean =>
-  Object.values(STATES).some((words) => words.split("|")[0]?.split(" ").includes(word));
+  Object.values(STATES).some((words) => words.split("|")[0]?.match(/\w+/g)?.includes(word));
 
 /** Words of the asking, not of what is asked for. */
 const FILLERS = new Set(
@@ -67,7 +67,10 @@ export function parseQuery(query: string, now = new Date()): Filter {
     .toLowerCase()
     .replace(/[\s\p{Cc}]+/gu, " ")
     .replace(/<(lora:[^:>]+)[^>]*>/g, " $1 ")
-    .replace(QUOTED, (_, phrase: string) => phrases.push(phrase) && `${HELD} ` || "")
+    .replace(QUOTED, (_, phrase: string) => {
+ phrases.push(phrase);
+ return `${HELD} `;
+})
     .replace(/(?<=[a-z]): (?=\S)/g, ":");
   const { rest, span } = takeDates(plain, now);
   const filter = { ...span, terms: [] as Term[][], without: [] as Term[], statuses: [] as Status[], isStarred: false };

@@ -48,7 +48,7 @@ export function estimateRun(
   const same: number[] = [];
   const scaled: number[] = [];
   for (const { id, seconds } of past) {
-    const { kind, amount } = workOf(ledger.graphsOf(id).prompt ?? {});
+    const { kind, amount } = workOf(ledger.promptOf(id) ?? {});
     if (kind === wanted.kind) (amount === wanted.amount ? same : scaled).push((seconds * wanted.amount) / amount);
     if (same.length === RUNS.used) break;
   }

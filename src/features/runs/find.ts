@@ -8,6 +8,7 @@ import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { filesInFolder, foreignRun, outputFolders } from "./folders.ts";
+import { outsideRun } from "./outside.ts";
 import { isSweepId, SWEEP_FILES } from "./sweep/record.ts";
 import { recordEnd } from "./watcher.ts";
 
@@ -15,6 +16,8 @@ const SHORTEST_PREFIX = 8;
 const UUID_LENGTH = 36;
 const LISTED_MATCHES = 11;
 const LOOK_BACK = 64;
+
+export const shortId = (id: string): string => id.slice(0, SHORTEST_PREFIX);
 
 export const isLast = (given: string): boolean => given.toLowerCase() === "last";
 
@@ -61,7 +64,7 @@ export async function wholeId(given: string, context: Context): Promise<string> 
 /** A job that only the server or an output folder knows is entered in the ledger first. */
 export async function findRun(id: string, context: Context): Promise<Run | undefined> {
   const ledger = new Ledger(context);
-  const recorded = ledger.get(id);
+  const recorded = ledger.get(id) ?? (await outsideRun(id, context));
   if (recorded) return recorded;
   const job = await context.comfy.jobs.get(id);
   const saved = job ? [] : await filesInFolder({ id }, context);

@@ -93,7 +93,7 @@ function standingInQueue({ jobId, job }: Watched, { comfy }: Context): Standing 
 
 /** Undefined while the run has no prompt yet. */
 function usualTimeOf({ id, ref }: Run, context: Context): { seconds?: number } | undefined {
-  const { prompt } = new Ledger(context).graphsOf(id);
+  const prompt = new Ledger(context).promptOf(id);
   return prompt && { seconds: estimateRun({ prompt, ref }, context)?.seconds };
 }
 

@@ -39,7 +39,7 @@ export class Inputs {
 
   /** The name for a loader. Until `send`, it is the name that the server will be asked for. */
   async nameFor(value: string, kind: MediaKind, catalogue: Catalogue): Promise<string> {
-    const search = this.found.get(kind + value) ?? this.find(value.trim(), kind);
+    const search = this.found.get(kind + value) ?? locateInput(value.trim(), this.context, kind);
     this.found.set(kind + value, search);
     const media = await search;
     if (typeof media === "string") return media;
@@ -74,20 +74,29 @@ export class Inputs {
     }
     return [...this.stored].some(([media, name]) => name !== media.name);
   }
+}
 
-  private async find(value: string, kind: MediaKind): Promise<Media | string | undefined> {
-    const { context } = this;
-    const [, run, filename] = /^run:\s*([^/]+)(?:\/(.+))?$/i.exec(value) ?? [];
+/** ComfyUI's own way to name a file in one of its folders. */
+export const ON_SERVER = /^(.+) \[(input|output|temp)\]$/;
+
+/** The parts of `run:<prompt_id>/<filename>`. */
+export function runAndFile(value: string): [id?: string, filename?: string] {
+  const [, id, filename] = /^run:\s*([^/]+)(?:\/(.+))?$/i.exec(value) ?? [];
+  return [id, filename];
+}
+
+/** A file to send, the name of one that the server has, or undefined for neither. */
+export async function locateInput(value: string, context: Context, kind?: MediaKind): Promise<Media | string | undefined> {
+    const [run, filename] = runAndFile(value);
     if (run) return mediaInRun(run, { kind, filename }, `run:${run}/<filename>`, context);
-    const [, name, folder] = /^(.+) \[(input|output|temp)\]$/.exec(value) ?? [];
-    if (name && folder) return (await this.isOnServer(name, folder)) ? value : undefined;
+    const [, name, folder] = ON_SERVER.exec(value) ?? [];
+    if (name && folder) return (await isOnServer(name, folder, context)) ? value : undefined;
     if (isAbsolute(typedPath(value)) || (await isLocalFile(value, context))) return mediaInFile(value, context);
-    if (await this.isOnServer(value, "input")) return value;
-    return (await this.isOnServer(value, "output")) ? `${value} [output]` : undefined;
+    if (await isOnServer(value, "input", context)) return value;
+    return (await isOnServer(value, "output", context)) ? `${value} [output]` : undefined;
   }
 
-  private async isOnServer(name: string, type: string): Promise<boolean> {
-    const { comfy, signal } = this.context;
+  async function isOnServer(name: string, type: string, { comfy, signal }: Context): Promise<boolean> {
     try {
       const response = await comfy.files.view({ filename: name.replaceAll("\\", "/"), subfolder: "", type }, signal);
       await response?.body?.cancel();
@@ -98,4 +107,3 @@ export class Inputs {
       throw error;
     }
   }
-}

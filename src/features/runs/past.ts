@@ -3,7 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
-import type { Output } from "../../services/store/run.ts";
+import type { Output, Run } from "../../services/store/run.ts";
 import { isLast, requireRun } from "./find.ts";
 import { COPY_ONLY } from "./folders.ts";
 import { deadlineIn } from "./follow.ts";
@@ -21,7 +21,7 @@ export function pathOnServer({ subfolder, filename }: Pick<Output, "subfolder" |
 }
 
 /** `last` is the newest run, whatever became of it: an older one's picture is never what was meant. */
-export async function outputsOfRun(given: string, context: Context): Promise<Output[]> {
+export async function endedRun(given: string, context: Context): Promise<Run> {
   const found = await requireRun(given, context);
   const seconds = found.endedAt ? LIMITS.waitSeconds / 2 : 0;
   const run = await settle(found, deadlineIn(seconds), context, { isLookOnly: true });
@@ -32,7 +32,11 @@ export async function outputsOfRun(given: string, context: Context): Promise<Out
   if (isLast(given) && run.state !== "succeeded") {
     throw new Refusal("conflict", `The newest run, ${run.id}, did not succeed (${run.state}). Give a prompt_id.`);
   }
-  return run.files;
+  return run;
+}
+
+export async function outputsOfRun(given: string, context: Context): Promise<Output[]> {
+  return (await endedRun(given, context)).files;
 }
 
 /** The outputs that fit, never none. Previews count only where nothing that fits was saved. */

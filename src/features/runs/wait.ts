@@ -12,11 +12,14 @@ import { Origins } from "./origin.ts";
 import { type Previews, previewsOf } from "./previews.ts";
 import { isSweepId, loadSweep } from "./sweep/record.ts";
 import { drawSheet, type Sheet } from "./sweep/sheet.ts";
+import { type Timing, timingOf } from "./timing.ts";
 import { watcherOf } from "./watcher.ts";
 
 /** Downloads may run this far past the wait before the reply goes without them. */
 const SAVE_GRACE_MS = 3000;
 const SECOND_OPINION_MS = 2000;
+/** A run that took this long says unasked where its time went. */
+const SLOW_SECONDS = 30;
 
 export interface Unfinished {
   kind: "unfinished";
@@ -28,7 +31,7 @@ export interface Unfinished {
 
 export type Result =
   | Unfinished
-  | { kind: "run"; run: Run; previews: Previews }
+  | { kind: "run"; run: Run; previews: Previews; timing?: Timing }
   | { kind: "sweep"; id: string; runs: Run[]; sheet: Sheet }
   | { kind: "unknown"; id: string };
 
@@ -41,7 +44,8 @@ export async function waitFor(id: string, wait: WaitOptions, context: Context): 
   if (!run) return waitFor(id, wait, context);
   if ("status" in run) return unfinished({ id: found.id, standing: run }, context);
   if (run.outcome.refusal) throw new Refusal(run.outcome.refusal.code, run.outcome.refusal.message);
-  return { kind: "run", run, previews: await previewsOf(run.files, wait.maxImages, context) };
+  const timing = (run.outcome.seconds ?? 0) >= SLOW_SECONDS ? timingOf(run, context) : undefined;
+  return { kind: "run", run, timing, previews: await previewsOf(run.files, wait.maxImages, context) };
 }
 
 async function waitForSweep(id: string, wait: WaitOptions, context: Context): Promise<Result> {

@@ -124,10 +124,10 @@ export class Ledger {
     return this.runs("group_id = ? ORDER BY number LIMIT ? OFFSET ?", groupId, limit, offset);
   }
 
-  /** Ids of runs and groups. */
+  /** Ids of runs, groups and the files that a search has found. */
   idsStartingWith(prefix: string, limit: number): string[] {
     const matching = (table: string): string => `SELECT id FROM ${table} WHERE id >= ?1 AND id < ?1 || char(127)`;
-    const sql = `${matching("runs")} UNION ${matching("groups")} LIMIT ?2`;
+    const sql = `${matching("runs")} UNION ${matching("groups")} UNION ${matching("outside_files")} LIMIT ?2`;
     return this.database.all<{ id: string }>(sql, prefix, limit).map(({ id }) => id);
   }
 
@@ -141,10 +141,12 @@ export class Ledger {
 
   /** With secrets masked. */
   graphsOf(id: string): Graphs {
-    const row = this.database.get<Row>("SELECT prompt, workflow FROM runs WHERE id = ?", id);
-    const load = <T>(delta: unknown): T | undefined =>
-      typeof delta === "string" ? parsed<T>(loadDocument(this.database, delta)) : undefined;
-    return { prompt: load(row?.prompt), workflow: load(row?.workflow) };
+    return { prompt: this.promptOf(id), workflow: this.graph(id, "workflow") };
+  }
+
+  /** Quicker than `graphsOf`, as the editor workflow is the larger part. */
+  promptOf(id: string): Graphs["prompt"] {
+    return this.graph(id, "prompt");
   }
 
   /** What recorded runs wrote under this file's name on a server, newest first. */
@@ -161,6 +163,11 @@ export class Ledger {
 
   setSeedCounters(server: string, ref: string, counters: SeedCounters): void {
     this.database.run("INSERT OR REPLACE INTO seed_counters VALUES (?, ?, ?)", server, ref, stringifyJson(counters));
+  }
+
+  private graph<T>(id: string, column: keyof Graphs): T | undefined {
+    const delta = this.database.get<Row>(`SELECT ${column} FROM runs WHERE id = ?`, id)?.[column];
+    return typeof delta === "string" ? parsed<T>(loadDocument(this.database, delta)) : undefined;
   }
 
   private runs(condition: string, ...values: (string | number)[]): Run[] {

@@ -86,7 +86,7 @@ export const MIGRATIONS: string[] = [
 
    CREATE VIRTUAL TABLE result_words USING fts5 (
      prompt, model, lora, workflow, file, error, status,
-     content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+     tokenize = 'porter unicode61 remove_diacritics 2'
    );
 
    CREATE TABLE outside_files (

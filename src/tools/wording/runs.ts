@@ -12,6 +12,7 @@ import type { Result, Unfinished } from "../../features/runs/wait.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Reply } from "../../services/context.ts";
 import type { FileProblem, Output, Run } from "../../services/store/run.ts";
+import { timingShape, withTiming } from "./timing.ts";
 
 const LISTED_OUTPUTS = 20;
 
@@ -44,6 +45,7 @@ export const resultData = z.object({
     })
     .optional(),
   ...filesAndTexts,
+  ...timingShape,
   sheet: z.string().optional(),
   runs: z
     .array(
@@ -74,7 +76,7 @@ export function describeResult(result: Result): Reply {
   if (result.kind === "unfinished") return describeUnfinished(result);
   if (result.kind === "sweep") return describeSweep(result);
   if (result.kind === "run")
-    return (result.run.state === "lost" ? describeLost : describeRun)(result.run, result.previews);
+    return withTiming((result.run.state === "lost" ? describeLost : describeRun)(result.run, result.previews), result.timing);
   return {
     text: `ComfyUI does not know prompt_id ${result.id}. It was cancelled before it started, lost in a restart, or never sent.`,
     data: { prompt_id: result.id, status: "unknown", image_refs: [] },

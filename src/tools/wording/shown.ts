@@ -6,13 +6,14 @@ import type { RecentRun } from "../../features/runs/show/recent.ts";
 import type { Reply } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
 import { describeResult } from "./runs.ts";
+import { withTiming } from "./timing.ts";
 
 const nameOf = (output: Output): string => quote(pathOnServer(output), 255);
 
 export function describeShown(shown: Shown): Reply {
   if (shown.kind === "recent") return describeRecent(shown.runs);
   if (shown.kind === "result") return describeResult(shown.result);
-  const reply = describeView(shown.view);
+  const reply = withTiming(describeView(shown.view), shown.timing);
   return {
     ...reply,
     text: lines(reply.text, shown.others.length && `Also, by filename: ${listOutputs(shown.others)}`),

@@ -7,7 +7,7 @@ import { optionsOf } from "./declared.ts";
 export type MediaKind = "image" | "video" | "audio";
 
 const NUMBER_TEXT = { INT: /^\s*[-+]?\d+\s*$/, FLOAT: /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i };
-const MODEL_FILE = /\.(safetensors|sft|ckpt|pt2?|pth|bin|gguf|onnx|pkl)$/i;
+export const MODEL_FILE = /\.(safetensors|sft|ckpt|pt2?|pth|bin|gguf|onnx|pkl)$/i;
 const UPLOAD_FLAGS: Record<string, MediaKind> = {
   image_upload: "image",
   animated_image_upload: "image",

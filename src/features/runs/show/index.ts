@@ -11,21 +11,21 @@ import type { Output } from "../../../services/store/run.ts";
 import { bytesOf } from "../collect.ts";
 import { wholeId } from "../find.ts";
 import { waitOptionsOf } from "../follow.ts";
-import { chooseOutputs, listOutputs, outputsOfRun, pathOnServer } from "../past.ts";
+import { listOutputs, pathOnServer } from "../past.ts";
 import { cellPictureOf, PREVIEW_BYTES, sheetOf } from "../previews.ts";
 import { isSweepId } from "../sweep/record.ts";
 import { type Result, waitFor } from "../wait.ts";
 import { framesOf } from "./frames.ts";
 import { type RecentRun, recentRuns } from "./recent.ts";
+import { subjectOf, type Target } from "./subject.ts";
+import { type Timing, timingOf } from "../timing.ts";
 
 const DEFAULT_FRAMES = 6;
 /** Larger than a run's preview. Vision models scale anything beyond this down. */
 const SHOWN_SIDE = 1568;
 const SHEET_IMAGES = 36;
 
-export interface ShowArguments {
-  prompt_id?: string;
-  filename?: string;
+export interface ShowArguments extends Target {
   crop?: number[];
   frames?: number;
 }
@@ -50,7 +50,7 @@ export type Shown =
   | { kind: "recent"; runs: RecentRun[] }
   | { kind: "result"; result: Result }
   /** `others` are the run's files that are not shown. */
-  | { kind: "file"; view: FileView; others: Output[] };
+  | { kind: "file"; view: FileView; others: Output[]; timing?: Timing };
 
 type Viewer = (output: Output, args: ShowArguments, context: Context) => Promise<FileView>;
 
@@ -110,24 +110,19 @@ async function showPictures(outputs: Output[], context: Context): Promise<FileVi
   return { kind: "pictures", outputs, count: cells.length, sheet: await sheetOf(cells) };
 }
 
-/** A bare name is in the output folder. ComfyUI's own `a.png [input]` names another. */
-function fileOnServer(name: string): Output {
-  const [, filename = name, type = "output"] = /^(.+) \[(input|output|temp)\]$/.exec(name) ?? [];
-  return { filename, subfolder: "", type, node: "" };
-}
-
 export async function showOutput(args: ShowArguments, context: Context): Promise<Shown> {
-  const { prompt_id, filename, crop, frames } = args;
-  const isWhole = !filename && !crop && !frames;
-  if (!prompt_id && !filename) {
-    if (isWhole) return { kind: "recent", runs: await recentRuns(context) };
-    throw new Refusal("invalid_argument", "Say what to show: give a prompt_id or a filename.");
-  }
+  const { prompt_id, filename, path, crop, frames } = args;
+  const isWhole = !filename && !path && !crop && !frames;
+  if (isWhole && !prompt_id) return { kind: "recent", runs: await recentRuns(context) };
   const id = prompt_id && isWhole && (await wholeId(prompt_id, context));
   if (id && isSweepId(id)) return { kind: "result", result: await waitFor(id, waitOptionsOf({ timeout: 0 }), context) };
 
-  const all = prompt_id ? await outputsOfRun(prompt_id, context) : [fileOnServer(filename as string)];
-  const chosen = prompt_id ? chooseOutputs(all, { filename }) : all;
+  const { run, chosen } = await subjectOf(args, context);
+  const timing = run && isWhole ? timingOf(run, context) : undefined;
+  if (run && chosen.length === 0) {
+    return { kind: "result", result: { kind: "run", run, timing, previews: { images: [], failures: [] } } };
+  }
+  const all = run && !filename && !path ? run.files : [];
   for (const [kind, viewer] of VIEWERS) {
     const [first, ...more] = chosen.filter((output) => kindOfName(output.filename) === kind);
     if (!first) continue;
@@ -135,7 +130,7 @@ export async function showOutput(args: ShowArguments, context: Context): Promise
       throw new Refusal("ambiguous", `Give a filename: ${listOutputs([first, ...more])}.`);
     const shown = kind === "image" ? [first, ...more] : [first];
     const view = await (shown.length > 1 ? showPictures(shown, context) : viewer(first, args, context));
-    return { kind: "file", view, others: filename ? [] : all.filter((output) => !shown.includes(output)) };
+    return { kind: "file", view, timing, others: all.filter((output) => !shown.includes(output)) };
   }
   throw new Refusal("unsupported", `${listOutputs(chosen)} cannot be shown: only images, video and audio can.`);
 }

@@ -1,6 +1,7 @@
 // Which files a call to look at something means.
 import { basename } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
+import { quote } from "../../../base/text.ts";
 import { kindOfName } from "../../../media/kind.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Output, Run } from "../../../services/store/run.ts";
@@ -34,7 +35,7 @@ export const targetNamed = (name: string): Target =>
 async function fileAt(path: string, context: Context): Promise<Output> {
   const found = await locateInput(path, context);
   if (typeof found === "string") return fileOnServer(found, "input");
-  if (!found) throw new Refusal("not_found", `There is no such file in ${context.workspace.root} or on the server.`);
+  if (!found) throw new Refusal("not_found", `${quote(path, 200)} is neither in ${context.workspace.root} nor on the server.`);
   // Its real kind decides how it is shown, whatever it is called.
   const filename = kindOfName(path) === found.kind ? basename(path) : found.name;
   return { filename, subfolder: "", type: COPY_ONLY, node: "", path: await context.workspace.forUpload(path) };
