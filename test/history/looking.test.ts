@@ -13,7 +13,10 @@ test("compare_to puts the other result on the left, and lists only what differs"
   const { data, images } = await call("show_output", { prompt_id: "last", compare_to: red.slice(0, 8) });
   expect(data.differences).toMatchObject([{ node: "1", input: "color", from: 0xff0000, to: 0x0000ff }]);
   const { at, width } = await pixelsOf(images[0].data);
-  expect([isNear(at(20, 20), [255, 0, 0]), isNear(at(Math.floor(width / 2) + 18, 20), [0, 0, 255])]).toEqual([true, true]);
+  expect([isNear(at(20, 20), [255, 0, 0]), isNear(at(Math.floor(width / 2) + 18, 20), [0, 0, 255])]).toEqual([
+    true,
+    true,
+  ]);
 });
 
 test("files are compared by the prompts inside them, and one without is not called the same", async () => {
@@ -72,7 +75,11 @@ test("a wait says how long is left", async () => {
 });
 
 test("a narrow label breaks between words", () => {
-  expect(wrap(["positive_prompt=a watercolour lighthouse"], 144)).toEqual(["positive_prompt=a", "watercolour", "lighthouse"]);
+  expect(wrap(["positive_prompt=a watercolour lighthouse"], 144)).toEqual([
+    "positive_prompt=a",
+    "watercolour",
+    "lighthouse",
+  ]);
   expect(wrap(["sampler_name=euler_ancestral"], 144)).toEqual(["sampler_name=", "euler_ancestral"]);
   expect(wrap(["x".repeat(500)], 144)).toHaveLength(6);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Refusal } from "../../src/base/errors.ts";
 import { parseQuery } from "../../src/features/history/query.ts";
 import { refreshIndex, searchHistory } from "../../src/features/history/search.ts";
@@ -71,7 +71,9 @@ test("a run indexes nothing; a search follows it to its end, and past a withdraw
 test("pages give each result once while new ones arrive, and indexing goes on where time ran out", async () => {
   const { record, ledger, context, search } = await withHistory();
   const createdAt = Date.now() - DAY;
-  const ids = ledger.database.transaction(() => Array.from({ length: 300 }, () => record(promptFor("fox"), { createdAt })));
+  const ids = ledger.database.transaction(() =>
+    Array.from({ length: 300 }, () => record(promptFor("fox"), { createdAt })),
+  );
   expect((await refreshIndex(context, 0)).isComplete).toBe(false);
   expect((await refreshIndex(context, 0)).isComplete).toBe(true);
   const seen = [];

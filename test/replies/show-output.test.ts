@@ -22,5 +22,12 @@ snapshots({
   },
   "a file that the run did not make": async () => show(await finished(), { filename: "other.png" }),
   "a run that failed": async () => show(await finished({}, failing())),
+  "a search": async () => (await finished()).call("show_output", { query: "workflow:text-to-image" }),
+  "a search that finds nothing": () => once("show_output", { query: "fox" }),
+  "two results compared": async () => {
+    const product = await finished();
+    await product.run({ seed: 8 });
+    return show(product, { compare_to: "last" });
+  },
   "a run that has not ended": async () => show(await held()),
 });

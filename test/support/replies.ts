@@ -6,6 +6,9 @@ import { realpathSync } from "node:fs";
 
 /** What differs from one run to the next, and what stands in its place. */
 const CHANGING = [
+  [/^Time: .*/gm, "Time: <by node>"],
+  [/(?<="node_seconds": )\[[^\]]*\]/g, '"<slowest first>"'],
+  [/^[\da-f]{8}(?= \d{4}-)|(?<=")[\da-f]{8}(?=")/gm, "<short id>"],
   [/\b(127\.0\.0\.1|localhost):\d+/g, "$1:<port>"],
   [/\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z| UTC)?|\b\d{4}-\d\d-\d\d\b/g, "<date>"],
   [/(?<![\w.])\d+(\.\d+)? (ms|s)\b(?! long)/g, "<time>"],

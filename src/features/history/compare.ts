@@ -9,7 +9,7 @@ import type { Prompt } from "../../workflow/prompt.ts";
 import { shortId } from "../runs/find.ts";
 import { promptInFile, promptOfRun } from "../runs/outside.ts";
 import { cellPictureOf, sheetOf } from "../runs/previews.ts";
-import { type Subject, subjectOf, targetNamed, type Target } from "../runs/show/subject.ts";
+import { type Subject, subjectOf, type Target, targetNamed } from "../runs/show/subject.ts";
 
 export interface Side {
   /** A run's id, or a file's name. */
@@ -31,8 +31,13 @@ export interface Comparison {
 async function sideOf({ run, chosen }: Subject, context: Context): Promise<Side> {
   const [first] = chosen;
   const picture = chosen.find(({ filename }) => kindOfName(filename) === "image");
-  if (run) return { name: shortId(run.id), picture, seconds: run.outcome.seconds, prompt: await promptOfRun(run, context) };
-  return { name: first?.filename ?? "", picture, prompt: first?.path ? await promptInFile(first.path) : undefined };
+  if (run)
+    return { name: shortId(run.id), picture, seconds: run.outcome.seconds, prompt: await promptOfRun(run, context) };
+  return {
+    name: first?.filename ?? "",
+    picture,
+    prompt: first?.path ? await promptInFile(first.path, context) : undefined,
+  };
 }
 
 export async function compareResults(target: Target, other: string, context: Context): Promise<Comparison> {
@@ -40,12 +45,18 @@ export async function compareResults(target: Target, other: string, context: Con
   const sides = await Promise.all([read(targetNamed(other)), read(target)]);
   const [before, after] = sides;
   const cells = await Promise.all(
-    sides.map(async ({ name, picture }) => ({ image: picture && (await cellPictureOf(picture, context)), label: [name] })),
+    sides.map(async ({ name, picture }) => ({
+      image: picture && (await cellPictureOf(picture, context)),
+      label: [name],
+    })),
   );
   const hasPicture = cells.some(({ image }) => image);
   const differences = before.prompt && after.prompt && diffPrompts(before.prompt, after.prompt);
   if (!hasPicture && !differences) {
-    throw new Refusal("unsupported", `${quote(before.name)} and ${quote(after.name)} have neither pictures nor values to compare.`);
+    throw new Refusal(
+      "unsupported",
+      `${quote(before.name)} and ${quote(after.name)} have neither pictures nor values to compare.`,
+    );
   }
   return { sides, differences, sheet: hasPicture ? await sheetOf(cells, 2) : undefined };
 }

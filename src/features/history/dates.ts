@@ -65,7 +65,10 @@ type Reader = (parts: (string | undefined)[], now: Date) => Span | undefined;
 
 /** Longer phrases come first. A name that may also be in a prompt, such as May or Friday, needs a word before it. */
 const PHRASES: [pattern: string, read: Reader][] = [
-  ["(20\\d\\d)[-/](\\d\\d?)(?:[-/](\\d\\d?))?", ([year, month, day], now) => calendar(year, Number(month) - 1, day, now)],
+  [
+    "(20\\d\\d)[-/](\\d\\d?)(?:[-/](\\d\\d?))?",
+    ([year, month, day], now) => calendar(year, Number(month) - 1, day, now),
+  ],
   [`${DAY} (?:of )?${MONTH}${YEAR}`, ([day, month, year], now) => calendar(year, monthOf(month), day, now)],
   [`${MONTH} ${DAY}${YEAR}`, ([month, day, year], now) => calendar(year, monthOf(month), day, now)],
   [`${MONTH} (20\\d\\d)`, ([month, year], now) => calendar(year, monthOf(month), undefined, now)],

@@ -51,7 +51,7 @@ export function removeEntry(database: Database, id: string): number | undefined 
 export function putEntries(database: Database, entries: Entry[]): void {
   database.transaction(() => {
     // The word index writes to disk whenever a key is lower than the one before.
-    for (const entry of entries.toSorted((a, b) => a.createdAt - b.createdAt)) {
+    for (const entry of entries.toSorted((a, b) => a.createdAt - b.createdAt || (a.run ?? 0) - (b.run ?? 0))) {
       const { id, run = null, state, summary } = entry;
       const key = removeEntry(database, id) ?? freeKey(database, entry.createdAt);
       database.run("INSERT INTO results VALUES (?, ?, ?, ?, ?)", key, id, run, state, JSON.stringify(summary));

@@ -2,9 +2,9 @@
 import { kindOfName } from "../../media/kind.ts";
 import type { Cell } from "../../media/sheet.ts";
 import type { Context, Picture } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
 import type { Output } from "../../services/store/run.ts";
 import { collect } from "../runs/collect.ts";
-import { Ledger } from "../../services/store/ledger.ts";
 import { shortId } from "../runs/find.ts";
 import { cellPictureOf, sheetOf } from "../runs/previews.ts";
 import type { Span } from "./dates.ts";
@@ -22,7 +22,10 @@ export interface Found extends Page, Coverage {
 }
 
 /** A result's first picture. One that is gone, or whose name on the server is now another job's, gives nothing. */
-export async function pictureOf({ id, files }: Pick<Hit, "id" | "files">, context: Context): Promise<Uint8Array | undefined> {
+export async function pictureOf(
+  { id, files }: Pick<Hit, "id" | "files">,
+  context: Context,
+): Promise<Uint8Array | undefined> {
   const run = new Ledger(context).get(id);
   const isPicture = ({ filename }: Output): boolean => kindOfName(filename) === "image";
   const read = async (): Promise<Uint8Array | undefined> => {
@@ -34,7 +37,10 @@ export async function pictureOf({ id, files }: Pick<Hit, "id" | "files">, contex
 }
 
 async function sheetOfHits(hits: Hit[], context: Context): Promise<Picture | undefined> {
-  const cellOf = async (hit: Hit): Promise<Cell> => ({ image: await pictureOf(hit, context), label: [shortId(hit.id)] });
+  const cellOf = async (hit: Hit): Promise<Cell> => ({
+    image: await pictureOf(hit, context),
+    label: [shortId(hit.id)],
+  });
   const cells = (await Promise.all(hits.map(cellOf))).filter(({ image }) => image);
   return cells.length > 0 ? sheetOf(cells) : undefined;
 }

@@ -4,7 +4,6 @@ import { join, posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { pool } from "../../base/async.ts";
 import { sha256 } from "../../base/hash.ts";
-import { redactValue, secretsIn } from "../../base/secrets.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Database } from "../../services/store/database.ts";
@@ -44,13 +43,24 @@ function list(root: string, subfolder: string): { files: OutsideFile[]; subfolde
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found) continue;
     const [bytes, modifiedAt] = [found.size, Math.floor(found.mtimeMs)];
-    files.push({ id: sha256(`${path} ${bytes} ${modifiedAt}`).slice(0, 16), root, subfolder, filename, bytes, modifiedAt });
+    files.push({
+      id: sha256(`${path} ${bytes} ${modifiedAt}`).slice(0, 16),
+      root,
+      subfolder,
+      filename,
+      bytes,
+      modifiedAt,
+    });
   }
   return { files, subfolders };
 }
 
 /** What the index lacks, and what it has that is gone. */
-async function changesIn(root: string, deadline: number, database: Database): Promise<{ added: OutsideFile[]; gone: OutsideFile[]; isWhole: boolean }> {
+async function changesIn(
+  root: string,
+  deadline: number,
+  database: Database,
+): Promise<{ added: OutsideFile[]; gone: OutsideFile[]; isWhole: boolean }> {
   const stored = new OutsideFiles(database);
   const trusted = listings.get(database) ?? new Map<string, Listing>();
   listings.set(database, trusted);
@@ -79,13 +89,13 @@ async function changesIn(root: string, deadline: number, database: Database): Pr
     }
     for (const inner of listing?.subfolders ?? []) subfolders.add(inner);
   }
-  for (const subfolder of stored.subfolders(root)) if (!subfolders.has(subfolder)) gone.push(stored.in(root, subfolder));
+  for (const subfolder of stored.subfolders(root))
+    if (!subfolders.has(subfolder)) gone.push(stored.in(root, subfolder));
   return { added: added.flat(), gone: gone.flat(), isWhole: true };
 }
 
-async function entryOf(file: OutsideFile, { settings }: Context): Promise<Entry> {
-  const prompt = await promptInFile(pathOf(file));
-  const summary = redactValue(summarise(prompt), settings, secretsIn(prompt));
+async function entryOf(file: OutsideFile, context: Context): Promise<Entry> {
+  const summary = summarise(await promptInFile(pathOf(file), context));
   return { id: file.id, createdAt: file.modifiedAt, state: "succeeded", summary, files: [pathOnServer(file)] };
 }
 
@@ -110,7 +120,10 @@ export async function indexFiles(root: string, deadline: number, context: Contex
     const entries = await pool(files, READ_AT_ONCE, (file) => entryOf(file, context));
     database.transaction(() => {
       for (const file of files) stored.add(file);
-      putEntries(database, entries.filter(({ id }) => !stored.isMadeByRun(id)));
+      putEntries(
+        database,
+        entries.filter(({ id }) => !stored.isMadeByRun(id)),
+      );
     });
   }
   return isWhole;

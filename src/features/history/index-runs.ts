@@ -58,7 +58,10 @@ export async function indexRuns(deadline: number, context: Context): Promise<boo
       const runs = rows.flatMap(({ id }) => (id && ledger.get(id)) || []);
       // A search may have come across a run's file before the run had ended.
       for (const id of runs.flatMap((run) => new OutsideFiles(database).madeBy(run.number))) removeEntry(database, id);
-      putEntries(database, runs.map((run) => entryOf(run, ledger)));
+      putEntries(
+        database,
+        runs.map((run) => entryOf(run, ledger)),
+      );
     });
     if (msUntil(deadline) <= 0) return due(database).length === 0;
     await setImmediate();

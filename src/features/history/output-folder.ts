@@ -23,6 +23,7 @@ export async function findOutputFolder(context: Context): Promise<string | undef
   if (!root && !comfy.server.isLoopback) return undefined;
   const paths = await comfy.folderPaths(ANSWER_WITHIN_MS).catch(() => undefined);
   const told = paths && outputFolderIn(paths);
-  const folder = told && (comfy.server.isLoopback || isInside(root as string, told)) ? told : root && join(root, "output");
+  const folder =
+    told && (comfy.server.isLoopback || isInside(root as string, told)) ? told : root && join(root, "output");
   return folder && realpath(folder).catch(() => undefined);
 }

@@ -68,9 +68,9 @@ export function parseQuery(query: string, now = new Date()): Filter {
     .replace(/[\s\p{Cc}]+/gu, " ")
     .replace(/<(lora:[^:>]+)[^>]*>/g, " $1 ")
     .replace(QUOTED, (_, phrase: string) => {
- phrases.push(phrase);
- return `${HELD} `;
-})
+      phrases.push(phrase);
+      return `${HELD} `;
+    })
     .replace(/(?<=[a-z]): (?=\S)/g, ":");
   const { rest, span } = takeDates(plain, now);
   const filter = { ...span, terms: [] as Term[][], without: [] as Term[], statuses: [] as Status[], isStarred: false };
@@ -83,7 +83,8 @@ export function parseQuery(query: string, now = new Date()): Filter {
     const isBare = !name && !isQuoted;
     if (name === "status" || name === "is" || (isBare && !minus && isStateAlone(word))) {
       const state = STATE_WORDS.get(word);
-      if (!state || minus) throw new Refusal("invalid_argument", `A status is one of ${Object.keys(STATES).join(", ")}.`);
+      if (!state || minus)
+        throw new Refusal("invalid_argument", `A status is one of ${Object.keys(STATES).join(", ")}.`);
       if (state === "starred") filter.isStarred = true;
       else filter.statuses.push(state);
     } else if (/[\p{L}\p{N}]/u.test(word) && !(isBare && (FILLERS.has(word) || word === "or"))) {

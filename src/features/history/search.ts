@@ -67,7 +67,14 @@ export async function refreshIndex(context: Context, seconds = INDEXING_SECONDS)
 const anyOf = (terms: Term[]): string => `(${terms.map(expressionOf).join(" OR ")})`;
 
 /** The keys that fit, as a statement that ends in its conditions. */
-function selection({ terms = [], without = [], statuses = [], isStarred, from, to }: Filter): [string, ...(string | bigint)[]] {
+function selection({
+  terms = [],
+  without = [],
+  statuses = [],
+  isStarred,
+  from,
+  to,
+}: Filter): [string, ...(string | bigint)[]] {
   const wanted = [...terms.map(anyOf), ...(statuses.length > 0 ? [`status: (${statuses.join(" OR ")})`] : [])];
   // The word index narrows by a range of keys only if they are given as integers.
   const keyAt = (time: number): bigint => BigInt(Math.floor(time)) * BigInt(KEYS_PER_MS);
@@ -78,9 +85,14 @@ function selection({ terms = [], without = [], statuses = [], isStarred, from, t
     ["rowid < ?", to !== undefined && keyAt(to)],
   ];
   const used = conditions.filter(([, value]) => value !== false);
-  const starred = isStarred ? `${wanted.length > 0 ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))` : "1";
+  const starred = isStarred
+    ? `${wanted.length > 0 ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))`
+    : "1";
   const where = [starred, ...used.map(([sql]) => sql)].join(" AND ");
-  return [`FROM ${wanted.length > 0 ? "result_words" : "results"} WHERE ${where}`, ...used.map(([, value]) => value as string | bigint)];
+  return [
+    `FROM ${wanted.length > 0 ? "result_words" : "results"} WHERE ${where}`,
+    ...used.map(([, value]) => value as string | bigint),
+  ];
 }
 
 function hitAt(key: number, services: Services): Hit | undefined {
@@ -96,10 +108,22 @@ function hitAt(key: number, services: Services): Hit | undefined {
   if (run) {
     const { createdAt, files, ref, groupId, outcome } = run;
     const error = (outcome.error ?? outcome.refusal)?.message;
-    return { ...shared, source: "run", status: STATUS_OF[run.state], createdAt, files, ref, groupId, seconds: outcome.seconds, error };
+    return {
+      ...shared,
+      source: "run",
+      status: STATUS_OF[run.state],
+      createdAt,
+      files,
+      ref,
+      groupId,
+      seconds: outcome.seconds,
+      error,
+    };
   }
   const file = new OutsideFiles(ledger.database).get(id);
-  return file && { ...shared, source: "folder", status: "succeeded", createdAt: file.modifiedAt, files: [outputOf(file)] };
+  return (
+    file && { ...shared, source: "folder", status: "succeeded", createdAt: file.modifiedAt, files: [outputOf(file)] }
+  );
 }
 
 /** Reads the index as it is. `parseQuery` makes a filter from typed words. */
@@ -111,9 +135,12 @@ export function searchHistory(filter: Filter, { limit = PAGE.usual, cursor }: Pa
   const size = Math.min(Math.max(1, Math.floor(limit) || 1), PAGE.largest);
   const [sql, ...values] = selection(filter);
   const page = `SELECT rowid key ${sql} ${cursor ? "AND rowid < ?" : ""} ORDER BY rowid DESC LIMIT ?`;
-  const keys = database.all<{ key: number }>(page, ...values, ...(cursor ? [BigInt(cursor)] : []), size + 1).map(({ key }) => key);
+  const keys = database
+    .all<{ key: number }>(page, ...values, ...(cursor ? [BigInt(cursor)] : []), size + 1)
+    .map(({ key }) => key);
   const hasMore = keys.length > size;
-  const total = hasMore || cursor ? database.get<{ total: number }>(`SELECT count(*) total ${sql}`, ...values)?.total : keys.length;
+  const total =
+    hasMore || cursor ? database.get<{ total: number }>(`SELECT count(*) total ${sql}`, ...values)?.total : keys.length;
   return {
     hits: keys.slice(0, size).flatMap((key) => hitAt(key, services) ?? []),
     total: total ?? 0,

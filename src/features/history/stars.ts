@@ -4,6 +4,9 @@ import { requireRun } from "../runs/find.ts";
 /** Marks a result, or unmarks it, for the search word `starred`. Gives its whole id. */
 export async function setStar(given: string, isStarred: boolean, context: Context): Promise<string> {
   const { id } = await requireRun(given, context);
-  context.state.database.run(isStarred ? "INSERT OR IGNORE INTO stars VALUES (?)" : "DELETE FROM stars WHERE id = ?", id);
+  context.state.database.run(
+    isStarred ? "INSERT OR IGNORE INTO stars VALUES (?)" : "DELETE FROM stars WHERE id = ?",
+    id,
+  );
   return id;
 }

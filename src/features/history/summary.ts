@@ -23,7 +23,9 @@ const linksOf = ({ inputs }: PromptNode): [name: string, node: string][] =>
 function positiveNodes(prompt: Prompt): Set<string> {
   const feeding = new Set(Object.values(prompt).flatMap((node) => linksOf(node).map(([, id]) => id)));
   const ends = Object.keys(prompt).filter((id) => !feeding.has(id));
-  return upstreamOf(prompt, ends, (node) => linksOf(node).flatMap(([name, id]) => (NEGATIVE_INPUT.test(name) ? [] : id)));
+  return upstreamOf(prompt, ends, (node) =>
+    linksOf(node).flatMap(([name, id]) => (NEGATIVE_INPUT.test(name) ? [] : id)),
+  );
 }
 
 /** A LoRA stack keeps each entry as an object, or a list of them, with a switch. */
@@ -48,5 +50,9 @@ export function summarise(prompt: Prompt = {}): Summary {
       }
     }
   }
-  return { prompt: [...texts].join("\n").slice(0, LONGEST_PROMPT).toWellFormed(), models: [...models], loras: [...loras] };
+  return {
+    prompt: [...texts].join("\n").slice(0, LONGEST_PROMPT).toWellFormed(),
+    models: [...models],
+    loras: [...loras],
+  };
 }

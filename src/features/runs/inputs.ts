@@ -86,24 +86,28 @@ export function runAndFile(value: string): [id?: string, filename?: string] {
 }
 
 /** A file to send, the name of one that the server has, or undefined for neither. */
-export async function locateInput(value: string, context: Context, kind?: MediaKind): Promise<Media | string | undefined> {
-    const [run, filename] = runAndFile(value);
-    if (run) return mediaInRun(run, { kind, filename }, `run:${run}/<filename>`, context);
-    const [, name, folder] = ON_SERVER.exec(value) ?? [];
-    if (name && folder) return (await isOnServer(name, folder, context)) ? value : undefined;
-    if (isAbsolute(typedPath(value)) || (await isLocalFile(value, context))) return mediaInFile(value, context);
-    if (await isOnServer(value, "input", context)) return value;
-    return (await isOnServer(value, "output", context)) ? `${value} [output]` : undefined;
-  }
+export async function locateInput(
+  value: string,
+  context: Context,
+  kind?: MediaKind,
+): Promise<Media | string | undefined> {
+  const [run, filename] = runAndFile(value);
+  if (run) return mediaInRun(run, { kind, filename }, `run:${run}/<filename>`, context);
+  const [, name, folder] = ON_SERVER.exec(value) ?? [];
+  if (name && folder) return (await isOnServer(name, folder, context)) ? value : undefined;
+  if (isAbsolute(typedPath(value)) || (await isLocalFile(value, context))) return mediaInFile(value, context);
+  if (await isOnServer(value, "input", context)) return value;
+  return (await isOnServer(value, "output", context)) ? `${value} [output]` : undefined;
+}
 
-  async function isOnServer(name: string, type: string, { comfy, signal }: Context): Promise<boolean> {
-    try {
-      const response = await comfy.files.view({ filename: name.replaceAll("\\", "/"), subfolder: "", type }, signal);
-      await response?.body?.cancel();
-      return response !== undefined;
-    } catch (error) {
-      // The server's answers to a name that leads out of its folder.
-      if (error instanceof HttpError && [400, 403].includes(error.status)) return false;
-      throw error;
-    }
+async function isOnServer(name: string, type: string, { comfy, signal }: Context): Promise<boolean> {
+  try {
+    const response = await comfy.files.view({ filename: name.replaceAll("\\", "/"), subfolder: "", type }, signal);
+    await response?.body?.cancel();
+    return response !== undefined;
+  } catch (error) {
+    // The server's answers to a name that leads out of its folder.
+    if (error instanceof HttpError && [400, 403].includes(error.status)) return false;
+    throw error;
   }
+}

@@ -1,12 +1,14 @@
 // A file that a search found in ComfyUI's output folder. Its id works wherever a run's does.
 import { statSync } from "node:fs";
 import { Refusal } from "../../base/errors.ts";
+import { redactValue } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { type OutsideFile, OutsideFiles, pathOf } from "../../services/store/outside.ts";
 import type { Output, Run } from "../../services/store/run.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 import { parseWorkflow } from "../../workflow/read.ts";
+import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { hashOfFile } from "./origin.ts";
 
 export function outputOf(file: OutsideFile): Output {
@@ -21,7 +23,10 @@ export async function outsideRun(id: string, context: Context): Promise<Run | un
   const path = pathOf(file);
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.size !== file.bytes || Math.floor(found.mtimeMs) !== file.modifiedAt) {
-    throw new Refusal("not_found", `${path} has been ${found ? "changed" : "deleted"} since it was found. Search again.`);
+    throw new Refusal(
+      "not_found",
+      `${path} has been ${found ? "changed" : "deleted"} since it was found. Search again.`,
+    );
   }
   return {
     ...{ id, jobId: id, number: 0, server: context.comfy.server.key, state: "succeeded" },
@@ -32,17 +37,17 @@ export async function outsideRun(id: string, context: Context): Promise<Run | un
   };
 }
 
-/** Undefined for a file with no prompt inside, or a damaged one. */
-export async function promptInFile(path: string): Promise<Prompt | undefined> {
+/** With secrets masked. Undefined for a file with no prompt inside, or a damaged one. */
+export async function promptInFile(path: string, { settings }: Context): Promise<Prompt | undefined> {
   const { embeddedWorkflow } = await import("../../media/metadata.ts");
   const file = await embeddedWorkflow(path)
     .then(({ prompt }) => (prompt ? parseWorkflow(prompt) : undefined))
     .catch(() => undefined);
-  return file?.format === "api" ? file.prompt : undefined;
+  return file?.format === "api" ? redactValue(file.prompt, settings, secretsInPrompt(file.prompt)) : undefined;
 }
 
 /** What was sent to make it: as recorded, or else as its file tells. */
 export async function promptOfRun({ id, files }: Run, context: Context): Promise<Prompt | undefined> {
   const path = files[0]?.path;
-  return new Ledger(context).promptOf(id) ?? (path ? promptInFile(path) : undefined);
+  return new Ledger(context).promptOf(id) ?? (path ? promptInFile(path, context) : undefined);
 }

@@ -25,6 +25,13 @@ export function timingOf(run: Run, context: Context): Timing | undefined {
     .sort((a, b) => b.seconds - a.seconds);
   const usual = prompt && estimateRun({ prompt, ref: run.ref, before: run.number }, context);
   // Only a run that was heard has its end recorded as it happens.
-  const queuedSeconds = nodes.length > 0 && run.endedAt ? Math.max(0, (run.endedAt - run.createdAt) / 1000 - seconds) : undefined;
-  return { seconds, nodes, cached: cachedNodes.length, usualSeconds: usual?.isScaled ? undefined : usual?.seconds, queuedSeconds };
+  const queuedSeconds =
+    nodes.length > 0 && run.endedAt ? Math.max(0, (run.endedAt - run.createdAt) / 1000 - seconds) : undefined;
+  return {
+    seconds,
+    nodes,
+    cached: cachedNodes.length,
+    usualSeconds: usual?.isScaled ? undefined : usual?.seconds,
+    queuedSeconds,
+  };
 }

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { showOutput } from "../../features/runs/show/index.ts";
 import { Refusal } from "../../base/errors.ts";
-import { comparisonData, describeComparison, describeFound, foundData } from "../wording/history.ts";
-import { timingShape } from "../wording/timing.ts";
+import { showOutput } from "../../features/runs/show/index.ts";
 import { defineTool } from "../tool.ts";
+import { comparisonData, describeComparison, describeFound, foundData } from "../wording/history.ts";
 import { resultData } from "../wording/runs.ts";
 import { describeShown } from "../wording/shown.ts";
+import { timingShape } from "../wording/timing.ts";
 
 const serverFile = z.object({ node: z.string(), filename: z.string(), subfolder: z.string(), type: z.string() });
 

@@ -123,7 +123,8 @@ export function describeComparison({ sides, differences, sheet }: Comparison): R
       `Left ${describeSide(sides[0])}, right ${describeSide(sides[1])}.`,
       !differences && `No values to compare: nothing here tells how ${unknown.join(" or ")} was made.`,
       differences?.length === 0 && "They ran with the same values.",
-      differences?.length && `Left -> right:\n${listSome(differences.map(describeDifference), LISTED_DIFFERENCES, "\n")}`,
+      differences?.length &&
+        `Left -> right:\n${listSome(differences.map(describeDifference), LISTED_DIFFERENCES, "\n")}`,
     ),
     data: { compared: sides.map(({ name }) => name), differences },
     images: sheet ? [sheet] : [],

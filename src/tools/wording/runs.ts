@@ -76,7 +76,10 @@ export function describeResult(result: Result): Reply {
   if (result.kind === "unfinished") return describeUnfinished(result);
   if (result.kind === "sweep") return describeSweep(result);
   if (result.kind === "run")
-    return withTiming((result.run.state === "lost" ? describeLost : describeRun)(result.run, result.previews), result.timing);
+    return withTiming(
+      (result.run.state === "lost" ? describeLost : describeRun)(result.run, result.previews),
+      result.timing,
+    );
   return {
     text: `ComfyUI does not know prompt_id ${result.id}. It was cancelled before it started, lost in a restart, or never sent.`,
     data: { prompt_id: result.id, status: "unknown", image_refs: [] },

@@ -5,17 +5,19 @@ import type { Timing } from "../../features/runs/timing.ts";
 import type { Reply } from "../../services/context.ts";
 
 const LISTED_NODES = 5;
-/** Of the run's time. Quicker nodes are not listed. */
-const SMALLEST_SHARE = 0.03;
+/** Quicker nodes are not listed. */
+const SMALLEST = { share: 0.03, seconds: 0.05 };
 
 export const timingShape = {
-  node_seconds: z.array(z.object({ node: z.string(), class_type: z.string().optional(), seconds: z.number() })).optional(),
+  node_seconds: z
+    .array(z.object({ node: z.string(), class_type: z.string().optional(), seconds: z.number() }))
+    .optional(),
 };
 
 function describeTiming({ seconds, nodes, cached, usualSeconds, queuedSeconds = 0 }: Timing): string {
   const total = nodes.reduce((sum, node) => sum + node.seconds, 0);
   const slowest = nodes
-    .filter((node) => node.seconds > total * SMALLEST_SHARE)
+    .filter((node) => node.seconds > Math.max(total * SMALLEST.share, SMALLEST.seconds))
     .slice(0, LISTED_NODES)
     .map(({ node, class_type = "", seconds }) => `${node} (${quoteName(class_type)}) ${formatSeconds(seconds)}`);
   return [
@@ -31,5 +33,9 @@ function describeTiming({ seconds, nodes, cached, usualSeconds, queuedSeconds = 
 
 export function withTiming(reply: Reply, timing: Timing | undefined): Reply {
   if (!timing) return reply;
-  return { ...reply, text: lines(reply.text, describeTiming(timing)), data: { ...reply.data, node_seconds: timing.nodes } };
+  return {
+    ...reply,
+    text: lines(reply.text, describeTiming(timing)),
+    data: { ...reply.data, node_seconds: timing.nodes },
+  };
 }

@@ -14,11 +14,11 @@ import { waitOptionsOf } from "../follow.ts";
 import { listOutputs, pathOnServer } from "../past.ts";
 import { cellPictureOf, PREVIEW_BYTES, sheetOf } from "../previews.ts";
 import { isSweepId } from "../sweep/record.ts";
+import { type Timing, timingOf } from "../timing.ts";
 import { type Result, waitFor } from "../wait.ts";
 import { framesOf } from "./frames.ts";
 import { type RecentRun, recentRuns } from "./recent.ts";
 import { subjectOf, type Target } from "./subject.ts";
-import { type Timing, timingOf } from "../timing.ts";
 
 const DEFAULT_FRAMES = 6;
 /** Larger than a run's preview. Vision models scale anything beyond this down. */
@@ -117,7 +117,7 @@ export async function showOutput(args: ShowArguments, context: Context): Promise
   const id = prompt_id && isWhole && (await wholeId(prompt_id, context));
   if (id && isSweepId(id)) return { kind: "result", result: await waitFor(id, waitOptionsOf({ timeout: 0 }), context) };
 
-  const { run, chosen } = await subjectOf(args, context);
+  const { run, chosen } = await subjectOf(id ? { prompt_id: id } : args, context);
   const timing = run && isWhole ? timingOf(run, context) : undefined;
   if (run && chosen.length === 0) {
     return { kind: "result", result: { kind: "run", run, timing, previews: { images: [], failures: [] } } };

@@ -35,7 +35,8 @@ export const targetNamed = (name: string): Target =>
 async function fileAt(path: string, context: Context): Promise<Output> {
   const found = await locateInput(path, context);
   if (typeof found === "string") return fileOnServer(found, "input");
-  if (!found) throw new Refusal("not_found", `${quote(path, 200)} is neither in ${context.workspace.root} nor on the server.`);
+  if (!found)
+    throw new Refusal("not_found", `${quote(path, 200)} is neither in ${context.workspace.root} nor on the server.`);
   // Its real kind decides how it is shown, whatever it is called.
   const filename = kindOfName(path) === found.kind ? basename(path) : found.name;
   return { filename, subfolder: "", type: COPY_ONLY, node: "", path: await context.workspace.forUpload(path) };
