@@ -7,6 +7,7 @@ export const LIMITS = {
   catalogueBytes: 256_000_000,
   /** Of a safetensors or GGUF file. The largest real ones, with a tokenizer inside, have about 15 MB. */
   modelHeaderBytes: 25_000_000,
+  sidecarBytes: 2_000_000,
   /** Text and base64 previews together. Claude Desktop drops a whole result above 1 MB. */
   replyBytes: 950_000,
   errorBytes: 2_000,

@@ -2,6 +2,7 @@
 
 const FILES = {
   "__init__.py": () => import("./__init__.py", { with: { type: "bytes" } }),
+  "models.py": () => import("./models.py", { with: { type: "bytes" } }),
   "relay.py": () => import("./relay.py", { with: { type: "bytes" } }),
   "restart.py": () => import("./restart.py", { with: { type: "bytes" } }),
   "web/ask.js": () => import("./web/ask.js", { with: { type: "bytes" } }),

@@ -14,9 +14,9 @@ from .relay import fields
 
 LARGEST_HEADER = 25_000_000
 LARGEST_SIDECAR = 2_000_000
-GGUF_OPENING = 16_000_000
+GGUF_OPENING = 1_000_000
 SIDECAR_ENDINGS = (".json", ".info")
-SAMPLES = 16
+SAMPLES = 37
 SAMPLE_LENGTH = 7
 
 # From a folder's name and a file's to its path, as ComfyUI's own loaders find it.
@@ -33,7 +33,11 @@ def sampled(entries: dict[str, Any]) -> dict[str, Any]:
 def header_of(path: Path, size: int, sample: bool) -> dict[str, Any]:
     with path.open("rb") as file:
         if path.suffix.lower() == ".gguf":
-            return {"opening": base64.b64encode(file.read(GGUF_OPENING)).decode()}
+            opening = file.read(GGUF_OPENING)
+            # A text encoder's vocabulary comes before its tensors.
+            if b"tokenizer." in opening:
+                opening += file.read(LARGEST_HEADER - GGUF_OPENING)
+            return {"opening": base64.b64encode(opening).decode()}
         if path.suffix.lower() not in (".safetensors", ".sft"):
             return {}
         length = int.from_bytes(file.read(8), "little")

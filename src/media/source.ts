@@ -24,12 +24,12 @@ export function metadataTooLarge(): Refusal {
   );
 }
 
-export function fileSource(file: FileHandle, size: number): Source {
+export function fileSource(file: Pick<FileHandle, "fd">, size: number): Source {
   function read(start: number, length: number): Buffer {
     const available = Math.min(length, size - start);
     if (available <= 0) return Buffer.alloc(0);
     if (available > LIMITS.workflowBytes) throw metadataTooLarge();
-    const buffer = Buffer.alloc(available);
+    const buffer = Buffer.allocUnsafe(available);
     return buffer.subarray(0, readSync(file.fd, buffer, 0, available, start));
   }
   return { size, read };

@@ -1,11 +1,10 @@
 // What each model file on a server is. Only headers and sidecars are read, and each only once.
-import { HttpError } from "../../base/net/errors.ts";
 import type { Comfy } from "../../services/comfy/index.ts";
 import type { Context } from "../../services/context.ts";
 import type { ModelFacts } from "./facts.ts";
 import { diskReader } from "./read/disk.ts";
 import { KeptReadings } from "./read/kept.ts";
-import type { Reader } from "./read/reader.ts";
+import { type Reader, unlessAnswered } from "./read/reader.ts";
 import { remoteReader } from "./read/remote.ts";
 
 /** After this the way to a folder is looked for again: the bridge may have been installed, or a folder added. */
@@ -29,13 +28,8 @@ const servers = new WeakMap<Comfy, Map<string, Folder>>();
 
 async function findReader(folder: string, comfy: Comfy): Promise<Reader> {
   // Only a server on this machine may tell us where on this machine to read.
-  const paths = comfy.server.isLoopback && (await comfy.folderPaths().catch(unlessHidden));
+  const paths = comfy.server.isLoopback && (await comfy.folderPaths().catch(unlessAnswered));
   return diskReader(folder, (paths && paths[folder]) || [], comfy) ?? (await remoteReader(folder, comfy));
-}
-
-/** A proxy may forbid the route. */
-function unlessHidden(error: unknown): undefined {
-  if (!(error instanceof HttpError)) throw error;
 }
 
 function folderOf(name: string, { comfy, state }: Reach): Folder {

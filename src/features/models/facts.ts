@@ -13,6 +13,8 @@ export interface Shapes {
   precision?: string;
   /** For a part that goes with a model: each family that its shapes allow. */
   fits?: FamilyName[];
+  /** Of a LoRA: families that have only some of its layers. */
+  fitsInPart?: FamilyName[];
   /** Of a VAE. */
   latentChannels?: number;
   /** Of a text encoder: its architecture and width, such as `t5-4096`. */

@@ -11,6 +11,8 @@ interface Architecture {
   isModel(size: SizeOf): unknown;
   variant?(size: SizeOf): string | false | undefined;
   layers: LayerRow[];
+  /** How many blocks it has of each name, where a family with the same layers has more. */
+  depth?: [names: RegExp, blocks: number][];
   /** The channels that its VAE's decoder takes. */
   latentChannels: number;
 }
@@ -58,13 +60,19 @@ function fluxLayers(width: number, mlpRatio: number, isGated: boolean): LayerRow
   ];
 }
 
+const fluxDepth = (double: number, single: number): Architecture["depth"] => [
+  [/^single/, single],
+  [/^/, double],
+];
+
 const isFlux1 = (size: SizeOf): unknown =>
   size("double_blocks.0.img_attn.qkv.weight") === 9216 && size("single_blocks.37.linear1.weight") === 21504;
 
-function flux2(width: number): Architecture {
+function flux2(width: number, double: number, single: number): Architecture {
   return {
     isModel: (size) => size("double_stream_modulation_img.lin.weight") === 6 * width,
     layers: fluxLayers(width, 3, true),
+    depth: fluxDepth(double, single),
     latentChannels: 32,
   };
 }
@@ -137,6 +145,7 @@ const TABLE = [
       return size("guidance_in.in_layer.weight") ? "dev" : "schnell";
     },
     layers: fluxLayers(3072, 4, false),
+    depth: fluxDepth(19, 38),
     latentChannels: 16,
     encoders: ["clip-768", "t5-4096"],
   },
@@ -145,12 +154,13 @@ const TABLE = [
     called: /^chroma/i,
     isModel: (size) => isFlux1(size) && size("distilled_guidance_layer.in_proj.weight") && size("img_in.weight"),
     layers: fluxLayers(3072, 4, false),
+    depth: fluxDepth(19, 38),
     latentChannels: 16,
     encoders: ["t5-4096"],
   },
-  { name: "Flux.2 klein 4B", called: /klein.*4b/i, ...flux2(3072), encoders: ["qwen3-2560"] },
-  { name: "Flux.2 klein 9B", called: /klein.*9b/i, ...flux2(4096), encoders: ["qwen3-4096"] },
-  { name: "Flux.2 dev", called: /^flux[ ._-]?2(?!.*klein)/i, ...flux2(6144), encoders: ["llama-5120"] },
+  { name: "Flux.2 klein 4B", called: /klein.*4b/i, ...flux2(3072, 5, 20), encoders: ["qwen3-2560"] },
+  { name: "Flux.2 klein 9B", called: /klein.*9b/i, ...flux2(4096, 8, 24), encoders: ["qwen3-4096"] },
+  { name: "Flux.2 dev", called: /^flux[ ._-]?2(?!.*klein)/i, ...flux2(6144, 8, 48), encoders: ["llama-5120"] },
   {
     name: "Qwen-Image",
     called: /^qwen/i,

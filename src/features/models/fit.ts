@@ -16,7 +16,7 @@ export function fitOf(part: ModelFacts, name: FamilyName): Fit {
     if (family.encoders.length === 0) return "unknown";
     return family.encoders.map(widthOf).includes(widthOf(part.encoder)) ? "unlikely" : "no";
   }
-  if (part.fits) return "no";
+  if (part.fits) return part.fitsInPart?.includes(name) ? "unlikely" : "no";
   if (!part.family) return "unknown";
   return part.family === name ? "claimed" : "unlikely";
 }

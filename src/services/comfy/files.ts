@@ -127,8 +127,13 @@ export class ServerFiles {
   }
 
   /** Undefined also on a server too old for this route. */
-  modelsWithSizes(folder: string): Promise<{ name: string; size?: number }[] | undefined> {
+  modelsWithSizes(folder: string): Promise<{ name: string; size?: number; modified?: number }[] | undefined> {
     return ifFound(this.http.json(`/api/experiment/models/${encodeURIComponent(folder)}`));
+  }
+
+  /** The `__metadata__` of a safetensors file. Undefined if it has none, or a header of more than 1 MiB. */
+  modelMetadata(folder: string, filename: string): Promise<unknown> {
+    return ifFound(this.http.json(`/api/view_metadata/${encodeURIComponent(folder)}`, { query: { filename } }));
   }
 
   /** The paths, on the server's machine, that it reads as this model folder. */

@@ -145,4 +145,14 @@ export const MIGRATIONS: string[] = [
      PRIMARY KEY (batch, hash, twin)
    ) WITHOUT ROWID;
    CREATE INDEX batch_runs_by_name ON batch_runs (batch, name)`,
+
+  `CREATE TABLE models (
+     server TEXT NOT NULL,
+     folder TEXT NOT NULL,
+     name TEXT NOT NULL,
+     version TEXT NOT NULL,
+     stamp TEXT NOT NULL,
+     identity TEXT NOT NULL,
+     PRIMARY KEY (server, folder, name)
+   ) WITHOUT ROWID`,
 ];

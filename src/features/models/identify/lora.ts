@@ -33,17 +33,21 @@ function layersOf({ tensors }: Header): Map<string, Layer> {
   return layers;
 }
 
-/** The same few names come in every LoRA of a family. */
-const rowsByName = new Map<string, (LayerRow | undefined)[]>();
+/** The same names come in every LoRA of a family. */
+const rowsByLayer = new Map<string, (LayerRow | undefined)[]>();
 const MOST_NAMES_KEPT = 50_000;
 
-/** For each family in turn, its row for this layer. */
+/** For each family in turn, its row for this layer, if it has the layer. */
 function rowsFor(layer: string): (LayerRow | undefined)[] {
-  let rows = rowsByName.get(layer);
+  let rows = rowsByLayer.get(layer);
   if (rows) return rows;
-  const name = layer.slice(0, 200).replaceAll(".", "_").replace(WRAPPERS, "").replace(BLOCK_NUMBER, "N");
-  rows = rowsByName.get(name) ?? FAMILIES.map(({ layers }) => layers.find(([names]) => names.test(name)));
-  if (rowsByName.size < MOST_NAMES_KEPT) rowsByName.set(layer, rows).set(name, rows);
+  const numbered = layer.slice(0, 200).replaceAll(".", "_").replace(WRAPPERS, "");
+  const [name, block] = [numbered.replace(BLOCK_NUMBER, "N"), Number(numbered.match(BLOCK_NUMBER)?.[0] ?? 0)];
+  rows = FAMILIES.map(({ layers, depth }) => {
+    const [, blocks = Infinity] = depth?.find(([names]) => names.test(name)) ?? [];
+    return block < blocks ? layers.find(([names]) => names.test(name)) : undefined;
+  });
+  if (rowsByLayer.size < MOST_NAMES_KEPT) rowsByLayer.set(layer, rows);
   return rows;
 }
 
@@ -51,10 +55,10 @@ const allows = (sizes: number[] | undefined, size: number | undefined): boolean 
   !sizes || size === undefined || sizes.includes(size);
 
 /**
- * `fits` has each family that has some of its layers, and none in another size. `likeliest` are those that have the most.
+ * `possible` has each family with some of its layers, and none in another size. `fits` are those with the most.
  * Undefined if it is no LoRA.
  */
-export function loraFamilies(header: Header): { fits: FamilyName[]; likeliest: FamilyName[] } | undefined {
+export function loraFamilies(header: Header): { possible: FamilyName[]; fits: FamilyName[] } | undefined {
   const layers = layersOf(header);
   if (layers.size === 0) return undefined;
   const scores = FAMILIES.map(() => 0);
@@ -68,5 +72,5 @@ export function loraFamilies(header: Header): { fits: FamilyName[]; likeliest: F
   }
   const scoring = (least: number): FamilyName[] =>
     FAMILIES.filter((_, index) => (scores[index] ?? 0) >= least).map(({ name }) => name);
-  return { fits: scoring(1), likeliest: scoring(Math.max(1, ...scores)) };
+  return { possible: scoring(1), fits: scoring(Math.max(1, ...scores)) };
 }

@@ -51,11 +51,13 @@ function asModel(size: SizeOf, { tensors }: Header): Shapes | undefined {
 const LOOKALIKES = ["Flux.1,Chroma", "LTX-2,LTX-Video"];
 
 function asLora(header: Header, claimed?: FamilyName): Shapes | undefined {
-  const { fits, likeliest } = loraFamilies(header) ?? {};
-  if (!fits || !likeliest) return undefined;
-  const isClear = likeliest.length === 1 || LOOKALIKES.includes(likeliest.join());
-  const family = likeliest.find((name) => name === claimed) ?? (isClear ? likeliest[0] : undefined);
-  return { kind: "lora", family, fits: fits.length ? fits : undefined };
+  const { fits, possible } = loraFamilies(header) ?? {};
+  if (!fits || !possible) return undefined;
+  if (fits.length === 0) return { kind: "lora" };
+  const isClear = fits.length === 1 || LOOKALIKES.includes(fits.join());
+  const family = fits.find((name) => name === claimed) ?? (isClear ? fits[0] : undefined);
+  const partly = possible.filter((name) => !fits.includes(name));
+  return { kind: "lora", family, fits, fitsInPart: partly.length ? partly : undefined };
 }
 
 /** `claimed` only chooses among families that the shapes leave open. */

@@ -10,7 +10,7 @@ import type { Header } from "../../../media/weights/header.ts";
 import { readSafetensors } from "../../../media/weights/safetensors.ts";
 import type { Comfy } from "../../../services/comfy/index.ts";
 import { SIDECARS, sidecarName } from "../identify/claims.ts";
-import { identify } from "../identify/index.ts";
+import { type Identity, identify } from "../identify/index.ts";
 import { isGguf, isSafetensors, type Reader, type Reading } from "./reader.ts";
 
 /** For more files than this, listing their folder is quicker than asking for each sidecar that they might have. */
@@ -54,8 +54,11 @@ function readAt(path: string, file: Stats, folder: string, mayExist: (path: stri
   }
   if (stamp === known?.stamp) return known;
   const texts = found.map(([suffix, beside]) => [suffix, unlessRefused(() => decodeText(readFileSync(beside), beside))]);
-  const header = (): Header | undefined => headerAt(path, file.size, folder === "loras");
-  return { stamp, identity: identify({ bytes: file.size, header, sidecars: Object.fromEntries(texts) }) };
+  const from = (sample: boolean): Identity =>
+    identify({ bytes: file.size, header: () => headerAt(path, file.size, sample), sidecars: Object.fromEntries(texts) });
+  // A sample of a LoRA's layers nearly always settles its family.
+  const sampled = folder === "loras" ? from(true) : undefined;
+  return { stamp, identity: sampled?.family && !sampled.isFamilyClaimed ? sampled : from(false) };
 }
 
 function listingTest(): (path: string) => boolean {

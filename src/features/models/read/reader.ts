@@ -1,4 +1,6 @@
 // A way to reach a server's model files: its disk, our bridge, or its own routes.
+import { Refusal } from "../../../base/errors.ts";
+import { Unreachable } from "../../../base/net/errors.ts";
 import type { Identity } from "../identify/index.ts";
 
 /** What was learnt of a file, and a text that changes whenever the file or one of its sidecars does. */
@@ -18,3 +20,8 @@ export interface Reader {
 
 export const isSafetensors = (name: string): boolean => /\.(safetensors|sft)$/i.test(name);
 export const isGguf = (name: string): boolean => /\.gguf$/i.test(name);
+
+/** For a route that a proxy may forbid, or answer with a page of its own. Only silence is an error. */
+export function unlessAnswered(error: unknown): undefined {
+  if (!(error instanceof Refusal) || error instanceof Unreachable) throw error;
+}

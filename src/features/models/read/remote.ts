@@ -1,7 +1,6 @@
 // Model files on another machine: through our bridge, or else as far as ComfyUI's own routes tell.
 import { pool } from "../../../base/async.ts";
 import { isObject } from "../../../base/json.ts";
-import { HttpError } from "../../../base/net/errors.ts";
 import { bufferSource } from "../../../media/source.ts";
 import { readGguf } from "../../../media/weights/gguf.ts";
 import { damaged, type Header } from "../../../media/weights/header.ts";
@@ -10,7 +9,7 @@ import { askBridge, BridgeError } from "../../../services/comfy/bridge.ts";
 import type { Comfy } from "../../../services/comfy/index.ts";
 import { SIDECARS, sidecarName } from "../identify/claims.ts";
 import { identify } from "../identify/index.ts";
-import { isSafetensors, type Reader, type Reading } from "./reader.ts";
+import { isSafetensors, type Reader, type Reading, unlessAnswered } from "./reader.ts";
 
 const TRUST_MS = 60_000;
 const REQUESTS_AT_ONCE = 6;
@@ -40,8 +39,7 @@ async function bridgeReader(folder: string, comfy: Comfy): Promise<Reader | unde
   try {
     await ask([]);
   } catch (error) {
-    if (error instanceof BridgeError || error instanceof HttpError) return undefined;
-    throw error;
+    return error instanceof BridgeError ? undefined : unlessAnswered(error);
   }
   return {
     batch: folder === "loras" ? 100 : 4,
@@ -69,7 +67,8 @@ async function routesReader(folder: string, { files, server }: Comfy): Promise<R
     const file = listed.get(name);
     const stamp = `listed ${file?.size} ${file?.modified}`;
     if (file && stamp === known?.stamp) return known;
-    const said = isSafetensors(name) && server.dialect !== "cloud" && (await files.modelMetadata(folder, name));
+    // The route fails on a damaged file, which must not hide the others.
+    const said = isSafetensors(name) && server.dialect !== "cloud" && (await files.modelMetadata(folder, name).catch(unlessAnswered));
     const header = (): Header => headerFromJson({ __metadata__: isObject(said) ? said : {} }, 0);
     return { stamp, identity: identify({ bytes: file?.size, header, sidecars: {} }) };
   }
