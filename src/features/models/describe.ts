@@ -34,7 +34,7 @@ async function findReader(folder: string, comfy: Comfy): Promise<Reader> {
 
 function folderOf(name: string, { comfy, state }: Reach): Folder {
   const folders = servers.get(comfy) ?? new Map<string, Folder>();
-  const folder = folders.get(name) ?? {
+  const folder: Folder = folders.get(name) ?? {
     kept: new KeptReadings(state.database, comfy.server.key, name),
     lookedAt: new Map(),
     readerAt: -Infinity,

@@ -53,9 +53,15 @@ function fluxLayers(width: number, mlpRatio: number, isGated: boolean): LayerRow
   return [
     inputs(/^double_blocks_N_(img|txt)_attn_(qkv|proj)$/, width),
     inputs(/^(single_)?transformer_blocks_N_attn_(to_[qkv]|add_[qkv]_proj|to_add_out)$/, width),
-    [/^double_blocks_N_(img|txt)_mlp_0$|^transformer_blocks_N_ff(_context)?_(net_0_proj|linear_in)$/, { in: [width], out: [widened] }],
+    [
+      /^double_blocks_N_(img|txt)_mlp_0$|^transformer_blocks_N_ff(_context)?_(net_0_proj|linear_in)$/,
+      { in: [width], out: [widened] },
+    ],
     inputs(/^double_blocks_N_(img|txt)_mlp_2$|^transformer_blocks_N_ff(_context)?_(net_2|linear_out)$/, hidden),
-    [/^single_blocks_N_linear1$|^single_transformer_blocks_N_attn_to_qkv_mlp_proj$/, { in: [width], out: [3 * width + widened] }],
+    [
+      /^single_blocks_N_linear1$|^single_transformer_blocks_N_attn_to_qkv_mlp_proj$/,
+      { in: [width], out: [3 * width + widened] },
+    ],
     inputs(/^single_blocks_N_linear2$|^single_transformer_blocks_N_(proj_out|attn_to_out)$/, width + hidden),
   ];
 }
@@ -87,7 +93,8 @@ function lumina(width: number): Architecture {
 
 function wan(width: number, latentChannels: number): Architecture & { encoders: string[] } {
   return {
-    isModel: (size) => size("blocks.0.cross_attn.k.weight") === width && size("head.head.weight") === 4 * latentChannels,
+    isModel: (size) =>
+      size("blocks.0.cross_attn.k.weight") === width && size("head.head.weight") === 4 * latentChannels,
     variant(size) {
       if (size("vace_patch_embedding.weight")) return "vace";
       const channels = size("patch_embedding.weight", 1);
@@ -166,7 +173,9 @@ const TABLE = [
     called: /^qwen/i,
     isModel: (size) => size("txt_norm.weight") === 3584 && size("transformer_blocks.0.img_mod.1.weight"),
     variant: (size) =>
-      size("time_text_embed.addition_t_embedding.weight") ? "layered" : size("__index_timestep_zero__") !== undefined && "edit",
+      size("time_text_embed.addition_t_embedding.weight")
+        ? "layered"
+        : size("__index_timestep_zero__") !== undefined && "edit",
     layers: [
       inputs(/^transformer_blocks_N_attn_(to_[qkv]|add_[qkv]_proj|to_add_out)$/, 3072),
       inputs(/^transformer_blocks_N_(img|txt)_(mlp_net_0_proj|mod_1)$/, 3072),

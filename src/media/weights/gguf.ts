@@ -7,7 +7,8 @@ const CHUNK_BYTES = 262_144;
 const [UINT32, INT32, STRING, ARRAY] = [4, 5, 8, 9];
 /** Bytes of each type of value, by its number. */
 const VALUE_BYTES = [1, 1, 2, 2, 4, 4, 4, 1, undefined, undefined, 8, 8, 8];
-const TENSOR_TYPES = `F32 F16 Q4_0 Q4_1 - - Q5_0 Q5_1 Q8_0 Q8_1 Q2_K Q3_K Q4_K Q5_K Q6_K Q8_K IQ2_XXS IQ2_XS IQ3_XXS IQ1_S
+const TENSOR_TYPES =
+  `F32 F16 Q4_0 Q4_1 - - Q5_0 Q5_1 Q8_0 Q8_1 Q2_K Q3_K Q4_K Q5_K Q6_K Q8_K IQ2_XXS IQ2_XS IQ3_XXS IQ1_S
   IQ4_NL IQ3_S IQ2_S IQ4_XS I8 I16 I32 I64 F64 IQ1_M BF16`.split(/\s+/);
 const MOST_DIMENSIONS = 8;
 const MOST_ENTRIES = 200_000;

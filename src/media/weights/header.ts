@@ -18,5 +18,8 @@ export interface Header {
 export const damaged = (fault: string): Refusal => new Refusal("invalid_file", fault);
 
 export function headerTooLarge(): Refusal {
-  return new Refusal("limit_exceeded", `its header is larger than the limit of ${formatBytes(LIMITS.modelHeaderBytes)}`);
+  return new Refusal(
+    "limit_exceeded",
+    `its header is larger than the limit of ${formatBytes(LIMITS.modelHeaderBytes)}`,
+  );
 }

@@ -100,7 +100,9 @@ export async function bridgeStatus(reach: Reach): Promise<BridgeStatus> {
 
 /** One of the node's own routes, which need no browser tab. */
 export async function askBridge<T>(reach: Reach, route: string, json: object): Promise<T> {
-  return reach.comfy.http.parse(await (await request(reach, route, { json })).text(), "/comfy_easel", { exact: false }) as T;
+  return reach.comfy.http.parse(await (await request(reach, route, { json })).text(), "/comfy_easel", {
+    exact: false,
+  }) as T;
 }
 
 export async function callPage<T>(

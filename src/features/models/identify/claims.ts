@@ -37,7 +37,10 @@ export const OWN_SIDECAR = ".easel.json";
 
 /** By what takes the place of the model's extension; `*` stands for that extension. What people edit comes first. */
 export const SIDECARS: [suffix: string, read: (json: JsonObject) => Said[]][] = [
-  [".json", (json) => [{ base: json["sd version"], triggers: json["activation text"], strength: json["preferred weight"] }]],
+  [
+    ".json",
+    (json) => [{ base: json["sd version"], triggers: json["activation text"], strength: json["preferred weight"] }],
+  ],
   [
     ".metadata.json",
     (json) => [
@@ -75,7 +78,13 @@ function fromMetadata(metadata: Record<string, string>): Said[] {
 }
 
 function asText(value: unknown, max: number): string | undefined {
-  const text = typeof value === "string" ? value.slice(0, 4 * max).replace(/\s+/g, " ").replace(/^[ ,]+|[ ,]+$/g, "") : "";
+  const text =
+    typeof value === "string"
+      ? value
+          .slice(0, 4 * max)
+          .replace(/\s+/g, " ")
+          .replace(/^[ ,]+|[ ,]+$/g, "")
+      : "";
   return text && !/^unknown$/i.test(text) ? clip(text, max) : undefined;
 }
 

@@ -8,8 +8,10 @@ interface Layer {
 }
 
 /** The tensors that make up a layer's change: LoRA's two in each trainer's spelling, LoHa's and LoKr's. */
-const PART = /[._](?:lora[._](?:linear_layer\.)?(down|up|A|B)(?:\.default)?(?:\.weight)?|hada_w1_([ab])|lokr_(w[12])(?:_([ab]))?)$/;
-const WRAPPERS = /^(?:(?:base_model_model|model|diffusion_model|transformer(?!_blocks)|unet|lora_unet|lora_transformer|lycoris)_+)+/;
+const PART =
+  /[._](?:lora[._](?:linear_layer\.)?(down|up|A|B)(?:\.default)?(?:\.weight)?|hada_w1_([ab])|lokr_(w[12])(?:_([ab]))?)$/;
+const WRAPPERS =
+  /^(?:(?:base_model_model|model|diffusion_model|transformer(?!_blocks)|unet|lora_unet|lora_transformer|lycoris)_+)+/;
 const BLOCK_NUMBER = /(?<=(?:blocks?|layers|refiner|attentions)_)\d+/g;
 
 function layersOf({ tensors }: Header): Map<string, Layer> {

@@ -42,7 +42,13 @@ function headerAt(path: string, size: number, sample: boolean): Header | undefin
   }
 }
 
-function readAt(path: string, file: Stats, folder: string, mayExist: (path: string) => boolean, known?: Reading): Reading {
+function readAt(
+  path: string,
+  file: Stats,
+  folder: string,
+  mayExist: (path: string) => boolean,
+  known?: Reading,
+): Reading {
   let stamp = `${file.size} ${file.mtimeMs}`;
   const found: [suffix: string, path: string][] = [];
   for (const [suffix] of SIDECARS) {
@@ -53,9 +59,16 @@ function readAt(path: string, file: Stats, folder: string, mayExist: (path: stri
     found.push([suffix, beside]);
   }
   if (stamp === known?.stamp) return known;
-  const texts = found.map(([suffix, beside]) => [suffix, unlessRefused(() => decodeText(readFileSync(beside), beside))]);
+  const texts = found.map(([suffix, beside]) => [
+    suffix,
+    unlessRefused(() => decodeText(readFileSync(beside), beside)),
+  ]);
   const from = (sample: boolean): Identity =>
-    identify({ bytes: file.size, header: () => headerAt(path, file.size, sample), sidecars: Object.fromEntries(texts) });
+    identify({
+      bytes: file.size,
+      header: () => headerAt(path, file.size, sample),
+      sidecars: Object.fromEntries(texts),
+    });
   // A sample of a LoRA's layers nearly always settles its family.
   const sampled = folder === "loras" ? from(true) : undefined;
   return { stamp, identity: sampled?.family && !sampled.isFamilyClaimed ? sampled : from(false) };

@@ -42,7 +42,9 @@ export class KeptReadings {
 
   /** `readings` go with `names` by position. */
   save(names: string[], readings: (Reading | undefined)[]): void {
-    const changed = names.filter((name, index) => readings[index] !== this.get(name) && this.#readings.set(name, readings[index]));
+    const changed = names.filter(
+      (name, index) => readings[index] !== this.get(name) && this.#readings.set(name, readings[index]),
+    );
     if (changed.length === 0) return;
     unlessRefused(() =>
       this.database.transaction(() => {
@@ -54,7 +56,8 @@ export class KeptReadings {
   #write(name: string, reading?: Reading): void {
     if (!reading) this.database.run(`DELETE FROM models WHERE ${WHERE} AND name = ?`, ...this.#key, name);
     else {
-      const sql = "INSERT OR REPLACE INTO models (server, folder, version, name, stamp, identity) VALUES (?, ?, ?, ?, ?, ?)";
+      const sql =
+        "INSERT OR REPLACE INTO models (server, folder, version, name, stamp, identity) VALUES (?, ?, ?, ?, ?, ?)";
       this.database.run(sql, ...this.#key, name, reading.stamp, JSON.stringify(reading.identity));
     }
   }

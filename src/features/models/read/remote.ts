@@ -68,7 +68,10 @@ async function routesReader(folder: string, { files, server }: Comfy): Promise<R
     const stamp = `listed ${file?.size} ${file?.modified}`;
     if (file && stamp === known?.stamp) return known;
     // The route fails on a damaged file, which must not hide the others.
-    const said = isSafetensors(name) && server.dialect !== "cloud" && (await files.modelMetadata(folder, name).catch(unlessAnswered));
+    const said =
+      isSafetensors(name) &&
+      server.dialect !== "cloud" &&
+      (await files.modelMetadata(folder, name).catch(unlessAnswered));
     const header = (): Header => headerFromJson({ __metadata__: isObject(said) ? said : {} }, 0);
     return { stamp, identity: identify({ bytes: file?.size, header, sidecars: {} }) };
   }
