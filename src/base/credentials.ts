@@ -1,11 +1,11 @@
 // Telling a credential from other text: by what its input is called, or by its own shape.
 import { isObject } from "./json.ts";
 
-/** Services that bill by the call. Names that local models or effects share, such as Luma and MiniMax, are left out. */
+/** Services that bill by the call. Names that local models or effects share, such as Ideogram and Luma, are left out. */
 export const HOSTED_SERVICES =
-  "openai|chatgpt|dalle|openrouter|anthropic|claude|gemini|groq|grok|xai|fal|replicate|elevenlabs|runway|kling|ideogram|recraft|midjourney|dashscope|deepl|perplexity|siliconflow|runninghub|runware|bizyair|wavespeed|volcengine|bedrock|vertexai";
+  "openai|chatgpt|dalle|openrouter|anthropic|claude|gemini|groq|grok|xai|fal|replicate|elevenlabs|runway|kling|recraft|midjourney|dashscope|deepl|perplexity|siliconflow|runninghub|runware|bizyair|wavespeed|volcengine|bedrock|vertexai";
 
-const OWNERS = `${HOSTED_SERVICES}|api|access|auth|bearer|refresh|session|secret|private|licen[sc]e|subscription|app|bot|client|account|service|personal|oauth|jwt|google|azure|aws|stability|bfl|luma|minimax|mistral|deepseek|together|cohere|zhipu|ark|hf|huggingface|civitai|modelscope|github|discord|telegram|slack|notion|dropbox|eagle|imgbb`;
+const OWNERS = `${HOSTED_SERVICES}|api|access|auth|bearer|refresh|session|secret|private|licen[sc]e|subscription|app|bot|client|account|service|personal|oauth|jwt|google|azure|aws|stability|bfl|ideogram|luma|minimax|mistral|deepseek|together|cohere|zhipu|ark|hf|huggingface|civitai|modelscope|github|discord|telegram|slack|notion|dropbox|eagle|imgbb`;
 
 /** Tested on a name's words. `max_tokens`, `cache_key`, `keyframes` and `t5xxl_erase_token` are no credentials. */
 const NAME = new RegExp(

@@ -1,17 +1,22 @@
 // Reading and writing files so that a crash or a full disk never leaves half of one.
 import {
+  accessSync,
   chmodSync,
+  chownSync,
+  constants,
   existsSync,
   linkSync,
   mkdirSync,
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname } from "node:path";
+import { clearAbandonedDrafts, draftFor } from "./drafts.ts";
 import { codeOf, Refusal } from "./errors.ts";
 import { requireValidName, whenFree } from "./windows-files.ts";
 
@@ -57,19 +62,39 @@ export async function writeAtomic(
   const existing = statSync(file, { throwIfNoEntry: false });
   if (existing && !overwrite) throw alreadyExists(file);
   const target = existing ? realpathSync(file) : file;
-  const draft = join(dirname(target), `.${basename(target).slice(0, 60)}.${crypto.randomUUID()}.tmp`);
+  if (existing) requireWritable(target, existing);
+  const draft = draftFor(target);
   const finalMode = mode ?? existing?.mode;
   mkdirSync(dirname(target), { recursive: true });
+  const clearing = clearAbandonedDrafts(dirname(target));
+  if (flush) await clearing;
   try {
     const isQuick = !flush && (typeof data === "string" || data instanceof Uint8Array);
     if (isQuick) writeFileSync(draft, data, { mode: finalMode });
     else await writeFile(draft, data, { mode: finalMode, flush });
+    if (existing) keepOwner(draft, existing);
     if (finalMode !== undefined) chmodSync(draft, finalMode);
     await (overwrite ? move : claim)(draft, target);
   } catch (error) {
     await discard(draft);
     throw error;
   }
+}
+
+/** A rename needs no right to the file that it replaces, and root needs none at all, so both are checked here. */
+function requireWritable(file: string, { mode }: Stats): void {
+  try {
+    accessSync(file, constants.W_OK);
+    if (mode & 0o222) return;
+  } catch {}
+  throw new Refusal("not_allowed", `${file} is read-only. Make it writable, or save under another name.`);
+}
+
+/** Only root can give a file away. Anyone else keeps at least its group, if they are in it. */
+function keepOwner(draft: string, { uid, gid }: Stats): void {
+  try {
+    chownSync(draft, process.getuid?.() === 0 ? uid : -1, gid);
+  } catch {}
 }
 
 /** A hard link fails if the name was taken meanwhile. Drives without hard links get a plain rename. */

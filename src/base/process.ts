@@ -5,7 +5,10 @@ const SILENT_MS = 120_000;
 
 /** Whether one of our processes, which last wrote to its record at `seenAt`, is still at work. */
 export function isAtWork(pid: number, seenAt: number): boolean {
-  if (Date.now() - seenAt > SILENT_MS) return false;
+  return Date.now() - seenAt <= SILENT_MS && isAlive(pid);
+}
+
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

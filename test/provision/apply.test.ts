@@ -144,7 +144,8 @@ describe("models on this machine", () => {
     const routes = { [`${HF_PATH}/m.safetensors`]: published(bytes) };
     const { call, mock, model, onDisk } = await site(routes, {}, { caller: { approve } });
     const needy = needingModel(mock);
-    expect((await call("get_workflow", needy)).text).toContain("Missing models, 200 kB: checkpoints/m.safetensors");
+    expect((await call("get_workflow", needy)).text).toContain("size unknown: checkpoints/m.safetensors");
+    expect((await call("apply_manifest", { ...needy, dry_run: true })).text).toContain("1 model (200 kB");
     await call("apply_manifest", needy);
     expect(plans[0]).toMatch(/download 1 model \(200 kB; [\d.]+ [kMGT]B free\)/);
     expect(onDisk()).toEqual([]);

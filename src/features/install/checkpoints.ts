@@ -130,6 +130,11 @@ export class Checkpoints {
     for (const { id } of automatic.slice(AUTOMATIC_KEPT)) await this.delete(id);
   }
 
+  /** For one that may hold the only copy of an edit. */
+  exemptFromPruning(checkpoint: Checkpoint): Promise<void> {
+    return this.state.write(this.kind, checkpoint.id, { ...checkpoint, automatic: false });
+  }
+
   async keepFiles({ id }: Checkpoint, nodePack: NodePack): Promise<void> {
     const folder = this.filesOf(id, nodePack);
     await mkdir(dirname(folder), { recursive: true });

@@ -9,7 +9,7 @@ import type { Checkpoint } from "./checkpoints.ts";
 import { exclusively } from "./journal.ts";
 import { type Local, readForChange } from "./local.ts";
 import { findRoot } from "./locate.ts";
-import { copyRelease, type FileNote, replaceRelease } from "./node-pack/files.ts";
+import { copyRelease, editedFiles, type FileNote, replaceRelease } from "./node-pack/files.ts";
 import { type NodePackRequest, type NodePackStep, planNodePack, publishedFiles } from "./node-pack/steps.ts";
 import { moveNodePack, placeFor } from "./node-pack/toggle.ts";
 import { listNodePacks, type NodePack } from "./node-packs.ts";
@@ -227,8 +227,11 @@ async function putNodePack(
   if (release) {
     const base = await publishedFiles(present, context);
     await local.checkpoints.keepFiles(checkpoint, present);
-    notes.push(...(await replaceRelease(present.path, release.folder, base)));
-    if (!base) notes.push({ kind: "edits_unknown" });
+    notes.push(...(await replaceRelease(present.path, release.folder, await editedFiles(present.path, base), base)));
+    if (!base) {
+      await local.checkpoints.exemptFromPruning(checkpoint);
+      notes.push({ kind: "edits_unknown" });
+    }
   }
   // A disabled node pack's folder is named after its version.
   const place = await placeFor({ ...present, version: release?.version ?? present.version }, enable || present.enabled);

@@ -13,7 +13,7 @@ import { View } from "../../workflow/view.ts";
 import type { Loaded } from "../library/load.ts";
 import { addKnownSources, entryName } from "./bundled.ts";
 import { nodesOf } from "./claims.ts";
-import { type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
+import { hasOtherSize, type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
 import {
   findOrigins,
   isSameNodePack,
@@ -83,7 +83,8 @@ export async function withManifest(needs: Needs, manifest: Manifest, context: Co
   const models = await Promise.all(
     manifest.models.map(async (entry): Promise<ModelNeed> => {
       const [name, { filename: _, ...source }] = [entryName(entry), entry];
-      return { ...source, name, present: !!name && (await onServer(name, source.folder)) };
+      const isListed = !!name && (await onServer(name, source.folder));
+      return { ...source, name, present: isListed && !(await hasOtherSize({ ...source, name }, context.comfy)) };
     }),
   );
   const packs = needs.packs.map((nodePack) => ({ ...nodePack }));

@@ -114,6 +114,21 @@ export function modelFinder({ files }: Comfy): (name: string, folder?: string) =
   };
 }
 
+/** No model is this small, but an error page or a Git LFS pointer is. */
+const LEAST_MODEL_BYTES = 1000;
+
+/** Whether the listed file cannot be the one that a manifest describes. A size without a hash may be rounded down. */
+export async function hasOtherSize(
+  { name, folder, size, sha256 }: ModelSource & { name: string },
+  { files }: Comfy,
+): Promise<boolean> {
+  const listed = folder ? await files.modelsWithSizes(folder) : undefined;
+  const found = listed?.find((file) => file.name.replaceAll("\\", "/") === name)?.size;
+  if (found === undefined) return false;
+  if (size) return sha256 ? found !== size : found < size;
+  return sha256 !== undefined && found <= LEAST_MODEL_BYTES;
+}
+
 /** `uninstalled` are the nodes of unknown type that would run. */
 export function modelNeeds(
   document: Document,

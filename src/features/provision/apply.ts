@@ -1,8 +1,10 @@
 // Carrying a plan out, and checking that the workflow can then run.
+
 import { explain, Refusal } from "../../base/errors.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { prepare } from "../../workflow/parameters/index.ts";
+import { leavesWork, type NodePackStep } from "../install/node-pack/steps.ts";
 import { restartComfy } from "../install/process/restart.ts";
 import { withLoaded } from "../library/load.ts";
 import type { Needs } from "../needs/find.ts";
@@ -34,6 +36,8 @@ export type Restart = { state: "restarted" | "has_jobs" } | { state: "failed"; e
 export interface Outcome extends Report {
   state: "done" | "incomplete";
   restart?: Restart;
+  /** The installed node packs that ask for something which an install does not do. */
+  unfinished: NodePackStep[];
   /** Node types that the restart was to load, and that the server still lacks. */
   unloaded: string[];
   /** What stops the workflow from running. Undefined for a manifest with no workflow. */
@@ -95,8 +99,11 @@ async function outcomeOf(plan: Plan, request: ProvisionRequest, context: Context
   const problems = opened && (await problemsOf(opened, context));
   const unloaded = plan.restart ? await unloadedTypes(needs, context) : [];
   const isMet = request.nodePacksOnly ? hasAllNodeTypes(needs) : lacksOnlyInputs(problems, needs);
-  const isDone = items.every(isInPlace) && unloaded.length === 0 && isMet;
-  return { ...reportOf(plan, request), state: isDone ? "done" : "incomplete", unloaded, problems };
+  const installer = plan.nodePacks.installation?.installer;
+  const hasInstalled = installer?.by === "local" && plan.nodePacks.items.some(({ state }) => state === "installed");
+  const unfinished = hasInstalled ? installer.plan.steps.filter(leavesWork) : [];
+  const isDone = items.every(isInPlace) && unfinished.length === 0 && unloaded.length === 0 && isMet;
+  return { ...reportOf(plan, request), state: isDone ? "done" : "incomplete", unfinished, unloaded, problems };
 }
 
 /** False if a type needs a newer ComfyUI, or no node pack is known to have it. */

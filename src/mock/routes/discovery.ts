@@ -1,4 +1,6 @@
 // What the server is, and what it has installed.
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { Hono } from "hono";
 import { empty, json } from "../python.ts";
 import type { Server } from "../server.ts";
@@ -47,7 +49,13 @@ export function discoveryRoutes(server: Server): Hono {
       return json(names.map((name) => ({ name, folders: [server.absolute(`models/${name}`)] })));
     })
     .get("/experiment/models/:folder", (c) =>
-      inFolder(c.req.param("folder"), (name) => ({ name, pathIndex: 0, modified: 0, created: 0, size: 2 * GIB })),
+      inFolder(c.req.param("folder"), (name) => {
+        const { root } = server.options;
+        const onDisk = root
+          ? statSync(join(root, "models", c.req.param("folder"), name), { throwIfNoEntry: false })
+          : undefined;
+        return { name, pathIndex: 0, modified: 0, created: 0, size: onDisk?.size ?? 2 * GIB };
+      }),
     )
     .get("/workflow_templates", () => {
       const packs: Record<string, string[]> = {};

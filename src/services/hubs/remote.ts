@@ -69,13 +69,13 @@ function publishedHash(file: HubFile, hops: Answer["hops"]): string | undefined 
   return file.sha256 ?? tags.map(asSha256).find(Boolean);
 }
 
-async function openingOf({ body }: Response): Promise<Buffer> {
+async function openingOf({ body }: Response, count: number): Promise<Buffer> {
   let opening = Buffer.alloc(0);
   for await (const chunk of body ?? []) {
     opening = Buffer.concat([opening, chunk]);
-    if (opening.length >= OPENING_BYTES) break;
+    if (opening.length >= count) break;
   }
-  return opening.subarray(0, OPENING_BYTES);
+  return opening.subarray(0, count);
 }
 
 function notAModel(file: HubFile, format: Format, opening: Buffer): Refusal {
@@ -98,18 +98,22 @@ export function checkCeiling(size: number, { COMFYUI_DOWNLOAD_MAX_GB: ceiling }:
 }
 
 /** Asks for the first few bytes, since signed storage links refuse HEAD and a login page shows only in the body. */
-async function probe(file: HubFile, reach: Reach): Promise<Answer & { opening: Buffer }> {
+async function probe(file: HubFile, reach: Reach, count = OPENING_BYTES): Promise<Answer & { opening: Buffer }> {
   const done = new AbortController();
   const signal = deadline(PROBE_TIMEOUT_MS, AbortSignal.any([reach.signal, done.signal]));
   try {
-    const answer = await request(file, { range: `bytes=0-${OPENING_BYTES - 1}` }, { settings: reach.settings, signal });
-    return { ...answer, opening: await openingOf(answer.response) };
+    const answer = await request(file, { range: `bytes=0-${count - 1}` }, { settings: reach.settings, signal });
+    return { ...answer, opening: await openingOf(answer.response, count) };
   } catch (error) {
     reach.signal.throwIfAborted();
     throw error instanceof Refusal ? error : new Unreachable(`${file.url.host} stopped answering.`, "dropped");
   } finally {
     done.abort();
   }
+}
+
+export async function firstBytes(remote: Remote, count: number, reach: Reach): Promise<Buffer> {
+  return (await probe(remote, reach, count)).opening;
 }
 
 /** `anonymous` sees what ComfyUI-Manager would, which has no token. */

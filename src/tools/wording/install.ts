@@ -3,7 +3,7 @@ import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { Installed, InstallPlan, RolledBack } from "../../features/install/install.ts";
 import { refusalAfter } from "../../features/install/journal.ts";
-import type { NodePackStep } from "../../features/install/node-pack/steps.ts";
+import { leavesWork, type NodePackStep } from "../../features/install/node-pack/steps.ts";
 import { labelOf, type NodePack } from "../../features/install/node-packs.ts";
 import type { PackagePlan } from "../../features/install/python/plan.ts";
 import { describeChanges } from "../../features/install/python/rules.ts";
@@ -78,7 +78,7 @@ function describeStep({ id, action, present, release, enable }: NodePackStep): s
 }
 
 /** What the node packs ask for that an install does not do. */
-function describeOmissions(steps: NodePackStep[]): string {
+export function describeOmissions(steps: NodePackStep[]): string {
   const leftOut = steps.flatMap((step) => step.leftOut).map((line) => quote(line));
   const scripted = steps.filter(({ hasScript }) => hasScript).map(({ id }) => id);
   return lines(
@@ -114,12 +114,14 @@ export function wordInstall(result: Installed | RolledBack, context: Context): R
   }
   const { checkpoint, steps, nodePacks, packages, relation } = result;
   const onDisk = nodePacks.length ? `Now on disk: ${nodePacks.map(describeNodePack).join(", ")}. ` : "";
+  const isPartial = steps.some(leavesWork);
   const notes = result.notes.map((note) => `${note.id}: ${describeFileNote(note)}`);
   return {
     text: lines(
-      `Done. ${onDisk}Packages: ${describeChanges(packages)}.`,
+      isPartial && lines("Not complete: these steps were left for the user.", describeOmissions(steps)),
+      `${isPartial ? "The rest is done" : "Done"}. ${onDisk}Packages: ${describeChanges(packages)}.`,
       listSome(notes, 8, "\n"),
-      describeOmissions(steps),
+      !isPartial && describeOmissions(steps),
       `To undo it, restore checkpoint ${checkpoint}. ${describeEffect(relation, context)}`,
     ),
     data: { changed: true, checkpoint, packs: nodePacks, packages, notes },

@@ -6,7 +6,7 @@ import type { Outcome, Planned, Restart } from "../../features/provision/apply.t
 import type { Item } from "../../features/provision/item.ts";
 import type { Reply } from "../../services/context.ts";
 import { describeCheck } from "./download.ts";
-import { describeInstallPlan, describeRollback } from "./install.ts";
+import { describeInstallPlan, describeOmissions, describeRollback } from "./install.ts";
 import { describeInactive, describeManualNeeds, describeRivals, listLine, totalSize } from "./needs.ts";
 
 const ITEMS_SHOWN = 40;
@@ -129,8 +129,13 @@ export function describePlan(plan: Planned): string {
   );
 }
 
-function describeLeftToUser({ needs, includeInactive }: Planned | Outcome): string {
-  return lines(describeManualNeeds(needs), !includeInactive && describeInactive(needs));
+function describeLeftToUser({ needs, includeInactive, items }: Planned | Outcome): string {
+  const sizes = items.filter(({ kind, state }) => kind === "model" && state === "unresolved").map(({ size }) => size);
+  return lines(
+    sizes.some(Boolean) && `Models to fetch by hand: ${totalSize(sizes)}.`,
+    describeManualNeeds(needs),
+    !includeInactive && describeInactive(needs),
+  );
 }
 
 export function wordDryRun(result: Planned | Outcome): Reply {
@@ -168,6 +173,7 @@ export function wordOutcome(outcome: Outcome): Reply {
   return {
     text: lines(
       `${state === "done" ? "Done" : "Not complete"}: ${title}.`,
+      describeOmissions(outcome.unfinished),
       describeItems(outcome.items),
       restart && describeRestart(restart, unloaded),
       describeLeftToUser(outcome),

@@ -28,7 +28,7 @@ export function describeFileNote(note: FileNote): string {
     case "not_written":
       return `${note.path} is the user's own, so the release's was not written`;
     case "edits_unknown":
-      return "the old release could not be fetched, so any edits to its files are only in the checkpoint";
+      return "the old release could not be fetched, so edits were told by their dates; the checkpoint has all the old files, and stays until it is deleted";
   }
 }
 

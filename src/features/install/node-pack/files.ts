@@ -1,5 +1,5 @@
 // Changing a Registry node pack's files. Only those in its list are the release's; the rest are the user's, and stay.
-import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, rmdir } from "node:fs/promises";
+import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, rmdir, utimes } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { ifPresent, move, writeAtomic } from "../../../base/files.ts";
 import { isInside } from "../../../services/workspace.ts";
@@ -15,7 +15,7 @@ const DRAFT = ".comfy-easel.disabled";
 export type FileNote =
   | { kind: "set_aside"; path: string; now: string }
   | { kind: "not_written"; path: string }
-  /** The old release could not be fetched, so edited files could not be told from the others. */
+  /** The old release could not be fetched, so edits were told by their dates alone. */
   | { kind: "edits_unknown" };
 
 async function listed(folder: string): Promise<string[]> {
@@ -38,17 +38,33 @@ async function shippedFiles(nodePack: string): Promise<string[]> {
   return all.filter((_, index) => there[index]);
 }
 
-/** Whether it holds anything of the user's: a file that is not listed, or one that is newer than the list. */
+/** The list is written after a release's files, so one that changed later is an edit. A copy may keep its old `mtime`. */
+async function isNewerThanList(nodePack: string, path: string): Promise<boolean> {
+  const [file, list] = await Promise.all([lstat(join(nodePack, path)), lstat(join(nodePack, TRACKING))]);
+  return file.mtimeMs > list.mtimeMs || file.ctimeMs > list.ctimeMs;
+}
+
+/** Whether it holds anything of the user's: a file that is not listed, or an edit. */
 export async function isCustomised(nodePack: string): Promise<boolean> {
   const shipped = new Set([TRACKING, ...(await shippedFiles(nodePack))]);
-  const installed = (await lstat(join(nodePack, TRACKING))).mtimeMs;
   for (const entry of await readdir(nodePack, { recursive: true, withFileTypes: true })) {
-    const file = join(entry.parentPath, entry.name);
-    const path = relative(nodePack, file).replaceAll("\\", "/");
+    const path = relative(nodePack, join(entry.parentPath, entry.name)).replaceAll("\\", "/");
     if (entry.isDirectory() || path.includes("__pycache__/")) continue;
-    if (!shipped.has(path) || (await lstat(file)).mtimeMs > installed) return true;
+    if (!shipped.has(path) || (await isNewerThanList(nodePack, path))) return true;
   }
   return false;
+}
+
+/** The release's files that the user has edited: by `base`, the release as published, or without it by their dates. */
+export async function editedFiles(nodePack: string, base: string | undefined): Promise<Set<string>> {
+  const edited = new Set<string>();
+  for (const path of await shippedFiles(nodePack)) {
+    const isEdited = base
+      ? !(await same(join(nodePack, path), join(base, path)))
+      : await isNewerThanList(nodePack, path);
+    if (isEdited) edited.add(path);
+  }
+  return edited;
 }
 
 async function same(a: string, b: string): Promise<boolean> {
@@ -85,19 +101,22 @@ export async function copyRelease(from: string, to: string): Promise<void> {
 }
 
 /**
- * Replaces the release in `nodePack` by the one in `source`. `base` is the present release as published, which tells
- * what the user has edited. Returns what became of each file of the user's that was in the way.
+ * Replaces the release in `nodePack` by the one in `source`. An edit stays in place where `base`, the present release
+ * as published, shows that the file does not change. Returns what became of each file of the user's that was in the way.
  */
-export async function replaceRelease(nodePack: string, source: string, base?: string): Promise<FileNote[]> {
+export async function replaceRelease(
+  nodePack: string,
+  source: string,
+  edited: Set<string>,
+  base?: string,
+): Promise<FileNote[]> {
   const old = new Set(await shippedFiles(nodePack));
   const notes: FileNote[] = [];
   const coming = new Set<string>();
   // What the new release drops goes first, since a file may be making way for a folder of the same name.
   const offered = new Set(await shippedFiles(source));
-  const isEdited = async (path: string): Promise<boolean> =>
-    !!base && !(await same(join(nodePack, path), join(base, path)));
   for (const path of old.difference(offered)) {
-    if (await isEdited(path)) notes.push(await setAside(nodePack, path));
+    if (edited.has(path)) notes.push(await setAside(nodePack, path));
     await removeFile(nodePack, path);
   }
   for (const path of offered) {
@@ -108,19 +127,25 @@ export async function replaceRelease(nodePack: string, source: string, base?: st
   // The list is written first, so that whatever a crash leaves behind is still known as the release's.
   const list = coming.size === offered.size ? await readFile(join(source, TRACKING)) : [...coming].join("\n");
   await writeAtomic(join(nodePack, TRACKING), list);
+  const stillEdited = edited.intersection(coming);
   for (const path of coming) {
     const [file, fresh] = [join(nodePack, path), join(source, path)];
     if (await same(file, fresh)) continue;
-    if (base && old.has(path) && (await isEdited(path))) {
-      if (await same(fresh, join(base, path))) continue;
+    if (edited.has(path)) {
+      if (base && (await same(fresh, join(base, path)))) continue;
+      stillEdited.delete(path);
       notes.push(await setAside(nodePack, path));
     }
     await dropBytecode(file);
     await copy(fresh, file);
-    if (await same(file, file + YOURS)) await rm(file + YOURS);
+    if (!(await same(file, file + YOURS))) continue;
+    await rm(file + YOURS);
+    stillEdited.add(path);
   }
-  // And again last, so that only what is edited from now on is newer than it.
+  // And again last, so that only edits are newer than it. Some drives keep times to 2 seconds.
   await writeAtomic(join(nodePack, TRACKING), list);
+  const later = new Date(Date.now() + 2000);
+  for (const path of stillEdited) await utimes(join(nodePack, path), later, later);
   return notes;
 }
 

@@ -10,7 +10,7 @@ import type { Local } from "../local.ts";
 import type { NodePack } from "../node-packs.ts";
 import { lastLines, runProgram } from "../program.ts";
 import { fetchRelease } from "./archive.ts";
-import { copyRelease, type FileNote, isCustomised, replaceRelease, sameRelease } from "./files.ts";
+import { copyRelease, editedFiles, type FileNote, isCustomised, replaceRelease, sameRelease } from "./files.ts";
 import { publishedFiles } from "./steps.ts";
 import { moveNodePack, placeFor } from "./toggle.ts";
 
@@ -79,7 +79,10 @@ export async function applyFix(
       if (recorded.origin !== "registry") return checkOut(present, recorded).then(() => []);
       const source = await filesFor(recorded, kept, context);
       await keepFiles(present);
-      return replaceRelease(present.path, source, afterCrash ? undefined : await publishedFiles(present, context));
+      // What a crash left half done would pass for edits.
+      if (afterCrash) return replaceRelease(present.path, source, new Set());
+      const base = await publishedFiles(present, context);
+      return replaceRelease(present.path, source, await editedFiles(present.path, base), base);
     }
   }
 }

@@ -73,13 +73,19 @@ export async function planNodePack(
   };
 }
 
+/** Whether the node pack may not work until the user has done something. An option for the installer does not count. */
+export function leavesWork({ hasScript, leftOut }: NodePackStep): boolean {
+  return Boolean(hasScript) || leftOut.some((line) => !/^(-[if]\b|--(?!editable|requirement))/.test(line));
+}
+
 async function keep(present: NodePack, action: NodePackRequest["action"]): Promise<NodePackStep> {
   const { id, path, enabled } = present;
   if (action === "update") return { ...NOTHING, id, present, action: "up_to_date" };
   if (action === "install" && enabled) return { ...NOTHING, id, present, action: "already_installed" };
   const requirements = (await readRequirements(path, id)) ?? NOTHING;
   const enable = action === "install";
-  return { ...requirements, id, present, action: enable ? "enable" : "repair", enable };
+  const hasScript = !enable && existsSync(join(path, "install.py"));
+  return { ...requirements, id, present, action: enable ? "enable" : "repair", enable, hasScript };
 }
 
 /** A second copy under another folder name would define every node twice. */

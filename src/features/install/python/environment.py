@@ -16,7 +16,7 @@ import re
 import sysconfig
 from collections.abc import Iterator
 from types import ModuleType
-from typing import NamedTuple, Optional
+from typing import NamedTuple, Optional, Union
 
 
 class Distribution(NamedTuple):
@@ -111,14 +111,20 @@ def requirements_module() -> Optional[ModuleType]:
     return None
 
 
-def conflicts(moves: dict[str, list[str]], core: list[str]) -> list[dict[str, str]]:
-    """The requirements that hold now and would not after `moves`, which gives [old, new] versions by package."""
+def conflicts(moves: dict[str, list[str]], core: list[str]) -> Union[list[dict[str, str]], dict[str, str]]:
+    """The requirements that hold now and would not after `moves`, which gives [old, new] versions by package.
+
+    If there is nothing to read a requirement on one of those packages with, it names that requirement instead.
+    """
     module = requirements_module()
-    if module is None:
-        return []
     found = []
     for name, _, _, requires in [Distribution("ComfyUI", "", "", core), *distributions()]:
         for line in [] if name in moves else requires:
+            if module is None:
+                limited = re.match(r"([\w.-]+)[^;]*[<>=~]", line)
+                if limited and canonical(limited[1]) in moves:
+                    return {"name": name, "needs": line}
+                continue
             try:
                 need = module.Requirement(line)
                 old, new = moves[canonical(need.name)]

@@ -1,5 +1,6 @@
 // What an interpreter holds, as it sees it itself. No package is imported, so a broken one cannot get in the way.
 import { Refusal } from "../../../base/errors.ts";
+import { quote } from "../../../base/text.ts";
 import { lastLines, runProgram } from "../program.ts";
 
 export interface Package {
@@ -87,5 +88,12 @@ export async function conflictsOf(
   signal?: AbortSignal,
 ): Promise<Conflict[]> {
   const moves = changes.filter(({ from, to }) => from && to).map(({ name, from, to }) => [name, [from, to]]);
-  return moves.length ? ask(python, "conflicts", signal, JSON.stringify([Object.fromEntries(moves), core])) : [];
+  if (moves.length === 0) return [];
+  const input = JSON.stringify([Object.fromEntries(moves), core]);
+  const answer = await ask<Conflict[] | Conflict>(python, "conflicts", signal, input);
+  if (Array.isArray(answer)) return answer;
+  throw new Refusal(
+    "unavailable",
+    `Nothing was changed: whether ${answer.name} would still have ${quote(answer.needs)} is unknown, as ${python} has neither packaging nor pip to check with. Install packaging there first.`,
+  );
 }

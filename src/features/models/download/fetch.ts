@@ -1,8 +1,9 @@
 // Carrying out a planned download. It is done only when the server lists the file.
+
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
-import { ifPresent } from "../../../base/files.ts";
+import { ifPresent, remove } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
@@ -10,6 +11,7 @@ import { baseName } from "../../../services/hubs/hub.ts";
 import { modelFinder } from "../../needs/models.ts";
 import { checkRoom, eventually, provenFolder, volumeOf } from "./place.ts";
 import { byHand, type Download, type Way } from "./plan.ts";
+import { isRemnant } from "./remnant.ts";
 import { bytesFetched, hashOfFile, transfer } from "./transfer.ts";
 
 export interface Fetched {
@@ -38,7 +40,7 @@ async function requireListed(download: Download, path: string, context: Context)
   throw new Refusal("failed", `The file is at ${path}, but the server does not list it. ${cause}.`);
 }
 
-/** A file of that name is never replaced, and never passed off as the one asked for. */
+/** A whole file of that name is never replaced, and never passed off as the one asked for. */
 async function keep(download: Download, path: string | undefined, context: Context): Promise<Fetched> {
   const { remote, folder, name } = download;
   const size = path ? (await stat(path)).size : await sizeOnServer(download, context);
@@ -63,11 +65,14 @@ async function sizeOnServer({ folder, name }: Download, { comfy }: Context): Pro
   return (same.find((file) => file.name.replaceAll("\\", "/") === name) ?? same[0])?.size;
 }
 
-async function toDisk(download: Download, context: Context): Promise<Fetched> {
+async function toDisk(download: Download, way: Way & { by: "disk" }, context: Context): Promise<Fetched> {
   const { remote, folder, name } = download;
-  const path = join(await provenFolder(folder, context), name);
+  const path = way.replacesRemnant ? way.file : join(await provenFolder(folder, context), name);
   const work = async (): Promise<Fetched> => {
-    if (await ifPresent(stat(path))) return keep(download, path, context);
+    if (await ifPresent(stat(path))) {
+      if (!(await isRemnant(path, remote, context))) return keep(download, path, context);
+      await remove(path);
+    }
     checkRoom((remote.size ?? 0) - (await bytesFetched(path, remote)), (await volumeOf(path)).free, path);
     const done = await transfer(remote, path, context);
     await requireListed(download, path, context);
@@ -105,7 +110,7 @@ export function fetchModel(download: Download, context: Context): Promise<Fetche
     case "present":
       return keep(download, way.file, context);
     case "disk":
-      return toDisk(download, context);
+      return toDisk(download, way, context);
     case "manager":
       return byManager(download, way, context);
     case "hand":

@@ -11,8 +11,8 @@ import type { Context } from "../../../services/context.ts";
 import { safeFileName } from "../../../services/workspace.ts";
 import { findRoot } from "../../install/locate.ts";
 
-/** A disk with no room at all breaks ComfyUI's own saving. */
-const SPARE_BYTES = 200_000_000;
+/** A nearly full disk breaks ComfyUI's saving, and the system's swap file and updates. */
+const SPARE_BYTES = 5_000_000_000;
 /** A shared or mounted folder shows a change a moment late. */
 const LISTING = { everyMs: 150, timeoutMs: 1650 };
 

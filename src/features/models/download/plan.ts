@@ -1,4 +1,5 @@
 // Deciding how one model reaches the server. Every guard is met here, and nothing is written.
+
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
@@ -11,6 +12,7 @@ import { baseName } from "../../../services/hubs/hub.ts";
 import { checkCeiling, checkLink, findRemote, type Remote, type Wanted } from "../../../services/hubs/remote.ts";
 import { shown } from "../../../services/hubs/request.ts";
 import { candidateFolders, canWriteModels, type Place, placeOf } from "./place.ts";
+import { isRemnant } from "./remnant.ts";
 import { bytesFetched } from "./transfer.ts";
 
 export interface ModelRequest extends Wanted {
@@ -21,7 +23,7 @@ export type Way =
   /** `file` is where it is on this machine, if it is here. */
   | { by: "present"; file?: string }
   /** `file` is the likeliest place, and `remaining` leaves out what an earlier try fetched. */
-  | { by: "disk"; file: string; remaining: number }
+  | { by: "disk"; file: string; remaining: number; replacesRemnant?: true }
   | { by: "manager"; manager: Manager; entry: ManagedModel }
   | { by: "hand"; why: string };
 
@@ -82,7 +84,12 @@ async function wayFor(place: Place, remote: Remote, site: Site, context: Context
   if (!canWriteModels(context.comfy.server)) return isListed ? { by: "present" } : throughManager(place, remote, site);
 
   const files = (await candidateFolders(place.folder, context)).map((folder) => join(folder, place.name));
-  for (const file of files) if (await ifPresent(stat(file))) return { by: "present", file };
+  for (const file of files) {
+    if (!(await ifPresent(stat(file)))) continue;
+    if (!(await isRemnant(file, remote, context))) return { by: "present", file };
+    const remaining = (remote.size ?? 0) - (await bytesFetched(file, remote));
+    return { by: "disk", file, remaining, replacesRemnant: true };
+  }
   if (isListed) return { by: "present" };
   const fetched = await Promise.all(files.map((file) => bytesFetched(file, remote)));
   return { by: "disk", file: files[0] as string, remaining: Math.max(0, (remote.size ?? 0) - Math.max(...fetched)) };
