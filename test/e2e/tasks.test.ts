@@ -5,17 +5,20 @@ import { connect, mockComfy, scratchEnv } from "../support/easel.ts";
 test("the everyday tasks keep to their calls and bytes, and send what was asked", async () => {
   const mock = await mockComfy();
   const env = scratchEnv(mock.url);
-  const scene = { checkpoint: await furnish(mock.url), workspace: env.MCP_WORKSPACE_DIR };
+  const scene = { checkpoint: await furnish(mock.url), workspace: env.MCP_WORKSPACE_DIR, stateFolder: env.COMFYUI_STATE_DIR };
   const { call } = await connect(env);
   const [texts, sent] = [[], []];
   for (const { name, maxBytes = 3000, calls } of TASKS) {
     let text = "";
-    for (const [tool, args] of calls(scene)) text += JSON.stringify(args) + (await call(tool, args)).text;
+    for (const [tool, args] of calls(scene)) {
+ scene.reply = (await call(tool, args)).text;
+ text += JSON.stringify(args) + scene.reply;
+}
     expect(Buffer.byteLength(text), name).toBeLessThanOrEqual(maxBytes);
     texts.push(text);
     sent.push(mock.submitted.splice(0).map(({ prompt }) => prompt));
   }
-  expect(sent.map(({ length }) => length)).toEqual([1, 1, 0, 1, 1, 0, 1, 6, 0, 0, 1]);
+  expect(sent.map(({ length }) => length)).toEqual([1, 1, 0, 1, 1, 0, 1, 6, 0, 0, 1, 1, 0]);
   expect(sent[0][0][3].inputs).toMatchObject({ seed: 42, steps: 2 });
   expect(texts[2]).toMatch(/width=1024.*height=1536/);
   expect(texts[5]).toMatch(/Missing models, .* GB/);
@@ -23,4 +26,7 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
   expect(texts[8]).toContain("$0.04");
   expect(texts[10]).toContain('Did you mean "steps"');
   expect(sent[10][0][3].inputs.seed).toBe(2n ** 64n - 1n);
+  expect(texts[11]).toMatch(/1 found from .*\n.* "a red fox in snow"/);
+  expect(mock.files.input.read(sent[11][0][1].inputs.image)).toEqual(mock.files.output.read(/- "(.+)"/.exec(texts[0])[1]));
+  expect(texts[12]).toMatch(/^Time: /m);
 });

@@ -1,6 +1,7 @@
-// Eleven everyday tasks, as an assistant would call them. The benchmark counts their bytes; a test holds them to it.
+// Everyday tasks, as an assistant would call them. The benchmark counts their bytes; a test holds them to it.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import imageToImage from "../../../src/mock/demos/image-to-image.json" with { type: "json" };
 import paid from "../../../src/mock/demos/paid-image.json" with { type: "json" };
 import subgraph from "../../../src/mock/demos/subgraph.json" with { type: "json" };
@@ -9,13 +10,16 @@ import textToImage from "../../../src/mock/demos/text-to-image.json" with { type
 export interface Scene {
   checkpoint: string;
   workspace: string;
+  stateFolder: string;
+  /** The text that the last call gave. */
+  reply?: string;
 }
 
 export interface Task {
   name: string;
   /** Arguments and reply text together. */
   maxBytes?: number;
-  calls(scene: Scene): [tool: string, args: object][];
+  calls(scene: Scene): Iterable<[tool: string, args: object]>;
 }
 
 const saved = (name: string): string => `server:bench/${name}`;
@@ -30,6 +34,18 @@ function aPicture({ workspace }: Scene): string {
   const files = readdirSync(join(workspace, "comfyui"), { recursive: true, encoding: "utf8" });
   return join("comfyui", files.find((file) => file.endsWith(".png")) ?? "");
 }
+
+/** Makes the first task's run a week old. */
+function letAWeekPass({ stateFolder }: Scene): void {
+  using ledger = new DatabaseSync(join(stateFolder, "v1", "ledger.db"), { timeout: 10_000 });
+  ledger.exec("UPDATE runs SET created_at = created_at - 7 * 86400000 WHERE number = 1");
+}
+
+const larger = {
+  1: { class_type: "LoadImage", inputs: { image: "example.png" } },
+  2: { class_type: "ImageScaleBy", inputs: { image: ["1", 0], upscale_method: "lanczos", scale_by: 2 } },
+  3: { class_type: "SaveImage", inputs: { images: ["2", 0], filename_prefix: "larger" } },
+};
 
 export const TASKS: Task[] = [
   {
@@ -86,12 +102,22 @@ export const TASKS: Task[] = [
       run(saved("t2i"), { seed: "18446744073709551615", ...SMALL }),
     ],
   },
+  {
+    name: "Find last week's fox and make it larger",
+    maxBytes: 1000,
+    *calls(scene) {
+      letAWeekPass(scene);
+      yield ["show_output", { query: "last week's fox" }];
+      yield run(saved("larger"), { image: `run:${/^[\da-f]{8}/m.exec(scene.reply ?? "")}` });
+    },
+  },
+  { name: "Why was that slow?", maxBytes: 400, calls: () => [["show_output", { prompt_id: "last" }]] },
 ];
 
 /** Saves the workflows that the tasks name, set to the server's first checkpoint, which it gives. */
 export async function furnish(url: string): Promise<string> {
   const [checkpoint = ""] = (await (await fetch(`${url}/models/checkpoints`)).json()) as string[];
-  for (const [name, workflow] of Object.entries({ t2i: textToImage, i2i: imageToImage, paid, subgraph })) {
+  for (const [name, workflow] of Object.entries({ t2i: textToImage, i2i: imageToImage, paid, subgraph, larger })) {
     const body = JSON.stringify(workflow).replace(/"[^"]*emaonly[^"]*"/g, () => JSON.stringify(checkpoint));
     await fetch(`${url}/userdata/${encodeURIComponent(`workflows/bench/${name}.json`)}`, { method: "POST", body });
   }
