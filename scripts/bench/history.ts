@@ -13,7 +13,18 @@ import { type Env, EXECUTABLE, freshHome, listening } from "./support/stage.ts";
 
 const [RUNS, PICTURES] = [100_000, 10_000];
 const SUBJECTS = "fox owl harbour lighthouse portrait castle forest robot city dragon teapot".split(" ");
-const QUERIES = ["fox", "fox last week", "failed", "lora:ink", "model:base castle -light", "golden light", "starred", "all"];
+const QUERIES = [
+  "fox",
+  "fox last week",
+  "failed",
+  "lora:ink",
+  "model:base castle -lora:ink",
+  "-fox",
+  "starred golden",
+  "golden light",
+  "starred",
+  "all",
+];
 
 function promptOf(index: number): Prompt {
   const text = `a ${SUBJECTS[index % SUBJECTS.length]} in golden light, detail${index % 5000}, soft focus, 35 mm film`;
@@ -52,7 +63,7 @@ async function throughTheTool(what: string, env: Env): Promise<void> {
   const indexing = await timed(async () => {
     while ((await search("nothing")).includes("Search again"));
   });
-  row(`Indexing ${what}`, indexing, /^\d+ found/.exec(await search("all"))?.[0] ?? "");
+  row(`Indexing ${what}`, indexing, /^.* found/.exec(await search("all"))?.[0] ?? "");
   const times: number[] = [];
   for (const query of QUERIES) times.push(await timed(() => search(query)));
   row(`A call that searches ${what}, median`, median(times), "");

@@ -5,15 +5,19 @@ import { connect, mockComfy, scratchEnv } from "../support/easel.ts";
 test("the everyday tasks keep to their calls and bytes, and send what was asked", async () => {
   const mock = await mockComfy();
   const env = scratchEnv(mock.url);
-  const scene = { checkpoint: await furnish(mock.url), workspace: env.MCP_WORKSPACE_DIR, stateFolder: env.COMFYUI_STATE_DIR };
+  const scene = {
+    checkpoint: await furnish(mock.url),
+    workspace: env.MCP_WORKSPACE_DIR,
+    stateFolder: env.COMFYUI_STATE_DIR,
+  };
   const { call } = await connect(env);
   const [texts, sent] = [[], []];
   for (const { name, maxBytes = 3000, calls } of TASKS) {
     let text = "";
     for (const [tool, args] of calls(scene)) {
- scene.reply = (await call(tool, args)).text;
- text += JSON.stringify(args) + scene.reply;
-}
+      scene.reply = (await call(tool, args)).text;
+      text += JSON.stringify(args) + scene.reply;
+    }
     expect(Buffer.byteLength(text), name).toBeLessThanOrEqual(maxBytes);
     texts.push(text);
     sent.push(mock.submitted.splice(0).map(({ prompt }) => prompt));
@@ -27,6 +31,8 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
   expect(texts[10]).toContain('Did you mean "steps"');
   expect(sent[10][0][3].inputs.seed).toBe(2n ** 64n - 1n);
   expect(texts[11]).toMatch(/1 found from .*\n.* "a red fox in snow"/);
-  expect(mock.files.input.read(sent[11][0][1].inputs.image)).toEqual(mock.files.output.read(/- "(.+)"/.exec(texts[0])[1]));
+  expect(mock.files.input.read(sent[11][0][1].inputs.image)).toEqual(
+    mock.files.output.read(/- "(.+)"/.exec(texts[0])[1]),
+  );
   expect(texts[12]).toMatch(/^Time: /m);
 });

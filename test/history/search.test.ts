@@ -20,7 +20,7 @@ test("runs are found by prompt, model, LoRA, workflow, status and date", async (
   record(promptFor("雪の中の狐 Лиса"), { state: "failed", createdAt: yesterday, outcome });
   const expected = {
     "two foxes": ["fox", "FOXES", "lora:ink", "<lora:JapaneseInk_v2:0.8>", "before yesterday", '"two foxes"'],
-    "a cathedral": ["workflow:portrait", "cath*", "model:base succeeded -fox"],
+    "a cathedral": ["workflow:portrait", "cath*", "model:base succeeded -fox", "-fox -cat -狐"],
     "a cat in a café": ["cat", "cafe", "model: dreamshaper", "checkpoint=dreamshaperXL_v21.safetensors", "cat or dog"],
     "雪の中の狐 Лиса": ["狐", "лиса", "failed yesterday", "status:error", "error:memory"],
   };

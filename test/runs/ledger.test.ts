@@ -115,6 +115,7 @@ test.each([
   expect((await runGraph({ ...RED, 1: colourImage(5) })).data.status).toBe("succeeded");
   const aside = readdirSync(dirname(file)).filter((name) => /damaged-\d+$/.test(name));
   expect(aside.map((name) => readFileSync(join(dirname(file), name)))).toEqual([damaged]);
+  expect((await call("status")).data.problems).toEqual([expect.stringContaining(aside[0])]);
   expect((await call("wait_for_workflow", { prompt_id: first.prompt_id })).data.image_refs).toEqual(first.image_refs);
 });
 

@@ -2,6 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Context, Services } from "../../services/context.ts";
+import type { Database } from "../../services/store/database.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { OutsideFiles } from "../../services/store/outside.ts";
 import type { Output, RunState } from "../../services/store/run.ts";
@@ -17,6 +18,8 @@ import { expressionOf } from "./words.ts";
 
 const INDEXING_SECONDS = 15;
 const PAGE = { usual: 12, largest: 500 };
+/** Counting every match of a common word would take longer than the search. */
+export const MOST_COUNTED = 1000;
 
 export interface Hit extends Summary {
   /** Works as a `prompt_id`, and after `run:`. */
@@ -37,7 +40,7 @@ export interface Hit extends Summary {
 export interface Page {
   /** Newest first. */
   hits: Hit[];
-  /** On all pages together. */
+  /** On this page and those after it, up to `MOST_COUNTED`. */
   total: number;
   /** The cursor of the next page. New results do not shift the pages after the first. */
   next?: string;
@@ -66,33 +69,28 @@ export async function refreshIndex(context: Context, seconds = INDEXING_SECONDS)
 
 const anyOf = (terms: Term[]): string => `(${terms.map(expressionOf).join(" OR ")})`;
 
-/** The keys that fit, as a statement that ends in its conditions. */
-function selection({
-  terms = [],
-  without = [],
-  statuses = [],
-  isStarred,
-  from,
-  to,
-}: Filter): [string, ...(string | bigint)[]] {
-  const wanted = [...terms.map(anyOf), ...(statuses.length > 0 ? [`status: (${statuses.join(" OR ")})`] : [])];
-  // The word index narrows by a range of keys only if they are given as integers.
+/** The keys that fit and are below `cursor`, newest first, as many as are counted. */
+function keysOf(filter: Filter, cursor: string | undefined, database: Database): number[] {
+  const { terms = [], without = [], statuses = [], isStarred, from, to } = filter;
+  // The word index can only take words away from others, and every entry has a status.
+  const states = statuses.length > 0 || terms.length > 0 || without.length === 0 ? statuses : Object.values(STATUS_OF);
+  const wanted = [
+    ...terms.map(anyOf),
+    ...(states.length > 0 ? [`status: (${[...new Set(states)].join(" OR ")})`] : []),
+  ];
+  const match = wanted.length > 0 && `(${wanted.join(" AND ")})${without.length > 0 ? ` NOT ${anyOf(without)}` : ""}`;
+  // It narrows by a range of keys only if they are given as integers.
   const keyAt = (time: number): bigint => BigInt(Math.floor(time)) * BigInt(KEYS_PER_MS);
-  const conditions: [sql: string, value: string | bigint | false][] = [
-    ["result_words MATCH ?", wanted.length > 0 && wanted.join(" AND ")],
-    ["+rowid NOT IN (SELECT rowid FROM result_words WHERE result_words MATCH ?)", without.length > 0 && anyOf(without)],
-    ["rowid >= ?", from !== undefined && keyAt(from)],
-    ["rowid < ?", to !== undefined && keyAt(to)],
-  ];
-  const used = conditions.filter(([, value]) => value !== false);
-  const starred = isStarred
-    ? `${wanted.length > 0 ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))`
-    : "1";
-  const where = [starred, ...used.map(([sql]) => sql)].join(" AND ");
-  return [
-    `FROM ${wanted.length > 0 ? "result_words" : "results"} WHERE ${where}`,
-    ...used.map(([, value]) => value as string | bigint),
-  ];
+  const conditions: [sql: string, ...values: (string | bigint)[]][] = [["1"]];
+  if (match) conditions.push(["result_words MATCH ?", match]);
+  if (from !== undefined) conditions.push(["rowid >= ?", keyAt(from)]);
+  if (to !== undefined) conditions.push(["rowid < ?", keyAt(to)]);
+  if (cursor) conditions.push(["rowid < ?", BigInt(cursor)]);
+  // The plus keeps SQLite from running the match anew for each star.
+  if (isStarred) conditions.push([`${match ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))`]);
+  const sql = `SELECT rowid key FROM ${match ? "result_words" : "results"}
+    WHERE ${conditions.map(([condition]) => condition).join(" AND ")} ORDER BY rowid DESC LIMIT ${MOST_COUNTED}`;
+  return database.all<{ key: number }>(sql, ...conditions.flatMap(([, ...values]) => values)).map(({ key }) => key);
 }
 
 function hitAt(key: number, services: Services): Hit | undefined {
@@ -131,19 +129,11 @@ export function searchHistory(filter: Filter, { limit = PAGE.usual, cursor }: Pa
   if (cursor !== undefined && !/^-?\d{1,18}$/.test(cursor)) {
     throw new Refusal("invalid_argument", `${quote(cursor)} is not a cursor that a search gave.`);
   }
-  const { database } = services.state;
   const size = Math.min(Math.max(1, Math.floor(limit) || 1), PAGE.largest);
-  const [sql, ...values] = selection(filter);
-  const page = `SELECT rowid key ${sql} ${cursor ? "AND rowid < ?" : ""} ORDER BY rowid DESC LIMIT ?`;
-  const keys = database
-    .all<{ key: number }>(page, ...values, ...(cursor ? [BigInt(cursor)] : []), size + 1)
-    .map(({ key }) => key);
-  const hasMore = keys.length > size;
-  const total =
-    hasMore || cursor ? database.get<{ total: number }>(`SELECT count(*) total ${sql}`, ...values)?.total : keys.length;
+  const keys = keysOf(filter, cursor, services.state.database);
   return {
     hits: keys.slice(0, size).flatMap((key) => hitAt(key, services) ?? []),
-    total: total ?? 0,
-    next: hasMore ? String(keys[size - 1]) : undefined,
+    total: keys.length,
+    next: keys.length > size ? String(keys[size - 1]) : undefined,
   };
 }

@@ -33,6 +33,8 @@ export interface Status {
   install: InstallStatus;
   tasks: TaskRecord[];
   workspace?: string;
+  /** Ledgers that were set aside. */
+  damagedLedgers: string[];
 }
 
 export async function checkStatus({ withCanvas }: { withCanvas: boolean }, context: Context): Promise<Status> {
@@ -41,7 +43,13 @@ export async function checkStatus({ withCanvas }: { withCanvas: boolean }, conte
     installStatus(context),
     tasksUnderWay(context.state),
   ]);
-  return { server, install, tasks, workspace: unlessRefused(() => context.workspace.root) };
+  return {
+    server,
+    install,
+    tasks,
+    damagedLedgers: unlessRefused(() => context.state.database.damaged) ?? [],
+    workspace: unlessRefused(() => context.workspace.root),
+  };
 }
 
 function asFailedCheck(error: unknown): FailedCheck {

@@ -1,6 +1,6 @@
 // The one SQLite database, which all of a user's processes share. It is opened on first use.
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, renameSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
@@ -24,6 +24,15 @@ export class Database {
 
   get exists(): boolean {
     return existsSync(this.file);
+  }
+
+  /** Earlier files that were found damaged, oldest first. */
+  get damaged(): string[] {
+    const folder = dirname(this.file);
+    const names = this.exists ? readdirSync(folder).sort() : [];
+    return names
+      .filter((name) => /^(.+)\.damaged-\d+$/.exec(name)?.[1] === basename(this.file))
+      .map((name) => join(folder, name));
   }
 
   /** Reading makes no database where there is none. */

@@ -56,6 +56,11 @@ export default defineTool({
     // A bad address is both a problem with the settings and the reason why the server was not reached.
     const problems = [...settings.problems, ...selection.problems].filter((problem) => problem !== failure?.message);
     if ("savedWorkflows" in server && server.savedWorkflows) problems.push(server.savedWorkflows.failure.message);
+    for (const file of status.damagedLedgers) {
+      problems.push(
+        `A damaged ledger was set aside, so the runs in it are not found. Their files are untouched. Recover it with sqlite3's .recover, or delete it: ${file}`,
+      );
+    }
     if (settings.fileChanged())
       problems.push(`${settings.file} has changed since this server started. Restart it to apply that.`);
     return {

@@ -4,7 +4,7 @@ import { formatSeconds, lines, listSome, quote } from "../../base/text.ts";
 import type { Comparison, Side } from "../../features/history/compare.ts";
 import type { Span } from "../../features/history/dates.ts";
 import type { Found } from "../../features/history/found.ts";
-import type { Hit } from "../../features/history/search.ts";
+import { type Hit, MOST_COUNTED } from "../../features/history/search.ts";
 import { shortId } from "../../features/runs/find.ts";
 import { pathOnServer } from "../../features/runs/past.ts";
 import type { Reply } from "../../services/context.ts";
@@ -74,7 +74,7 @@ function headline({ total, span, isOutsideSpan }: Found): string {
   if (total === 0) {
     return `Nothing found${describeSpan(span)}. Every word must match: try fewer, or model:, lora:, workflow:, file:, failed, starred, a date.`;
   }
-  const count = `${total} found`;
+  const count = `${total}${total === MOST_COUNTED ? " or more" : ""} found`;
   return `${isOutsideSpan ? `Nothing${describeSpan(span)}. ${count} at other times` : count + describeSpan(span)}, newest first:`;
 }
 
@@ -85,7 +85,7 @@ export function describeFound(found: Found): Reply {
       headline(found),
       ...hits.map(describeHit),
       next && `For older ones, add cursor:${next} to the query.`,
-      hits.length && "Use one as run:<id>, for a workflow_ref or a media input; or as a prompt_id.",
+      hits.length && "Each id works as a prompt_id, and as run:<id> for a workflow_ref or a media input.",
       !isComplete && "Not all past work is indexed yet. Search again to include more.",
       !total && !outputFolder && "ComfyUI's output folder was not searched: it was not found on this machine.",
     ),
