@@ -33,7 +33,7 @@ test.each([
 test("words that only look like a date or a status are searched for", () => {
   const { terms, from, statuses } = parseQuery('running may friday star "last week" 16:9', NOW);
   expect(terms.flat().map(({ text }) => text)).toEqual(["running", "may", "friday", "star", "last week", "16:9"]);
-  expect([from, statuses]).toEqual([undefined, []]);
+  expect([from, statuses]).toEqual([undefined, undefined]);
 });
 
 test.each(["2026-02-30", "since:whenever", "status:purple"])("%s is refused", (query) => {

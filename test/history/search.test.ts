@@ -20,7 +20,7 @@ test("runs are found by prompt, model, LoRA, workflow, status and date", async (
   record(promptFor("雪の中の狐 Лиса"), { state: "failed", createdAt: yesterday, outcome });
   const expected = {
     "two foxes": ["fox", "FOXES", "lora:ink", "<lora:JapaneseInk_v2:0.8>", "before yesterday", '"two foxes"'],
-    "a cathedral": ["workflow:portrait", "cath*", "model:base succeeded -fox", "-fox -cat -狐"],
+    "a cathedral": ["workflow:portrait", "cath*", "model:base succeeded -fox", "without a fox -cat not failed"],
     "a cat in a café": ["cat", "cafe", "model: dreamshaper", "checkpoint=dreamshaperXL_v21.safetensors", "cat or dog"],
     "雪の中の狐 Лиса": ["狐", "лиса", "failed yesterday", "status:error", "error:memory"],
   };
@@ -101,6 +101,7 @@ test("a star is kept for other processes, and can be taken off", async () => {
   const { data } = await (await another()).call("show_output", { query: "starred fox" });
   expect(data.results).toMatchObject([{ prompt_id: id, starred: true }]);
   await setStar(id, false, context);
+  expect(await prompts("fox not starred")).toHaveLength(2);
   expect(await prompts("favourites")).toEqual(["an owl"]);
 });
 

@@ -5,7 +5,8 @@ import { type Span, takeDates } from "./dates.ts";
 const LONGEST_QUERY = 2000;
 
 export type Field = "prompt" | "model" | "lora" | "workflow" | "file" | "error";
-export type Status = "succeeded" | "failed" | "cancelled" | "unfinished" | "lost";
+export const STATUSES = ["succeeded", "failed", "cancelled", "unfinished", "lost"] as const;
+export type Status = (typeof STATUSES)[number];
 
 /** A word or a phrase, in one field or in any. */
 export interface Term {
@@ -54,6 +55,7 @@ const FILLERS = new Set(
    outputs one ones recent latest last between model checkpoint lora loras workflow prompt`.split(/\s+/),
 );
 
+const NEGATION = /(?<!\S)(?:but )?(?:not|without|except) (?:an? |the )?(?=\S)/g;
 const QUOTED = /["“”«»]([^"“”«»]*)["“”«»]/g;
 /** Stands for a quoted phrase while dates are looked for. */
 const HELD = "\0";
@@ -73,20 +75,20 @@ export function parseQuery(query: string, now = new Date()): Filter {
     })
     .replace(/(?<=[a-z]): (?=\S)/g, ":");
   const { rest, span } = takeDates(plain, now);
-  const filter = { ...span, terms: [] as Term[][], without: [] as Term[], statuses: [] as Status[], isStarred: false };
+  const filter: Filter & { terms: Term[][]; without: Term[] } = { ...span, terms: [], without: [] };
   let isAlternative = false;
-  for (const token of rest.split(" ").filter(Boolean)) {
+  for (const token of rest.replace(NEGATION, "-").split(" ").filter(Boolean)) {
     const [, minus, name = "", value = ""] = /^(-?)(?:([a-z_]+)[:=])?(.*)$/.exec(token) ?? [];
     const isQuoted = value.includes(HELD);
     const word = isQuoted ? (phrases.shift() as string) : value.replace(/['’]s$|[,.?!]+$/, "");
     const field = FIELDS.get(name);
     const isBare = !name && !isQuoted;
-    if (name === "status" || name === "is" || (isBare && !minus && isStateAlone(word))) {
+    if (name === "status" || name === "is" || (isBare && isStateAlone(word))) {
       const state = STATE_WORDS.get(word);
-      if (!state || minus)
-        throw new Refusal("invalid_argument", `A status is one of ${Object.keys(STATES).join(", ")}.`);
-      if (state === "starred") filter.isStarred = true;
-      else filter.statuses.push(state);
+      if (!state) throw new Refusal("invalid_argument", `A status is one of ${Object.keys(STATES).join(", ")}.`);
+      if (state === "starred") filter.isStarred = !minus;
+      else if (minus) filter.statuses = (filter.statuses ?? STATUSES).filter((each) => each !== state);
+      else filter.statuses = [...(filter.statuses ?? []), state];
     } else if (/[\p{L}\p{N}]/u.test(word) && !(isBare && (FILLERS.has(word) || word === "or"))) {
       const term = field ? { field, text: word } : { text: `${name} ${word}`.trim() };
       if (minus) filter.without.push(term);

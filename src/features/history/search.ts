@@ -12,7 +12,7 @@ import { KEYS_PER_MS, STATUS_OF } from "./entries.ts";
 import { indexFiles } from "./index-files.ts";
 import { indexRuns } from "./index-runs.ts";
 import { findOutputFolder } from "./output-folder.ts";
-import type { Filter, Status, Term } from "./query.ts";
+import { type Filter, STATUSES, type Status, type Term } from "./query.ts";
 import type { Summary } from "./summary.ts";
 import { expressionOf } from "./words.ts";
 
@@ -71,13 +71,11 @@ const anyOf = (terms: Term[]): string => `(${terms.map(expressionOf).join(" OR "
 
 /** The keys that fit and are below `cursor`, newest first, as many as are counted. */
 function keysOf(filter: Filter, cursor: string | undefined, database: Database): number[] {
-  const { terms = [], without = [], statuses = [], isStarred, from, to } = filter;
+  const { terms = [], without = [], statuses, isStarred, from, to } = filter;
   // The word index can only take words away from others, and every entry has a status.
-  const states = statuses.length > 0 || terms.length > 0 || without.length === 0 ? statuses : Object.values(STATUS_OF);
-  const wanted = [
-    ...terms.map(anyOf),
-    ...(states.length > 0 ? [`status: (${[...new Set(states)].join(" OR ")})`] : []),
-  ];
+  const states = statuses ?? (terms.length === 0 && without.length > 0 ? STATUSES : undefined);
+  if (states?.length === 0) return [];
+  const wanted = [...terms.map(anyOf), ...(states ? [`status: (${states.join(" OR ")})`] : [])];
   const match = wanted.length > 0 && `(${wanted.join(" AND ")})${without.length > 0 ? ` NOT ${anyOf(without)}` : ""}`;
   // It narrows by a range of keys only if they are given as integers.
   const keyAt = (time: number): bigint => BigInt(Math.floor(time)) * BigInt(KEYS_PER_MS);
@@ -87,7 +85,8 @@ function keysOf(filter: Filter, cursor: string | undefined, database: Database):
   if (to !== undefined) conditions.push(["rowid < ?", keyAt(to)]);
   if (cursor) conditions.push(["rowid < ?", BigInt(cursor)]);
   // The plus keeps SQLite from running the match anew for each star.
-  if (isStarred) conditions.push([`${match ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))`]);
+  const starred = `${match ? "+" : ""}rowid IN (SELECT key FROM stars CROSS JOIN results USING (id))`;
+  if (isStarred !== undefined) conditions.push([isStarred ? starred : `NOT ${starred}`]);
   const sql = `SELECT rowid key FROM ${match ? "result_words" : "results"}
     WHERE ${conditions.map(([condition]) => condition).join(" AND ")} ORDER BY rowid DESC LIMIT ${MOST_COUNTED}`;
   return database.all<{ key: number }>(sql, ...conditions.flatMap(([, ...values]) => values)).map(({ key }) => key);
