@@ -1,0 +1,80 @@
+// Puts one job to the editor, and makes a verdict of its answer.
+import type { JsonObject } from "../../../base/json.ts";
+import { rememberSecrets } from "../../../base/secrets.ts";
+import type { Services } from "../../../services/context.ts";
+import type { Entry, Export, Unanswered } from "../../../services/editor/question.ts";
+import { secretsInPrompt } from "../../../workflow/secrets.ts";
+import { isEmpty, isSameValue, type Patch, patchBetween, patched, type Stands } from "./patch.ts";
+import { placeOf, type Subject } from "./subject.ts";
+
+/** What the editor does to a job, beyond what we do. */
+export interface Verdict {
+  patch: Patch;
+  attached: JsonObject;
+  followed: Entry[];
+  /** As `node.input`: overrides for which the editor has no widget either. */
+  absent: string[];
+}
+
+export interface Answer {
+  verdict: Verdict;
+  /** As `node.input`: the values that the verdict depends on. */
+  watched: string[];
+  /** It depends on chance, the time or the server too, and so holds only this once. */
+  isFleeting: boolean;
+}
+
+/** The scripts that could touch a job. */
+export interface Touch {
+  foldersByType: Map<string, string[]>;
+  /** The scripts' `generation`. */
+  generation: string;
+}
+
+export const foldersIn = ({ foldersByType }: Touch): string[] => [...new Set([...foldersByType.values()].flat())].sort();
+
+/** Text in which the editor and we each fill in a choice or the time, and may rightly differ. */
+const VARYING_TEXT = /%date:|\{[^}]*\|/;
+
+export async function askEditor(subject: Subject, touch: Touch, services: Services): Promise<Answer | Unanswered> {
+  const types = new Set(touch.foldersByType.keys());
+  const typed = subject.changed
+    .filter(({ node }) => types.has(subject.typeOf(node)))
+    .map((entry) => ({ ...entry, value: subject.held(entry) ?? entry.value }));
+  const question = {
+    document: subject.untyped(types),
+    typed: [...typed, ...subject.direct],
+    folders: foldersIn(touch),
+    wantsUntyped: subject.saved.isAsSent,
+  };
+  const { hiddenEditorOf } = await import("../../../services/editor/index.ts");
+  const answer = await hiddenEditorOf(services).ask(question, touch.generation);
+  if ("reason" in answer) return answer;
+  const lost = Object.keys(answer.prompt).find(
+    (id) => !answer.prompt[id]?.class_type && subject.saved.catalogue.has(subject.typeOf(id)),
+  );
+  if (lost) return { reason: `the editor could not make node ${lost}`, isLasting: false };
+  const result = answerOf(subject, answer);
+  rememberSecrets(services.settings, secretsInPrompt(patched(subject.job.prompt, result.verdict.patch)));
+  return result;
+}
+
+function answerOf(subject: Subject, exported: Export): Answer {
+  const { prompt, untyped, attached, followed, absent, computed, consulted } = exported;
+  const stands: Stands = (node, input, theirs) => {
+    const ours = subject.job.prompt[node]?.inputs[input];
+    if (isSameValue(ours, theirs)) return true;
+    const held = typeof ours === "string" && typeof theirs === "string" && subject.held({ node, input });
+    return typeof held === "string" && held !== ours && held !== theirs && VARYING_TEXT.test(held);
+  };
+  const patch = patchBetween(untyped ?? subject.job.prompt, prompt, stands);
+  const changed = patch.inputs.map(placeOf);
+  // A node that a script adds may hold a copy of any value.
+  const adds = Object.keys(patch.added).length > 0;
+  const isComputed = adds || changed.some((place) => computed.includes(place));
+  return {
+    verdict: { patch, attached, followed: isEmpty(patch) ? [] : followed, absent },
+    watched: adds ? subject.values.map(placeOf) : [...exported.watched, ...changed, ...(isComputed ? computed : [])],
+    isFleeting: consulted.includes("chance") || (isComputed && consulted.length > 0),
+  };
+}

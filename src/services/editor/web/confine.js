@@ -1,0 +1,66 @@
+// Catches the prompt where it leaves the page, and notes what else the page tries to send. None of it arrives:
+// the browser has no network, and requests.ts drops every write.
+
+const outbox = {
+  /** Set while Run is being pressed: `{ bodies, writes }`. */
+  press: undefined,
+  /** The server's list of scripts, as the editor got it. */
+  scripts: [],
+};
+
+/** Lets us see which inputs the packs' export hooks read. They wrap this one, as they load later. */
+function watchExports({ app }) {
+  const { graphToPrompt } = app;
+  app.graphToPrompt = async function (...given) {
+    const exported = await graphToPrompt.apply(this, given);
+    for (const [id, { inputs }] of Object.entries(exported.output))
+      for (const name of Object.keys(inputs)) watch.property(inputs, name, `${id}.${name}`);
+    return exported;
+  };
+}
+
+window.fetch = (resource, options) => {
+  const { pathname } = new URL(resource.url ?? resource, location.href);
+  const route = pathname.replace(/^\/api\//, "/");
+  const isWrite = !/^(GET|HEAD)$/i.test(options?.method ?? resource.method ?? "GET");
+  if (isWrite && route === "/prompt") {
+    outbox.press?.bodies.push(options?.body ?? resource.text());
+    return Promise.resolve(Response.json({ prompt_id: "hidden", number: 0, node_errors: {} }));
+  }
+  if (isWrite) outbox.press?.writes.push(route);
+  const reply = watch.request(realFetch(resource, options));
+  if (route !== "/extensions" || outbox.scripts.length > 0) return reply;
+  return reply.then(async (response) => {
+    outbox.scripts = await response.clone().json();
+    watchExports(window.comfyAPI.app);
+    return response;
+  });
+};
+
+/** A socket that opens and stays silent. One that failed would have the editor poll the server and reconnect. */
+window.WebSocket = class extends EventTarget {
+  static CONNECTING = 0;
+  static OPEN = 1;
+  static CLOSING = 2;
+  static CLOSED = 3;
+  readyState = 1;
+
+  constructor(url) {
+    super();
+    this.route = new URL(url, location.href).pathname;
+    realTimeout(() => {
+      const opened = new Event("open");
+      this.dispatchEvent(opened);
+      this.onopen?.(opened);
+    });
+  }
+
+  send() {
+    if (!outbox.press || this.route === "/ws") return;
+    outbox.press.writes.push(this.route);
+    // Or the script would wait for the server's answer.
+    throw new Error("This page cannot write to the server.");
+  }
+
+  close() {}
+};

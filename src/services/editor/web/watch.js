@@ -1,0 +1,130 @@
+// Sees what node packs' scripts do: which values they read, what else they consult, and when they are done.
+// A script is known by its address in the call stack.
+
+const { setTimeout: realTimeout, clearTimeout: realClear, fetch: realFetch, Date: RealDate } = window;
+const LONGEST_AWAITED_TIMER_MS = 300;
+
+const watch = {
+  /** The folders under /extensions whose scripts matter to the workflow at hand. */
+  folders: [],
+  /** Set while it counts: `{ values, consulted }`, two sets. */
+  seen: undefined,
+  /** Those scripts' timers and requests that have not ended. */
+  pending: new Set(),
+  texts: new Map(),
+
+  isInPack(text) {
+    return this.folders.some((folder) => text.includes(`/extensions/${encodeURI(folder)}/`));
+  },
+
+  /** Whether a pack's script itself made this call. It also calls the editor, which reads every value. */
+  isCalledByPack() {
+    if (this.folders.length === 0) return false;
+    const frames = new Error().stack.split("\n").filter((frame) => /http:/.test(frame) && !/vendor-vue/.test(frame));
+    return this.isInPack(frames[0] ?? "");
+  },
+
+  /** A function tells nothing of its origin but its text. */
+  isPackFunction(candidate) {
+    if (typeof candidate !== "function") return false;
+    const text = Function.prototype.toString.call(candidate);
+    return this.folders.some((folder) => this.texts.get(folder)?.includes(text));
+  },
+
+  async follow(folders, scripts) {
+    this.folders = folders;
+    this.pending.clear();
+    for (const folder of folders.filter((name) => !this.texts.has(name))) {
+      const own = scripts.filter((path) => path.startsWith(`/extensions/${folder}/`));
+      const texts = await Promise.all(own.map(async (path) => (await realFetch(path)).text()));
+      this.texts.set(folder, texts.join("\n"));
+    }
+  },
+
+  /** Notes `key` whenever a pack reads or writes this property. False if the property allows no such watch. */
+  property(owner, name, key) {
+    let holder = owner;
+    while (holder && !Object.hasOwn(holder, name)) holder = Object.getPrototypeOf(holder);
+    const { get, set, value } = holder ? Object.getOwnPropertyDescriptor(holder, name) : {};
+    if (this.isPackFunction(get) || this.isPackFunction(set)) return false;
+    let held = value;
+    const note = () => this.seen && this.isCalledByPack() && this.seen.values.add(key);
+    return Reflect.defineProperty(owner, name, {
+      configurable: true,
+      get() {
+        note();
+        return get ? get.call(this) : held;
+      },
+      set(next) {
+        note();
+        if (get) set?.call(this, next);
+        else held = next;
+      },
+    });
+  },
+
+  async during(work) {
+    const seen = { values: new Set(), consulted: new Set() };
+    this.seen = seen;
+    try {
+      await work();
+    } finally {
+      this.seen = undefined;
+    }
+    return seen;
+  },
+
+  consult(what) {
+    if (this.seen && this.isCalledByPack()) this.seen.consulted.add(what);
+  },
+
+  /** Packs finish setting up a node in timers and after requests. Some never stop, hence the limit. */
+  async settled(limitMs) {
+    const end = performance.now() + limitMs;
+    const isRequest = (item) => item instanceof Promise;
+    do await new Promise((resolve) => realTimeout(resolve, 5));
+    while ([...this.pending].some((item) => performance.now() < end + (isRequest(item) ? 3000 : 0)));
+  },
+
+  /** Requests go through the editor's `api`, so any frame of the stack counts. */
+  request(promise) {
+    if (!this.isInPack(new Error().stack)) return promise;
+    this.seen?.consulted.add("server");
+    const done = promise.then((response) => response.clone().arrayBuffer()).catch(() => {});
+    this.pending.add(done);
+    done.then(() => realTimeout(() => this.pending.delete(done)));
+    return promise;
+  },
+};
+
+window.setTimeout = (work, ms = 0, ...rest) => {
+  const id = realTimeout(work, ms, ...rest);
+  if (ms <= LONGEST_AWAITED_TIMER_MS && watch.isCalledByPack()) {
+    watch.pending.add(id);
+    realTimeout(() => watch.pending.delete(id), ms);
+  }
+  return id;
+};
+window.clearTimeout = (id) => {
+  watch.pending.delete(id);
+  realClear(id);
+};
+
+for (const [owner, name, what] of [
+  [Math, "random", "chance"],
+  [crypto, "getRandomValues", "chance"],
+  [crypto, "randomUUID", "chance"],
+  [RealDate, "now", "clock"],
+]) {
+  const real = owner[name];
+  owner[name] = (...given) => {
+    watch.consult(what);
+    return real.apply(owner, given);
+  };
+}
+window.Date = new Proxy(RealDate, {
+  construct(target, given, made) {
+    watch.consult("clock");
+    return Reflect.construct(target, given, made);
+  },
+});
