@@ -88,6 +88,10 @@ export const SETTINGS = {
   COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server: a name or an id", parse: text },
   COMFYUI_CLOUD: { about: "Speak Comfy Cloud's dialect. Unset: only to cloud.comfy.org", parse: flag },
   COMFYUI_OFFLINE: { about: "Contact nothing but ComfyUI", parse: flag, default: "false" },
+  COMFYUI_BROWSER: {
+    about: "Browser for the hidden editor: a path, or `none`. Unset: Chrome, Edge or Chromium, wherever it is",
+    parse: (value: string): string => (/^none$/i.test(value) ? "none" : path(value)),
+  },
   MOCK: { about: "Use a mock ComfyUI inside the process", parse: flag, default: "false" },
 
   COMFYUI_DEFAULT_WORKFLOW: { about: "The reference used when a call gives none", parse: text },

@@ -9,8 +9,11 @@ import { ifPresent, writeAtomic } from "../base/files.ts";
 import { isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { listSome, quote } from "../base/text.ts";
 import { openFile } from "../features/library/sources/file.ts";
+import type { Services } from "../services/context.ts";
 import { type Catalogue, catalogueOf } from "../workflow/catalogue.ts";
 import { compile } from "../workflow/compile/index.ts";
+import type { Prepared } from "../workflow/parameters/index.ts";
+import type { ProblemCode } from "../workflow/problem.ts";
 import type { Prompt } from "../workflow/prompt.ts";
 import { nodeTypes, toDocument } from "../workflow/read.ts";
 import { feedingOutputs } from "../workflow/validate/graph.ts";
@@ -21,7 +24,19 @@ export interface ConvertOptions {
   allowMissing?: boolean;
 }
 
-type Definitions = (types: string[]) => Catalogue | Promise<Catalogue>;
+/** A saved catalogue, or the server, whose editor can be asked too. */
+type Definitions = Catalogue | Services;
+
+/** What converting answers for. Whether the server has the models and files is a matter for a run. */
+const OF_A_RUN = new Set<ProblemCode>([
+  "missing_class",
+  "missing_model",
+  "missing_input_file",
+  "missing_input",
+  "invalid_link",
+  "invalid_value",
+  "nothing_to_run",
+]);
 
 function tell(path: string, message: string): void {
   console.error(stripVTControlCharacters(message.startsWith(path) ? message : `${path}: ${message}`));
@@ -37,10 +52,22 @@ async function readCatalogue(path: string): Promise<Catalogue> {
   throw new Refusal("invalid_file", `${path} is not a node catalogue. Save what the server answers at /object_info.`);
 }
 
+async function compileFile(path: string, definitions: Definitions): Promise<Prepared & { catalogue: Catalogue }> {
+  const opened = await openFile(path);
+  const { file } = opened;
+  const catalogue = "comfy" in definitions ? await definitions.comfy.catalogue.of(nodeTypes(file)) : definitions;
+  const document = toDocument(file, catalogue);
+  const job = { ...compile(document, catalogue), document, applied: [], seeds: [], counters: {}, notes: [] };
+  if (!("comfy" in definitions)) return { ...job, catalogue };
+  const { EditorStep } = await import("../features/runs/editor/index.ts");
+  const editor = new EditorStep({ document, catalogue }, { ref: opened.ref, file }, definitions);
+  const checked = await editor.check(job);
+  const problems = checked.problems.filter((problem) => job.problems.includes(problem) || !OF_A_RUN.has(problem.code));
+  return { ...checked, problems, catalogue: editor.catalogue };
+}
+
 async function promptOf(path: string, definitions: Definitions, { allowMissing }: ConvertOptions): Promise<Prompt> {
-  const { file } = await openFile(path);
-  const catalogue = await definitions(nodeTypes(file));
-  const { prompt, problems, missingTypes } = compile(toDocument(file, catalogue), catalogue);
+  const { prompt, problems, notes, missingTypes, catalogue } = await compileFile(path, definitions);
   if (missingTypes.length > 0) {
     const missing = `These node types are not installed: ${listSome(missingTypes.map((type) => quote(type)))}.`;
     if (!allowMissing) throw new Refusal("invalid_workflow", `${missing} Install them, or pass --allow-missing.`);
@@ -49,7 +76,8 @@ async function promptOf(path: string, definitions: Definitions, { allowMissing }
   const feeding = problems.length > 0 ? feedingOutputs(prompt, catalogue) : undefined;
   const faults = problems.filter(({ node, code }) => code !== "needs_browser" && (!node || feeding?.has(node)));
   if (faults.length > 0) throw new Refusal("invalid_workflow", faults.map(({ message }) => message).join("\n"));
-  for (const { message } of problems) tell(path, message);
+  for (const { message } of [...problems, ...notes.filter(({ code }) => code === "unchecked_nodes")])
+    tell(path, message);
   return prompt;
 }
 
@@ -82,7 +110,7 @@ async function convertAll(files: string[], definitions: Definitions, options: Co
 /** Goes on past a file that it cannot convert, and sets the exit code. */
 export async function convert(files: string[], options: ConvertOptions): Promise<void> {
   const catalogue = options.objectInfo ? await readCatalogue(options.objectInfo) : undefined;
-  if (catalogue) return convertAll(files, () => catalogue, options);
+  if (catalogue) return convertAll(files, catalogue, options);
   const { withServices } = await import("./services.ts");
-  return withServices(({ comfy }) => convertAll(files, (types) => comfy.catalogue.of(types), options));
+  return withServices((services) => convertAll(files, services, options));
 }

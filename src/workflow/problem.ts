@@ -29,7 +29,11 @@ export type NoteCode =
   | "replaced_text"
   | "unmoved_end_step"
   | "computed_length"
-  | "computed_size";
+  | "computed_size"
+  /** A node pack's script made something else of a value that was set, or of one beside it. */
+  | "scripted_value"
+  /** The hidden editor was needed, and could not answer. */
+  | "unchecked_nodes";
 
 interface Remark<Code> {
   code: Code;

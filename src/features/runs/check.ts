@@ -5,6 +5,7 @@ import { lines, listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Problem } from "../../workflow/problem.ts";
 import { feedingOutputs, nameNode } from "../../workflow/validate/graph.ts";
+import { waitingNodes } from "./editor/waiting.ts";
 import { chosenWorkflow, type PlannedJob, type RunPlan } from "./plan.ts";
 
 type Check = (job: PlannedJob, plan: RunPlan, context: Context) => Problem[];
@@ -23,6 +24,7 @@ function ofTexts(faultOf: (input: string, text: string, context: Context) => str
 
 const CHECKS: Check[] = [
   (job) => job.problems,
+  ({ prompt }, { opened, catalogue }) => (opened.queue ? [] : waitingNodes(prompt, catalogue)),
   ofTexts(
     (input, text, { settings }) =>
       input === "filename_prefix" &&

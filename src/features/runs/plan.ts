@@ -5,11 +5,12 @@ import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
-import { ADDED_CLASSES, type Prepared, prepare, type SeedCounters } from "../../workflow/parameters/index.ts";
+import { ADDED_CLASSES, type Prepared, type SeedCounters } from "../../workflow/parameters/index.ts";
 import type { Problem } from "../../workflow/problem.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
+import { EditorStep } from "./editor/index.ts";
 import { Inputs } from "./inputs.ts";
 import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
@@ -42,7 +43,7 @@ export interface RunPlan {
   again(): Promise<Jobs>;
 }
 
-type Jobs = Pick<RunPlan, "jobs" | "counters">;
+type Jobs = Pick<RunPlan, "jobs" | "counters" | "catalogue">;
 
 /** What a batch settles for each of its rows: the workflow as it was at the start, and the draws and the clock. */
 export interface Settled {
@@ -61,13 +62,14 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
     { ...opened, file: opened.runnable ?? opened.file },
     context,
     async ({ document, catalogue }): Promise<RunPlan> => {
+      const editor = new EditorStep({ document, catalogue }, opened, context);
       async function prepareJobs(): Promise<Jobs> {
         const counters = opened.queue
           ? undefined
           : new Ledger(context).seedCounters(context.comfy.server.key, opened.ref);
         const jobs: PlannedJob[] = [];
         for (const values of grid?.cells ?? [{}]) {
-          const prepared = await prepare(document, catalogue, {
+          const prepared = await editor.prepare({
             overrides: { ...overrides, ...values },
             seeds: opened.keepsSeeds ? "keep" : "fresh",
             counters,
@@ -80,9 +82,9 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
           const problems = prepared.problems.filter((problem) => !isForPage(problem));
           jobs.push({ ...prepared, values, problems, fromPage: prepared.problems.filter(isForPage) });
         }
-        return { jobs: jobs as RunPlan["jobs"], counters };
+        return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };
       }
-      return { request, opened, catalogue, grid, destination, inputs, ...(await prepareJobs()), again: prepareJobs };
+      return { request, opened, grid, destination, inputs, ...(await prepareJobs()), again: prepareJobs };
     },
     (plan) => plan.jobs.some((job) => job.problems.length > 0),
     grid || Object.keys(overrides).length ? ADDED_CLASSES : [],

@@ -35,6 +35,11 @@ export class Http {
     return this.send(path, options, async (response) => decodeText(await readBytes(response, maxBytes, what), what));
   }
 
+  /** A file of the server's editor, which unlike any other answer may be a web page. */
+  editorFile(path: string, options: RequestOptions = {}): Promise<Response> {
+    return this.send(path, options, (response) => response, true);
+  }
+
   parse(text: string, path: string, options?: { exact: boolean }): unknown {
     try {
       return parseJson(text, options);
@@ -47,6 +52,7 @@ export class Http {
     path: string,
     options: RequestOptions,
     read: (response: Response) => T | Promise<T>,
+    mayBePage = false,
   ): Promise<T> {
     const { url, headers } = this.server;
     const address = new URL(url + path);
@@ -57,7 +63,7 @@ export class Http {
       failed: (response, body) => failureOf(url, `${methodOf(options)} ${path}`, response, body),
     };
     return send(address, peer, options, async ({ response }) => {
-      if (!response.headers.get("content-type")?.startsWith("text/html")) return read(response);
+      if (mayBePage || !response.headers.get("content-type")?.startsWith("text/html")) return read(response);
       await response.body?.cancel();
       throw new Refusal("unauthorized", `${url}${path} answered with a web page. ${LOGIN_PAGE} ${CREDENTIALS}`);
     });

@@ -31,7 +31,9 @@ export function browserPlaces(platform: string, env: Env, home: string): string[
     return ON_WINDOWS.flatMap((file) => folders.map((folder) => win32.join(folder, file)));
   }
   if (platform === "darwin")
-    return ON_MACOS.flatMap((name) => ["", home].map((top) => `${top}/Applications/${name}.app/Contents/MacOS/${name}`));
+    return ON_MACOS.flatMap((name) =>
+      ["", home].map((top) => `${top}/Applications/${name}.app/Contents/MacOS/${name}`),
+    );
   // A relative entry would run a program from the working folder, which may be a stranger's.
   const folders = [...(env.PATH?.split(":").filter(posix.isAbsolute) ?? []), "/usr/bin", "/snap/bin"];
   return ON_LINUX.flatMap((name) => folders.map((folder) => posix.join(folder, name)));

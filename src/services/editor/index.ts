@@ -95,7 +95,10 @@ export class HiddenEditor {
     const { exportMs } = this.patience;
     this.exports++;
     // The page's numbers cannot hold a 64-bit seed, so it gets the nearest that they can.
-    const answer = await within(exportMs, page.call<Export | Unanswered>("export", JSON.parse(stringifyJson(question))));
+    const answer = await within(
+      exportMs,
+      page.call<Export | Unanswered>("export", JSON.parse(stringifyJson(question))),
+    );
     if (!answer) throw new Refusal("timeout", `the editor gave no answer in ${exportMs / 1000} s`);
     // A load that broke off leaves the editor in no known state.
     if ("reason" in answer) this.closePage();

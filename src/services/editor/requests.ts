@@ -34,7 +34,7 @@ export async function answerRequest(
   // The editor saves settings as it starts, and stops if it cannot.
   if (request.method !== "GET" && request.method !== "HEAD") return { responseCode: 200, body: btoa("{}") };
   try {
-    const response = await http.request(pathname + search, { signal, timeoutMs: READ_WITHIN_MS });
+    const response = await http.editorFile(pathname + search, { signal, timeoutMs: READ_WITHIN_MS });
     return {
       responseCode: response.status,
       responseHeaders: [{ name: "content-type", value: response.headers.get("content-type") ?? "" }],

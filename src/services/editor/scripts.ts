@@ -1,16 +1,16 @@
 // The scripts that a server's node packs add to its editor, and which of them could touch a node.
 import { pool } from "../../base/async.ts";
 import { sha256 } from "../../base/hash.ts";
-import { ifFound } from "../../base/net/errors.ts";
+import { HttpError, ifFound } from "../../base/net/errors.ts";
 import { VERSION } from "../../base/version.ts";
 import { NODE_FOLDER } from "../../bridge/files.ts";
+import type { Http } from "../comfy/http.ts";
 import type { Comfy } from "../comfy/index.ts";
 import type { Services } from "../context.ts";
 
 const LIFE_MS = 60_000;
 const DAY_MS = 86_400_000;
 const REQUESTS_AT_ONCE = 8;
-const MAX_SCRIPT_BYTES = 50_000_000;
 const SCRIPT_FOLDER = /^\/extensions\/([^/]+)\//;
 
 /** A node type, and the folder in `custom_nodes` that defines it, if one does. */
@@ -30,6 +30,16 @@ interface Mentions {
 const plainName = (name: string): string => name.toLowerCase().replace(/comfy(ui)?|[^a-z0-9]/g, "");
 
 const names = (text: string, type: string): boolean => [..."\"'`"].some((mark) => text.includes(mark + type + mark));
+
+/** Empty for a file that the server will not give, which its editor does without too. */
+async function textOf(http: Http, path: string): Promise<string> {
+  try {
+    return await (await http.editorFile(path)).text();
+  } catch (error) {
+    if (error instanceof HttpError) return "";
+    throw error;
+  }
+}
 
 export class ServedScripts {
   private readonly texts = new Map<string, Promise<{ text: string; version: string }>>();
@@ -96,11 +106,9 @@ export class ServedScripts {
   private read(folder: string): Promise<{ text: string; version: string }> {
     const { http } = this.services.comfy;
     const { history } = this;
-    const fetchOne = (path: string): Promise<string | undefined> =>
-      ifFound(http.text(path, MAX_SCRIPT_BYTES, "A node pack's script"));
     const reading =
       this.texts.get(folder) ??
-      pool(this.paths.get(folder) ?? [], REQUESTS_AT_ONCE, fetchOne).then((texts) => {
+      pool(this.paths.get(folder) ?? [], REQUESTS_AT_ONCE, (path) => textOf(http, path)).then((texts) => {
         const text = texts.join("\n");
         const version = sha256(text);
         if ((history.versions.get(folder) ?? version) !== version) history.changes++;
@@ -138,7 +146,7 @@ async function list(services: Services, history: History): Promise<ServedScripts
   if (!Array.isArray(listed)) return undefined;
   const paths = Map.groupBy(listed.map(String).sort(), (path) => SCRIPT_FOLDER.exec(path)?.[1] ?? "core");
   for (const folder of ["core", NODE_FOLDER]) paths.delete(folder);
-  const page = paths.size > 0 && (await ifFound(http.text("/", MAX_SCRIPT_BYTES, "The editor's page")));
+  const page = paths.size > 0 && (await textOf(http, "/"));
   return new ServedScripts(services, paths, sha256(`${VERSION} ${server.key} ${page}`), history);
 }
 

@@ -18,7 +18,12 @@ import { placeOf, type Subject } from "./subject.ts";
 const identityOf = (remark: Problem | Note): string => `${remark.code} ${placeOf(remark)}`;
 
 /** Drops what was found only in our prompt, and adds what is found only in the editor's. */
-function reviewed(job: Prepared, prompt: Prompt, patch: Patch, catalogue: Catalogue): Pick<Prepared, "problems" | "notes"> {
+function reviewed(
+  job: Prepared,
+  prompt: Prompt,
+  patch: Patch,
+  catalogue: Catalogue,
+): Pick<Prepared, "problems" | "notes"> {
   const before = new Set(review(job.prompt, catalogue).map(identityOf));
   const findings = review(prompt, catalogue);
   const after = new Set(findings.map(identityOf));
@@ -71,7 +76,10 @@ export function withVerdict(subject: Subject, verdict: Verdict, catalogue: Catal
     ...subject.job,
     document: documentWith(subject, verdict),
     problems: subject.job.problems.filter(({ key }) => !keys.has(key ?? "")),
-    applied: [...subject.job.applied, ...taken.map((entry) => ({ key: placeOf(entry), value: entry.value, targets: [placeOf(entry)] }))],
+    applied: [
+      ...subject.job.applied,
+      ...taken.map((entry) => ({ key: placeOf(entry), value: entry.value, targets: [placeOf(entry)] })),
+    ],
   };
   if (isEmpty(patch)) return job;
   const prompt = patched(job.prompt, patch);

@@ -31,7 +31,8 @@ export interface Touch {
   generation: string;
 }
 
-export const foldersIn = ({ foldersByType }: Touch): string[] => [...new Set([...foldersByType.values()].flat())].sort();
+export const foldersIn = ({ foldersByType }: Touch): string[] =>
+  [...new Set([...foldersByType.values()].flat())].sort();
 
 /** Text in which the editor and we each fill in a choice or the time, and may rightly differ. */
 const VARYING_TEXT = /%date:|\{[^}]*\|/;

@@ -4,7 +4,7 @@ import { keyFrom } from "../../../services/editor/memory.ts";
 import type { Entry } from "../../../services/editor/question.ts";
 import type { Catalogue } from "../../../workflow/catalogue.ts";
 import { type Compiled, compile } from "../../../workflow/compile/index.ts";
-import { type Document, type GraphNode, graphsOf, MODE, subgraphsOf } from "../../../workflow/document.ts";
+import { type Document, type GraphNode, graphsOf, subgraphsOf } from "../../../workflow/document.ts";
 import type { Prepared } from "../../../workflow/parameters/index.ts";
 import { isLink, type Prompt } from "../../../workflow/prompt.ts";
 import { unwrap } from "../../../workflow/validate/values.ts";
@@ -120,9 +120,4 @@ export class Subject {
     }
     return document;
   }
-}
-
-/** They are not in the prompt, but their sockets decide which links pass through them. */
-export function bypassedTypes(document: Document): string[] {
-  return graphsOf(document).flatMap(({ nodes }) => nodes.flatMap(({ mode, type }) => (mode === MODE.bypassed ? type : [])));
 }

@@ -9,8 +9,9 @@ import type { GraphNode } from "../../../workflow/document.ts";
 import { nodeAt } from "../../../workflow/instances.ts";
 import { linkedNodes } from "../../../workflow/validate/graph.ts";
 import { type Answer, askEditor, foldersIn, type Touch, type Verdict } from "./ask.ts";
+import { bypassedTypes } from "./index.ts";
 import { isEmpty } from "./patch.ts";
-import { bypassedTypes, placeOf, type Subject } from "./subject.ts";
+import { placeOf, type Subject } from "./subject.ts";
 
 /** For a workflow, under its scripts' versions. */
 type WorkflowRecord = { watched: string[] } | Unanswered;
@@ -144,6 +145,9 @@ export class Verdicts {
 
 /** How a node is saved, apart from its values. Scripts keep their own state in `properties`, so those count whole. */
 function layoutOf({ type, properties, inputs, outputs, widgets_values: values }: GraphNode): unknown[] {
-  const kinds = Object.entries(values ?? {}).map(([name, value]) => [name, isObject(value) ? Object.keys(value) : typeof value]);
+  const kinds = Object.entries(values ?? {}).map(([name, value]) => [
+    name,
+    isObject(value) ? Object.keys(value) : typeof value,
+  ]);
   return [type, properties, kinds, inputs?.map((slot) => slot?.name), outputs?.map((slot) => slot?.name)];
 }

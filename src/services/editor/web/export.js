@@ -6,7 +6,12 @@ const WIDGET_HOOKS = ["callback", "serializeValue", "beforeQueued"];
 
 const pause = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
 const rootGraph = () => app.rootGraph ?? app.graph;
-const firstLine = (error) => JSON.stringify(String(error?.message ?? error).split("\n")[0].slice(0, 160));
+const firstLine = (error) =>
+  JSON.stringify(
+    String(error?.message ?? error)
+      .split("\n")[0]
+      .slice(0, 160),
+  );
 
 /** Ends an export with a reason. */
 class Unclean extends Error {}
@@ -117,7 +122,9 @@ async function typeAll(typed, nodes) {
   }
   const followed = widgetsOf(nodes).flatMap(({ id, key, widget }) => {
     const now = textOf(widget.value);
-    return now && before.has(key) && now !== before.get(key) ? { node: id, input: widget.name, value: JSON.parse(now) } : [];
+    return now && before.has(key) && now !== before.get(key)
+      ? { node: id, input: widget.name, value: JSON.parse(now) }
+      : [];
   });
   return { absent, reacting, followed };
 }
@@ -140,7 +147,9 @@ async function pressRun() {
   outbox.press = undefined;
   const needed = press.writes.find((route) => press.bodies.length === 0 || route.startsWith("/upload/"));
   if (needed)
-    throw Object.assign(new Unclean(`a script sends ${firstLine(needed)} data when Run is pressed`), { needsWrite: true });
+    throw Object.assign(new Unclean(`a script sends ${firstLine(needed)} data when Run is pressed`), {
+      needsWrite: true,
+    });
   if (press.bodies.length === 0)
     throw new Unclean(`the editor's Run button ${failure ? `threw ${firstLine(failure)}` : "sent nothing"}`);
   return { ...JSON.parse(await press.bodies[0]), seen };
