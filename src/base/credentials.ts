@@ -47,11 +47,12 @@ const KEYS = [
   /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}:[0-9a-f]{32}/,
   /\d{8,10}:AA[\w-]{33}/,
 ];
-/** What comes before a credential in an address or a header, and what the credential may be made of. */
+/** What comes before a credential in an address, a header or a log, and what the credential may be made of. */
 const PLACES = [
   [/:\/\/[^\s/:@"]{1,100}:/, /[^\s/@"\\]+(?=@)/],
   [/[?&](?:[\w-]{0,20}(?:token|api[_-]?key|secret|password|signature|credential)|key|sig|auth)=/, /[\w%.~+/=-]{8,}/],
   [/\b(?:Bearer|[Aa]uthorization\W{1,6}Basic) /, /(?=[\w.~+/-]{0,40}[\d=])[\w.~+/=-]{12,}/],
+  [/(?:api[_-]?key|(?:access|auth|api)[_-]token|password)\\?["']?\s?[:=]\s?\[?\\?["']?/, /(?=[\w-]{0,40}\d)[\w-]{16,}(?![\w.-]*\.[a-z])/],
   [/\/api\/webhooks\/\d{1,30}\//, /[\w-]{30,}/],
 ] as const;
 

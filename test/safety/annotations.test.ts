@@ -14,7 +14,7 @@ function belongings({ workspace, root, mock }) {
   const uploads = mock.requests.filter(({ path }) => path.endsWith("/upload/image"));
   return new Map([
     ...named("workspace", Object.entries(filesIn(workspace))),
-    ...named("install", Object.entries(filesIn(root)).filter(([path]) => !path.includes("__pycache__"))),
+    ...named("install", Object.entries(filesIn(root)).filter(([path]) => !/__pycache__|\.lock$/.test(path))),
     ...named("saved", mock.userData.list().map((path) => [path, mock.userData.text(path)])),
     ...named("job", [...mock.submitted.keys()].map((at) => [at, true])),
     ...named("upload", [...uploads.keys()].map((at) => [at, true])),

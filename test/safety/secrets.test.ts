@@ -9,7 +9,7 @@ import { CALLS, callAll } from "./calls.ts";
 import { IN_SETTINGS, openWorld, TYPED } from "./world.ts";
 
 /** The user's own workflows keep their keys, and so do the copies that `undo` brings back. */
-const USERS_OWN = /^((un)?keyed|needy)\.json$|^own\/|^v1\/undo\//;
+const USERS_OWN = /^((un)?keyed|needy|failing)\.json$|^own\/|^v1\/undo\//;
 
 /** A picture has the prompt as ComfyUI embedded it, which the reply warns of. The workflow beside it is ours. */
 const withoutServersPrompt = (bytes) => bytes.replace(/tEXtprompt\0[^\0]*/, "");

@@ -46,17 +46,18 @@ export function keyedGraph(more = {}) {
 /** Its node and its model are missing, which is what tempts a tool to look things up. */
 const NEEDY = {
   nodes: [
-    { id: 1, type: "PrivateNode", widgets_values: [TYPED.shaped] },
+    { id: 1, type: "PrivateNode", inputs: [{ name: "model", type: "MODEL", link: 1 }], widgets_values: [TYPED.shaped] },
     {
       id: 2,
       type: "CheckpointLoaderSimple",
+      outputs: [{ name: "MODEL", type: "MODEL", links: [1] }],
       widgets_values: ["m.safetensors"],
       properties: {
         models: [{ name: "m.safetensors", directory: "checkpoints", url: `${HF}/m.safetensors?token=${TYPED.inAddress}` }],
       },
     },
   ],
-  links: [],
+  links: [[1, 2, 0, 1, 0, "MODEL"]],
 };
 
 /** With `python`, the install has a real environment. The person agrees to every plan, which `plans` collects. */
@@ -68,6 +69,7 @@ export async function openWorld({ env, python = false } = {}) {
   await scriptedTab(mock, { ask: () => ({ hidden: false }), answer: () => ({ state: "answered", answer: "a" }) });
   mock.nodes.add("PrimitiveString", { input: { required: { value: TEXT } }, output: ["STRING"] });
   mock.nodes.add("Hosted", HOSTED);
+  mock.nodes.add("Echo", { input: { required: { api_key: TEXT } }, output_node: true });
 
   const plans = [];
   const caller = { approve: async (plan) => plans.push(plan) && "yes" };
@@ -86,14 +88,16 @@ export async function openWorld({ env, python = false } = {}) {
   writeFiles(workspace, {
     "keyed.json": JSON.stringify(keyedGraph()),
     "unkeyed.json": JSON.stringify(keyedGraph({ openrouter_key: "", extra: "" })),
+    "failing.json": JSON.stringify({ 1: node("Echo", { api_key: TYPED.named }) }),
     "needy.json": JSON.stringify(NEEDY),
     "picture.png": solid([9, 9, 9]),
   });
   // Another process prepares, so that the one under test has seen no secret yet.
   const earlier = await easel(mock.url, product.env, caller);
-  await earlier.call("save_workflow", { workflow_ref: "keyed.json", path: "server:keyed" });
+  const copy = await earlier.call("save_workflow", { workflow_ref: "keyed.json", output_file_name: "server:keyed" });
   const first = await earlier.call("workflow_run", { workflow_ref: join(workspace, "keyed.json"), max_images: 0 });
-  if (first.isError) throw new Error(first.text);
+  if (copy.isError || first.isError) throw new Error(copy.text + first.text);
+  mock.faults.failNode = { node: "Echo", message: `401: ${TYPED.named} is no key` };
   mock.log(`Hosted: refused ${TYPED.shaped} and ${TYPED.named}; the proxy got ${Object.values(IN_SETTINGS).join(" ")}`);
 
   /** What the outside services have been asked. */

@@ -1,8 +1,10 @@
 // The console of ComfyUI or of a browser tab, without secrets, colours or redrawn progress bars.
+import { within } from "../../base/async.ts";
+import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { stripVTControlCharacters } from "node:util";
 import { Refusal } from "../../base/errors.ts";
 import { Unreachable } from "../../base/net/errors.ts";
-import { redact } from "../../base/secrets.ts";
+import { redact, rememberSecrets } from "../../base/secrets.ts";
 import { matcher } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
@@ -14,6 +16,8 @@ export interface Log {
   stopped?: true;
 }
 
+const JOBS_READ = 16;
+const HISTORY_WAIT_MS = 3000;
 const ERROR = /error|exception|traceback|failed|critical|cannot import/i;
 const LEVELS = { all: /^/, warning: new RegExp(`warn|deprecat|${ERROR.source}`, "i"), error: ERROR };
 
@@ -22,9 +26,15 @@ export async function browserLog(tab: string | undefined, context: Context): Pro
   return { text: result.lines.join("\n") };
 }
 
+/** A node that fails often prints the key that it was given, whoever queued the job. */
+async function learnRecentSecrets({ comfy, settings }: Context): Promise<void> {
+  const jobs = await within(HISTORY_WAIT_MS, comfy.jobs.recent(JOBS_READ).catch(() => []));
+  rememberSecrets(settings, jobs?.flatMap(({ prompt }) => secretsInPrompt(prompt)) ?? []);
+}
+
 /** The server keeps only its last 300 writes. Of one that we started there is more, even after it has crashed. */
 export async function serverLog(context: Context): Promise<Log> {
-  const own = await ownLog(context);
+  const [own] = await Promise.all([ownLog(context), learnRecentSecrets(context)]);
   if (own?.running) return { text: own.text };
   try {
     const entries = await context.comfy.logEntries();
