@@ -52,7 +52,10 @@ const PLACES = [
   [/:\/\/[^\s/:@"]{1,100}:/, /[^\s/@"\\]+(?=@)/],
   [/[?&](?:[\w-]{0,20}(?:token|api[_-]?key|secret|password|signature|credential)|key|sig|auth)=/, /[\w%.~+/=-]{8,}/],
   [/\b(?:Bearer|[Aa]uthorization\W{1,6}Basic) /, /(?=[\w.~+/-]{0,40}[\d=])[\w.~+/=-]{12,}/],
-  [/(?:api[_-]?key|(?:access|auth|api)[_-]token|password)\\?["']?\s?[:=]\s?\[?\\?["']?/, /(?=[\w-]{0,40}\d)[\w-]{16,}(?![\w.-]*\.[a-z])/],
+  [
+    /(?:api[_-]?key|(?:access|auth|api)[_-]token|password)\\?["']?\s?[:=]\s?\[?\\?["']?/,
+    /(?=[\w-]{0,40}\d)[\w-]{16,}(?![\w.-]*\.[a-z])/,
+  ],
   [/\/api\/webhooks\/\d{1,30}\//, /[\w-]{30,}/],
 ] as const;
 

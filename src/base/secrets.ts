@@ -23,15 +23,15 @@ export function rememberSecrets(settings: Settings, secrets: string[]): void {
   remembered.set(settings, new Set([...all].slice(-MOST_REMEMBERED)));
 }
 
-/** Those that the text may hold. Longest first, since one may contain another. */
+const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+/** Those that the text may hold, as typed, quoted or in an address. Longest first, since one may contain another. */
 function secretsFor(text: string, settings: Settings, typed: string[] = []): string[] {
   const known = [...settings.secrets, ...(remembered.get(settings) ?? []), ...typed];
-  const forms = known.flatMap((secret) => [
-    secret,
-    JSON.stringify(secret).slice(1, -1),
-    encodeURI(secret.toWellFormed()),
-  ]);
-  const found = forms.filter((form) => form && text.includes(form.slice(0, HEAD)));
+  const found = known.filter(Boolean).flatMap((secret) => {
+    const forms = [secret, escaped(secret), escaped(escaped(secret)), encodeURIComponent(secret.toWellFormed())];
+    return forms.some((form) => text.includes(form.slice(0, HEAD))) ? forms : [];
+  });
   return [...new Set([...found, ...shapedIn(text)])].sort((a, b) => b.length - a.length);
 }
 

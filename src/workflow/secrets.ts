@@ -1,7 +1,6 @@
 // The credentials that people have typed into a workflow.
 import { holdsCredential, isTypedSecret, namedIn, shapedIn } from "../base/credentials.ts";
 import { unlessRefused } from "../base/errors.ts";
-import { stringifyJson } from "../base/json.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { compile } from "./compile/index.ts";
 import { type Document, type GraphNode, graphsOf } from "./document.ts";
@@ -48,10 +47,10 @@ function mayTakeCredential(node: GraphNode, catalogue: Catalogue): boolean {
   );
 }
 
-/** Switched-off nodes count too: they are not sent, but they are saved and shown. */
+/** Those known by their input's name. Switched-off nodes count too: they are not sent, but they are saved and shown. */
 export function secretsInDocument(document: Document, catalogue: Catalogue): string[] {
   const nodes = graphsOf(document).flatMap((graph) => graph.nodes.map((node) => ({ graph, node })));
-  const found = [...shapedIn(stringifyJson(document)), ...nodes.flatMap(({ node }) => namedIn(node.properties))];
+  const found = nodes.flatMap(({ node }) => namedIn(node.properties));
   const takers = nodes.filter(({ node }) => mayTakeCredential(node, catalogue));
   if (takers.length === 0) return found;
 

@@ -14,10 +14,22 @@ function belongings({ workspace, root, mock }) {
   const uploads = mock.requests.filter(({ path }) => path.endsWith("/upload/image"));
   return new Map([
     ...named("workspace", Object.entries(filesIn(workspace))),
-    ...named("install", Object.entries(filesIn(root)).filter(([path]) => !/__pycache__|\.lock$/.test(path))),
-    ...named("saved", mock.userData.list().map((path) => [path, mock.userData.text(path)])),
-    ...named("job", [...mock.submitted.keys()].map((at) => [at, true])),
-    ...named("upload", [...uploads.keys()].map((at) => [at, true])),
+    ...named(
+      "install",
+      Object.entries(filesIn(root)).filter(([path]) => !/__pycache__|\.lock$/.test(path)),
+    ),
+    ...named(
+      "saved",
+      mock.userData.list().map((path) => [path, mock.userData.text(path)]),
+    ),
+    ...named(
+      "job",
+      [...mock.submitted.keys()].map((at) => [at, true]),
+    ),
+    ...named(
+      "upload",
+      [...uploads.keys()].map((at) => [at, true]),
+    ),
   ]);
 }
 
@@ -65,7 +77,10 @@ function holdToAnnotations(some, options) {
 holdToAnnotations(tools);
 
 describeInstallers("with a Python environment", () => {
-  holdToAnnotations(tools.filter(({ group }) => group === "install"), { python: true });
+  holdToAnnotations(
+    tools.filter(({ group }) => group === "install"),
+    { python: true },
+  );
 
   test("the stand-ins see the package index being asked", async () => {
     expect((await observe("environment", { python: true })).contacted).toContain("tint");
@@ -75,6 +90,8 @@ describeInstallers("with a Python environment", () => {
 test("one dry run of apply_manifest asks the Registry and the model's host, and gives the size", async () => {
   const { call, outside } = await openWorld({ env: { COMFYUI_ROOT: "" } });
   const { text } = await call("apply_manifest", { workflow_ref: "needy.json", dry_run: true });
-  expect(outside()).toEqual(expect.arrayContaining(["/comfy-nodes/PrivateNode/node", "/acme/demo/resolve/main/m.safetensors"]));
+  expect(outside()).toEqual(
+    expect.arrayContaining(["/comfy-nodes/PrivateNode/node", "/acme/demo/resolve/main/m.safetensors"]),
+  );
   expect(text).toContain("2.07 kB");
 });

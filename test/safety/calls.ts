@@ -56,10 +56,7 @@ export const CALLS = {
     { action: "extract_deps", ...NEEDY },
     { action: "generate_skill", source: "kit" },
   ],
-  apply_manifest: () => [
-    { ...NEEDY, dry_run: true },
-    { manifest: `models:\n  - url: ${LINK}\n    folder: loras\n` },
-  ],
+  apply_manifest: () => [{ ...NEEDY, dry_run: true }, { manifest: `models:\n  - url: ${LINK}\n    folder: loras\n` }],
   download_model: () => [
     { url: LINK, folder: "loras", dry_run: true },
     { url: LINK, folder: "loras" },

@@ -48,7 +48,9 @@ test("the person can approve a node pack once, for that pack alone, and it can b
   expect(await outcome(first)).toBe("needs_consent");
   await person.call("workflow_run", { ...first, trust_packs: true });
   expect([await outcome(second), await outcome(other)]).toEqual(["ran", "needs_consent"]);
-  expect([await outcome({ ...first, trust_packs: false }), await outcome(second)]).toEqual(Array(2).fill("needs_consent"));
+  expect([await outcome({ ...first, trust_packs: false }), await outcome(second)]).toEqual(
+    Array(2).fill("needs_consent"),
+  );
   expect(mock.submitted).toHaveLength(3);
 });
 
@@ -71,7 +73,10 @@ test("consent to pay ends when the input file changes, even at the same size", a
 
   const confirm = tokenIn(await call("workflow_run", args));
   writeFileSync(args.overrides.image, withTail(1));
-  expect([confirm, (await call("workflow_run", { ...args, confirm })).data.code]).toEqual([expect.any(String), "needs_consent"]);
+  expect([confirm, (await call("workflow_run", { ...args, confirm })).data.code]).toEqual([
+    expect.any(String),
+    "needs_consent",
+  ]);
   const slowReader = await another({}, { approve: async () => put("in.png", withTail(2)) && "yes" });
   expect((await slowReader.call("workflow_run", args)).isError).toBe(true);
   expect([uploads(), mock.submitted]).toEqual([0, []]);

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { holdsCredential, isTypedSecret, shapedIn } from "../../src/base/credentials.ts";
 import { MASK, redact, redactValue, rememberSecrets } from "../../src/base/secrets.ts";
 import { loadSettings } from "../../src/base/settings.ts";
@@ -18,7 +18,9 @@ test("an input holds a credential by its name", () => {
     ckpt_key_opt keyframes keyword keyscale passthrough high_pass mask author api_key_file api_key_env_var api_url`;
   expect(are.split(/\s+/).filter((name) => !holdsCredential(name))).toEqual([]);
   expect(areNot.split(/\s+/).filter(holdsCredential)).toEqual([]);
-  expect(["", "none", "YOUR_API_KEY_HERE", "OPENAI_API_KEY", "$KEY", "fal.txt", "sk-..."].filter(isTypedSecret)).toEqual([]);
+  expect(
+    ["", "none", "YOUR_API_KEY_HERE", "OPENAI_API_KEY", "$KEY", "fal.txt", "sk-..."].filter(isTypedSecret),
+  ).toEqual([]);
 });
 
 test.each([

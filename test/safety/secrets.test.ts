@@ -35,7 +35,11 @@ test.each(TOOLS.map(({ name }) => name))("%s gives away no secret", async (tool)
   later(() => spies.forEach((spy) => void spy.mockRestore()));
   const world = await openWorld();
   const replies = await callAll(tool, world);
-  const seen = whatOthersSee(world, replies, spies.map((spy) => spy.mock.calls));
+  const seen = whatOthersSee(
+    world,
+    replies,
+    spies.map((spy) => spy.mock.calls),
+  );
   const leaks = Object.entries(seen).flatMap(([where, text]) =>
     Object.entries({ ...IN_SETTINGS, ...TYPED }).flatMap(([name, secret]) => {
       // A secret that was cut short has leaked too.
@@ -52,7 +56,10 @@ test("no calls are listed for a tool that is gone", () => {
 
 test("the node gets its keys, an edit keeps them, and the reply says that ComfyUI embeds them", async () => {
   const { call, mock, workspace } = await openWorld();
-  await call("edit_workflow", { workflow_ref: "keyed.json", operations: [{ op: "set", node: "1", values: { prompt: "an owl" } }] });
+  await call("edit_workflow", {
+    workflow_ref: "keyed.json",
+    operations: [{ op: "set", node: "1", values: { prompt: "an owl" } }],
+  });
   expect(await Bun.file(join(workspace, "keyed.json")).text()).toContain(TYPED.named);
   const { text } = await call("workflow_run", { workflow_ref: "keyed.json" });
   expect(mock.submitted.at(-1).prompt[1].inputs).toMatchObject({ openrouter_key: TYPED.named, extra: TYPED.shaped });

@@ -53,7 +53,9 @@ const NEEDY = {
       outputs: [{ name: "MODEL", type: "MODEL", links: [1] }],
       widgets_values: ["m.safetensors"],
       properties: {
-        models: [{ name: "m.safetensors", directory: "checkpoints", url: `${HF}/m.safetensors?token=${TYPED.inAddress}` }],
+        models: [
+          { name: "m.safetensors", directory: "checkpoints", url: `${HF}/m.safetensors?token=${TYPED.inAddress}` },
+        ],
       },
     },
   ],
@@ -101,6 +103,18 @@ export async function openWorld({ env, python = false } = {}) {
   mock.log(`Hosted: refused ${TYPED.shaped} and ${TYPED.named}; the proxy got ${Object.values(IN_SETTINGS).join(" ")}`);
 
   /** What the outside services have been asked. */
-  const outside = () => [...hub.requests.map(({ path }) => path), ...registry.requests, ...(product.index?.requests ?? [])];
-  return { ...product, call, mock, plans, outside, origins: [mock.url, hub.url, registry.url], runId: first.data.prompt_id };
+  const outside = () => [
+    ...hub.requests.map(({ path }) => path),
+    ...registry.requests,
+    ...(product.index?.requests ?? []),
+  ];
+  return {
+    ...product,
+    call,
+    mock,
+    plans,
+    outside,
+    origins: [mock.url, hub.url, registry.url],
+    runId: first.data.prompt_id,
+  };
 }

@@ -1,4 +1,6 @@
 // An opened workflow as a document, together with the node definitions that give it meaning.
+import { shapedIn } from "../../base/credentials.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
@@ -32,7 +34,8 @@ export function withLoaded<T>(
     (catalogue) => {
       const saved = toDocument(file, catalogue);
       const document = ran ? reconcile(saved, ran, catalogue) : saved;
-      rememberSecrets(settings, secretsInDocument(document, catalogue));
+      // A reply may cut a key too short for its shape to show, so it is learnt while it is whole.
+      rememberSecrets(settings, [...secretsInDocument(document, catalogue), ...shapedIn(stringifyJson(document))]);
       return use({ document, catalogue });
     },
     isBad,

@@ -1,13 +1,14 @@
 // The console of ComfyUI or of a browser tab, without secrets, colours or redrawn progress bars.
-import { within } from "../../base/async.ts";
-import { secretsInPrompt } from "../../workflow/secrets.ts";
+
 import { stripVTControlCharacters } from "node:util";
+import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import { redact, rememberSecrets } from "../../base/secrets.ts";
 import { matcher } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
+import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { ownLog } from "../install/process/log.ts";
 
 export interface Log {
@@ -28,7 +29,10 @@ export async function browserLog(tab: string | undefined, context: Context): Pro
 
 /** A node that fails often prints the key that it was given, whoever queued the job. */
 async function learnRecentSecrets({ comfy, settings }: Context): Promise<void> {
-  const jobs = await within(HISTORY_WAIT_MS, comfy.jobs.recent(JOBS_READ).catch(() => []));
+  const jobs = await within(
+    HISTORY_WAIT_MS,
+    comfy.jobs.recent(JOBS_READ).catch(() => []),
+  );
   rememberSecrets(settings, jobs?.flatMap(({ prompt }) => secretsInPrompt(prompt)) ?? []);
 }
 
