@@ -25,7 +25,7 @@ const NARROWEST_CELL = 144;
 const GAP = 6;
 const FONT_SIZE = 14;
 const LINE_HEIGHT = 18;
-const LETTER_WIDTH = FONT_SIZE * 0.55;
+const LETTER_WIDTH = FONT_SIZE * 0.6;
 const LABEL_LINES = 6;
 
 /** Long lines are wrapped, since swept prompts often differ only near their end. A word is cut only if no line holds it. */

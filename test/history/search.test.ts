@@ -21,7 +21,15 @@ test("runs are found by prompt, model, LoRA, workflow, status and date", async (
   const expected = {
     "two foxes": ["fox", "FOXES", "lora:ink", "<lora:JapaneseInk_v2:0.8>", "before yesterday", '"two foxes"'],
     "a cathedral": ["workflow:portrait", "cath*", "model:base succeeded -fox", "without a fox -cat not failed"],
-    "a cat in a café": ["cat", "cafe", "model: dreamshaper", "checkpoint=dreamshaperXL_v21.safetensors", "cat or dog"],
+    "a cat in a café": [
+      "cat",
+      "cafe",
+      "model: dreamshaper",
+      "model:drea",
+      "dreamshaperxl_v2",
+      "checkpoint=dreamshaperXL_v21.safetensors",
+      "cat or dog",
+    ],
     "雪の中の狐 Лиса": ["狐", "лиса", "failed yesterday", "status:error", "error:memory"],
   };
   for (const [prompt, queries] of Object.entries(expected)) {

@@ -25,7 +25,9 @@ function describeTiming({ seconds, nodes, cached, usualSeconds, queuedSeconds = 
     queuedSeconds >= 1 && `Before that, ${formatSeconds(queuedSeconds)} in the queue.`,
     slowest.length && `By node: ${slowest.join(", ")}.`,
     cached && `Nodes cached: ${cached}.`,
-    !nodes.length && !cached && "No time by node: ComfyUI tells that only to a client that queued the job and stayed.",
+    !nodes.length &&
+      seconds >= 1 &&
+      "No time by node: ComfyUI tells that only to a client that queued the job and stayed.",
   ]
     .filter(Boolean)
     .join(" ");
