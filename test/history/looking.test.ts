@@ -75,11 +75,11 @@ test("a wait says how long is left", async () => {
 });
 
 test("a narrow label breaks between words", () => {
-  expect(wrap(["positive_prompt=a watercolour lighthouse"], 160)).toEqual([
+  expect(wrap(["positive_prompt=a watercolour lighthouse"], 152)).toEqual([
     "positive_prompt=a",
     "watercolour",
     "lighthouse",
   ]);
-  expect(wrap(["sampler_name=euler_ancestral"], 160)).toEqual(["sampler_name=", "euler_ancestral"]);
-  expect(wrap(["x".repeat(500)], 160)).toHaveLength(6);
+  expect(wrap(["sampler_name=euler_ancestral"], 152)).toEqual(["sampler_name=", "euler_ancestral"]);
+  expect(wrap(["x".repeat(500)], 152)).toHaveLength(6);
 });
