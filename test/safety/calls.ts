@@ -41,7 +41,7 @@ export const CALLS = {
   save_workflow: () => [{ ...KEYED_UI, output_file_name: "own/copy.json" }],
   edit_workflow: () => [
     { ...KEYED, operations: [REKEY] },
-    { ...KEYED_UI, operations: [REKEY, { op: "set", node: "2", values: { value: "" } }] },
+    { ...KEYED_UI, operations: [{ op: "set", node: "2", values: { value: TYPED.fedInCall } }], overwrite: true },
     { ...KEYED, operations: [{ op: "undo" }] },
   ],
   connect_nodes: () => [{ ...KEYED, source: "2", target: "1.openrouter_key" }],

@@ -3,10 +3,11 @@ import { expect, spyOn, test } from "bun:test";
 import { join } from "node:path";
 import { stringifyJson } from "../../src/base/json.ts";
 import { TOOLS } from "../../src/tools/registry.ts";
+import { colourImage, saved } from "../runs/setup.ts";
 import { filesIn } from "../support/install.ts";
 import { later } from "../support/scratch.ts";
 import { CALLS, callAll } from "./calls.ts";
-import { IN_SETTINGS, openWorld, TYPED } from "./world.ts";
+import { IN_SETTINGS, keyedGraph, openWorld, TYPED } from "./world.ts";
 
 /** The user's own workflows keep their keys, and so do the copies that `undo` brings back. */
 const USERS_OWN = /^((un)?keyed|needy|failing)\.json$|^own\/|^v1\/undo\//;
@@ -48,6 +49,15 @@ test.each(TOOLS.map(({ name }) => name))("%s gives away no secret", async (tool)
     }),
   );
   expect(leaks).toEqual([]);
+});
+
+test("a key that no running node needs is not sent, so ComfyUI cannot embed it", async () => {
+  const { call, mock, workspace } = await openWorld();
+  await Bun.write(join(workspace, "idle.json"), JSON.stringify({ ...keyedGraph(), 3: saved("4"), 4: colourImage(0) }));
+  const { text, isError } = await call("workflow_run", { workflow_ref: "idle.json" });
+  const sent = stringifyJson(mock.submitted.at(-1));
+  expect([isError, Object.values(TYPED).filter((secret) => sent.includes(secret))]).toEqual([undefined, []]);
+  expect(text).not.toContain("embeds");
 });
 
 test("no calls are listed for a tool that is gone", () => {

@@ -24,6 +24,7 @@ export const TYPED = {
   shaped: `sk-proj-${"Ab3dE".repeat(9)}`,
   inAddress: "Query8Token3Jw5Ua",
   inLogin: "Login1Word9Ke4Os",
+  fedInCall: "Fed4In7Call3Ty",
   inCall: "Call5Given7Mi2Vg",
 };
 

@@ -12,7 +12,7 @@ import { applyOperations, classesFor, type Operation } from "../../workflow/edit
 import { newProblems } from "../../workflow/edit/new-problems.ts";
 import { needsEditorFormat } from "../../workflow/edit/operations.ts";
 import type { Problem } from "../../workflow/problem.ts";
-import { withLoaded } from "../library/load.ts";
+import { learnSecrets, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { withMediaUploaded } from "./media.ts";
 import { type Place, placeAt, readFrom } from "./place.ts";
@@ -77,6 +77,7 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
   const apply = async ({ document: before, catalogue }: { document: Document; catalogue: Catalogue }) => {
     const edited = await applyOperations(before, catalogue, operations);
     const document = await withMediaUploaded(edited.document, catalogue, operations, context);
+    learnSecrets({ document, catalogue }, context);
     return { ...edited, document, before, catalogue, problems: await newProblems(before, document, catalogue) };
   };
   const result = await withLoaded(

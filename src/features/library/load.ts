@@ -16,26 +16,30 @@ export interface Loaded {
   catalogue: Catalogue;
 }
 
+/** A reply may cut a key too short for its shape to show, so those are learnt while they are whole too. */
+export function learnSecrets({ document, catalogue }: Loaded, { settings }: Context): void {
+  rememberSecrets(settings, [...secretsInDocument(document, catalogue), ...shapedIn(stringifyJson(document))]);
+}
+
 /**
  * Runs `use` on the workflow. If that refuses or `isBad` says so while the definitions came from the cache,
  * it runs again on fresh ones, so it must have no effects that cannot be repeated.
  */
 export function withLoaded<T>(
   { file, ran }: Opened,
-  { comfy, settings }: Context,
+  context: Context,
   use: (loaded: Loaded) => T | Promise<T>,
   isBad: (result: T) => boolean,
   /** Classes that `use` may add to the graph. */
   moreTypes: readonly string[] = [],
 ): Promise<T> {
   const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : []), ...moreTypes];
-  return comfy.catalogue.checked(
+  return context.comfy.catalogue.checked(
     types,
     (catalogue) => {
       const saved = toDocument(file, catalogue);
       const document = ran ? reconcile(saved, ran, catalogue) : saved;
-      // A reply may cut a key too short for its shape to show, so it is learnt while it is whole.
-      rememberSecrets(settings, [...secretsInDocument(document, catalogue), ...shapedIn(stringifyJson(document))]);
+      learnSecrets({ document, catalogue }, context);
       return use({ document, catalogue });
     },
     isBad,

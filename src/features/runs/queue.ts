@@ -1,14 +1,15 @@
 // From a checked plan to jobs on the server: upload, record, submit. Nothing is sent that the ledger does not have.
+
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { failureCodeOf, messageOf, Refusal } from "../../base/errors.ts";
-import { redactValue } from "../../base/secrets.ts";
 import { listSome } from "../../base/text.ts";
 import { type Accepted, submit, Unconfirmed } from "../../services/comfy/submit.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { secretsInDocument } from "../../workflow/secrets.ts";
 import { refuseProblems } from "./check.ts";
+import { withoutIdleSecrets } from "./embedded.ts";
 import { callerOf } from "./find.ts";
 import { chooseOutputFolder } from "./folders.ts";
 import { stopJobs } from "./interrupt.ts";
@@ -126,9 +127,11 @@ async function submitRun(
   payment?: Payment,
 ): Promise<Accepted> {
   const ledger = new Ledger(context);
-  // The server embeds this in the files that it saves, which people share.
-  const workflow = redactValue(document, context.settings, secretsInDocument(document, catalogue));
-  const submission = { id, prompt, workflow, partnerKey: payment?.partnerKey };
+  const submission = {
+    id,
+    ...withoutIdleSecrets({ prompt, document }, catalogue, context),
+    partnerKey: payment?.partnerKey,
+  };
   try {
     const accepted = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));
     // Some servers choose the id themselves. Theirs is the one that their own pages show, so we go by it.

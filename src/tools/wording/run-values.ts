@@ -2,8 +2,8 @@
 
 import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
+import { secretsThatRun } from "../../features/runs/embedded.ts";
 import type { PlannedJob, RunPlan } from "../../features/runs/plan.ts";
-import { secretInputs } from "../../workflow/secrets.ts";
 
 export const valuesShape = {
   applied: z.array(z.object({ key: z.string(), value: z.unknown(), targets: z.array(z.string()) })).optional(),
@@ -11,9 +11,9 @@ export const valuesShape = {
 };
 
 /** What all the jobs have in common. A sweep's labels say the rest. */
-export function describeValues({ jobs, request }: RunPlan): string {
+export function describeValues({ jobs, request, catalogue }: RunPlan): string {
   const [{ applied, seeds, prompt }] = jobs;
-  const secrets = new Set(secretInputs(prompt).map(({ node, input }) => `${node}.${input}`));
+  const secrets = new Set(secretsThatRun(prompt, catalogue).map(({ node, input }) => `${node}.${input}`));
   const set = applied
     .filter(({ key, value }) => !Object.hasOwn(request.sweep ?? {}, key) && isShared(jobs, key, value))
     .map(({ key, value, targets }) => `${key}=${quote(value, 40)} (${listSome(targets, 3)})`);
