@@ -1,8 +1,7 @@
 // The bridge node, as src/bridge/relay.py behaves, with the real page script.
 import { Hono } from "hono";
 import { sha256 } from "../base/hash.ts";
-import { VERSION } from "../base/version.ts";
-import { NODE_FOLDER, nodeFiles } from "../bridge/files.ts";
+import { BRIDGE_VERSION, NODE_FOLDER, nodeFiles } from "../bridge/files.ts";
 import type { Plugin } from "./options.ts";
 import { bodyOf, empty, json } from "./python.ts";
 
@@ -26,7 +25,7 @@ const LOOK_EVERY_MS = 100;
 const problem = (kind: string, details = {}, status = 409): Response => json({ problem: kind, ...details }, status);
 
 export async function bridgePlugin(options: BridgeOptions): Promise<Plugin> {
-  const { token, version = VERSION } = options;
+  const { token, version = BRIDGE_VERSION } = options;
   const scripts = [...(await nodeFiles())].filter(([name]) => name.startsWith("web/"));
   const served = new Map(scripts.map(([name, bytes]) => [`/extensions/${NODE_FOLDER}/${name.slice(4)}`, bytes]));
   return (server) => {

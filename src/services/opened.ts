@@ -8,6 +8,7 @@ import type { Accepted, Submission } from "./comfy/submit.ts";
 /** One thing that the editor holds otherwise than it was sent. `subgraph` is the name of the one that it is in. */
 export type NotKept = { node: string; subgraph?: string } & (
   | { what: "node" }
+  | { what: "id"; held: string }
   | { what: "mode"; sent: number; held: number }
   | { what: "value"; input: string; sent: unknown; held: unknown }
   | { what: "link"; input: string; from: string }
@@ -32,9 +33,33 @@ export interface EditorState extends EditorView {
 export interface Live {
   /** One undo step. Gives the graph as it was read back afterwards. */
   replace(edited: Document): Promise<{ document: Document; notKept: NotKept[] }>;
-  /** The editor's own undo. Refuses when there is nothing to take back. */
-  undo(): Promise<Document>;
+  /** Takes back our last edit, and nothing of the user's. */
+  undo(): Promise<void>;
 }
+
+/** The value that the editor sent for an input that it steps or draws itself. */
+export interface Drawn {
+  node: string;
+  input: string;
+  value: unknown;
+}
+
+export type Queued = Accepted & { drawn?: Drawn[] };
+
+export type CallOutcome = "read" | "changed" | "failed";
+
+/** What a reply says of the canvas, whichever tool gives it. */
+export interface CanvasNews {
+  name: string;
+  /** The workflow that the model last heard of, if that was another. */
+  before?: string;
+  /** What has changed since the model last looked, and how many more such changes there are. */
+  changes: string[];
+  unlisted: number;
+}
+
+/** By browser tab, each canvas that a call has read. Told how the call ended, it notes what the model now knows. */
+export type Canvases = Map<string, (outcome: CallOutcome) => Promise<CanvasNews | undefined>>;
 
 /** A workflow as it is right now at the place that a reference names. */
 export interface Opened {
@@ -48,8 +73,8 @@ export interface Opened {
   /** What to check and run in place of `file`: it passes over nodes that only the editor knows. */
   runnable?: WorkflowFile;
   /** Queues through the page, which fills in the `fromPage` inputs that only a browser can make. */
-  queue?(submission: Submission & { fromPage: Problem[] }): Promise<Accepted>;
-  /** It records one particular result, so its seeds are not drawn again. */
+  queue?(submission: Submission & { fromPage: Problem[] }): Promise<Queued>;
+  /** We draw no seeds for it: it records one particular result, or its editor draws them. */
   keepsSeeds?: boolean;
   /** The prompt that made that result, where `file` is the editor workflow beside it. It wins if they disagree. */
   ran?: Prompt;

@@ -9,8 +9,14 @@ export const store = () => ui().workflow;
 export const tracker = () => store().activeWorkflow.changeTracker;
 
 /** Something that the caller can put right, as opposed to a fault in this script. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(message, code = "invalid_argument") {
+    super(message);
+    this.code = code;
+  }
+}
 
+export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export const copy = (value) => JSON.parse(JSON.stringify(value));
 
 /** Unlike the tracker's state, this includes text that is being typed. */
@@ -19,6 +25,15 @@ export const serialize = () => copy(app.rootGraph.serialize());
 export const draw = () => app.canvas.draw(true, true);
 
 export const allNodes = () => [app.rootGraph, ...app.rootGraph.subgraphs.values()].flatMap((graph) => graph.nodes);
+
+/** The inside of the subgraph instance at `path`; an empty path is the root. */
+export const graphAt = (path) => path.reduce((graph, id) => graph?.getNodeById(id)?.subgraph, app.rootGraph);
+
+/** Meanwhile the graph on the canvas may belong to no workflow, or to another than the active one. */
+export function isLoading() {
+  const history = tracker();
+  return history._restoringState || (history.isLoadingGraph ?? history.constructor.isLoadingGraph);
+}
 
 export function post(route, body) {
   const headers = { "Content-Type": "application/json" };

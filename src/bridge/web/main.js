@@ -1,8 +1,10 @@
 // Answers comfy-easel's requests. Nothing is decided here: the page reports, and applies what it is sent.
 import { answer, ask, restoreQuestions, withdraw } from "./ask.js";
 import { readConsole } from "./console.js";
-import { api, app, post, Refusal, store, until } from "./editor.js";
-import { put, setValues, travel } from "./graph.js";
+import { api, app, isLoading, post, Refusal, store, until } from "./editor.js";
+import { put, redo } from "./graph.js";
+import { lastEdit } from "./history.js";
+import { patch } from "./patch.js";
 import { queue } from "./queue.js";
 import { screenshot } from "./screenshot.js";
 import { read } from "./snapshot.js";
@@ -10,11 +12,12 @@ import { navigate, select } from "./view.js";
 import { close, list, openNew, reload, save, switchTo } from "./workflows.js";
 
 const REMEMBERED = 200;
+const LOAD_WAIT_MS = 10_000;
 
 /** These run one at a time, in the order of their arrival. */
-const READS = { read, list, screenshot, settle };
+const READS = { read, list, lastEdit, screenshot, settle };
 /** So do these, and only once for each request id. */
-const CHANGES = { put, setValues, travel, queue, select, navigate, openNew, switchTo, save, close, reload };
+const CHANGES = { patch, put, redo, queue, select, navigate, openNew, switchTo, save, close, reload };
 /** These leave the graph alone, and may wait for a person. */
 const ASIDE = { ask, answer, withdraw, readConsole };
 
@@ -35,23 +38,23 @@ async function attempt(method, { params, nonce }) {
   try {
     return { result: (await method(params, nonce)) ?? {} };
   } catch (error) {
-    return error instanceof Refusal ? { refusal: error.message } : { fault: String(error?.stack ?? error) };
+    return error instanceof Refusal ? { refusal: error.message, code: error.code } : { fault: String(error?.stack ?? error) };
   }
 }
 
 async function once(method, request) {
   if (outcomes.has(request.id)) return outcomes.get(request.id);
   const reply = await attempt(method, request);
-  outcomes.set(request.id, reply.result ? { result: { ...reply.result, graph: undefined } } : reply);
+  outcomes.set(request.id, reply.result ? { result: { ...reply.result, graph: undefined, before: undefined } } : reply);
   if (outcomes.size > REMEMBERED) outcomes.delete(outcomes.keys().next().value);
   return reply;
 }
 
 function dispatch(request) {
-  const { method, release } = request;
-  if (!version?.startsWith(release)) return { version };
+  const { method, protocol } = request;
+  if (!version?.endsWith(protocol)) return { version };
   if (method in ASIDE) return attempt(ASIDE[method], request);
-  turn = turn.then(() => (method in CHANGES ? once(CHANGES[method], request) : attempt(READS[method], request)));
+  turn = turn.then(() => until(() => !isLoading(), LOAD_WAIT_MS)).then(() => (method in CHANGES ? once(CHANGES[method], request) : attempt(READS[method], request)));
   return turn;
 }
 

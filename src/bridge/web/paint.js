@@ -9,12 +9,14 @@ const LINE = 13;
 function* wrapped(context, text, width) {
   for (const paragraph of text.split("\n")) {
     let line = "";
-    for (const word of paragraph.split(" ")) {
-      if (line && context.measureText(line + word).width > width) {
+    const fits = (part) => context.measureText(part.trimEnd()).width <= width;
+    // A word that is longer than a line breaks anywhere, and so does Chinese or Japanese, which has no spaces.
+    for (const piece of paragraph.split(/(?<= )/).flatMap((word) => (fits(word) ? word : [...word]))) {
+      if (line && !fits(line + piece)) {
         yield line;
         line = "";
       }
-      line += `${word} `;
+      line += piece;
     }
     yield line;
   }

@@ -1,5 +1,6 @@
 // Pressing Run, and passing on what ComfyUI then tells this tab about the job.
-import { api, app, post, Refusal, until } from "./editor.js";
+import { api, app, graphAt, isSame, post, Refusal, tracker, until } from "./editor.js";
+import { setWidget } from "./patch.js";
 import { requireWorkflow, snapshot } from "./snapshot.js";
 
 const BUSY_WAIT_MS = 10_000;
@@ -52,6 +53,31 @@ function pinned(prompt, { classes, added, removed, inputs }) {
   return prompt;
 }
 
+/** The editor can be set to step its seeds just before a run. The workflow that the pictures carry gets those too. */
+function catchUp(ours, was, now) {
+  const nodesOf = (graph) => [graph, ...(graph.definitions?.subgraphs ?? [])].flatMap(({ nodes }) => nodes);
+  const [before, after] = [was, now].map((graph) => new Map(nodesOf(graph).map((node) => [node.id, node])));
+  for (const node of nodesOf(ours)) {
+    for (const form of ["widgets_values", "widgets_values_named"]) {
+      for (const [key, value] of Object.entries(after.get(node.id)?.[form] ?? {}))
+        if (node[form] && isSame(node[form][key], before.get(node.id)?.[form]?.[key])) node[form][key] = value;
+    }
+  }
+  return ours;
+}
+
+/** Notes these widgets' values, and returns how to put back any that the run has stepped. */
+function holdValues(addresses) {
+  const held = addresses.map(({ path, widget: name }) => {
+    const node = graphAt(path.slice(0, -1))?.getNodeById(path.at(-1));
+    const widget = node?.widgets?.find((candidate) => candidate.name === name);
+    return { node, widget, value: widget?.value };
+  });
+  return () => {
+    for (const { node, widget, value } of held) if (widget?.value !== value) setWidget(node, widget.name, value);
+  };
+}
+
 /** Node packs rewrite a prompt at every stage of the Run button's path, so the pins go on as it leaves the page. */
 export async function queue({ workflow, stamp, id, pins, embedded, partnerKey }, nonce) {
   // While the editor is queueing, it would take our press and submit it later, unpinned.
@@ -63,11 +89,13 @@ export async function queue({ workflow, stamp, id, pins, embedded, partnerKey },
 
   const { fetchApi } = api;
   let sending;
+  let sent;
   async function send(route, options) {
     const body = JSON.parse(options.body);
     body.prompt = pinned(body.prompt, pins);
+    sent = pins.free.map(({ node, input }) => body.prompt[node].inputs[input]);
     body.prompt_id = id;
-    body.extra_data.extra_pnginfo.workflow = embedded;
+    body.extra_data.extra_pnginfo.workflow = catchUp(embedded, now.graph, body.extra_data.extra_pnginfo.workflow);
     if (!body.extra_data.auth_token_comfy_org) body.extra_data.api_key_comfy_org ??= partnerKey;
     followed.set(id, nonce);
     return fetchApi.call(api, route, { ...options, body: JSON.stringify(body) });
@@ -77,12 +105,16 @@ export async function queue({ workflow, stamp, id, pins, embedded, partnerKey },
     sending = send(route, options);
     return sending.then((response) => response.clone());
   };
+  const [history, restoreValues] = [tracker(), holdValues(pins.held)];
+  history.beforeChange();
   try {
     await app.queuePrompt(0, 1);
   } finally {
     api.fetchApi = fetchApi;
+    restoreValues();
+    history.afterChange();
   }
   if (!sending) throw new Refusal("Nothing was queued: the editor did not send the workflow. It may be showing why.");
   const response = await sending;
-  return { verdict: await response.json().catch(() => ({ error: `HTTP ${response.status}` })) };
+  return { ...snapshot(), sent, verdict: await response.json().catch(() => ({ error: `HTTP ${response.status}` })) };
 }

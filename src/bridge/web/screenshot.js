@@ -2,6 +2,7 @@
 // never moves. Vue nodes are drawn in the classic style: a picture of their HTML takes many seconds.
 import { app, draw, Refusal } from "./editor.js";
 import { paintWidgets, previewsOf } from "./paint.js";
+import { requireWorkflow } from "./snapshot.js";
 import { boundsOf, selectedNodes } from "./view.js";
 
 const LONGEST_SIDE = 1568;
@@ -37,9 +38,10 @@ function drawTiles(context, [x, y], scale) {
   }
 }
 
-export async function screenshot({ scope }) {
+export async function screenshot({ workflow, scope }) {
   const loading = app.canvas.graph.nodes.map(async (node) => [node, await previewsOf(node)]);
   const previews = new Map(await Promise.all(loading));
+  requireWorkflow(workflow);
   const { ds, graph, canvas } = app.canvas;
   if (!canvas.clientWidth || !canvas.clientHeight)
     throw new Refusal("The graph is not on screen: the editor is in app mode.");

@@ -7,7 +7,7 @@ let revision = 0;
 let lastText;
 
 /** The path alone will not do: a closed "Unsaved Workflow" hands its path to the next. */
-export const identity = () => `${store().activeWorkflow.path}#${app.rootGraph.id}`;
+const identity = () => `${store().activeWorkflow.path}#${app.rootGraph.id}`;
 
 /** Serializing a large graph is slow, so a caller that has just done it passes the result. */
 export function snapshot(state = serialize()) {
@@ -31,5 +31,5 @@ export function read() {
 export function requireWorkflow(workflow) {
   if (workflow === identity()) return;
   const name = JSON.stringify(store().activeWorkflow.filename);
-  throw new Refusal(`Nothing was done: the user has switched to the workflow ${name} since the canvas was read.`);
+  throw new Refusal(`Nothing was done: the user has switched to the workflow ${name} since the canvas was read.`, "conflict");
 }

@@ -1,22 +1,30 @@
 // What is shown and selected. None of it is part of the workflow.
-import { app, draw, Refusal, tick } from "./editor.js";
+import { app, draw, graphAt, Refusal, tick } from "./editor.js";
+import { beforeLoading } from "./user.js";
 
 const MARGIN = 40;
 
 export const selectedNodes = () => app.canvas.graph.nodes.filter((node) => app.canvas.selectedItems.has(node));
 
-/** The ids of the instances that lead from `graph` into the one on screen. */
-function pathFrom(graph) {
-  if (graph === app.canvas.graph) return [];
-  for (const node of graph.nodes) {
-    const rest = node.subgraph && pathFrom(node.subgraph);
-    if (rest) return [String(node.id), ...rest];
-  }
-  return undefined;
+/** By a subgraph's id: the id of the instance that it was last entered through. Several can share one subgraph. */
+const entered = new Map();
+addEventListener("subgraph-opened", ({ detail }) => entered.set(detail.subgraph.id, detail.fromNode?.id), true);
+
+/** Each list of instance ids that leads from `graph` into the one on screen, with how many of them were entered. */
+function routesFrom(graph) {
+  if (graph === app.canvas.graph) return [{ path: [], known: 0 }];
+  return graph.nodes.flatMap(({ id, subgraph }) =>
+    (subgraph ? routesFrom(subgraph) : []).map(({ path, known }) => ({
+      path: [String(id), ...path],
+      known: known + Number(entered.get(subgraph.id) === id),
+    })),
+  );
 }
 
+const shownPath = () => routesFrom(app.rootGraph).sort((a, b) => b.known - a.known)[0]?.path ?? [];
+
 export function describeView() {
-  const path = pathFrom(app.rootGraph) ?? [];
+  const path = shownPath();
   const selected = selectedNodes().map(({ id, title }) => ({ id: [...path, id].join(":"), title }));
   return { path, subgraph: app.canvas.subgraph?.name, selected };
 }
@@ -34,11 +42,10 @@ export function fit(items) {
   if (items.length === 0) return;
   const { ds, canvas } = app.canvas;
   const [x, y, width, height] = boundsOf(items);
-  // Toolbars lie over the edges of the canvas.
-  ds.scale = Math.max(
-    ds.min_scale,
-    Math.min(1, 0.8 * Math.min(canvas.clientWidth / width, canvas.clientHeight / height)),
-  );
+  const whole = Math.min(canvas.clientWidth / width, canvas.clientHeight / height);
+  // Toolbars lie over the edges of the canvas. That margin is given up where it would leave the nodes without text.
+  const legible = (1.01 * app.canvas.min_font_size_for_lod) / LiteGraph.NODE_TEXT_SIZE / Math.sqrt(devicePixelRatio);
+  ds.scale = Math.min(1, Math.max(ds.min_scale, 0.8 * whole, whole > 0.8 * legible ? legible : 0));
   ds.offset[0] = (canvas.clientWidth / ds.scale - width) / 2 - x;
   ds.offset[1] = (canvas.clientHeight / ds.scale - height) / 2 - y;
   draw();
@@ -50,9 +57,8 @@ function nodeIn(graph, id) {
   return node;
 }
 
-/** Shows the inside of the subgraph instance at `path`; an empty path is the root. */
-export async function navigate({ path }) {
-  if (path.join() === pathFrom(app.rootGraph)?.join()) return describeView();
+async function enter(path) {
+  if (path.join() === shownPath().join()) return;
   const instances = [];
   for (const id of path) {
     const node = nodeIn(instances.at(-1)?.subgraph ?? app.rootGraph, id);
@@ -67,15 +73,44 @@ export async function navigate({ path }) {
   }
   await tick();
   draw();
+}
+
+/** Notes the open subgraph, the zoom and the selection, and returns how to bring them back after a load. */
+export function holdView() {
+  const { graph, selectedItems, ds } = app.canvas;
+  const [path, scale, offset] = [shownPath(), ds.scale, [...ds.offset]];
+  const kinds = ["nodes", "groups"].map((kind) => [
+    kind,
+    new Set(graph[kind].filter((item) => selectedItems.has(item)).map(({ id }) => id)),
+  ]);
+  return async () => {
+    if (!graphAt(path)) return;
+    await enter(path);
+    ds.scale = scale;
+    [ds.offset[0], ds.offset[1]] = offset;
+    const items = kinds.flatMap(([kind, ids]) => app.canvas.graph[kind].filter(({ id }) => ids.has(id)));
+    if (items.length > 0) app.canvas.selectItems(items);
+  };
+}
+
+/** Shows the inside of the subgraph instance at `path`; an empty path is the root. */
+export async function navigate({ path }) {
+  if (path.join() !== shownPath().join()) await beforeLoading();
+  await enter(path);
   return describeView();
 }
 
 export async function select({ path, ids }) {
   if (path) await navigate({ path });
   const nodes = ids.map((id) => nodeIn(app.canvas.graph, id));
+  draw();
+  if (!nodes.every((node) => app.canvas.visible_nodes.includes(node))) {
+    // A text box that leaves the view loses the focus.
+    await beforeLoading();
+    fit(nodes);
+  }
   app.canvas.deselectAll();
   app.canvas.selectItems(nodes);
   draw();
-  if (!nodes.every((node) => app.canvas.visible_nodes.includes(node))) fit(nodes);
   return describeView();
 }

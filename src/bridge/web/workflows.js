@@ -1,31 +1,21 @@
 // The editor's own tabs: one for each open workflow.
 import { api, app, copy, Refusal, store, ui } from "./editor.js";
-import { capture } from "./graph.js";
-import { identity, requireWorkflow, snapshot } from "./snapshot.js";
-import { handsOff } from "./user.js";
+import { keepingPlace } from "./graph.js";
+import { capture } from "./history.js";
+import { requireWorkflow, snapshot } from "./snapshot.js";
+import { isUnsaved, noteCopy } from "./unsaved.js";
+import { beforeLoading } from "./user.js";
 import { describeView, fit } from "./view.js";
 
 const QUIETLY = { skipAssetScans: true, silentAssetErrors: true, checkForRerouteMigration: false };
 
-/** What each tab held when we opened it from a source which still exists. Closing it unchanged loses nothing. */
-const copies = new WeakMap();
+/** After a reload of the page, a tab knows nothing of its unsaved changes until it is loaded. */
+const loadAll = () => Promise.allSettled(store().openWorkflows.map((workflow) => workflow.isLoaded || workflow.load()));
+/** One that cannot be loaded may have lost its file, and kept its changes. */
+const isAtRisk = (workflow) => !workflow.isLoaded || isUnsaved(workflow);
 
-/** The editor goes on adjusting sizes after a load, and counts that as a change. */
-function contentOf(graph) {
-  // A widget or a property can be called `size` too.
-  return JSON.stringify(graph, function (key, value) {
-    return (key === "size" && "pos" in this) || (key === "ds" && this === graph.extra) ? undefined : value;
-  });
-}
-
-/** A workflow that was never saved is unsaved work even if it has not been touched. */
-function isUnsaved(workflow) {
-  const { isTemporary, isModified, changeTracker, activeState } = workflow;
-  if (isTemporary && copies.has(changeTracker)) return copies.get(changeTracker) !== contentOf(activeState);
-  return isModified || (isTemporary && activeState?.nodes.length !== 0);
-}
-
-export function list() {
+export async function list() {
+  await loadAll();
   capture();
   const workflows = store().openWorkflows.map((workflow) => ({
     path: workflow.path,
@@ -33,7 +23,7 @@ export function list() {
     saved: !workflow.isTemporary,
     modified: workflow.isModified,
   }));
-  return { workflows, workflow: identity(), hidden: document.hidden, ...describeView() };
+  return { ...snapshot(), workflows, hidden: document.hidden, ...describeView() };
 }
 
 const present = (workflow) => app.loadGraphData(copy(workflow.activeState), true, true, workflow, QUIETLY);
@@ -56,21 +46,22 @@ async function find(path) {
 }
 
 export async function switchTo({ path }) {
-  await handsOff();
   const workflow = await find(path);
   if (!workflow) throw new Refusal(`The editor does not know ${JSON.stringify(path)}.`);
+  if (!workflow.isLoaded) await workflow.load();
+  if (!store().isActive(workflow)) await beforeLoading();
   await show(workflow);
   return list();
 }
 
 export async function openNew({ graph, name }) {
-  await handsOff();
+  await beforeLoading();
   capture();
   // Given only a name, the load would take over an open tab of that name.
   const workflow = store().createNewTemporary(`${name}.json`, graph);
   await show(store().getWorkflowByPath(workflow.path));
   capture();
-  copies.set(store().activeWorkflow.changeTracker, contentOf(store().activeWorkflow.activeState));
+  noteCopy(store().activeWorkflow);
   fit(app.canvas.graph.nodes);
   return snapshot();
 }
@@ -82,36 +73,37 @@ async function requireUnchangedOnDisk({ path, originalContent }) {
 }
 
 /** Under a new path, a saved workflow is copied: its file stays as it is. */
-export async function save({ workflow: expected, path }) {
-  requireWorkflow(expected);
-  capture();
-  let workflow = store().activeWorkflow;
-  const from = workflow.path;
-  if (path === from && !workflow.isTemporary) {
-    await requireUnchangedOnDisk(workflow);
-  } else {
-    await store().syncWorkflows();
-    const taken = store().getWorkflowByPath(path);
-    if (taken && path !== from) throw new Refusal(`Nothing was saved: ${path} exists. Choose another name.`);
-    if (!workflow.isTemporary) {
-      store().saveAs(workflow, path);
-      workflow = store().getWorkflowByPath(path);
-      await show(workflow);
-    } else if (path !== from) {
-      await store().renameWorkflow(workflow, path);
-      // Newer editors file a run's errors under the path that the graph was loaded with.
-      await present(workflow);
-    }
+async function moveTo(path) {
+  const workflow = store().activeWorkflow;
+  if (!workflow.isTemporary) {
+    store().saveAs(workflow, path);
+    return show(store().getWorkflowByPath(path));
   }
-  await store().saveWorkflow(workflow);
+  await store().renameWorkflow(workflow, path);
+  // Newer editors file a run's errors under the path that the graph was loaded with.
+  await present(workflow);
+}
+
+export async function save({ workflow, path }) {
+  const { path: from, isTemporary } = store().activeWorkflow;
+  if (path !== from) {
+    await store().syncWorkflows();
+    if (store().getWorkflowByPath(path)) throw new Refusal(`Nothing was saved: ${path} exists. Choose another name.`);
+    await beforeLoading();
+  } else if (!isTemporary) await requireUnchangedOnDisk(store().activeWorkflow);
+  requireWorkflow(workflow);
+  capture();
+  if (path !== from) await keepingPlace(() => moveTo(path));
+  await store().saveWorkflow(store().getWorkflowByPath(path));
   return list();
 }
 
 export async function close({ path }) {
-  await handsOff();
-  capture();
+  await loadAll();
   const workflow = store().getWorkflowByPath(path);
-  if (isUnsaved(workflow))
+  capture();
+  if (store().isActive(workflow) && !isAtRisk(workflow)) await beforeLoading().then(() => capture());
+  if (isAtRisk(workflow))
     throw new Refusal(`${JSON.stringify(workflow.filename)} has unsaved work, so it stays open. Save it first.`);
   if (store().isActive(workflow)) {
     const next = store().openWorkflows.findLast((other) => other.path !== path);
@@ -121,11 +113,15 @@ export async function close({ path }) {
   return list();
 }
 
-export function reload() {
+export async function reload() {
+  await loadAll();
+  await beforeLoading();
   capture();
   // The editor itself brings back an untouched workflow that was never saved, unless that is switched off.
   const restores = ui().setting.get("Comfy.Workflow.Persist");
-  const atRisk = store().openWorkflows.filter((workflow) => (restores ? workflow.isModified : isUnsaved(workflow)));
+  const isKept = ({ isTemporary, isModified, changeTracker }) =>
+    restores && isTemporary && !isModified && !changeTracker?.undoQueue.length;
+  const atRisk = store().openWorkflows.filter((workflow) => workflow.isLoaded && isUnsaved(workflow) && !isKept(workflow));
   const names = atRisk.map(({ filename }) => JSON.stringify(filename)).join(", ");
   if (names) throw new Refusal(`The tab was not reloaded: there is unsaved work in ${names}. Save that first.`);
   // Late enough for the reply to leave.

@@ -5,8 +5,9 @@ import { type FailureCode, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { bridgeStatus, callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
+import type { EditorView } from "../../services/opened.ts";
 import type { Listing } from "./page.ts";
-import { rememberSeen } from "./seen.ts";
+import { rememberNamed } from "./session.ts";
 
 const LIST_WITHIN_SECONDS = 8;
 /** None of these goes through a shell. */
@@ -15,7 +16,7 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
 };
 
-export type Tab = Omit<Listing, "workflow"> & { tab: string };
+export type Tab = EditorView & Pick<Listing, "hidden" | "workflows"> & { tab: string };
 
 /** One of several tabs that would not say what it shows. */
 export interface FailedTab {
@@ -27,9 +28,9 @@ export interface FailedTab {
 /** `name` is what follows `canvas:` when the caller means this tab. */
 async function readTab(tab: string | undefined, name: string, context: Context): Promise<Tab> {
   const reply = await callPage<Listing>(context, "list", {}, { tab, seconds: LIST_WITHIN_SECONDS });
-  const { workflow, ...listing } = reply.result;
-  await rememberSeen(context, name, { tab: reply.tab, workflow });
-  return { tab: reply.tab, ...listing };
+  await rememberNamed(name, reply.tab, reply.result, context);
+  const { workflows, hidden, path, subgraph, selected } = reply.result;
+  return { tab: reply.tab, workflows, hidden, path, subgraph, selected };
 }
 
 /** The named tab, or all of them with the last focused first. */

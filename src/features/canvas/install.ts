@@ -7,8 +7,7 @@ import { ifPresent, writeAtomic } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Settings } from "../../base/settings.ts";
 import { storeSettings } from "../../base/settings-store.ts";
-import { VERSION } from "../../base/version.ts";
-import { NODE_FOLDER, nodeFiles } from "../../bridge/files.ts";
+import { BRIDGE_VERSION, NODE_FOLDER, nodeFiles } from "../../bridge/files.ts";
 
 const MANIFEST = "bridge.json";
 
@@ -40,7 +39,7 @@ export async function writeNode(parent: string, settings: Settings): Promise<str
   const folder = join(parent, NODE_FOLDER);
   await holdsOurs(folder);
   // Only the token's hash, so that the folder may be copied, backed up and read by whoever runs ComfyUI.
-  const manifest = { version: VERSION, token_sha256: sha256(await ensureToken(settings)) };
+  const manifest = { version: BRIDGE_VERSION, token_sha256: sha256(await ensureToken(settings)) };
   await writeAtomic(join(folder, MANIFEST), `${JSON.stringify(manifest, undefined, 2)}\n`);
   // The editor imports every script that it finds there, an earlier version's too.
   await rm(join(folder, "web"), { recursive: true, force: true });

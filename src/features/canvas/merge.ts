@@ -16,11 +16,16 @@ function byId(list: unknown): Map<unknown, JsonObject> | undefined {
 function join(base: unknown, ours: unknown, theirs: unknown, key: string, where: string): unknown {
   // The editor works `order` out anew with each load.
   if (isEqual(base, theirs) || key === "order") return ours;
-  if (isEqual(base, ours)) return theirs;
+  if (isEqual(base, ours) || key === "size") return theirs;
   if (isObject(base) && isObject(ours) && isObject(theirs)) {
     const keys = [...new Set([...Object.keys(ours), ...Object.keys(theirs)])];
     const entries = keys.map((name) => [name, join(base[name], ours[name], theirs[name], name, where)]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+  if (key === "widgets_values" && [base, ours, theirs].every((list) => Array.isArray(list))) {
+    const [old, edited, typed] = [base, ours, theirs] as [unknown[], unknown[], unknown[]];
+    if (old.length === edited.length && old.length === typed.length)
+      return old.map((value, index) => join(value, edited[index], typed[index], "", where));
   }
   const [before, mine, users] = KEYED.has(key) ? [base, ours, theirs].map(byId) : [];
   if (before && mine && users) {

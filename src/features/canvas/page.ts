@@ -15,6 +15,8 @@ export interface Snapshot {
 export interface Applied extends Omit<Snapshot, "graph"> {
   graph?: Document;
   stale?: boolean;
+  /** The graph just before the change, where that is not the one which was read. */
+  before?: Document;
 }
 
 export interface Reading extends Snapshot, EditorView {
@@ -24,8 +26,7 @@ export interface Reading extends Snapshot, EditorView {
   editorOnly: string[];
 }
 
-export interface Listing extends EditorView {
-  workflow: string;
+export interface Listing extends Applied, EditorView {
   hidden: boolean;
   workflows: OpenWorkflow[];
 }

@@ -3,6 +3,7 @@
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { readWorkflow } from "../../workflow/read.ts";
+import { replaceGraph, undoLastEdit } from "./edit.ts";
 import { bypassEditorOnly } from "./editor-only.ts";
 import { queueThroughPage } from "./queue.ts";
 import { Session } from "./session.ts";
@@ -18,9 +19,11 @@ export async function open(name: string, context: Context): Promise<Opened> {
     runnable: { format: "ui", document: bypassEditorOnly(reading.graph, reading.editorOnly) },
     editor: { name: reading.name, path, subgraph, selected, error: error ?? undefined },
     live: {
-      replace: (edited) => session.replace(edited),
-      undo: () => session.stepHistory("undo"),
+      replace: (edited) => replaceGraph(session, edited),
+      undo: () => undoLastEdit(session),
     },
+    // The editor steps them itself, as it does for the Run button.
+    keepsSeeds: true,
     queue: queueThroughPage(session),
   };
 }

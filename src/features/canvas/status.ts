@@ -1,5 +1,5 @@
 // Whether both halves of the canvas are in place: the node, and a tab.
-import { VERSION } from "../../base/version.ts";
+import { BRIDGE_VERSION } from "../../bridge/files.ts";
 import { BridgeError, bridgeStatus, type Problem } from "../../services/comfy/bridge.ts";
 import type { Services } from "../../services/context.ts";
 
@@ -17,7 +17,7 @@ export interface BridgeCheck {
 export async function checkBridge(services: Pick<Services, "comfy" | "settings">): Promise<BridgeCheck> {
   try {
     const { version, tabs } = await bridgeStatus(services);
-    const isCurrent = version === VERSION && tabs.every((tab) => tab.version === VERSION);
+    const isCurrent = version === BRIDGE_VERSION && tabs.every((tab) => tab.version === version);
     const state = !isCurrent ? "version" : tabs.length ? "ready" : "no_tab";
     return { state, version, tabs: tabs.map(({ name }) => name) };
   } catch (error) {

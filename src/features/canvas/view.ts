@@ -2,7 +2,6 @@
 
 import { Refusal } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
-import { callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
 import type { EditorView } from "../../services/opened.ts";
 import { findNode } from "../../workflow/edit/names.ts";
@@ -53,11 +52,11 @@ export interface Screenshot {
 }
 
 export async function screenshot(scope: string, tab: string | undefined, context: Context): Promise<Screenshot> {
-  const { result } = await callPage<{ data: string; width: number; height: number; scale: number }>(
-    context,
+  const session = await Session.open(tab, context);
+  const result = await session.send<{ data: string; width: number; height: number; scale: number }>(
     "screenshot",
     { scope },
-    { tab },
+    {},
   );
   const { width, height, scale } = result;
   const data = Buffer.from(result.data, "base64");

@@ -5,16 +5,19 @@ import { listSome, nearest, quote } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
 import type { NotKept } from "../../services/opened.ts";
+import { compile } from "../../workflow/compile/index.ts";
+import type { Document } from "../../workflow/document.ts";
 import { escapeLifted } from "../../workflow/for-editor.ts";
 import { groupNodeData } from "../../workflow/nodes/group-node.ts";
 import { nodeTypes } from "../../workflow/read.ts";
+import { type Cost, costOf } from "../cost/index.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { savedPath, savedWorkflowRefs } from "../library/sources/server.ts";
 import { findNotKept } from "./differences.ts";
-import { type Applied, type Listing, nameOf, type OpenWorkflow } from "./page.ts";
-import { rememberSeen } from "./seen.ts";
-import { Session } from "./session.ts";
+import { replaceGraph } from "./edit.ts";
+import { type Listing, nameOf, type OpenWorkflow } from "./page.ts";
+import { rememberNamed, Session } from "./session.ts";
 
 const pathOf = (name: string): string => savedPath(name.replace(/^server:/, ""));
 
@@ -27,6 +30,8 @@ export interface LoadResult {
   nodes: number;
   missingTypes: string[];
   notKept: NotKept[];
+  /** Of one press of Run, which asks nobody. */
+  cost: Cost;
 }
 
 /** The workflow that was switched to, closed or saved, and those that are open afterwards. */
@@ -42,32 +47,36 @@ export async function loadWorkflow(
   context: Context,
 ): Promise<LoadResult> {
   const opened = await openWorkflow(ref, context);
-  const { graph, missing } = await withLoaded(
+  const { graph, missing, cost } = await withLoaded(
     opened,
     context,
-    ({ document, catalogue }) => ({
+    async ({ document, catalogue }) => ({
       graph: escapeLifted(structuredClone(document), catalogue),
       missing: nodeTypes(opened.file).filter((type) => !catalogue.get(type)),
+      cost: await costOf([compile(document, catalogue).prompt], catalogue),
     }),
     (loaded) => loaded.missing.length > 0,
   );
   const session = await Session.open(tab, context);
   const effect = `${opened.ref} is loaded`;
-  let now: Applied = session.reading;
+  let { name } = session.reading;
+  let held: Document;
   if (asNew) {
-    const name = basename(opened.ref.replace(/^\w{2,}:/, "")).replace(/\.\w+$/, "") || "Copy";
-    now = await session.send("openNew", { graph: { ...graph, id: crypto.randomUUID() }, name }, { effect });
+    const title = basename(opened.ref.replace(/^\w{2,}:/, "")).replace(/\.\w+$/, "") || "Copy";
+    const now = await session.send("openNew", { graph: { ...graph, id: crypto.randomUUID() }, name: title }, { effect });
+    [name, held] = [now.name, await session.graphOf(now)];
+    await session.leaveFor(now);
   } else {
-    // The id belongs to the tab. Whatever the user changes until the load goes into the undo history with the rest.
-    const params = { graph: { ...graph, id: session.reading.graph.id }, show: true };
-    now = await session.change("put", params, { effect });
+    // The id belongs to the tab.
+    const edited = { ...graph, id: session.reading.graph.id };
+    held = (await replaceGraph(session, edited, { effect, isOther: true })).document;
+    await session.leaveFor(session.reading);
   }
-  await rememberSeen(context, tab, { tab: session.tab, workflow: now.workflow });
-  const held = await session.graphOf(now);
   return {
     source: opened.ref,
     ref: session.ref,
-    name: now.name,
+    name,
+    cost,
     nodes: held.nodes.length,
     missingTypes: missing,
     // The editor brings an older file's ports and group nodes up to date, which is no loss.
@@ -94,18 +103,6 @@ function unknown(name: string, paths: string[]): Refusal {
   return new Refusal("not_found", `There is no workflow ${quote(name)}. Nearest: ${near.join(", ")}.`);
 }
 
-/** Also remembers which workflow is active now, as the one that `canvas:<tabName>` means. */
-async function changeOf(
-  path: string,
-  listing: Listing,
-  tab: string,
-  tabName: string | undefined,
-  context: Context,
-): Promise<WorkflowChange> {
-  await rememberSeen(context, tabName ?? "", { tab, workflow: listing.workflow });
-  return { path, tab, workflows: listing.workflows };
-}
-
 export async function switchWorkflow(
   name: string,
   tabName: string | undefined,
@@ -117,7 +114,8 @@ export async function switchWorkflow(
   const path = find(name, open) ?? find(name, saved);
   if (!path) throw unknown(name, [...open, ...saved]);
   const { result } = await callPage<Listing>(context, "switchTo", { path }, { tab });
-  return changeOf(path, result, tab, tabName, context);
+  await rememberNamed(tabName ?? "", tab, result, context);
+  return { path, tab, workflows: result.workflows };
 }
 
 /** Without a name, it closes the active one. */
@@ -131,7 +129,8 @@ export async function closeWorkflow(
   const path = name ? find(name, open) : session.reading.file.path;
   if (!path) throw unknown(name ?? "", open);
   const listing = await session[name ? "send" : "change"]<Listing>("close", { path }, { effect: "it is closed" });
-  return changeOf(path, listing, session.tab, tab, context);
+  await session.leaveFor(listing);
+  return { path, tab: session.tab, workflows: listing.workflows };
 }
 
 export async function saveWorkflow(
@@ -155,5 +154,6 @@ export async function saveWorkflow(
       `The editor saved ${path}, but the server does not show it to us. With --multi-user, set COMFYUI_USER_ID.`,
     );
   }
-  return changeOf(path, listing, session.tab, tab, context);
+  await session.leaveFor(listing, { isRenamed: true });
+  return { path, tab: session.tab, workflows: listing.workflows };
 }

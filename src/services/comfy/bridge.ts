@@ -1,5 +1,5 @@
 // Calls to the bridge node and, through it, to a browser tab. Each failure says which link is missing.
-import { Refusal } from "../../base/errors.ts";
+import { type FailureCode, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { readText } from "../../base/net/body.ts";
 import { HttpError, Unreachable } from "../../base/net/errors.ts";
@@ -7,10 +7,9 @@ import type { RequestOptions } from "../../base/net/send.ts";
 import { compareVersions } from "../../base/semver.ts";
 import { clip, quote } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
+import { PROTOCOL } from "../../bridge/files.ts";
 import type { Context, Services } from "../context.ts";
 
-/** Bridges of one minor release understand each other. */
-const RELEASE = VERSION.replace(/^(\d+\.\d+\.).*/, "$1");
 const USUAL_WAIT_SECONDS = 20;
 const RELAY_MARGIN_MS = 4000;
 
@@ -49,10 +48,11 @@ export interface PageReply<T> {
   tabCount: number;
 }
 
-/** What the page made of a request: exactly one of these. */
+/** What the page made of a request: a result, a refusal with its code, a fault, or its version if that is not ours. */
 export interface Outcome<T> {
   result?: T;
   refusal?: string;
+  code?: FailureCode;
   fault?: string;
   version?: string;
 }
@@ -62,7 +62,7 @@ type Reach = Pick<Services, "comfy"> & Partial<Pick<Context, "signal">>;
 export function versionFault(version: string): string {
   return compareVersions(version, VERSION) > 0
     ? `The bridge is version ${clip(version, 20)}, newer than this comfy-easel ${VERSION}. Update comfy-easel.`
-    : `The bridge is version ${clip(version, 20) || "unknown"}, older than this comfy-easel ${VERSION}. ${REINSTALL}`;
+    : `The bridge in ComfyUI is older than this comfy-easel, and must be updated. ${REINSTALL}`;
 }
 
 function explainFailure({ status, body }: HttpError, url: string, tab?: string): BridgeError | undefined {
@@ -111,16 +111,16 @@ export async function callPage<T>(
   params: object = {},
   { tab, id = crypto.randomUUID(), seconds = USUAL_WAIT_SECONDS, listener }: PageCall = {},
 ): Promise<PageReply<T>> {
-  const json = { tab, wait: seconds, listener, request: { id, release: RELEASE, method, params } };
+  const json = { tab, wait: seconds, listener, request: { id, protocol: PROTOCOL, method, params } };
   const response = await request(reach, "call", { json, timeoutMs: seconds * 1000 + RELAY_MARGIN_MS }, tab);
   const text = await readText(response, LIMITS.workflowBytes, "The browser tab's reply").catch((error: unknown) => {
     throw error instanceof Refusal ? error : new Unreachable("The browser tab's reply was cut short.", "dropped");
   });
   // A page's numbers are doubles already.
-  const { result, refusal, fault, version } = reach.comfy.http.parse(text, "/comfy_easel", {
+  const { result, refusal, code = "invalid_argument", fault, version } = reach.comfy.http.parse(text, "/comfy_easel", {
     exact: false,
   }) as Outcome<T>;
-  if (refusal) throw new Refusal("invalid_argument", refusal);
+  if (refusal) throw new Refusal(code, refusal);
   if (fault)
     throw new Refusal("failed", `The editor failed at that: ${quote(fault, 400)}. Read the canvas before going on.`);
   if (!result) throw new BridgeError("version", versionFault(version ?? ""));

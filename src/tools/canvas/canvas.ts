@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
 import { type FailedTab, listTabs, openBrowser, reloadTab, type Tab } from "../../features/canvas/browser.ts";
+import { redo } from "../../features/canvas/edit.ts";
 import { nameOf } from "../../features/canvas/page.ts";
 import { Session } from "../../features/canvas/session.ts";
 import { navigate, screenshot, selectNodes } from "../../features/canvas/view.ts";
@@ -24,6 +25,7 @@ import {
   notKeptSchema,
   viewSchema,
 } from "../wording/canvas.ts";
+import { costSchema, describeCost } from "../wording/cost.ts";
 
 const node = z.preprocess((id) => (typeof id === "number" ? String(id) : id), z.string().trim());
 
@@ -66,6 +68,7 @@ const output = z.union([
     nodes: z.int(),
     missing: z.array(z.string()),
     not_kept: z.array(notKeptSchema),
+    cost: costSchema,
   }),
   z.object({ path: z.string(), tab: z.string(), workflows }),
   viewSchema,
@@ -109,15 +112,16 @@ const ACTIONS: Record<Args["action"], Action> = {
     async run({ workflow_ref, new_tab, tab }, context) {
       if (!workflow_ref) throw new Refusal("invalid_argument", "Give the workflow_ref to load.");
       const loaded = await loadWorkflow(workflow_ref, { asNew: new_tab, tab }, context);
-      const { source, ref, name, nodes, missingTypes, notKept } = loaded;
+      const { source, ref, name, nodes, missingTypes, notKept, cost } = loaded;
       return {
         text: lines(
           `Loaded ${source} ${new_tab ? "as the new workflow" : "into"} ${quote(name)} (${ref}, ${nodes} nodes).`,
           !new_tab && "Ctrl+Z or the undo operation brings back what was there.",
           missingTypes.length && `Not installed: ${listSome(missingTypes.map((type) => quote(type)))}.`,
           describeNotKept(notKept),
+          cost.runtime !== "local" && `Cost of each run: ${describeCost(cost)}. Tell the user: their Run button does not ask.`,
         ),
-        data: { workflow_ref: ref, loaded: source, name, nodes, missing: missingTypes, not_kept: notKept },
+        data: { workflow_ref: ref, loaded: source, name, nodes, missing: missingTypes, not_kept: notKept, cost },
       };
     },
   },
@@ -172,7 +176,7 @@ const ACTIONS: Record<Args["action"], Action> = {
     takes: [],
     async run({ tab }, context) {
       const session = await Session.open(tab, context);
-      const nodes = (await session.stepHistory("redo")).nodes.length;
+      const nodes = (await redo(session)).nodes.length;
       return { text: `One step was redone. The canvas has ${nodes} nodes.`, data: { nodes } };
     },
   },

@@ -1,5 +1,5 @@
 // The state of the canvas bridge in one line, with the fix where there is one.
-import { VERSION } from "../../base/version.ts";
+import { BRIDGE_VERSION } from "../../bridge/files.ts";
 import type { BridgeCheck } from "../../features/canvas/status.ts";
 import { versionFault } from "../../services/comfy/bridge.ts";
 
@@ -9,7 +9,7 @@ export function describeBridge(check: BridgeCheck): string {
 
 function describeState({ state, version = "", tabs }: BridgeCheck): string {
   if (state === "no_node") return "no bridge node (`comfy-easel install-bridge` adds it)";
-  if (version !== VERSION) return versionFault(version);
+  if (version !== BRIDGE_VERSION) return versionFault(version);
   if (state === "version") return "a browser tab still runs an earlier bridge. Reload it.";
   if (state === "no_tab") return "the bridge node is installed, but no browser tab is open";
   return tabs.length > 1 ? `ready in tabs ${tabs.join(", ")} (last focused first)` : "ready";

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { FailedTab, Tab } from "../../features/canvas/browser.ts";
 import { nameOf, type OpenWorkflow } from "../../features/canvas/page.ts";
-import type { EditorState, EditorView, NotKept } from "../../services/opened.ts";
+import type { CanvasNews, EditorState, EditorView, NotKept } from "../../services/opened.ts";
 
 export const viewSchema = z.object({
   path: z.array(z.string()),
@@ -17,7 +17,7 @@ export const editorSchema = viewSchema.extend({
 }) satisfies z.ZodType<EditorState>;
 
 export const notKeptSchema = z.object({
-  what: z.enum(["node", "mode", "value", "link"]),
+  what: z.enum(["node", "id", "mode", "value", "link"]),
   node: z.string(),
   subgraph: z.string().optional(),
   input: z.string().optional(),
@@ -36,11 +36,18 @@ export function describeView(view: EditorView): string {
   return lines(describeOpenSubgraph(view), `Selected: ${listSome(nodes, 20) || "nothing"}`);
 }
 
-export function describeEditor({ name, error, ...view }: EditorState): string {
+export function describeEditor({ error, ...view }: EditorState): string {
   return lines(
-    `Open in the editor as ${quote(name)}.`,
     describeView(view),
     error && `The last run failed at node ${error.node}: ${quote(error.message?.trim(), 300)}`,
+  );
+}
+
+export function describeCanvasNews({ name, before, changes, unlisted }: CanvasNews): string {
+  return lines(
+    `Workflow on the canvas: ${quote(name)}${before === undefined || before === name ? "" : `, no longer ${quote(before)}`}.`,
+    changes.length && `Changed in the editor since you last looked: ${changes.join("; ")}.`,
+    unlisted && `Reading again lists ${unlisted} more changes.`,
   );
 }
 
@@ -65,6 +72,8 @@ function describeLoss(item: NotKept): string {
   switch (item.what) {
     case "node":
       return `node ${item.node} is gone`;
+    case "id":
+      return `${item.node} is now ${item.held}`;
     case "mode":
       return `node ${item.node} has mode ${item.held}, not ${item.sent}`;
     case "value":
@@ -76,6 +85,10 @@ function describeLoss(item: NotKept): string {
 
 /** Empty if the editor kept all that it was sent. */
 export function describeNotKept(notKept: NotKept[]): string {
-  const losses = notKept.map((item) => (item.subgraph ? `in ${quote(item.subgraph)}, ` : "") + describeLoss(item));
-  return losses.length ? `The editor did not keep everything as sent: ${listSome(losses, 8, "; ")}.` : "";
+  const [ids, losses] = [true, false].map((isId) => notKept.filter(({ what }) => (what === "id") === isId));
+  const inPlace = (item: NotKept): string => (item.subgraph ? `in ${quote(item.subgraph)}, ` : "") + describeLoss(item);
+  return lines(
+    losses?.length && `The editor did not keep everything as sent: ${listSome(losses.map(inPlace), 8, "; ")}.`,
+    ids?.length && `The editor renumbered the nodes in ${quote(ids[0]?.subgraph)}: ${listSome(ids.map(describeLoss), 12)}.`,
+  );
 }
