@@ -2,7 +2,7 @@
 
 import type { Settings } from "../base/settings.ts";
 import type { Comfy } from "./comfy/index.ts";
-import type { Opened } from "./opened.ts";
+import type { Canvases, Opened } from "./opened.ts";
 import type { State } from "./store/state.ts";
 import type { WorkKinds } from "./work/kind.ts";
 import type { Workspace } from "./workspace.ts";
@@ -49,7 +49,7 @@ export interface Caller {
   approve(plan: string): Promise<Approval>;
 }
 
-export type Context = Services & Caller;
+export type Context = Services & Caller & { canvases?: Canvases };
 
 export interface Picture {
   data: Uint8Array;

@@ -8,6 +8,7 @@ import { redact, redactJson, rememberSecrets } from "../base/secrets.ts";
 import { nearest, quote } from "../base/text.ts";
 import { Proposal } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
+import type { CallOutcome, Canvases } from "../services/opened.ts";
 import { acceptArguments } from "./accept.ts";
 import { CONSENT_CHANNELS, type Group, TOOLS, type ToolEntry } from "./registry.ts";
 import { selectTools } from "./selection.ts";
@@ -24,6 +25,9 @@ function accessOf({ group }: ToolEntry, { input, effect }: Tool): Access | undef
 
 export async function invoke(name: string, args: JsonObject, context: Context): Promise<Reply> {
   const hide = (text: string): string => redact(text, context.settings);
+  const canvases: Canvases = new Map();
+  const finish = async (text: string, outcome: CallOutcome): Promise<string> =>
+    hide(canvases.size ? await (await import("./canvas/news.ts")).withCanvasNews(text, canvases, outcome) : text);
   const loading = (async () => {
     const entry = findTool(name, context);
     return [entry, await entry.load()] as const;
@@ -41,19 +45,19 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
     rememberSecrets(context.settings, namedIn(checked));
     await turn.start();
     const hasRead = accessOf(entry, tool) === "reads" ? turn.end : undefined;
-    const result = await tool.run(checked, { ...context, hasRead });
+    const result = await tool.run(checked, { ...context, hasRead, canvases });
     const reply =
       result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {
       ...reply,
-      text: hide(reply.text),
+      text: await finish(reply.text, reply.isError ? "failed" : tool.effect === "reads" ? "read" : "changed"),
       // Most callers show the text alone.
       get data() {
         return reply.data && (parseJson(redactJson(stringifyJson(reply.data), context.settings)) as object);
       },
     };
   } catch (error) {
-    const text = fit(hide(context.signal.aborted ? "The call was cancelled." : explain(error)));
+    const text = fit(await finish(context.signal.aborted ? "The call was cancelled." : explain(error), "failed"));
     return {
       text,
       data: { error: text, code: context.signal.aborted ? "cancelled" : failureCodeOf(error) },

@@ -69,6 +69,11 @@ test("a bridge of another version is reported with the fix", async () => {
   );
 });
 
+test("the bridge of the first release is told to update, whatever this release is numbered", async () => {
+  const { context } = await bridged({ version: "0.1.0" });
+  expect(describeBridge(await checkBridge(context))).toMatch(/older.*install-bridge.*restart ComfyUI.*reload/);
+});
+
 test("a token that was made after this server started is used", async () => {
   const { context } = await bridged({}, {});
   await storeSettings(context.settings.file, { COMFYUI_BRIDGE_TOKEN: TOKEN });

@@ -64,7 +64,9 @@ function formFor(id, question) {
     "form",
     {
       onsubmit: (event) => finish(event, { state: "answered", answer: input.value }),
-      onkeydown: (event) => event.key === "Escape" && !event.isComposing && finish(event, { state: "dismissed" }),
+      onkeydown(event) {
+        if (event.key === "Escape" && !event.isComposing) finish(event, { state: "dismissed" });
+      },
     },
     element("small", {}, "comfy-easel"),
     element("p", {}, text),

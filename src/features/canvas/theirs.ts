@@ -1,7 +1,8 @@
 // What the user has changed is theirs: an edit that would replace it is refused, with what it now holds.
 import { isDeepStrictEqual as isEqual } from "node:util";
 import { Refusal } from "../../base/errors.ts";
-import { isCredentialName, MASK } from "../../base/secrets.ts";
+import { isCredentialName } from "../../base/credentials.ts";
+import { MASK } from "../../base/secrets.ts";
 import { listSome, quote, quoteName } from "../../base/text.ts";
 import { MODE } from "../../workflow/document.ts";
 import { type Change, type Kind, nodesThat } from "./fields.ts";

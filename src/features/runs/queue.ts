@@ -6,9 +6,11 @@ import { failureCodeOf, messageOf, Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import { type Accepted, submit, Unconfirmed } from "../../services/comfy/submit.ts";
 import type { Context } from "../../services/context.ts";
+import type { Queued } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { secretsInDocument } from "../../workflow/secrets.ts";
 import { refuseProblems } from "./check.ts";
+import { takeDrawn } from "./drawn.ts";
 import { withoutIdleSecrets } from "./embedded.ts";
 import { callerOf } from "./find.ts";
 import { chooseOutputFolder } from "./folders.ts";
@@ -120,12 +122,13 @@ function record(plan: RunPlan, launch: Launch, folder: string | undefined, conte
 
 async function submitRun(
   id: string,
-  { prompt, document, fromPage }: PlannedJob,
+  job: PlannedJob,
   { opened, grid, catalogue }: RunPlan,
   launch: Launch,
   context: Context,
   payment?: Payment,
 ): Promise<Accepted> {
+  const { prompt, document, fromPage } = job;
   const ledger = new Ledger(context);
   const submission = {
     id,
@@ -133,10 +136,11 @@ async function submitRun(
     partnerKey: payment?.partnerKey,
   };
   try {
-    const accepted = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));
+    const accepted: Queued = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));
     // Some servers choose the id themselves. Theirs is the one that their own pages show, so we go by it.
     const run = { id: (launch.isAnnounced || launch.row) && !grid ? id : accepted.id, jobId: accepted.id };
     ledger.markQueued(id, run.jobId, run.id);
+    if (takeDrawn(job, accepted.drawn)) ledger.correct(run.id, job.seeds, prompt, secretsInDocument(document, catalogue));
     if (!grid) launch.id = run.id;
     watcherOf(context).watch(run, { isNew: true });
     return accepted;

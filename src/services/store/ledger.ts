@@ -54,6 +54,17 @@ export class Ledger {
     );
   }
 
+  /** For a run whose seeds were drawn as it was sent. */
+  correct(id: string, seeds: Run["request"]["seeds"], prompt: Graphs["prompt"], secrets: string[]): void {
+    this.database.transaction(() => {
+      const run = this.get(id);
+      if (!run) return;
+      const stored = storeDocument(this.database, `prompt ${run.ref}`, this.json(prompt, secrets));
+      const request = this.json({ ...run.request, seeds }, secrets);
+      this.database.run("UPDATE runs SET request = ?, prompt = ? WHERE id = ?", request, stored, id);
+    });
+  }
+
   addGroup({ id, kind, details }: Group): void {
     this.database.run("INSERT OR IGNORE INTO groups VALUES (?, ?, ?)", id, kind, this.json(details));
   }

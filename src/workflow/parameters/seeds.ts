@@ -6,7 +6,7 @@ import { followBack, formulaBehind } from "./formulas.ts";
 import type { Change } from "./plan.ts";
 import type { Slot, Wiring } from "./wiring.ts";
 
-const SEED_INPUT = /(^|[._])seed(_num|_value)?$/;
+export const SEED_INPUT = /(^|[._])seed(_num|_value)?$/;
 /** The editor draws no higher, and some node packs accept no more. */
 const HIGHEST_DRAWN = 2 ** 50;
 

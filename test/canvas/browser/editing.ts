@@ -67,7 +67,7 @@ export function editing(stage) {
 
     await stage.afterNextReply(() => stage.setValue(3, "steps", 33));
     const reply = await stage.refused("edit_workflow", { workflow_ref: "canvas:", operations: [steps(9)] });
-    expect(reply).toContain("the user has just changed node 3");
+    expect(reply).toContain("3.steps is 33");
     expect(await stage.value(3, "steps")).toBe(33);
   });
 
@@ -88,7 +88,7 @@ export function editing(stage) {
     const prompt = await stage.prompt();
     expect([prompt["12:3"].inputs.steps, prompt["12:7"]._meta.title]).toEqual([6, "Avoid"]);
     expect(await stage.canvas("select", { nodes: ["Avoid"] })).toContain('Selected: 12:7 "Avoid"');
-    expect(await stage.canvas("navigate")).toBe("Showing the main graph.");
+    expect(await stage.canvas("navigate")).toStartWith("Showing the main graph.");
     expect(await stage.page.evaluate(() => app.canvas.graph === app.rootGraph)).toBe(true);
   });
 }

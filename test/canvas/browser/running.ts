@@ -57,7 +57,7 @@ export function running(stage) {
   test("a failure is reported by the run, and by a later reading", async () => {
     await stage.canvas("save", { name: "Renamed" });
     stage.mock.faults.failNode = { node: "8", message: "out of memory" };
-    expect(await stage.refused("workflow_run", run())).toContain("out of memory");
+    expect(await stage.refused("workflow_run", run({ seed: 5 }))).toContain("out of memory");
     await until(
       async () => (await stage.ok("get_workflow", { workflow_ref: "canvas:" })).includes("out of memory"),
       10_000,
