@@ -70,13 +70,19 @@ function formFor(id, question) {
     },
     element("small", {}, "comfy-easel"),
     element("p", {}, text),
-    element("div", {}, ...(answers ?? [input, element("button", {}, "Send")]), button("Dismiss", { state: "dismissed" })),
+    element(
+      "div",
+      {},
+      ...(answers ?? [input, element("button", {}, "Send")]),
+      button("Dismiss", { state: "dismissed" }),
+    ),
   );
 }
 
 let settling;
 function holdButtons() {
-  const mark = (ariaDisabled) => bar.querySelectorAll("button").forEach((each) => void Object.assign(each, { ariaDisabled }));
+  const mark = (ariaDisabled) =>
+    bar.querySelectorAll("button").forEach((each) => void Object.assign(each, { ariaDisabled }));
   mark("true");
   clearTimeout(settling);
   settling = setTimeout(mark, SETTLING_MS, null);

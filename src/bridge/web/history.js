@@ -36,7 +36,8 @@ export function record(before, { undoes } = {}) {
   const after = snapshot(ours);
   const done = edits.get(history) ?? [];
   if (undoes) edits.set(history, done.slice(0, -1));
-  else if (after.stamp !== before.stamp) edits.set(history, [...done, { before: before.graph, after: after.graph }].slice(-KEPT));
+  else if (after.stamp !== before.stamp)
+    edits.set(history, [...done, { before: before.graph, after: after.graph }].slice(-KEPT));
   noteChange(before.graph, after.graph);
   history.activeState = ours;
   history.updateModified(previous);

@@ -38,7 +38,9 @@ async function attempt(method, { params, nonce }) {
   try {
     return { result: (await method(params, nonce)) ?? {} };
   } catch (error) {
-    return error instanceof Refusal ? { refusal: error.message, code: error.code } : { fault: String(error?.stack ?? error) };
+    return error instanceof Refusal
+      ? { refusal: error.message, code: error.code }
+      : { fault: String(error?.stack ?? error) };
   }
 }
 
@@ -54,7 +56,9 @@ function dispatch(request) {
   const { method, protocol } = request;
   if (!version?.endsWith(protocol)) return { version };
   if (method in ASIDE) return attempt(ASIDE[method], request);
-  turn = turn.then(() => until(() => !isLoading(), LOAD_WAIT_MS)).then(() => (method in CHANGES ? once(CHANGES[method], request) : attempt(READS[method], request)));
+  turn = turn
+    .then(() => until(() => !isLoading(), LOAD_WAIT_MS))
+    .then(() => (method in CHANGES ? once(CHANGES[method], request) : attempt(READS[method], request)));
   return turn;
 }
 

@@ -30,7 +30,10 @@ function addNode({ graph, id }, saved) {
 /** What removing a node would lose. */
 const worthOf = (saved) => saved && [saved.widgets_values, saved.outputs?.map(({ links }) => links?.length ?? 0)];
 const groupOf = ({ graph, id }) => graph.groups.find((group) => String(group.id) === id);
-const plain = (key) => ({ get: ({ node }) => node[key], set: ({ node }, value) => Object.assign(node, { [key]: value }) });
+const plain = (key) => ({
+  get: ({ node }) => node[key],
+  set: ({ node }, value) => Object.assign(node, { [key]: value }),
+});
 
 /** How to read and write each kind of field. `holds` stands in for `get` where the test is not plain equality. */
 const KINDS = {
@@ -72,7 +75,8 @@ const KINDS = {
   },
   property: {
     get: ({ node, name }) => node.properties[name],
-    set: ({ node, name }, value) => (value === undefined ? delete node.properties[name] : node.setProperty(name, value)),
+    set: ({ node, name }, value) =>
+      value === undefined ? delete node.properties[name] : node.setProperty(name, value),
   },
   group: {
     holds: (at, saved) => isSame(groupOf(at)?.serialize().bounding, saved?.bounding),
@@ -121,7 +125,10 @@ function apply(steps) {
 /** Nothing is awaited between the two snapshots, so no key press can pass for a part of our edit. */
 export async function patch({ workflow, stamp, steps, undoes }) {
   const idsOf = (test) => steps.filter(test).map(({ path }) => path.at(-1));
-  await beforeTouching({ rewrites: idsOf(({ kind }) => kind === "value" || kind === "title"), removes: idsOf(isRemoval) });
+  await beforeTouching({
+    rewrites: idsOf(({ kind }) => kind === "value" || kind === "title"),
+    removes: idsOf(isRemoval),
+  });
   requireWorkflow(workflow);
   const state = serialize();
   const before = snapshot(state);

@@ -31,5 +31,8 @@ export function read() {
 export function requireWorkflow(workflow) {
   if (workflow === identity()) return;
   const name = JSON.stringify(store().activeWorkflow.filename);
-  throw new Refusal(`Nothing was done: the user has switched to the workflow ${name} since the canvas was read.`, "conflict");
+  throw new Refusal(
+    `Nothing was done: the user has switched to the workflow ${name} since the canvas was read.`,
+    "conflict",
+  );
 }

@@ -67,7 +67,9 @@ export function beforeLoading(keeps = () => false) {
 function promptsOf(id) {
   const shown = document.querySelector(`[data-node-id="${CSS.escape(id)}"]`);
   const elements = shown ? [shown] : (app.canvas.graph.getNodeById(id)?.widgets ?? []).map(({ element }) => element);
-  return elements.flatMap((each) => (each?.matches("textarea") ? each : [...(each?.querySelectorAll("textarea") ?? [])]));
+  return elements.flatMap((each) =>
+    each?.matches("textarea") ? each : [...(each?.querySelectorAll("textarea") ?? [])],
+  );
 }
 
 /**

@@ -121,7 +121,9 @@ export async function reload() {
   const restores = ui().setting.get("Comfy.Workflow.Persist");
   const isKept = ({ isTemporary, isModified, changeTracker }) =>
     restores && isTemporary && !isModified && !changeTracker?.undoQueue.length;
-  const atRisk = store().openWorkflows.filter((workflow) => workflow.isLoaded && isUnsaved(workflow) && !isKept(workflow));
+  const atRisk = store().openWorkflows.filter(
+    (workflow) => workflow.isLoaded && isUnsaved(workflow) && !isKept(workflow),
+  );
   const names = atRisk.map(({ filename }) => JSON.stringify(filename)).join(", ");
   if (names) throw new Refusal(`The tab was not reloaded: there is unsaved work in ${names}. Save that first.`);
   // Late enough for the reply to leave.

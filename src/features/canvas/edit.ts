@@ -36,7 +36,8 @@ async function refuseClashes(session: Session, ours: Change[], theirs: Theirs[],
   if (found.length === 0) return;
   if (undoes) throw refusalFor(found, "since that edit", "Set what is wanted with an edit instead.");
   await session.seen.learn(found.slice(0, LISTED_CLASHES));
-  const next = found.length > LISTED_CLASHES ? "Read the canvas again first." : "Repeat the call only if that is to go.";
+  const next =
+    found.length > LISTED_CLASHES ? "Read the canvas again first." : "Repeat the call only if that is to go.";
   throw refusalFor(found, "since you last looked", `Build on their work, or ask them. ${next}`);
 }
 
@@ -64,7 +65,10 @@ async function write(session: Session, edit: Edit, ours: Change[]): Promise<Writ
     if (!now.stale) {
       const before = now.before ?? found;
       await learnChanges(session, before, document);
-      return { document, notKept: graph ? findNotKept(graph, document) : findNotKept(edited, document, { base, before }) };
+      return {
+        document,
+        notKept: graph ? findNotKept(graph, document) : findNotKept(edited, document, { base, before }),
+      };
     }
     [found, steps] = [document, undefined];
   }
@@ -96,7 +100,9 @@ export async function undoLastEdit(session: Session): Promise<void> {
     throw new Refusal("not_found", "There is no edit of ours to undo in this workflow since its page was loaded.");
   const { before: edited, after: base } = result.edit;
   // The user may have taken some of it back already.
-  const ours = changesBetween(fieldsOf(base), fieldsOf(edited)).filter(({ key, value }) => !isEqual(fields.get(key), value));
+  const ours = changesBetween(fieldsOf(base), fieldsOf(edited)).filter(
+    ({ key, value }) => !isEqual(fields.get(key), value),
+  );
   await session.seen.changedIn(fields);
   await write(session, { base, edited, effect: "the last edit is undone", undoes: true }, ours);
 }

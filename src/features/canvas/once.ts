@@ -51,7 +51,11 @@ export async function changePage<T>(context: Context, method: string, params: ob
   } catch (error) {
     const isSilence = error instanceof Unreachable || (error instanceof BridgeError && error.problem === "timeout");
     if (!effect || !(isSilence || context.signal.aborted)) throw error;
-    await context.state.write(UNANSWERED, recordId(context, tab), { id, effect, at: Date.now() } satisfies UnansweredChange);
+    await context.state.write(UNANSWERED, recordId(context, tab), {
+      id,
+      effect,
+      at: Date.now(),
+    } satisfies UnansweredChange);
     throw new Refusal(
       error instanceof Refusal ? error.code : "cancelled",
       `${messageOf(error)} The call may still go through; repeating it will not apply it twice.`,

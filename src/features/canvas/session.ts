@@ -3,7 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
-import type { CanvasNews, CallOutcome } from "../../services/opened.ts";
+import type { CallOutcome, CanvasNews } from "../../services/opened.ts";
 import type { Document } from "../../workflow/document.ts";
 import { type Fields, fieldsOf } from "./fields.ts";
 import { changePage, type PageChange } from "./once.ts";
@@ -98,7 +98,11 @@ export class Session {
     const worthTelling = theirs.filter(isNewsAmong(theirs));
     const unlisted = new Set(worthTelling.slice(LISTED_NEWS));
     await this.seen.learn(theirs.filter((change) => !unlisted.has(change)));
-    return { ...news, changes: worthTelling.slice(0, LISTED_NEWS).map((change) => describeTheirs(change, 300)), unlisted: unlisted.size };
+    return {
+      ...news,
+      changes: worthTelling.slice(0, LISTED_NEWS).map((change) => describeTheirs(change, 300)),
+      unlisted: unlisted.size,
+    };
   }
 }
 

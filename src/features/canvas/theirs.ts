@@ -1,7 +1,7 @@
 // What the user has changed is theirs: an edit that would replace it is refused, with what it now holds.
 import { isDeepStrictEqual as isEqual } from "node:util";
-import { Refusal } from "../../base/errors.ts";
 import { isCredentialName } from "../../base/credentials.ts";
+import { Refusal } from "../../base/errors.ts";
 import { MASK } from "../../base/secrets.ts";
 import { listSome, quote, quoteName } from "../../base/text.ts";
 import { MODE } from "../../workflow/document.ts";
@@ -57,5 +57,8 @@ export function refusalFor(found: Theirs[], since: string, next: string): Refusa
     LISTED_CLASHES,
     "\n",
   );
-  return new Refusal("conflict", `Nothing was changed: that would replace what the user has done ${since}.\n${listed}\n${next}`);
+  return new Refusal(
+    "conflict",
+    `Nothing was changed: that would replace what the user has done ${since}.\n${listed}\n${next}`,
+  );
 }

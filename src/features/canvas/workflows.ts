@@ -63,7 +63,11 @@ export async function loadWorkflow(
   let held: Document;
   if (asNew) {
     const title = basename(opened.ref.replace(/^\w{2,}:/, "")).replace(/\.\w+$/, "") || "Copy";
-    const now = await session.send("openNew", { graph: { ...graph, id: crypto.randomUUID() }, name: title }, { effect });
+    const now = await session.send(
+      "openNew",
+      { graph: { ...graph, id: crypto.randomUUID() }, name: title },
+      { effect },
+    );
     [name, held] = [now.name, await session.graphOf(now)];
     await session.leaveFor(now);
   } else {

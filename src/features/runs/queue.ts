@@ -140,7 +140,8 @@ async function submitRun(
     // Some servers choose the id themselves. Theirs is the one that their own pages show, so we go by it.
     const run = { id: (launch.isAnnounced || launch.row) && !grid ? id : accepted.id, jobId: accepted.id };
     ledger.markQueued(id, run.jobId, run.id);
-    if (takeDrawn(job, accepted.drawn)) ledger.correct(run.id, job.seeds, prompt, secretsInDocument(document, catalogue));
+    if (takeDrawn(job, accepted.drawn))
+      ledger.correct(run.id, job.seeds, prompt, secretsInDocument(document, catalogue));
     if (!grid) launch.id = run.id;
     watcherOf(context).watch(run, { isNew: true });
     return accepted;

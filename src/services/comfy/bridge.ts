@@ -117,7 +117,13 @@ export async function callPage<T>(
     throw error instanceof Refusal ? error : new Unreachable("The browser tab's reply was cut short.", "dropped");
   });
   // A page's numbers are doubles already.
-  const { result, refusal, code = "invalid_argument", fault, version } = reach.comfy.http.parse(text, "/comfy_easel", {
+  const {
+    result,
+    refusal,
+    code = "invalid_argument",
+    fault,
+    version,
+  } = reach.comfy.http.parse(text, "/comfy_easel", {
     exact: false,
   }) as Outcome<T>;
   if (refusal) throw new Refusal(code, refusal);

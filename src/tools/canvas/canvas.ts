@@ -119,7 +119,8 @@ const ACTIONS: Record<Args["action"], Action> = {
           !new_tab && "Ctrl+Z or the undo operation brings back what was there.",
           missingTypes.length && `Not installed: ${listSome(missingTypes.map((type) => quote(type)))}.`,
           describeNotKept(notKept),
-          cost.runtime !== "local" && `Cost of each run: ${describeCost(cost)}. Tell the user: their Run button does not ask.`,
+          cost.runtime !== "local" &&
+            `Cost of each run: ${describeCost(cost)}. Tell the user: their Run button does not ask.`,
         ),
         data: { workflow_ref: ref, loaded: source, name, nodes, missing: missingTypes, not_kept: notKept, cost },
       };

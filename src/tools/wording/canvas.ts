@@ -89,6 +89,7 @@ export function describeNotKept(notKept: NotKept[]): string {
   const inPlace = (item: NotKept): string => (item.subgraph ? `in ${quote(item.subgraph)}, ` : "") + describeLoss(item);
   return lines(
     losses?.length && `The editor did not keep everything as sent: ${listSome(losses.map(inPlace), 8, "; ")}.`,
-    ids?.length && `The editor renumbered the nodes in ${quote(ids[0]?.subgraph)}: ${listSome(ids.map(describeLoss), 12)}.`,
+    ids?.length &&
+      `The editor renumbered the nodes in ${quote(ids[0]?.subgraph)}: ${listSome(ids.map(describeLoss), 12)}.`,
   );
 }
