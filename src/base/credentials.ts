@@ -54,7 +54,7 @@ const PLACES = [
   [/\b(?:Bearer|[Aa]uthorization\W{1,6}Basic) /, /(?=[\w.~+/-]{0,40}[\d=])[\w.~+/=-]{12,}/],
   [
     /(?:api[_-]?key|(?:access|auth|api)[_-]token|password)\\?["']?\s?[:=]\s?\[?\\?["']?/,
-    /(?=[\w-]{0,40}\d)[\w-]{16,}(?![\w.-]*\.[a-z])/,
+    /(?=[\w-]{0,40}\d)[\w-]{16,}(?![\w-]|\.[a-z])/,
   ],
   [/\/api\/webhooks\/\d{1,30}\//, /[\w-]{30,}/],
 ] as const;

@@ -56,7 +56,7 @@ test("a key that no running node needs is not sent, so ComfyUI cannot embed it",
   await Bun.write(join(workspace, "idle.json"), JSON.stringify({ ...keyedGraph(), 3: saved("4"), 4: colourImage(0) }));
   const { text, isError } = await call("workflow_run", { workflow_ref: "idle.json" });
   const sent = stringifyJson(mock.submitted.at(-1));
-  expect([isError, Object.values(TYPED).filter((secret) => sent.includes(secret))]).toEqual([undefined, []]);
+  expect([isError, Object.values(TYPED).filter((secret) => sent.includes(secret))]).toEqual([false, []]);
   expect(text).not.toContain("embeds");
 });
 
