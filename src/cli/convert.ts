@@ -1,5 +1,6 @@
 // `convert`: editor workflows and media files to API prompts.
 
+import { withFrontend } from "../features/library/frontend.ts";
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -55,8 +56,9 @@ async function readCatalogue(path: string): Promise<Catalogue> {
 async function compileFile(path: string, definitions: Definitions): Promise<Prepared & { catalogue: Catalogue }> {
   const opened = await openFile(path);
   const { file } = opened;
-  const catalogue = "comfy" in definitions ? await definitions.comfy.catalogue.of(nodeTypes(file)) : definitions;
-  const document = toDocument(file, catalogue);
+  const classes = "comfy" in definitions ? await definitions.comfy.catalogue.of(nodeTypes(file)) : definitions;
+  const document = toDocument(file, classes);
+  const catalogue = "comfy" in definitions ? await withFrontend(classes, document, definitions.comfy) : classes;
   const job = { ...compile(document, catalogue), document, applied: [], seeds: [], counters: {}, notes: [] };
   if (!("comfy" in definitions)) return { ...job, catalogue };
   const { EditorStep } = await import("../features/runs/editor/index.ts");

@@ -44,7 +44,10 @@ export interface NodeDef {
 }
 
 /** By class name. It need hold only the classes in use; one that is absent is not installed. */
-export type Catalogue = ReadonlyMap<string, NodeDef>;
+export type Catalogue = ReadonlyMap<string, NodeDef> & {
+  /** The version of the server's editor, where a workflow's conversion depends on it. */
+  frontend?: string;
+};
 
 export function catalogueOf(objectInfo: unknown): Map<string, NodeDef> {
   return new Map(Object.entries(objectInfo as Record<string, NodeDef>));

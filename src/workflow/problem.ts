@@ -13,6 +13,10 @@ export type ProblemCode =
   | "skipped_output"
   /** The conversion is right, but only a browser can make this value, as for a webcam. */
   | "needs_browser"
+  /** A dynamic input of a kind newer than the compiler, whose saved values cannot be placed. */
+  | "unknown_input_kind"
+  /** The file shows that a node pack's script saves this node otherwise than its definition says. */
+  | "misread_node"
   | "unknown_override"
   | "ambiguous_override"
   | "invalid_override"
@@ -23,6 +27,7 @@ export type ProblemCode =
 export type NoteCode =
   /** A file goes by the server's spelling of its name. */
   | "renamed_file"
+  | "old_server"
   | "added_node"
   | "rewritten_text"
   | "combined_text"

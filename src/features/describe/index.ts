@@ -1,4 +1,5 @@
 // What can be set in a workflow, whether it would run, and what it costs.
+import { versionNotes } from "../needs/version.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { type Prepared, prepare } from "../../workflow/parameters/index.ts";
@@ -48,7 +49,7 @@ export async function inspectWorkflow(
   return {
     prompt,
     problems,
-    warnings: notes,
+    warnings: [...(await versionNotes(opened.ref, context)), ...notes],
     needs,
     cost,
     inputs: findInputs(loaded, filter),

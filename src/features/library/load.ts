@@ -1,6 +1,9 @@
 // An opened workflow as a document, together with the node definitions that give it meaning.
+import { withFrontend } from "./frontend.ts";
 import { shapedIn } from "../../base/credentials.ts";
 import { stringifyJson } from "../../base/json.ts";
+import { listersFor } from "../../workflow/models.ts";
+
 import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
@@ -35,9 +38,10 @@ export function withLoaded<T>(
 ): Promise<T> {
   const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : []), ...moreTypes];
   return context.comfy.catalogue.checked(
-    types,
-    (catalogue) => {
-      const saved = toDocument(file, catalogue);
+    [...types, ...listersFor(types)],
+    async (classes) => {
+      const saved = toDocument(file, classes);
+      const catalogue = await withFrontend(classes, saved, context.comfy);
       const document = ran ? reconcile(saved, ran, catalogue) : saved;
       learnSecrets({ document, catalogue }, context);
       return use({ document, catalogue });

@@ -40,7 +40,7 @@ export interface Needs {
 
 export const NO_NEEDS: Needs = { missingTypes: [], packs: [], unresolved: [], models: [], inputs: [] };
 
-async function serverVersion({ comfy }: Context): Promise<string | undefined> {
+export async function serverVersion({ comfy }: Context): Promise<string | undefined> {
   return (await comfy.stats()).system.comfyui_version?.replace(/^v/, "");
 }
 

@@ -3,7 +3,7 @@
 import { deadline, within } from "../../base/async.ts";
 import { readPack } from "../../bundled/index.ts";
 import { totalBytesOf } from "../../bundled/manifest.ts";
-import { CORE_TEMPLATES, gallery } from "../../services/comfy/templates.ts";
+import { galleryEntry, modelBytesOf } from "../../services/comfy/templates.ts";
 import type { Context } from "../../services/context.ts";
 import { findRemote } from "../../services/hubs/remote.ts";
 import type { Loaded } from "../library/load.ts";
@@ -33,10 +33,8 @@ async function addSizes(needs: Needs, context: Context): Promise<void> {
 /** Of all of a template's or a bundled pack's models together. */
 async function publishedSize(ref: string | undefined, { comfy }: Context): Promise<number | undefined> {
   if (ref?.startsWith("pack:")) return totalBytesOf((await readPack(ref)).manifest);
-  const prefix = `template:${CORE_TEMPLATES}/`;
-  if (!ref?.startsWith(prefix)) return undefined;
-  const templates = (await gallery(comfy.http)).flatMap((section) => section.templates);
-  return templates.find(({ name }) => prefix + name === ref)?.size;
+  const template = await galleryEntry(ref, comfy.http);
+  return template && modelBytesOf(template);
 }
 
 /** Needs with the sizes that can be learnt in a moment. Without the internet, what the file and the server know. */

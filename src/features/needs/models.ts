@@ -6,6 +6,8 @@ import type { Comfy } from "../../services/comfy/index.ts";
 import type { ServerFile } from "../../services/comfy/job.ts";
 import { baseName } from "../../services/hubs/hub.ts";
 import type { Document, GraphNode } from "../../workflow/document.ts";
+import { modelsInRows } from "../../workflow/models.ts";
+import { LORA_ROWS } from "../../workflow/nodes/lora-rows.ts";
 import { quirkOf } from "../../workflow/nodes/quirks.ts";
 import { matchChoice } from "../../workflow/parameters/spelling.ts";
 import type { Wiring } from "../../workflow/parameters/wiring.ts";
@@ -79,11 +81,15 @@ function checkedInputs({ compiled, catalogue, feeding }: Wiring) {
 
 function mentionsIn(wiring: Wiring, nodes: GraphNode[], running: GraphNode[], declared: Set<string>): Mention[] {
   const checked = checkedInputs(wiring).flatMap(({ type, input, value, spec }) => {
+    if (LORA_ROWS.has(type)) return [];
     const choices = spec && !spec[1]?.remote ? optionsOf(spec) : undefined;
     // Free text may hold a model's name without loading it, as a caption for the saved image does.
     const names = modelNames(value).filter((name) => spec?.[0] !== "STRING" || declared.has(baseName(name)));
     return names.map((name) => ({ name, place: `${type}.${input}`, choices }));
   });
+  const inRows = [...wiring.feeding]
+    .flatMap((id) => modelsInRows(id, wiring.node(id), wiring.catalogue))
+    .map(({ name, class_type, choices }) => ({ name, place: class_type, choices }));
   const saved = (node: GraphNode): Mention[] =>
     quirkOf(node)?.role === "inert" ? [] : modelNames(node.widgets_values).map((name) => ({ name, place: node.type }));
   // Without a definition, an uninstalled node's values have no names. A subgraph's instance may hold them instead.
@@ -91,7 +97,7 @@ function mentionsIn(wiring: Wiring, nodes: GraphNode[], running: GraphNode[], de
     .filter(([id, node]) => wiring.feeding.has(id) && !wiring.catalogue.has(node.class_type))
     .flatMap(([, node]) => modelNames(node.inputs).map((name) => ({ name, place: node.class_type })));
   const rest = nodes.flatMap(saved).map((mention): Mention => ({ ...mention, inactive: true }));
-  return [...checked, ...unknown, ...running.flatMap(saved), ...rest];
+  return [...checked, ...inRows, ...unknown, ...running.flatMap(saved), ...rest];
 }
 
 /** Whether a run would find the file: with either kind of slash, or in the one subfolder that has such a name. */

@@ -111,6 +111,33 @@ async function lookUp(types: string[], named: NodePackName[], context: Context, 
   return found;
 }
 
+/** An id and an address that are not alike may be those of two node packs, as when a node was copied from one to another. */
+function isContested({ id, repository }: NodePackName): boolean {
+  const letters = (name: string): string => name.toLowerCase().replace(/comfy(ui)?|[^a-z\d]/g, "");
+  return !!id && !!repository && letters(id) !== letters(baseName(repository));
+}
+
+/** Replaces each contested claim by the half of it that has the class. Where nothing tells, the id stands alone. */
+async function settleClaims(
+  claims: { type: string; claimed: NodePackName[] }[],
+  context: Context,
+  reach: Reach,
+): Promise<void> {
+  const contested = claims.filter(({ claimed }) => claimed.some(isContested));
+  const types = contested.map(({ type }) => type);
+  const halves = contested.flatMap(({ claimed }) => claimed).flatMap(({ id, repository }) => [{ id }, { repository }]);
+  const owners = await lookUp(types, halves, context, reach);
+  for (const claim of contested) {
+    const owner = owners.get(claim.type);
+    claim.claimed = claim.claimed.map((named) => {
+      const { id, repository, version } = named;
+      if (!isContested(named)) return named;
+      if (!owner || !isSameNodePack(owner, { repository })) return { id, version };
+      return isSameNodePack(owner, { id }) ? named : { id: owner.id, repository };
+    });
+  }
+}
+
 /** `missing` maps each missing type to whether a node of it would run. What cannot be reached is left unresolved. */
 export async function findOrigins(
   { document, catalogue }: { document: Document; catalogue: Catalogue },
@@ -123,6 +150,7 @@ export async function findOrigins(
     .entries()
     .map(([type, same]) => ({ type, claimed: same.flatMap((node) => claimedNodePack(node) ?? []) }))
     .toArray();
+  await settleClaims(claims.filter(({ type }) => missing.has(type)), context, reach);
   const named = [...claims.flatMap(({ claimed }) => claimed), ...listedNodePacks(document)].filter(
     ({ id }) => id !== CORE,
   );

@@ -21,7 +21,7 @@ export interface FoundNode extends NodeClass {
   outputTypes: string[];
 }
 
-const WIDGET_TYPES = /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMICCOMBO_V3)$/;
+const WIDGET_TYPES = /^(INT|FLOAT|STRING|BOOLEAN|COMBO|COMFY_DYNAMIC(COMBO|GROUP)_V3)$/;
 
 const nodePackOf = (definition: NodeDef): string => nodePackFolderOf(definition) ?? CORE;
 

@@ -11,7 +11,7 @@ import {
   nodePackFolderOf,
   typeName,
 } from "../../workflow/catalogue.ts";
-import { DYNAMIC_COMBO } from "../../workflow/nodes/declared.ts";
+import { DYNAMIC_COMBO, DYNAMIC_GROUP } from "../../workflow/nodes/declared.ts";
 
 export interface NodeClass {
   name: string;
@@ -87,6 +87,11 @@ export async function inspectNode(name: string, { comfy }: Context): Promise<Nod
 function inputsOf({ required = {}, optional = {} }: InputGroups, prefix = ""): NodeInput[] {
   return Object.entries({ ...required, ...optional }).flatMap(([key, spec]) => {
     const name = prefix + key;
+    if (spec[0] === DYNAMIC_GROUP) {
+      const tooltip = `The number of rows. Their fields are ${name}.0.…, ${name}.1.… and so on.`;
+      const count = { name, type: "INT", optional: true, ...optionsOf(spec), tooltip };
+      return [count, ...inputsOf((spec[1]?.template ?? {}) as InputGroups, `${name}.0.`)];
+    }
     const branches = spec[0] === DYNAMIC_COMBO ? (spec[1]?.options as Branch[]) : undefined;
     const choices = branches?.map((branch) => branch.key) ?? choicesOf(spec);
     const type = choices ? "COMBO" : typeName(spec[0]);

@@ -39,12 +39,21 @@ function grownSlots(parent: string, { input, prefix, names, min, max }: Growth):
   }));
 }
 
+/** The fields of a dynamic group: of the rows that it must have, and of each that the prompt names. */
+function rowSlots({ name, spec }: Slot, given: JsonObject): Slot[] {
+  const { template, min = 0, max } = spec[1] as unknown as { template: Inputs; min?: number; max: number };
+  return Array.from({ length: max }, (_, row) => `${name}.${row}.`)
+    .filter((prefix, row) => row < min || Object.keys(given).some((key) => key.startsWith(prefix)))
+    .flatMap((prefix) => slotsOf(template, given, prefix));
+}
+
 /** A class's inputs, with the dynamic ones expanded for the values given. */
 export function slotsOf(declared: Inputs, given: JsonObject, parent = ""): Slot[] {
   return (["required", "optional"] as const).flatMap((group) =>
     Object.entries(declared[group] ?? {}).flatMap(([key, spec]): Slot[] => {
       const slot = { name: parent + key, spec, required: group === "required" };
       if (spec[0] === "COMFY_AUTOGROW_V3") return grownSlots(slot.name, spec[1]?.template as Growth);
+      if (spec[0] === "COMFY_DYNAMICGROUP_V3") return rowSlots(slot, given);
       if (spec[0] !== "COMFY_DYNAMICCOMBO_V3") return [slot];
       const branches = spec[1]?.options as { key: string; inputs: Inputs }[];
       const branch = branches.find((candidate) => candidate.key === given[slot.name]);

@@ -12,8 +12,9 @@ export interface GalleryTemplate {
   tags?: string[];
   models?: string[];
   usage?: number;
-  /** Bytes of models. */
+  /** Of its models; read it with `modelBytesOf`. */
   size?: number;
+  minComfyUIVersion?: string;
   openSource?: boolean;
   io?: Partial<Record<"inputs" | "outputs", { mediaType?: string; nodeType?: string }[]>>;
 }
@@ -73,4 +74,19 @@ export function templateRoute(nodePack: string, name: string): string {
 /** Names by node pack. */
 export async function packExamples(http: Http): Promise<Record<string, string[]>> {
   return (await ifFound(http.json<Record<string, string[]>>("/api/workflow_templates"))) ?? {};
+}
+
+/** Older galleries give gigabytes. No model is smaller than this in bytes, and none larger in gigabytes. */
+const MOST_GIGABYTES = 10_000;
+
+export function modelBytesOf({ size }: GalleryTemplate): number | undefined {
+  if (!size) return undefined;
+  return size < MOST_GIGABYTES ? Math.round(size * 1e9) : size;
+}
+
+/** The gallery's entry for a reference to one of its templates. */
+export async function galleryEntry(ref: string | undefined, http: Http): Promise<GalleryTemplate | undefined> {
+  const prefix = `template:${CORE_TEMPLATES}/`;
+  if (!ref?.startsWith(prefix)) return undefined;
+  return (await gallery(http)).flatMap((section) => section.templates).find(({ name }) => prefix + name === ref);
 }

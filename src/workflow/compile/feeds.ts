@@ -1,7 +1,7 @@
 // What feeds each input of a node: a link's far end, or the widget that holds its value.
 import { isDeepStrictEqual } from "node:util";
 import { BOUNDARY, type GraphNode, type InputSlot, type Subgraph } from "../document.ts";
-import { declaredInputs, defaultOf } from "../nodes/declared.ts";
+import { DYNAMIC_GROUP, declaredInputs, defaultOf } from "../nodes/declared.ts";
 import { inputPorts, slotType } from "../nodes/ports.ts";
 import { liftedOf } from "../nodes/quirks.ts";
 import type { View } from "../view.ts";
@@ -46,6 +46,7 @@ export function feedsOf(tracer: Tracer, scope: Scope, node: GraphNode): Map<stri
   const omitted = liftedOf(node)?.omitted;
   for (const widget of view.widgets(node)) {
     const { name, value, declared, editorOnly } = widget;
+    if (declared?.type === DYNAMIC_GROUP && !widget.inner) continue;
     if (editorOnly || (declared && omitted?.includes(name) && isDeepStrictEqual(value, defaultOf(declared)))) continue;
     feeds.set(name, tracer.own(scope, node, widget));
   }

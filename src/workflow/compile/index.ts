@@ -1,7 +1,9 @@
 // Turns a document into the prompt that the editor would send for it.
+
 import { listSome, quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../document.ts";
+import { declaredInputs, isUnknownKind } from "../nodes/declared.ts";
 import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import type { Problem } from "../problem.ts";
@@ -39,6 +41,7 @@ function promptValue(
 ): unknown {
   let { value } = feed.widget;
   const lifted = liftedOf(node);
+  value = quirkOf(node)?.send?.(value) ?? value;
   if (typeof value === "string" && !feed.promoted) {
     const isPrefix = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
     if (isPrefix || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
@@ -98,6 +101,12 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       if (fault) report(name, fault);
     }
   });
+  const def = view.catalogue.get(node.type);
+  for (const declared of def && !liftedOf(node) ? declaredInputs(def) : []) {
+    if (!isUnknownKind(declared)) continue;
+    const message = `is a ${declared.type}, which this version of comfy-easel cannot read. Export the workflow in API format, or run it from canvas:.`;
+    report(declared.name, { code: "unknown_input_kind", message });
+  }
   if (node.type === "CustomCombo" && typeof inputs.choice === "string" && !liftedOf(node)) {
     const options = view.widgets(node).filter(({ name }) => name.startsWith("option"));
     inputs.index = options.findIndex(({ value }) => value === inputs.choice);

@@ -1,6 +1,6 @@
 // Follows an input upstream, past everything that exists only in the editor, to what really feeds it.
 import { BOUNDARY, type Graph, type GraphNode, MODE, type Subgraph } from "../document.ts";
-import { type InputPort, inputPorts, outputPorts, slotType, typesFit } from "../nodes/ports.ts";
+import { bypassInput } from "./bypass.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { isGroupNode } from "../view.ts";
@@ -23,13 +23,6 @@ interface Step {
   node: GraphNode;
   input: string | undefined;
   type?: string;
-}
-
-/** The input that a bypassed node passes to this output. It is chosen whether or not it is linked. */
-function bypassInput(inputs: InputPort[], slot: number, output: string, wanted: string): InputPort | undefined {
-  if (wanted === "*") return inputs[slot] ?? inputs[0];
-  const fits = (input?: InputPort): boolean => !!input && typesFit(input.type, output) && typesFit(input.type, wanted);
-  return fits(inputs[slot]) ? inputs[slot] : (inputs.find(({ type }) => type === wanted) ?? inputs.find(fits));
 }
 
 export class Tracer {
@@ -124,7 +117,7 @@ export class Tracer {
   #through(scope: Scope, node: GraphNode, slot: number, type: string): Step | undefined {
     const { view } = scope;
     if (node.mode === MODE.bypassed) {
-      const input = bypassInput(inputPorts(view, node), slot, slotType(outputPorts(view, node)[slot]?.type), type);
+      const input = bypassInput(view, node, slot, type);
       return input && { scope, node, input: input.name, type: input.type };
     }
     const role = quirkOf(node)?.role;

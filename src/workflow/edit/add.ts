@@ -33,7 +33,9 @@ export function createNode(session: EditSession, { node_class: type, values = {}
     writeWidget(view, draft, widget, asSaved(draft, widget, checked(draft, widget, given)));
   }
   // Built again, because a dynamic combo's choice can add inputs.
-  const node = isNote ? draft : completeNode(base, draft.widgets_values_named ?? {}, view.catalogue);
+  const node = isNote
+    ? draft
+    : completeNode({ ...base, properties: draft.properties }, draft.widgets_values_named ?? {}, view.catalogue);
   session.alias(as, node);
   return node;
 }

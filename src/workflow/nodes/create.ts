@@ -4,6 +4,8 @@ import { type GraphNode, MODE } from "../document.ts";
 import { fittingSize } from "../layout/size.ts";
 import { View } from "../view.ts";
 import { inputPorts, outputPorts } from "./ports.ts";
+import { QUIRKS } from "./quirks.ts";
+import { byName } from "./widget.ts";
 import { savedForms } from "./write.ts";
 
 /**
@@ -19,6 +21,8 @@ export function completeNode(node: GraphNode, values: JsonObject, catalogue: Cat
     .filter(({ name, widget }) => !widget || wanted.has(name))
     .map(({ name, type, widget }) => ({ name, type, ...(widget && { widget: { name } }), link: null }));
   const outputs = outputPorts(view, draft).map(({ name, type }) => ({ name, type, links: [] }));
+  const quirk = QUIRKS.get(node.type);
+  const held = quirk?.toProperties?.(byName(widgets), node.properties ?? {});
   return {
     pos: [0, 0],
     size: fittingSize(view, draft),
@@ -28,7 +32,9 @@ export function completeNode(node: GraphNode, values: JsonObject, catalogue: Cat
     ...node,
     inputs,
     outputs,
-    properties: { "Node name for S&R": node.type, ...node.properties },
+    properties: { "Node name for S&R": node.type, ...held, ...node.properties },
     ...savedForms(widgets),
+    // VideoHelperSuite reads an array in the order of its oldest version.
+    ...(quirk?.upgrade && { widgets_values: byName(widgets) }),
   };
 }

@@ -10,6 +10,10 @@ import {
 } from "../catalogue.ts";
 
 export const DYNAMIC_COMBO = "COMFY_DYNAMICCOMBO_V3";
+/** Rows of like fields. Its widget holds their number and is not sent; the fields are named as in `loras.0.strength`. */
+export const DYNAMIC_GROUP = "COMFY_DYNAMICGROUP_V3";
+/** The editor allows no more. */
+const MAX_ROWS = 256;
 
 interface WidgetKind {
   /** The value of a widget whose definition gives no default. */
@@ -20,9 +24,13 @@ interface WidgetKind {
   buttons?: unknown[];
   /** Names of the numbers that are saved after it and repeat its parts. */
   parts?: string[];
+  /** The start of the name of an object that LoRA Manager saves before it. */
+  lead?: string;
   /** What a browser has to do to give it a value. */
   madeBy?: string;
 }
+
+const AUTOCOMPLETED: WidgetKind = { blank: "", lead: "__lm_autocomplete_meta_" };
 
 const WIDGET_KINDS = new Map<string, WidgetKind>([
   ["INT", { blank: 0 }],
@@ -34,6 +42,10 @@ const WIDGET_KINDS = new Map<string, WidgetKind>([
   ["TEXTAREA", { blank: "" }],
   ["COMBO", {}],
   [DYNAMIC_COMBO, {}],
+  [DYNAMIC_GROUP, {}],
+  ["AUTOCOMPLETE_TEXT_LORAS", AUTOCOMPLETED],
+  ["AUTOCOMPLETE_TEXT_PROMPT", AUTOCOMPLETED],
+  ["LORAS", { blank: [] }],
   ["COLOR", { blank: "#000000" }],
   ["COLORS", { blank: [] }],
   ["BOUNDING_BOX", { blank: { x: 0, y: 0, width: 512, height: 512 }, parts: ["x", "y", "width", "height"] }],
@@ -88,7 +100,35 @@ function declare(name: string, spec: InputSpec, optional: boolean): Declared {
   };
 }
 
-function branchesOf(name: string, type: string, { options, formats }: InputOptions): Declared["branches"] {
+/** The numbers of rows that a dynamic group can have. */
+export function rowCounts({ min = 0, max = MAX_ROWS }: InputOptions = {}): number[] {
+  return Array.from({ length: Math.min(Number(max), MAX_ROWS) + 1 }, (_, count) => count).slice(Number(min));
+}
+
+/** The number of rows that these prompt keys call for, within the group's limits. */
+export function rowsNamed({ name, options }: Declared, values: object): number {
+  const rows = Object.keys(values).map((key) => key.startsWith(`${name}.`) && parseInt(key.slice(name.length + 1), 10));
+  const counts = rowCounts(options);
+  return counts.find((count) => !rows.some((row) => row !== false && row >= count)) ?? counts.at(-1) ?? 0;
+}
+
+/** A dynamic input of a kind that came after this code. */
+export function isUnknownKind({ type }: Declared): boolean {
+  return (
+    type.startsWith("COMFY_") &&
+    /^COMFY_(?!(DYNAMICCOMBO|DYNAMICGROUP|AUTOGROW|MATCHTYPE|MULTITYPED)_V3$)\w+_V\d+$/.test(type)
+  );
+}
+
+function branchesOf(name: string, type: string, given: InputOptions): Declared["branches"] {
+  const { options, formats, template } = given;
+  if (type === DYNAMIC_GROUP) {
+    const counts = rowCounts(given);
+    const rows = Array.from({ length: counts.at(-1) ?? 0 }, (_, row) =>
+      declareAll(template as InputGroups, `${name}.${row}.`),
+    );
+    return new Map(counts.map((count) => [count, rows.slice(0, count).flat()]));
+  }
   if (type === DYNAMIC_COMBO) {
     const branches = (options ?? []) as { key: unknown; inputs: InputGroups }[];
     return new Map(branches.map(({ key, inputs }) => [key, declareAll(inputs, `${name}.`)]));
@@ -124,7 +164,7 @@ export function declaredInputs(def: NodeDef): Declared[] {
 }
 
 export function defaultOf({ type, spec, options, kind, branches }: Declared): unknown {
-  if (type === DYNAMIC_COMBO) return branches?.keys().next().value;
+  if (type === DYNAMIC_COMBO || type === DYNAMIC_GROUP) return branches?.keys().next().value;
   if (options.multi_select) return options.default ?? [];
   if (type === "COMBO") return options.default || choicesOf(spec)?.[0];
   return options.default ?? kind?.blank;

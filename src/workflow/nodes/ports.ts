@@ -43,8 +43,8 @@ function presentInputs(view: View, node: GraphNode, inputs: Declared[]): Declare
   });
 }
 
-/** Sockets, then widgets, then whatever else the file holds. */
-export function inputPorts(view: View, node: GraphNode): InputPort[] {
+/** Sockets, then widgets, unless they are wanted as declared; then whatever else the file holds. */
+export function inputPorts(view: View, node: GraphNode, asDeclared = false): InputPort[] {
   const saved = new Map(node.inputs?.filter(Boolean).map((slot) => [slot.name, slot]));
   const port = (name: string, type?: SlotType, declared?: Declared): InputPort => {
     const slot = saved.get(name);
@@ -62,6 +62,7 @@ export function inputPorts(view: View, node: GraphNode): InputPort[] {
     return options.socketless && !saved.has(name) ? [] : port(name, type === MATCH_TYPE ? undefined : type, declared);
   });
   const others = [...saved.keys()].map((name) => port(name));
+  if (asDeclared) return [...ports, ...others];
   return [...ports.filter(({ widget }) => !widget), ...ports.filter(({ widget }) => widget), ...others];
 }
 

@@ -1,22 +1,10 @@
 // What the editor's own scripts, and those of well-known node packs, do that `/object_info` does not tell.
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { PACK_ROWS } from "./pack-quirks.ts";
+import type { Quirk } from "./quirk.ts";
+import { isObject } from "../../base/json.ts";
+
 import type { GraphNode } from "../document.ts";
 import { CONTROL_NAME, controlOf, type Widget } from "./widget.ts";
-
-/** What a node that exists only in the editor does with the links that leave it. */
-export type EditorRole = "reroute" | "set" | "get" | "primitive" | "inert";
-
-interface Quirk {
-  role?: EditorRole;
-  /** Its widgets, where the definition does not declare them. */
-  widgets?: (node: GraphNode, values: unknown[]) => Widget[];
-  /** Brings values that an older version saved up to date, by name. */
-  upgrade?: (saved: unknown[] | JsonObject) => JsonObject | undefined;
-  /** Corrects the widgets after they are read. */
-  adjust?: (widgets: Widget[]) => void;
-  /** Its `filename_prefix` may hold `%date:…%` and `%Node.widget%`. */
-  expandsPrefix?: boolean;
-}
 
 function named(...names: string[]): Quirk["widgets"] {
   return (_node, values) => names.map((name, index) => ({ name, index, value: values[index] }));
@@ -69,11 +57,6 @@ function dropSamplerPrefix(widgets: Widget[]): void {
   if (typeof sampler?.value === "string" && sampler.value.startsWith("sample_")) sampler.value = sampler.value.slice(7);
 }
 
-/** -1, -2 and -3 ask for a random, next and previous seed; with no earlier run, all three are random. */
-function markSpecialSeed([seed]: Widget[]): void {
-  if (seed) seed.control = [-1, -2, -3].includes(Number(seed.value)) ? "randomize" : "fixed";
-}
-
 const rgthree = (...names: string[]): string[] => names.map((name) => `${name} (rgthree)`);
 
 const ROWS: [types: string[], quirk: Quirk][] = [
@@ -88,7 +71,6 @@ const ROWS: [types: string[], quirk: Quirk][] = [
   [["KSampler", "KSamplerAdvanced"], { adjust: dropSamplerPrefix }],
   [["CustomCombo"], { widgets: customComboWidgets }],
   [rgthree("Power Lora Loader"), { widgets: loraRows }],
-  [rgthree("Seed"), { adjust: markSpecialSeed }],
   [
     ["VHS_VideoCombine"],
     {
@@ -114,7 +96,7 @@ const ROWS: [types: string[], quirk: Quirk][] = [
 ];
 
 export const QUIRKS: ReadonlyMap<string, Quirk> = new Map(
-  ROWS.flatMap(([types, quirk]) => types.map((type) => [type, quirk] as const)),
+  [...ROWS, ...PACK_ROWS].flatMap(([types, quirk]) => types.map((type) => [type, quirk] as const)),
 );
 
 /** What marks a node that came from an API prompt, whose values are sent as they stand. */

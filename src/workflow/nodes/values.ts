@@ -2,9 +2,9 @@
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { choicesOf, type NodeDef } from "../catalogue.ts";
 import type { GraphNode } from "../document.ts";
-import { type Declared, declaredInputs, defaultOf } from "./declared.ts";
+import { type Declared, DYNAMIC_GROUP, declaredInputs, defaultOf, rowsNamed } from "./declared.ts";
 import { liftedOf, quirkOf } from "./quirks.ts";
-import { CONTROL_NAME, controlOf, isControlMode, type Widget } from "./widget.ts";
+import { byName, CONTROL_NAME, controlOf, isControlMode, type Widget } from "./widget.ts";
 
 /** The values by name, where the node has them in that form. They win over the array. */
 export function namedValues(node: GraphNode): JsonObject | undefined {
@@ -15,17 +15,20 @@ export function namedValues(node: GraphNode): JsonObject | undefined {
 }
 
 /** A node pack can register a widget type of its own; only the saved node shows that it has. */
-function isWidget({ name, kind, socketOnly }: Declared, node: GraphNode, named: JsonObject | undefined): boolean {
+function isWidget({ name, type, kind, socketOnly }: Declared, node: GraphNode, named: JsonObject | undefined): boolean {
   if (socketOnly) return false;
+  // Newer editors no longer know this type, and make a socket of it.
+  if (type === "INT:seed" && node.inputs?.some((slot) => slot?.name === name && !slot.widget)) return false;
   if (kind || (named && Object.hasOwn(named, name))) return true;
   return node.inputs?.some((slot) => slot?.name === name && slot.widget) ?? false;
 }
 
 /** Older editors saved a placeholder for each input that `forceInput` now keeps off the node. */
-function hasPlaceholders(inputs: Declared[], values: unknown[]): boolean {
+function hasPlaceholders(node: GraphNode, inputs: Declared[], values: unknown[]): boolean {
   if (!inputs.some(({ kind, socketOnly }) => kind && socketOnly) || inputs.some(({ branches }) => branches))
     return false;
-  return values.length === inputs.reduce((sum, { kind, controlled }) => sum + (kind ? 1 + Number(controlled) : 0), 0);
+  const saved = inputs.filter((input) => input.kind || isWidget(input, node, undefined));
+  return values.length === saved.reduce((sum, { controlled }) => sum + 1 + Number(controlled), 0);
 }
 
 /**
@@ -42,7 +45,7 @@ function isControlSlot(value: unknown, { type, controlled }: Declared, next: Dec
 
 function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject | undefined): Widget[] {
   const values = !named && Array.isArray(node.widgets_values) ? node.widgets_values : [];
-  const placeholders = hasPlaceholders(inputs, values);
+  const placeholders = hasPlaceholders(node, inputs, values);
   const widgets: Widget[] = [];
   let at = 0;
   let controls = 0;
@@ -86,9 +89,18 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
         continue;
       }
       while (kind?.buttons?.includes(values[at])) takeExtra(String(values[at]), undefined, true);
-      const widget = take(name, defaultOf(declared), !kind?.unsaved);
+      if (kind?.lead && (isObject(values[at]) || named?.[kind.lead + name]))
+        takeExtra(kind.lead + name, undefined, true);
+      const fallback = declared.type === DYNAMIC_GROUP ? rowsNamed(declared, named ?? {}) : defaultOf(declared);
+      const widget = take(name, fallback, !kind?.unsaved);
       widget.declared = declared;
       if (widget.value === null && declared.type === "COMBO") widget.value = choicesOf(declared.spec)?.[0] ?? null;
+      // A loader on a server with no files still has a widget, for an override to set.
+      if (
+        widget.value === undefined &&
+        (declared.options.audio_upload || declared.options.video_upload || declared.options.image_upload)
+      )
+        widget.value = null;
       takeCompanions(widget, declared, list[position + 1]);
       const branch = declared.branches?.get(widget.value);
       if (branch) visit(branch);
@@ -96,6 +108,8 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
   }
 
   visit(inputs);
+  for (const name of quirkOf(node)?.extras ?? [])
+    if (at < values.length || named?.[name] !== undefined) take(name, null);
   return widgets;
 }
 
@@ -105,7 +119,7 @@ function undeclaredWidgets(node: GraphNode, def: NodeDef | undefined, known: Wid
   if (!whole && !def.python_module?.startsWith("custom_nodes")) return [];
   const taken = new Set(known.map(({ name }) => name));
   return Object.entries((whole ? namedValues(node) : node.widgets_values_named) ?? {})
-    .filter(([name, value]) => !taken.has(name) && (whole || typeof value !== "object"))
+    .filter(([name, value]) => !taken.has(name) && (whole || (value !== null && !/^(video|audio)preview$/.test(name))))
     .map(([name, value]) => ({
       name,
       value,
@@ -120,6 +134,8 @@ export function readWidgets(node: GraphNode, def: NodeDef | undefined, named = n
   const widgets = def ? declaredWidgets(node, declaredInputs(def), named) : [];
   if (named) widgets.push(...undeclaredWidgets(node, def, widgets));
   quirk?.adjust?.(widgets);
+  const held = quirk?.fromProperties?.(node.properties ?? {}, byName(widgets));
+  if (held) for (const widget of widgets) widget.value = held[widget.name] ?? widget.value;
   for (const slot of node.inputs ?? []) {
     const widget = slot?.label && slot.widget && widgets.find(({ name }) => name === slot.name);
     if (widget && slot.label !== slot.name) widget.label = slot.label;

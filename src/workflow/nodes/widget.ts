@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../base/json.ts";
 import { CONTROL_MODES, type ControlMode } from "../document.ts";
 import type { Declared } from "./declared.ts";
 
@@ -26,4 +27,8 @@ export function isControlMode(value: unknown): value is ControlMode {
 export function controlOf(saved: unknown): ControlMode {
   if (isControlMode(saved)) return saved;
   return saved === true ? "randomize" : "fixed";
+}
+
+export function byName(widgets: Widget[]): JsonObject {
+  return Object.fromEntries(widgets.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
 }

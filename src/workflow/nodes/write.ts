@@ -5,13 +5,9 @@ import { choicesOf, type NodeDef } from "../catalogue.ts";
 import type { GraphNode, Subgraph } from "../document.ts";
 import type { View } from "../view.ts";
 import { OWN_INPUT, proxiesOf, quarantined } from "./promoted.ts";
-import { liftedOf, quirkOf } from "./quirks.ts";
+import { liftedOf, QUIRKS, quirkOf } from "./quirks.ts";
 import { namedValues, readArray, readWidgets } from "./values.ts";
-import type { Widget } from "./widget.ts";
-
-function byName(widgets: Widget[]): JsonObject {
-  return Object.fromEntries(widgets.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
-}
+import { byName, type Widget } from "./widget.ts";
 
 export function savedForms(widgets: Widget[]): { widgets_values: unknown[]; widgets_values_named: JsonObject } {
   const saved = widgets.filter(({ declared }) => !declared?.kind?.unsaved);
@@ -127,11 +123,30 @@ function writeToNode(
   else arrayOf(node)[place] = value;
 }
 
-export function writeWidget(view: View, node: GraphNode, widget: Widget, value: unknown): void {
+function writeOne(view: View, node: GraphNode, widget: Widget, value: unknown): void {
   const omitted = liftedOf(node)?.omitted;
   if (omitted?.includes(widget.name)) omitted.splice(omitted.indexOf(widget.name), 1);
   if (view.contents(node)) writeToInstance(view, node, widget.name, value);
   else writeToNode(node, view.catalogue.get(node.type), view.widgets(node), widget, value);
   if (isObject(node.widgets_values_named)) node.widgets_values_named[widget.name] = value;
   view.forgetWidgets();
+}
+
+/** Also makes the changes that the node's script would make, so that the editor opens it with this value. */
+export function writeWidget(view: View, node: GraphNode, widget: Widget, value: unknown): void {
+  const { follow, fromProperties, toProperties } = QUIRKS.get(node.type) ?? {};
+  const before = follow || toProperties ? byName(view.widgets(node)) : {};
+  writeOne(view, node, widget, value);
+  if (toProperties) {
+    const held = toProperties({ ...before, [widget.name]: value }, node.properties ?? {}, widget.name);
+    node.properties = { ...node.properties, ...held };
+  }
+  const followers = {
+    ...follow?.(widget.name, value, before),
+    ...fromProperties?.(node.properties ?? {}, { ...before, [widget.name]: value }),
+  };
+  for (const [name, next] of Object.entries(followers)) {
+    const other = view.widget(node, name);
+    if (other && next !== undefined) writeOne(view, node, other, next);
+  }
 }

@@ -1,10 +1,12 @@
 // Turns an override's value, which a shell or a model often gives as text, into one of the input's own type.
+
 import { Refusal } from "../../base/errors.ts";
 import { isObject, parseJson, stringifyJson } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { type InputSpec, typeName } from "../catalogue.ts";
 import { optionsOf } from "../validate/declared.ts";
 import { unwrap } from "../validate/values.ts";
+import { respellRows, rowWith } from "./lora-rows.ts";
 import { matchChoice } from "./spelling.ts";
 import type { Slot, Wiring } from "./wiring.ts";
 
@@ -60,7 +62,8 @@ export function specOf(wiring: Wiring, { use, origin }: Slot): InputSpec | undef
 /** The value in the type of the slot's widget. The caller puts the override's key in front of a refusal's message. */
 export function coerce(wiring: Wiring, slot: Slot, value: unknown): unknown {
   const present = wiring.source(slot.origin) && unwrap(wiring.value(slot.origin));
-  return coerceTo(specOf(wiring, slot), present, value);
+  const typed = rowWith(wiring, slot.use, value) ?? coerceTo(specOf(wiring, slot), present, value);
+  return respellRows(wiring, slot.use, typed, matchChoice);
 }
 
 /** The value for an input of this definition, which now holds `present`. */

@@ -69,7 +69,11 @@ export function listParameters(document: Document, catalogue: Catalogue): Parame
     const decided = decide(wiring, alternatives);
     return alternatives.map((slots): Parameter => {
       for (const slot of slots) listed.add(wiring.widgetKey(slot));
-      return { ...describe(draft, slots), ...(slots === decided && { key: role }), role, group, primary: true };
+      const found = describe(draft, slots);
+      // An input's own key would set only that input, and not its fellows on the node.
+      const isJoint = found.paths.length > 1 && slots.every(({ use }) => use.node === slots[0]?.use.node);
+      const scoped = isJoint ? `${slots[0]?.use.node}.${role}` : found.key;
+      return { ...found, key: slots === decided ? role : scoped, role, group, primary: true };
     });
   });
   const widgets = wiring.ports.map((port) => wiring.slot(port)).filter(({ origin }) => wiring.source(origin));

@@ -104,6 +104,11 @@ export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload)
   return problems;
 }
 
+/** Text with choices, bound for an encoder by a way on which the editor would not make them. */
+function isPromptText(wiring: Wiring, { slot, value }: Change): boolean {
+  return typeof value === "string" && /\{.*\|/s.test(value) && Boolean(wiring.spec(slot.use)?.[1]?.dynamicPrompts);
+}
+
 /**
  * Writes one override. Text for a widget that the editor rewrites is escaped. For a run its choices are made here,
  * once for all of an encoder's fields; a saved workflow keeps them open.
@@ -114,6 +119,10 @@ export function writePlan(draft: Draft, wiring: Wiring, { key, changes }: Plan, 
     const source = wiring.source(change.slot.origin);
     if (!source) continue;
     if (source.control && source.control !== "fixed" && !change.drawn) draft.fix(source);
+    if (!source.expands && running && isPromptText(wiring, change)) {
+      chosen ??= expandChoices(keepingChoices(String(change.value)), draft.random, key);
+      change.value = chosen;
+    }
     if (!source.expands) draft.set(source, change.value);
     else if (!running) draft.set(source, keepingChoices(String(change.value)));
     else {

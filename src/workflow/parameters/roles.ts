@@ -1,7 +1,9 @@
 // The named parameters. Each finds its alternatives in a workflow; more than one makes the name ambiguous there.
+
 import { stringifyJson } from "../../base/json.ts";
 import { type MediaKind, mediaKindOf } from "../validate/values.ts";
 import { labelsOf } from "./labels.ts";
+import { rowsAt } from "./lora-rows.ts";
 import { findPrompts } from "./prompts.ts";
 import { findSeeds } from "./seeds.ts";
 import { findSides } from "./size-sources.ts";
@@ -63,7 +65,7 @@ export const ROLES: Record<string, Role> = {
   height: { group: "size", find: (wiring) => findSides(wiring, "height"), mergeEqual: true },
   megapixels: { group: "size", find: named([/^megapixels$/]), mergeEqual: true },
   aspect_ratio: { group: "size", find: named([/^(aspect_)?ratio$/]), mergeEqual: true },
-  batch_size: { group: "size", find: named([/^batch_size$/], generates), mergeEqual: true },
+  batch_size: { group: "size", find: batchSizes, mergeEqual: true },
   length: {
     group: "size",
     aliases: ["frames", "num_frames"],
@@ -81,14 +83,36 @@ export const ROLES: Record<string, Role> = {
   diffusion_model: { group: "models", aliases: ["unet"], find: named([/^unet_name$/]), mergeEqual: true },
   text_encoder: { group: "models", aliases: ["clip"], find: named([/^(clip_name\d?|text_encoder)$/], loads("CLIP")) },
   vae: { group: "models", find: named([/^vae_name$/]), mergeEqual: true },
-  lora: { group: "models", find: named([/^lora_name$/]) },
-  lora_strength: { group: "models", find: loraStrengths },
+  lora: { group: "models", find: orRows(named([/^lora_name$/])) },
+  lora_strength: { group: "models", find: orRows(loraStrengths) },
   controlnet: { group: "models", find: named([/^control_net_name$/]) },
   image: { group: "media", aliases: ["input_image"], find: media("image") },
   video: { group: "media", aliases: ["input_video"], find: media("video") },
   audio: { group: "media", aliases: ["input_audio"], find: media("audio") },
   filename_prefix: { group: "output", find: named([/^filename_prefix$/]), mergeEqual: true },
 };
+
+/** `loras.0.` for a field of a dynamic group. */
+function rowOf({ input }: Port): string {
+  return input.slice(0, input.lastIndexOf(".") + 1);
+}
+
+/** Where no dropdown names a LoRA, the rows of a stack do. */
+function orRows(find: Role["find"]): Role["find"] {
+  return (wiring) => {
+    const found = find(wiring);
+    if (found.length) return found;
+    return wiring.ports.filter((port) => rowsAt(wiring, port).length).map((port) => [wiring.slot(port)]);
+  };
+}
+
+/** Failing a latent's, that of a node which makes pictures out of nothing. On one that takes pictures it is a chunk size. */
+function batchSizes(wiring: Wiring): Slot[][] {
+  const latents = named([/^batch_size$/], generates)(wiring);
+  const isSource: NodeTest = (_, id) =>
+    wiring.gives(id, "IMAGE") && wiring.portsOf([id]).every((port) => isSetting(wiring, port));
+  return latents.length ? latents : named([/^batch_size$/], isSource)(wiring);
+}
 
 function loads(type: string): NodeTest {
   return (wiring, id) => wiring.gives(id, type);
@@ -111,7 +135,10 @@ function durations(wiring: Wiring): Slot[][] {
 /** A LoRA's strength covers both the model and the text encoder. */
 function loraStrengths(wiring: Wiring): Slot[][] {
   const slots = named([/^strength_(model|clip)$/], (_, id) => "lora_name" in wiring.node(id).inputs)(wiring).flat();
-  return [...Map.groupBy(slots, (slot) => slot.use.node).values()];
+  const inGroups = named([/^strength(_model|_clip)?$/])(wiring)
+    .flat()
+    .filter(({ use }) => rowOf(use) && `${rowOf(use)}lora_name` in wiring.node(use.node).inputs);
+  return [...Map.groupBy([...slots, ...inGroups], ({ use }) => `${use.node}.${rowOf(use)}`).values()];
 }
 
 export function leafName({ input }: Port): string {

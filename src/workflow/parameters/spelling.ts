@@ -1,6 +1,8 @@
 // Finds a choice under this server's spelling of it. A choice that is merely similar is never taken.
+import { isDeepStrictEqual } from "node:util";
 import { optionsOf } from "../validate/declared.ts";
 import { isModelFile } from "../validate/values.ts";
+import { respellRows } from "./lora-rows.ts";
 import type { Change } from "./plan.ts";
 import type { Wiring } from "./wiring.ts";
 
@@ -39,6 +41,8 @@ export function respellings(wiring: Wiring): Change[] {
     const spec = wiring.spec(use);
     const choices = spec && optionsOf(spec);
     const value = wiring.value(use);
+    const rows = respellRows(wiring, use, value, matchFile);
+    if (rows !== value && !isDeepStrictEqual(rows, value)) return [{ slot: { use, origin: use }, value: rows }];
     if (!choices || typeof value !== "string" || choices.includes(value) || !wiring.source(use)) return [];
     const match = matchFile(value, choices);
     return typeof match === "string" ? [{ slot: { use, origin: use }, value: match }] : [];

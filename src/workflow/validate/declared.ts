@@ -1,6 +1,14 @@
 // The inputs that a class takes, once its dynamic inputs are spelt out as the server spells them.
 import { choicesOf, type InputGroups, type InputSpec, type NodeDef } from "../catalogue.ts";
-import { type Declared, DYNAMIC_COMBO, declaredInputs as ownInputs } from "../nodes/declared.ts";
+import {
+  type Declared,
+  DYNAMIC_COMBO,
+  DYNAMIC_GROUP,
+  isUnknownKind,
+  declaredInputs as ownInputs,
+  rowCounts,
+  rowsNamed,
+} from "../nodes/declared.ts";
 import { AUTOGROW } from "../nodes/ports.ts";
 
 export interface DeclaredInput {
@@ -19,6 +27,7 @@ interface GrowthTemplate {
 /** The values allowed by a combo of any kind, a dynamic one included. */
 export function optionsOf(spec: InputSpec): unknown[] | undefined {
   const [type, options] = spec;
+  if (type === DYNAMIC_GROUP) return rowCounts(options);
   return type === DYNAMIC_COMBO ? options?.options?.map((branch) => (branch as { key: unknown }).key) : choicesOf(spec);
 }
 
@@ -32,7 +41,7 @@ function addMembers(found: Map<string, DeclaredInput>, group: string, template: 
   }
 }
 
-/** Of the classes that have no dynamic combo, and so the same inputs on every node. */
+/** Of the classes that have no dynamic combo or group, and so the same inputs on every node. */
 const unvarying = new WeakMap<NodeDef, ReadonlyMap<string, DeclaredInput>>();
 
 /** By prompt key, such as `resize_type.width`. `values` decide which branch of each dynamic combo counts. */
@@ -40,12 +49,14 @@ export function declaredInputs(def: NodeDef, values: Record<string, unknown>): R
   const known = unvarying.get(def);
   if (known) return known;
   const found = new Map<string, DeclaredInput>();
-  function add({ name, type, spec, options, optional, branches }: Declared): void {
+  function add(declared: Declared): void {
+    const { name, type, spec, options, optional, branches } = declared;
     if (type === AUTOGROW) addMembers(found, name, options.template as GrowthTemplate);
-    else found.set(name, { spec, required: !optional });
+    else if (type === DYNAMIC_GROUP) branches?.get(rowsNamed(declared, values))?.forEach(add);
+    else found.set(name, { spec, required: !optional && !isUnknownKind(declared) });
     if (type === DYNAMIC_COMBO) branches?.get(values[name])?.forEach(add);
   }
   ownInputs(def).forEach(add);
-  if (!ownInputs(def).some(({ type }) => type === DYNAMIC_COMBO)) unvarying.set(def, found);
+  if (!ownInputs(def).some(({ type }) => type === DYNAMIC_COMBO || type === DYNAMIC_GROUP)) unvarying.set(def, found);
   return found;
 }

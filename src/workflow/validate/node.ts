@@ -1,6 +1,10 @@
 // The checks on one node's inputs.
+
 import { quote } from "../../base/text.ts";
 import { type Catalogue, type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
+import { modelsInRows } from "../models.ts";
+import { DYNAMIC_GROUP, declaredInputs as ownInputs } from "../nodes/declared.ts";
+import { LORA_ROWS } from "../nodes/lora-rows.ts";
 import type { Problem, ProblemCode } from "../problem.ts";
 import { isLink, type Prompt, type PromptNode } from "../prompt.ts";
 import { declaredInputs } from "./declared.ts";
@@ -77,6 +81,16 @@ export function checkNode(id: string, node: PromptNode, prompt: Prompt, catalogu
     const spec = declared.get(input)?.spec;
     if (Array.isArray(value)) checkLink(input, value, spec);
     else if (spec && value !== undefined) checkLiteral(input, unwrap(value), spec);
+  }
+  for (const { name, type, options } of ownInputs(def)) {
+    if (type !== DYNAMIC_GROUP) continue;
+    const stray = Object.keys(node.inputs).find((input) => input.startsWith(`${name}.`) && !declared.has(input));
+    if (stray) report("invalid_value", stray, `is no field of ${name}, which has at most ${options.max} rows.`);
+  }
+  for (const { input, name, choices } of modelsInRows(id, node, catalogue)) {
+    const doubtful = LORA_ROWS.get(node.class_type)?.ownList;
+    if (report("missing_model", input, choices && boundsFault(name, [choices]), doubtful))
+      Object.assign(findings.at(-1) as Finding, { value: name });
   }
   return findings;
 }

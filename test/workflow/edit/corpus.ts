@@ -7,7 +7,7 @@ import { SHARED } from "../../support/needs.ts";
 
 export const SETS = { templates: "core", community: "packs", derived: "packs" };
 
-export const objectInfoOf = (set) => join(SHARED, `corpus/object_info.${SETS[set]}.json`);
+export const objectInfoOf = (set) => join(SHARED, `corpus/object_info.${SETS[set] ?? "many-packs"}.json`);
 
 const loaded = new Map();
 

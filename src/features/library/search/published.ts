@@ -3,7 +3,7 @@
 import { listPacks } from "../../../bundled/index.ts";
 import { totalBytesOf } from "../../../bundled/manifest.ts";
 import {
-  CORE_TEMPLATES,
+  CORE_TEMPLATES, modelBytesOf,
   type GallerySection,
   type GalleryTemplate,
   type TemplateBrief,
@@ -39,7 +39,7 @@ export function galleryEntries(sections: GallerySection[], briefs: { templates: 
   const version = crypto.randomUUID();
   return sections.flatMap((section) =>
     section.templates.map((template): Entry => {
-      const { name, title = name, tags = [], models = [], usage, size, openSource } = template;
+      const { name, title = name, tags = [], models = [], usage, openSource } = template;
       const brief = byName.get(name);
       const tasks = [brief?.task ?? [], tags].flat().filter((tag) => !BROAD_TAG.test(tag));
       return {
@@ -52,7 +52,7 @@ export function galleryEntries(sections: GallerySection[], briefs: { templates: 
         about: [section.title, template.description, brief?.description].join(" "),
         ...galleryShape(section, template, brief),
         usage,
-        bytes: size || undefined,
+        bytes: modelBytesOf(template),
         hosted: openSource === false || tags.includes("API"),
       };
     }),

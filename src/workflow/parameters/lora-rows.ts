@@ -1,0 +1,37 @@
+// Overrides and spelling for LoRAs that a node keeps in rows.
+import { Refusal } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { installedLoras } from "../models.ts";
+import { LORA_ROWS, loraRowsIn } from "../nodes/lora-rows.ts";
+import { unwrap } from "../validate/values.ts";
+import type { Port, Wiring } from "./wiring.ts";
+
+type Match = (name: string, choices: unknown[]) => unknown;
+
+export function rowsAt(wiring: Wiring, port: Port, value = unwrap(wiring.value(port))): JsonObject[] {
+  return loraRowsIn(wiring.node(port.node).class_type, port.input, value);
+}
+
+/** The value with each row's file as the server spells it. */
+export function respellRows(wiring: Wiring, port: Port, value: unknown, match: Match): unknown {
+  const shape = LORA_ROWS.get(wiring.node(port.node).class_type);
+  const choices = shape && installedLoras(wiring.catalogue);
+  if (!shape || !choices || shape.ownList || rowsAt(wiring, port, value).length === 0 || !isObject(value)) return value;
+  return { ...value, [shape.name]: match(String(value[shape.name]), choices) ?? value[shape.name] };
+}
+
+/** A bare number sets a row's strength, and a bare name its file. Undefined for any other value or input. */
+export function rowWith(wiring: Wiring, port: Port, given: unknown): unknown {
+  const shape = LORA_ROWS.get(wiring.node(port.node).class_type);
+  const [row, other] = rowsAt(wiring, port);
+  if (!shape || !row || !/^(string|number)$/.test(typeof given) || /^\s*([[{]|$)/.test(String(given))) return undefined;
+  if (other)
+    throw new Refusal("ambiguous", `could mean any of several LoRAs. Set ${port.node}.text to all their tags.`);
+  const strength = Number(given);
+  const fields = Number.isNaN(strength)
+    ? { [shape.name]: given }
+    : { [shape.strength]: strength, ...(row[shape.clipStrength] != null && { [shape.clipStrength]: strength }) };
+  const present = unwrap(wiring.value(port));
+  const changed = { ...row, ...fields };
+  return Array.isArray(present) ? present.map((each) => (each === row ? changed : each)) : changed;
+}
