@@ -1,6 +1,5 @@
 // `convert`: editor workflows and media files to API prompts.
 
-import { withFrontend } from "../features/library/frontend.ts";
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -9,6 +8,7 @@ import { explain, Refusal } from "../base/errors.ts";
 import { ifPresent, writeAtomic } from "../base/files.ts";
 import { isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { listSome, quote } from "../base/text.ts";
+import { withFrontend } from "../features/library/frontend.ts";
 import { openFile } from "../features/library/sources/file.ts";
 import type { Services } from "../services/context.ts";
 import { type Catalogue, catalogueOf } from "../workflow/catalogue.ts";

@@ -1,9 +1,11 @@
 // What a file or the gallery says about a workflow, where it cannot be taken at its word.
+
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findOrigins } from "../../src/features/needs/node-packs.ts";
 import { setup } from "../runs/setup.ts";
+import { withManager } from "../support/plugins.ts";
 import { scratch } from "../support/scratch.ts";
 import { nodeOf, plain } from "../workflow/edit/fixtures.ts";
 
@@ -29,4 +31,13 @@ test("one node pack's id is not joined to another's address", async () => {
     return packs.map(({ id, repository }) => ({ id, repository }));
   };
   expect(await packsOf()).toEqual([{ id: "first-pack" }]);
+});
+
+test("of an id and an address that differ, the one that has the class is taken", async () => {
+  const packs = [{ repository: "acme/glow", classes: { Glow: {} } }];
+  const { context } = await withManager({ manager: { packs } });
+  const nodes = [{ id: 1, type: "Glow", properties: { cnr_id: "first-pack", aux_id: "acme/glow" } }];
+  const loaded = { document: { nodes }, catalogue: new Map() };
+  const found = await findOrigins(loaded, nodes, new Map([["Glow", true]]), context, "server");
+  expect(found.packs).toEqual([{ repository: "acme/glow", state: "missing", types: ["Glow"] }]);
 });

@@ -1,5 +1,5 @@
 // What can be set in a workflow, whether it would run, and what it costs.
-import { versionNotes } from "../needs/version.ts";
+
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { type Prepared, prepare } from "../../workflow/parameters/index.ts";
@@ -9,6 +9,7 @@ import { type Cost, costOf } from "../cost/index.ts";
 import { withLoaded } from "../library/load.ts";
 import type { Needs } from "../needs/find.ts";
 import { findNeedsQuickly } from "../needs/index.ts";
+import { versionNotes } from "../needs/version.ts";
 import { findInputs, type InputFilter, type Inputs } from "./inputs.ts";
 import { type Note, notesOf } from "./notes.ts";
 

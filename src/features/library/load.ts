@@ -1,17 +1,17 @@
 // An opened workflow as a document, together with the node definitions that give it meaning.
-import { withFrontend } from "./frontend.ts";
+
 import { shapedIn } from "../../base/credentials.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { listersFor } from "../../workflow/models.ts";
-
 import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
+import { listersFor } from "../../workflow/models.ts";
 import { nodeTypes, toDocument } from "../../workflow/read.ts";
 import { reconcile } from "../../workflow/reconcile.ts";
 import { secretsInDocument } from "../../workflow/secrets.ts";
+import { withFrontend } from "./frontend.ts";
 
 export interface Loaded {
   /** The opened file's own document: copy it before an edit. */

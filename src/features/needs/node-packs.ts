@@ -150,7 +150,11 @@ export async function findOrigins(
     .entries()
     .map(([type, same]) => ({ type, claimed: same.flatMap((node) => claimedNodePack(node) ?? []) }))
     .toArray();
-  await settleClaims(claims.filter(({ type }) => missing.has(type)), context, reach);
+  await settleClaims(
+    claims.filter(({ type }) => missing.has(type)),
+    context,
+    reach,
+  );
   const named = [...claims.flatMap(({ claimed }) => claimed), ...listedNodePacks(document)].filter(
     ({ id }) => id !== CORE,
   );

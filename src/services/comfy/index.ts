@@ -13,7 +13,15 @@ import { Socket } from "./socket.ts";
 import { Tracker } from "./tracker.ts";
 
 export interface SystemStats {
-  system: { comfyui_version?: string; os?: string; python_version?: string; pytorch_version?: string; argv?: string[]; required_frontend_version?: string; comfy_package_versions?: { name: string; installed?: string }[] };
+  system: {
+    comfyui_version?: string;
+    os?: string;
+    python_version?: string;
+    pytorch_version?: string;
+    argv?: string[];
+    required_frontend_version?: string;
+    comfy_package_versions?: { name: string; installed?: string }[];
+  };
   devices?: { name: string; type: string; vram_total: number; vram_free: number }[];
 }
 

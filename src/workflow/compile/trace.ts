@@ -1,9 +1,9 @@
 // Follows an input upstream, past everything that exists only in the editor, to what really feeds it.
 import { BOUNDARY, type Graph, type GraphNode, MODE, type Subgraph } from "../document.ts";
-import { bypassInput } from "./bypass.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { isGroupNode } from "../view.ts";
+import { bypassInput } from "./bypass.ts";
 import { broadcastLinks, type Origin } from "./everywhere.ts";
 import type { Scope } from "./scope.ts";
 

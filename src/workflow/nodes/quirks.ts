@@ -1,9 +1,9 @@
 // What the editor's own scripts, and those of well-known node packs, do that `/object_info` does not tell.
+
+import { isObject } from "../../base/json.ts";
+import type { GraphNode } from "../document.ts";
 import { PACK_ROWS } from "./pack-quirks.ts";
 import type { Quirk } from "./quirk.ts";
-import { isObject } from "../../base/json.ts";
-
-import type { GraphNode } from "../document.ts";
 import { CONTROL_NAME, controlOf, type Widget } from "./widget.ts";
 
 function named(...names: string[]): Quirk["widgets"] {

@@ -1,9 +1,11 @@
 // Overrides and spelling for LoRAs that a node keeps in rows.
+import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { installedLoras } from "../models.ts";
 import { LORA_ROWS, loraRowsIn } from "../nodes/lora-rows.ts";
 import { unwrap } from "../validate/values.ts";
+import type { Change } from "./plan.ts";
 import type { Port, Wiring } from "./wiring.ts";
 
 type Match = (name: string, choices: unknown[]) => unknown;
@@ -34,4 +36,18 @@ export function rowWith(wiring: Wiring, port: Port, given: unknown): unknown {
   const present = unwrap(wiring.value(port));
   const changed = { ...row, ...fields };
   return Array.isArray(present) ? present.map((each) => (each === row ? changed : each)) : changed;
+}
+
+/** Two overrides may each set a field of one row, as `lora` and `lora_strength` do. Each then carries both fields. */
+export function joinRowChanges(wiring: Wiring, changes: Change[]): void {
+  const onRows = changes.filter(({ slot }) => rowsAt(wiring, slot.use).length === 1);
+  for (const group of Map.groupBy(onRows, ({ slot }) => wiring.widgetKey(slot)).values()) {
+    const edits = group.map(({ slot, value }) => {
+      const [[before], [after]] = [rowsAt(wiring, slot.use), rowsAt(wiring, slot.use, value)];
+      const fields = Object.entries(after ?? {}).filter(([key, field]) => !isDeepStrictEqual(before?.[key], field));
+      return { after, fields: Object.fromEntries(fields) };
+    });
+    // A row's own edits come last, so that two values for one field still conflict.
+    for (const { after, fields } of edits) Object.assign(after ?? {}, ...edits.map((edit) => edit.fields), fields);
+  }
 }

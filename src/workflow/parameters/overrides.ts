@@ -1,4 +1,5 @@
 // Carries plans out on a draft, and reads the result back.
+
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { expandChoices } from "../compile/text.ts";
@@ -8,6 +9,7 @@ import { type MediaKind, unwrap } from "../validate/values.ts";
 import { keepingChoices, literally } from "./choices.ts";
 import { isSame } from "./coerce.ts";
 import type { Draft } from "./draft.ts";
+import { joinRowChanges } from "./lora-rows.ts";
 import type { Change, Plan } from "./plan.ts";
 import { switchOf } from "./relays.ts";
 import { overrideProblem, planOverrides } from "./requests.ts";
@@ -77,6 +79,10 @@ export function planAndReshape(draft: Draft, overrides: Record<string, unknown>)
         return { plans: plans.filter((plan) => !plan.splices?.length), notes: [], problems };
       }
     } else {
+      joinRowChanges(
+        wiring,
+        plans.flatMap((plan) => plan.changes),
+      );
       const notes = [...added, ...plans.flatMap((plan) => plan.notes ?? [])];
       return { plans, notes, problems: [...problems, ...conflicts(wiring, plans)] };
     }

@@ -1,10 +1,11 @@
 // The executable's `convert`, scored against the editor's own exports by a script that shares no code with it.
+
+import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { stringifyJson } from "../../../src/base/json.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
-import { expect, test } from "bun:test";
-import { join } from "node:path";
 import { command, scratchEnv } from "../../support/easel.ts";
 import { describeShared, SHARED } from "../../support/needs.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -35,7 +36,8 @@ describeShared("converting real workflows", () => {
         // A class that is installed under two names is exported under the first.
         if (isDeepStrictEqual(catalogue.get(node.class_type), catalogue.get(class_type))) node.class_type = class_type;
         // The time at which the page last counted a pool's LoRAs.
-        if (inputs.pool_config?.preview) node.inputs.pool_config.preview.lastUpdated = inputs.pool_config.preview.lastUpdated;
+        if (inputs.pool_config?.preview)
+          node.inputs.pool_config.preview.lastUpdated = inputs.pool_config.preview.lastUpdated;
       }
       writeFileSync(join(out, name), stringifyJson(prompt));
     }

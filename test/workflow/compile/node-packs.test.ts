@@ -1,15 +1,15 @@
 // Node packs' own widgets and dynamic groups, judged by what the server received or the file holds.
 import { describe, expect, test } from "bun:test";
-import { withFrontend } from "../../../src/features/library/frontend.ts";
-import { applyOverrides, listParameters } from "../../../src/workflow/parameters/index.ts";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
+import { withFrontend } from "../../../src/features/library/frontend.ts";
 import { catalogueOf } from "../../../src/workflow/catalogue.ts";
 import { doubtsIn } from "../../../src/workflow/compile/doubts.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
 import { applyOperations } from "../../../src/workflow/edit/index.ts";
 import { lift } from "../../../src/workflow/lift.ts";
 import { modelsIn } from "../../../src/workflow/models.ts";
+import { applyOverrides, listParameters } from "../../../src/workflow/parameters/index.ts";
 import { colourImage, node, saved, setup } from "../../runs/setup.ts";
 import { CLASSES, def, graphOf, plain, promptOf } from "../edit/fixtures.ts";
 
@@ -19,7 +19,12 @@ const POWER = "Power Lora Loader (rgthree)";
 const pack = (required, output = [], more = {}) =>
   def(required, output, { python_module: "custom_nodes.some-pack", output_node: true, ...more });
 const template = { required: { lora_name: [LORAS], strength: ["FLOAT", { default: 1 }] } };
-const formats = { h264: [["pix_fmt", ["yuv420p"]], ["crf", "INT", { default: 19 }]] };
+const formats = {
+  h264: [
+    ["pix_fmt", ["yuv420p"]],
+    ["crf", "INT", { default: 19 }],
+  ],
+};
 const objectInfo = {
   ...CLASSES,
   LoraLoader: def({ lora_name: [LORAS] }),
@@ -44,7 +49,10 @@ const inputsOf = (...row) => promptOf(graphOf([1, ...row]), catalogue)[1].inputs
 const edited = async (document, ...operations) => (await applyOperations(document, catalogue, operations)).document;
 
 async function open(workflow, mock = {}) {
-  const product = await setup({ mock: { objectInfo, faults: { hold: true }, ...mock }, env: { COMFYUI_BROWSER: "none" } });
+  const product = await setup({
+    mock: { objectInfo, faults: { hold: true }, ...mock },
+    env: { COMFYUI_BROWSER: "none" },
+  });
   const workflow_ref = product.put("w.json", workflow);
   const run = async (overrides = {}) => {
     const { text } = await product.call("workflow_run", { workflow_ref, overrides, await: false });
@@ -103,7 +111,11 @@ test("a name that Custom-Scripts saved with its picture is sent alone", () => {
 describe("what the editor will load", () => {
   test("a slider's value goes to its properties", async () => {
     const start = graphOf([1, "mxSlider", [1, 1, 0], {}, { properties: { value: 20, decimals: 0 } }]);
-    expect((await (await open(start)).run({ "1.Xf": 0.25 })).prompt[1].inputs).toEqual({ Xi: 0, Xf: 0.25, isfloatX: 1 });
+    expect((await (await open(start)).run({ "1.Xf": 0.25 })).prompt[1].inputs).toEqual({
+      Xi: 0,
+      Xf: 0.25,
+      isfloatX: 1,
+    });
     const added = await edited(graphOf(), { op: "add", node_class: "mxSlider", values: { Xi: 7 } });
     const lifted = lift({ 1: node("mxSlider", { Xi: 7, Xf: 7, isfloatX: 0 }) }, catalogue);
     for (const { nodes } of [added, lifted]) expect(nodes[0].properties).toMatchObject({ value: 7, decimals: 0 });
@@ -121,7 +133,10 @@ describe("a dynamic group", () => {
   test("sends each row and no count, from the editor's file and again once lifted", () => {
     const row = fc.tuple(fc.constantFrom(...LORAS), fc.nat(9));
     const property = fc.property(fc.array(row, { maxLength: 3 }), (rows) => {
-      const fields = rows.flatMap(([name, strength], at) => [[`loras.${at}.lora_name`, name], [`loras.${at}.strength`, strength]]);
+      const fields = rows.flatMap(([name, strength], at) => [
+        [`loras.${at}.lora_name`, name],
+        [`loras.${at}.strength`, strength],
+      ]);
       const inputs = { ...Object.fromEntries(fields), after: 5 };
       expect(inputsOf("Rows", [rows.length, ...rows.flat(), 5])).toEqual(inputs);
       const lifted = lift({ 1: node("Rows", inputs) }, catalogue);
@@ -137,7 +152,14 @@ describe("a dynamic group", () => {
     expect((await run({ lora_strength: 0.5 })).prompt[1].inputs["loras.0.strength"]).toBe(0.5);
     const operations = [{ op: "set", node: "1", values: { loras: 2, "loras.1.lora_name": "ink" } }];
     await call("edit_workflow", { workflow_ref, operations });
-    expect(JSON.parse(readFileSync(workflow_ref, "utf8")).nodes[0].widgets_values).toEqual([2, LORAS[0], 1, LORAS[1], 1, 5]);
+    expect(JSON.parse(readFileSync(workflow_ref, "utf8")).nodes[0].widgets_values).toEqual([
+      2,
+      LORAS[0],
+      1,
+      LORAS[1],
+      1,
+      5,
+    ]);
     expect((await call("inspect_node", { node_class: "Rows" })).text).toContain("loras.0.strength");
   });
 });
@@ -199,7 +221,8 @@ describe("overrides", () => {
 
   test("the key that is listed for a LoRA's two strengths sets both", async () => {
     const prompt = promptOf(plain());
-    const lora = (from) => node("LoraLoader", { model: [from, 0], clip: [from, 1], lora_name: "x", strength_model: 1, strength_clip: 1 });
+    const lora = (from) =>
+      node("LoraLoader", { model: [from, 0], clip: [from, 1], lora_name: "x", strength_model: 1, strength_clip: 1 });
     Object.assign(prompt, { 20: lora("4"), 21: lora("20") });
     prompt[3].inputs.model = ["21", 0];
     const classes = catalogueOf(CLASSES);
@@ -215,7 +238,10 @@ describe("overrides", () => {
   ])("a new %s on a server with no such file takes an upload", async (type, key, name) => {
     const shown = graphOf([1, type, [], {}, { widgets_values_named: {} }], [2, "Show", [], { value: [1] }]);
     const overrides = { [key]: name };
-    const { prompt, problems } = await applyOverrides(shown, catalogue, { overrides, upload: async () => `up-${name}` });
+    const { prompt, problems } = await applyOverrides(shown, catalogue, {
+      overrides,
+      upload: async () => `up-${name}`,
+    });
     expect([problems, Object.values(prompt[1].inputs)]).toEqual([[], [`up-${name}`]]);
   });
 });

@@ -3,9 +3,10 @@
 import { listPacks } from "../../../bundled/index.ts";
 import { totalBytesOf } from "../../../bundled/manifest.ts";
 import {
-  CORE_TEMPLATES, modelBytesOf,
+  CORE_TEMPLATES,
   type GallerySection,
   type GalleryTemplate,
+  modelBytesOf,
   type TemplateBrief,
 } from "../../../services/comfy/templates.ts";
 import type { Entry, Shape } from "./entry.ts";
