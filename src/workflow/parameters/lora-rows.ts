@@ -39,11 +39,12 @@ export function rowWith(wiring: Wiring, port: Port, given: unknown): unknown {
 }
 
 /** Two overrides may each set a field of one row, as `lora` and `lora_strength` do. Each then carries both fields. */
-export function joinRowChanges(wiring: Wiring, changes: Change[]): void {
+export function joinRowChanges(wiring: Wiring, changes: Change[], match: Match): void {
   const onRows = changes.filter(({ slot }) => rowsAt(wiring, slot.use).length === 1);
   for (const group of Map.groupBy(onRows, ({ slot }) => wiring.widgetKey(slot)).values()) {
     const edits = group.map(({ slot, value }) => {
-      const [[before], [after]] = [rowsAt(wiring, slot.use), rowsAt(wiring, slot.use, value)];
+      const present = respellRows(wiring, slot.use, unwrap(wiring.value(slot.use)), match);
+      const [[before], [after]] = [rowsAt(wiring, slot.use, present), rowsAt(wiring, slot.use, value)];
       const fields = Object.entries(after ?? {}).filter(([key, field]) => !isDeepStrictEqual(before?.[key], field));
       return { after, fields: Object.fromEntries(fields) };
     });

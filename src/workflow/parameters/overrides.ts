@@ -14,6 +14,7 @@ import type { Change, Plan } from "./plan.ts";
 import { switchOf } from "./relays.ts";
 import { overrideProblem, planOverrides } from "./requests.ts";
 import { mediaAt } from "./roles.ts";
+import { matchChoice } from "./spelling.ts";
 import { keyOf, type Wiring } from "./wiring.ts";
 
 /** Gives the server's name for a file that an override names, after uploading it if need be. */
@@ -82,6 +83,7 @@ export function planAndReshape(draft: Draft, overrides: Record<string, unknown>)
       joinRowChanges(
         wiring,
         plans.flatMap((plan) => plan.changes),
+        matchChoice,
       );
       const notes = [...added, ...plans.flatMap((plan) => plan.notes ?? [])];
       return { plans, notes, problems: [...problems, ...conflicts(wiring, plans)] };
