@@ -1,6 +1,7 @@
-// Writes dist/comfy-easel, or the file given as the first argument.
+// Writes dist/comfy-easel, or the file given as the first argument. A second one names another system, as windows-x64.
 import { join } from "node:path";
 import { listedTools } from "../src/tools/listed.ts";
+import { runtimeFor, targetNamed } from "./release/targets.ts";
 
 export const ROOT = join(import.meta.dir, "..");
 
@@ -34,4 +35,7 @@ export async function build(outfile: string, other?: { target: string; executabl
   return Object.keys(metafile?.inputs ?? {});
 }
 
-if (import.meta.main) await build(process.argv[2] ?? join(ROOT, "dist/comfy-easel"));
+if (import.meta.main) {
+  const [outfile = join(ROOT, "dist/comfy-easel"), system] = process.argv.slice(2);
+  await build(outfile, system ? await runtimeFor(targetNamed(system)) : undefined);
+}

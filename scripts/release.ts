@@ -6,7 +6,7 @@ import { NAME } from "../src/base/version.ts";
 import { build, ROOT } from "./build.ts";
 import { bundle } from "./release/bundle.ts";
 import { licencesOf } from "./release/licences.ts";
-import { executableName, runtimeFor, TARGETS } from "./release/targets.ts";
+import { executableName, runtimeFor, TARGETS, targetNamed } from "./release/targets.ts";
 
 const MIB = 2 ** 20;
 const LARGEST_FOR_LINUX = 100 * MIB;
@@ -36,7 +36,7 @@ async function add(name: string, content: string | Uint8Array): Promise<void> {
 
 const chosen = (positionals.length ? positionals : Object.keys(TARGETS)).map((id) => ({
   stem: `${NAME}-${id}`,
-  target: TARGETS[id] ?? fail(`There is no target ${id}. Choose from ${Object.keys(TARGETS).join(", ")}.`),
+  target: targetNamed(id),
 }));
 
 let licences = "";

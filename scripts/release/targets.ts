@@ -1,7 +1,6 @@
 // The systems that a release covers, and the Bun runtime that each one's executable is made from.
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { ROOT } from "../build.ts";
 
 export interface Target {
   /** As `process.platform` and an .mcpb manifest spell it. */
@@ -18,6 +17,12 @@ export const TARGETS: Record<string, Target> = {
   "windows-arm64": { platform: "win32", arch: "arm64" },
 };
 
+export function targetNamed(id: string): Target {
+  const target = TARGETS[id];
+  if (!target) throw new Error(`There is no target ${id}. Choose from ${Object.keys(TARGETS).join(", ")}.`);
+  return target;
+}
+
 export function executableName(stem: string, { platform }: Target): string {
   return platform === "win32" ? `${stem}.exe` : stem;
 }
@@ -28,7 +33,7 @@ export async function runtimeFor(target: Target): Promise<{ target: string; exec
   if (platform === process.platform && arch === process.arch) return undefined;
   const system = platform === "win32" ? "windows" : platform;
   const name = `@oven/bun-${system}-${arch === "arm64" ? "aarch64" : arch}`;
-  const folder = join(ROOT, ".cache/runtimes", `${system}-${arch}`);
+  const folder = join(import.meta.dir, "../../.cache/runtimes", `${system}-${arch}`);
   await mkdir(folder, { recursive: true });
   await Bun.write(join(folder, "package.json"), JSON.stringify({ dependencies: { [name]: Bun.version } }));
   await Bun.$`${process.execPath} install --silent --os=${platform} --cpu=${arch}`.cwd(folder);
