@@ -6,8 +6,8 @@ import { Refusal } from "../../src/base/errors.ts";
 import { whyLocked } from "../../src/features/install/install.ts";
 import { pythonPlaces } from "../../src/features/install/locate.ts";
 import { ARCHIVE_LIMITS, staysInside, unpack } from "../../src/features/install/node-pack/archive.ts";
-import { mainCommand, scriptCommand } from "../../src/features/install/process/launch.ts";
-import { listingCommand, parseListing, treeIn } from "../../src/features/install/process/table.ts";
+import { mainCommand, scriptCommand, windowsCommandLine } from "../../src/features/install/process/command.ts";
+import { parsePs, treeIn } from "../../src/features/install/process/table.ts";
 import { byName } from "../../src/features/install/python/inventory.ts";
 import { parseRequirements } from "../../src/features/install/python/requirements.ts";
 import { breaches } from "../../src/features/install/python/rules.ts";
@@ -146,17 +146,32 @@ describe("on Windows", () => {
       cwd: root,
     });
     expect(scriptCommand("D:\\a & b\\run gpu.BAT", "win32")).toMatchObject({
-      argv: ["cmd.exe", "/d", "/s", "/c", '"".\\run gpu.BAT""'],
+      argv: [expect.stringMatching(/^\w:.*\\cmd\.exe$/),  "/d", "/s", "/c", '"".\\run gpu.BAT""'],
       cwd: "D:\\a & b",
     });
     expect(scriptCommand("D:\\Comfy.exe", "win32").argv).toEqual(["D:\\Comfy.exe"]);
+    expect(scriptCommand("D:\\run.PS1", "win32").argv.slice(-2)).toEqual(["-File", "D:\\run.PS1"]);
+  });
+
+  test("arguments are quoted as programs split them", () => {
+    const argv = ["C:\\a b\\python.exe", "", "D:\\out put\\", 'say \\"hi"', "C:\\plain\\"];
+    expect(windowsCommandLine({ argv })).toBe(String.raw`"C:\a b\python.exe" "" "D:\out put\\" "say \\\"hi\"" C:\plain` + "\\");
+  });
+
+  test("a tree takes in its job's orphans, but not the browser that ComfyUI opened", () => {
+    const table = [
+      { pid: 11, parent: 10, started: "501", program: "python.exe" },
+      { pid: 12, parent: 11, started: "502", program: "MSEdge.exe" },
+      { pid: 13, parent: 10, started: "503", program: "python.exe" },
+    ];
+    expect(treeIn(table, [{ pid: 10, started: "500" }], [11, 12]).map(({ pid }) => pid)).toEqual([11]);
   });
 
   test("a tree leaves out an older process whose dead parent had the same id", () => {
-    const table = parseListing("10 1 500\r\n11 10 501\r\n12 11 502\r\n13 10 400\r\n14 1 600\r\n", "win32");
+    const rows = ["10 1 500", "11 10 501", "12 11 502", "13 10 400", "14 1 600"].map((row) => row.split(" "));
+    const table = rows.map(([pid, parent, started]) => ({ pid: Number(pid), parent: Number(parent), started }));
     expect(treeIn(table, [{ pid: 10, started: "500" }]).map(({ pid }) => pid)).toEqual([10, 11, 12]);
     expect(treeIn(table, [{ pid: 10, started: "300" }])).toEqual([]);
-    expect(listingCommand("win32")[0]).toBe("powershell.exe");
   });
 
   test("a package is added, but not replaced, while ComfyUI runs", () => {
@@ -170,7 +185,7 @@ describe("on Windows", () => {
 
 test("on macOS a tree takes in its own process group, but never one that it merely belongs to", () => {
   const rows = ["10 1 10 Ss", "11 1 10 S", "12 10 10 Z", "20 1 20 S", "21 20 20 S"];
-  const table = parseListing(rows.map((row) => `  ${row}  Sun Jan  3 01:00:00 2027\n`).join(""), "darwin");
+  const table = parsePs(rows.map((row) => `  ${row}  Sun Jan  3 01:00:00 2027\n`).join(""));
   const treeOf = (pid) => treeIn(table, [{ pid, started: "Sun Jan 3 01:00:00 2027" }]).map((row) => row.pid);
   expect([treeOf(10), treeOf(21)]).toEqual([[10, 11], [21]]);
 });

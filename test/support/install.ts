@@ -1,30 +1,30 @@
 // A ComfyUI folder with a real virtual environment, and a package index on loopback whose wheels are built on the spot.
 import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { easel } from "./easel.ts";
-import { describeIf, QUICK } from "./needs.ts";
+import { describeIf, QUICK, WINDOWS } from "./needs.ts";
 import { mockRegistry, zipOf } from "./registry.ts";
 import { later, scratch } from "./scratch.ts";
 
 /** What a program prints, or nothing if it is absent or fails. */
 function outputOf(program, ...args) {
-  if (QUICK || process.platform === "win32" || !Bun.which(program)) return undefined;
+  if (QUICK || !Bun.which(program)) return undefined;
   const { success, stdout } = Bun.spawnSync([program, ...args]);
   return success ? stdout.toString().trim() : undefined;
 }
 
 // Each is asked for its own path. What PATH gives may be a version manager's shim, which fails in the tests' bare PATH.
-const PYTHON = outputOf("python3", "-c", "import ensurepip, sys; print(sys.executable)");
+export const PYTHON = outputOf(WINDOWS ? "python" : "python3", "-c", "import ensurepip, sys; print(sys.executable)");
 export function pathOfUv(uv) {
   const script = "import os; print(os.environ['UV'])";
   return PYTHON && outputOf(uv, "run", "--no-project", "--no-config", "--python", PYTHON, "python", "-c", script);
 }
-const UV = pathOfUv("uv");
+const UV = WINDOWS ? Bun.which("uv") : pathOfUv("uv");
 const GIT = Bun.which("git");
 
 export const describePython = describeIf(PYTHON, "python3 with venv");
-export const describeInstallers = describeIf(PYTHON && UV && GIT, "python3 with venv, uv and git");
+export const describeInstallers = describeIf(PYTHON && UV && (GIT || process.env.EASEL_WINE), "python3 with venv, uv and git");
 
 export async function run(...command) {
   const child = Bun.spawn(command, { env: process.env, stderr: "pipe" });
@@ -42,9 +42,14 @@ export function writeFiles(folder, files) {
 
 /** Every file below a folder, with its content. */
 export function filesIn(folder) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = files.map((entry) => join(entry.parentPath, entry.name));
-  return Object.fromEntries(paths.sort().map((path) => [relative(folder, path), readFileSync(path, "latin1")]));
+  // Not a recursive `readdirSync`, which under Wine stops two levels down.
+  const below = (prefix) =>
+    readdirSync(join(folder, prefix), { withFileTypes: true }).flatMap((entry) => {
+      if (entry.isDirectory()) return below(`${prefix}${entry.name}/`);
+      return entry.isFile() ? [prefix + entry.name] : [];
+    });
+  const paths = below("").sort();
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "latin1")]));
 }
 
 /** The files of an installed package, which are also those of its wheel. */
@@ -107,6 +112,7 @@ export async function makeVenv(folder, { pip = false } = {}) {
     template.withPip ??= Promise.resolve(scratch()).then((made) => run(PYTHON, "-m", "venv", made).then(() => made));
     cpSync(await template.withPip, folder, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
   } else await run(PYTHON, "-m", "venv", "--without-pip", folder);
+  if (WINDOWS) return { python: join(folder, "Scripts", "python.exe"), site: join(folder, "Lib", "site-packages") };
   const site = join(folder, "lib", readdirSync(join(folder, "lib"))[0], "site-packages");
   return { python: join(folder, "bin", "python"), site };
 }
@@ -120,6 +126,15 @@ export function freeUrl() {
   } catch {
     return freeUrl();
   }
+}
+
+/** A PATH that has these programs and no installer besides. */
+function pathWith(...programs) {
+  const present = programs.filter(Boolean);
+  if (WINDOWS) return [scratch(), ...present.map((program) => dirname(program))].join(delimiter);
+  const folder = scratch();
+  for (const program of present) symlinkSync(program, join(folder, basename(program)));
+  return folder;
 }
 
 export const TORCH = { name: "torch", version: "2.9.0+cu130" };
@@ -136,14 +151,12 @@ export async function localInstall(options = {}) {
   const { python, site } = await makeVenv(join(root, "venv"), { pip: installer === "pip" });
   for (const each of installed) writeFiles(site, distribution(each));
 
-  const [index, registry, programs] = [packageIndex(wheels), mockRegistry(packs), scratch()];
-  if (installer === "uv" && UV) symlinkSync(UV, join(programs, "uv"));
-  if (GIT) symlinkSync(GIT, join(programs, "git"));
+  const [index, registry] = [packageIndex(wheels), mockRegistry(packs)];
   const inherited = Object.keys(process.env).filter((name) => /^(PIP|UV)_/.test(name));
   const forInstallers = {
-    PATH: programs,
+    PATH: pathWith(installer === "uv" && UV, GIT),
     PIP_INDEX_URL: index.url,
-    PIP_CONFIG_FILE: "/dev/null",
+    PIP_CONFIG_FILE: WINDOWS ? "nul" : "/dev/null",
     PIP_NO_CACHE_DIR: "1",
     UV_DEFAULT_INDEX: index.url,
     UV_NO_CONFIG: "1",

@@ -1,5 +1,5 @@
 // What a suite needs from outside the repository. Without it the suite is skipped by name; in CI that is a failure.
-import { describe } from "bun:test";
+import { describe, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 
@@ -22,6 +22,22 @@ export function describeIf(available, what, { optionalInCi = false } = {}) {
 }
 
 export const describeShared = describeIf(existsSync(join(SHARED, "corpus")), "the shared corpus and recordings");
+
+export const WINDOWS = process.platform === "win32";
+
+/** For what only Windows does. Elsewhere `.ci/wine` runs these. */
+export const describeWindows = describeIf(WINDOWS, "Windows, or .ci/wine", { optionalInCi: true });
+
+/** What Wine 10 does otherwise than Windows. */
+const WINE_GAPS = {
+  symlinks: "Wine's CreateSymbolicLinkW reports success and makes nothing",
+  git: "Git for Windows is not installed in Wine",
+};
+
+/** `testUnlessWine("symlinks")("a link survives", () => …)` */
+export function testUnlessWine(gap) {
+  return process.env.EASEL_WINE ? (name, body) => test.skip(`${name} (${WINE_GAPS[gap]})`, body) : test;
+}
 
 export const REAL_URL = process.env.COMFYUI_TEST_URL;
 export const describeReal = describeIf(REAL_URL, "a real ComfyUI in COMFYUI_TEST_URL", { optionalInCi: true });

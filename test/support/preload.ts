@@ -1,5 +1,6 @@
 import { afterAll, afterEach } from "bun:test";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
@@ -8,7 +9,8 @@ fc.configureGlobal({ seed: 20270102 });
 
 const root = mkdtempSync(join(tmpdir(), "comfy-easel-"));
 globalThis.scratchRoot = root;
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+// Windows cannot delete what a worker that is just ending still has open.
+afterAll(() => rm(root, { recursive: true, force: true }).catch(() => {}));
 
 globalThis.cleanups = [];
 afterEach(async () => {

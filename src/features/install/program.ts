@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { type Env, SETTING_NAMES, SETTINGS } from "../../base/settings.ts";
 import { clip } from "../../base/text.ts";
+import { identify, signalProcess, stopTree } from "./process/table.ts";
 
 export interface Outcome {
   ok: boolean;
@@ -20,24 +21,30 @@ export interface RunOptions {
   onSpawn?(pid: number): Promise<void>;
 }
 
-/** A package's build script and a node pack are a stranger's code, so our secrets are not handed down. */
+/** A package's build script and a node pack are a stranger's code, so our secrets are not handed down, in any letter case. */
 export function childEnv(): Env {
   const secrets: string[] = SETTING_NAMES.filter((name) => "secret" in SETTINGS[name]);
-  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(name.toUpperCase()));
   return { ...Object.fromEntries(inherited), PYTHONIOENCODING: "utf-8", PYTHONUNBUFFERED: "1" };
 }
 
 export async function runProgram([file = "", ...args]: string[], options: RunOptions = {}): Promise<Outcome> {
   const { cwd, input, signal, onSpawn } = options;
   signal?.throwIfAborted();
-  // A group of its own lets a cancel reach the compilers that an installer starts.
+  // A group of its own lets a cancel reach the compilers that an installer starts. Windows has no groups.
   const detached = process.platform !== "win32";
   const child = spawn(file, args, { cwd, env: childEnv(), detached, windowsHide: true });
   await once(child, "spawn").catch((error: unknown) => {
     throw new Refusal("unavailable", `Cannot run ${file}: ${messageOf(error)}.`);
   });
   const pid = child.pid as number;
-  const cancel = (): void => signalProcess(detached ? -pid : pid, "SIGKILL");
+  const cancel = (): void => {
+    if (detached) signalProcess(-pid, "SIGKILL");
+    else if (child.exitCode === null)
+      identify(pid)
+        .then((member) => stopTree([member], 0))
+        .catch(() => child.kill());
+  };
   signal?.addEventListener("abort", cancel);
   if (signal?.aborted) cancel();
   child.stdin.on("error", () => {}).end(input);
@@ -48,14 +55,6 @@ export async function runProgram([file = "", ...args]: string[], options: RunOpt
     return { ok: code === 0, stdout, stderr };
   } finally {
     signal?.removeEventListener("abort", cancel);
-  }
-}
-
-export function signalProcess(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It ended by itself meanwhile. Callers look again to see what is left.
   }
 }
 

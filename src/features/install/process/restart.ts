@@ -7,16 +7,19 @@ import { findManager } from "../../../services/comfy/manager.ts";
 import type { Context } from "../../../services/context.ts";
 import { findRoot } from "../locate.ts";
 import { probe } from "../relation.ts";
+import { commandFor } from "./command.ts";
 import { awaitAnswer, RESTARTS, type Started, secondsToWait, startComfy, stopOurs } from "./control.ts";
 import { addressKey, ownProcess } from "./record.ts";
+import { requireSelfRestartIsSafe } from "./supervisor.ts";
 
 const GOES_DOWN_WITHIN_SECONDS = 10;
 
 /** Refuses where there is nothing to restart, or where one that we stopped could not be started again. */
 export async function requireRestartable(context: Context): Promise<void> {
-  if (await ownProcess(context)) await findRoot(context);
+  if (await ownProcess(context)) await commandFor(await findRoot(context), context);
   else if ((await probe(context)) === "down")
     throw new Refusal("unreachable", `ComfyUI is not running at ${context.comfy.server.url}. Use action start.`);
+  else await requireSelfRestartIsSafe(context);
 }
 
 /** Works on a server on another machine too. Asks no consent: the caller has it for any jobs at risk. */

@@ -1,39 +1,44 @@
 // The system's processes. An id can be used again, so a process is known by its id and its start time together.
+import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { poll } from "../../../base/async.ts";
-import { Refusal } from "../../../base/errors.ts";
-import { lastLines, runProgram, signalProcess } from "../program.ts";
+import { messageOf, Refusal } from "../../../base/errors.ts";
 
 export interface Member {
   pid: number;
   /** In the system's own words. */
   started: string;
+  /** On Windows, the job object that it was started in, which its descendants stay in. */
+  job?: string;
 }
 
 export interface Row extends Member {
   parent: number;
   /** Windows has no process groups. */
   group?: number;
+  /** On Windows, the name of its executable. */
+  program?: string;
 }
 
-const WINDOWS_QUERY =
-  "Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc() -join ' ' }";
+/** The portable build opens a browser, which Windows counts as its child. A console host ends by itself. */
+const NEVER_OURS =
+  /^(chrome|msedge|firefox|brave|opera|vivaldi|browser|arc|zen|librewolf|waterfox|floorp|thorium|explorer|conhost)\.exe$/i;
 
-export function listingCommand(platform: NodeJS.Platform): string[] {
-  return platform === "win32"
-    ? ["powershell.exe", "-NoProfile", "-NonInteractive", "-Command", WINDOWS_QUERY]
-    : ["env", "LC_ALL=C", "TZ=UTC", "ps", "-A", "-o", "pid=,ppid=,pgid=,stat=,lstart="];
-}
-
-export function parseListing(output: string, platform: NodeJS.Platform): Row[] {
-  const records = output.split("\n").map((line) => line.trim().split(/\s+/));
-  return records.flatMap(([pid, parent, ...rest]): Row[] => {
-    const ids = { pid: Number(pid), parent: Number(parent) };
-    if (!rest.length) return [];
-    if (platform === "win32") return [{ ...ids, started: rest.join(" ") }];
-    const [group, state, ...started] = rest;
-    return state?.startsWith("Z") ? [] : [{ ...ids, group: Number(group), started: started.join(" ") }];
+export function parsePs(output: string): Row[] {
+  return output.split("\n").flatMap((line): Row[] => {
+    const [pid, parent, group, state, ...started] = line.trim().split(/\s+/);
+    if (!state || state.startsWith("Z")) return [];
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(" ") }];
   });
+}
+
+async function askPs(): Promise<Row[]> {
+  const args = ["LC_ALL=C", "TZ=UTC", "ps", "-A", "-o", "pid=,ppid=,pgid=,stat=,lstart="];
+  const { stdout } = await promisify(execFile)("env", args, { maxBuffer: Infinity }).catch((error: unknown) => {
+    throw new Refusal("unavailable", `Cannot list this machine's processes: ${messageOf(error)}`);
+  });
+  return parsePs(stdout);
 }
 
 /** Containers often have no `ps`. */
@@ -57,9 +62,7 @@ function readProc(): Row[] {
 
 async function processTable(): Promise<Row[]> {
   if (process.platform === "linux") return readProc();
-  const { ok, stdout, stderr } = await runProgram(listingCommand(process.platform));
-  if (!ok) throw new Refusal("unavailable", `Cannot list this machine's processes.\n${lastLines(stderr)}`);
-  return parseListing(stdout, process.platform);
+  return process.platform === "win32" ? (await import("./windows/list.ts")).listProcesses() : askPs();
 }
 
 /** A process that has ended already matches nothing, but its id still stands for its group. */
@@ -74,10 +77,11 @@ export async function leftBehind(pid: number): Promise<Row[]> {
   return table.some((row) => row.pid === pid) ? [] : table.filter(({ group }) => group === pid);
 }
 
-/** Those of `known` that still run, with their descendants and the process groups that any of them founded. */
-export function treeIn(table: Row[], known: Member[]): Row[] {
+/** Those of `known` and `inJobs` that still run, with their descendants and the process groups that any of them founded. */
+export function treeIn(all: Row[], known: Member[], inJobs: number[] = []): Row[] {
+  const table = all.filter(({ program = "" }) => !NEVER_OURS.test(program));
   const isKnown = (row: Row): boolean => known.some(({ pid, started }) => pid === row.pid && started === row.started);
-  const tree = new Set(table.filter(isKnown));
+  const tree = new Set(table.filter((row) => isKnown(row) || inJobs.includes(row.pid)));
   for (const member of tree) {
     const ownsGroup = [member, ...known].some(({ pid }) => pid === member.group);
     for (const row of table) {
@@ -90,10 +94,23 @@ export function treeIn(table: Row[], known: Member[]): Row[] {
 }
 
 export async function treeOf(known: Member[]): Promise<Row[]> {
-  return treeIn(await processTable(), known);
+  const jobs = known.flatMap(({ job }) => job ?? []);
+  if (!jobs.length) return treeIn(await processTable(), known);
+  const { listProcesses, processesInJob } = await import("./windows/list.ts");
+  // Asked before and after, since one process may be handing over to the next at this very moment.
+  const [before, table, after] = [jobs.flatMap(processesInJob), listProcesses(), jobs.flatMap(processesInJob)];
+  return treeIn(table, known, [...before, ...after]);
 }
 
-/** Asks the whole tree to end, and after `graceMs` forces it. Returns once none of it is left. */
+export function signalProcess(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It ended by itself meanwhile. Callers look again to see what is left.
+  }
+}
+
+/** Asks the whole tree to end, and after `graceMs` forces it; Windows can only force. Returns once none of it is left. */
 export async function stopTree(known: Member[], graceMs: number): Promise<void> {
   let tree = await treeOf(known);
   const endsWith = (signal: NodeJS.Signals | undefined) => async (): Promise<boolean> => {
