@@ -1,12 +1,11 @@
 // Every setting, once. Validation, the prompts of `configure` and the table in the docs all come from here.
 
 import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import envPaths from "env-paths";
 import { decodeText } from "./decode.ts";
 import { codeOf, messageOf, Refusal, unlessRefused } from "./errors.ts";
+import { expandPath } from "./expand-path.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -212,10 +211,9 @@ export function settingsFile(env: Env): string {
   return join(env.COMFYUI_CONFIG_DIR || userFolders().config, "settings.env");
 }
 
-/** A path as people type or paste it: in quotes, as a `file:` address, or starting with `~`. */
+/** A path as people type or paste it: in quotes, as a `file:` address, or with `~` or `%USERPROFILE%`. */
 export function typedPath(value: string): string {
-  const path = unquote(value.trim());
-  return /^file:\/\/(localhost)?\//i.test(path) ? fileURLToPath(path) : path.replace(/^~(?=$|[\\/])/, () => homedir());
+  return expandPath(unquote(value.trim()));
 }
 
 function unquote(value: string): string {

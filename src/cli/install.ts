@@ -1,7 +1,9 @@
 // `install`: from a downloaded file to working clients.
-import { chmod, copyFile, mkdir, realpath, rename, rm } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { chmod, copyFile, mkdir, readdir, realpath, rm } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import { messageOf, Refusal } from "../base/errors.ts";
+import { move, remove } from "../base/files.ts";
 import { type Command, compiledBinary, selfCommand } from "../base/runtime/self.ts";
 import { loadSettings } from "../base/settings.ts";
 import { foldersOnPath, type Machine, pathsOf, placesOf, thisMachine } from "../features/clients/machine.ts";
@@ -22,6 +24,24 @@ export function lastingPath(machine: Machine, dir?: string): string {
   return pathsOf(machine).resolve(machine.cwd, folder, windows ? "comfy-easel.exe" : "comfy-easel");
 }
 
+/** Windows lets a running program be renamed, but not replaced. Several generations of it may be running. */
+async function replaceRunning(fresh: string, target: string): Promise<void> {
+  const old = `${target}.${Date.now()}.old`;
+  await move(target, old);
+  await move(fresh, target).catch(async (error: unknown) => {
+    await move(old, target);
+    throw error;
+  });
+}
+
+/** One that still runs cannot be deleted, and is left for the next install. */
+async function removeOldCopies(target: string): Promise<void> {
+  for (const name of await readdir(dirname(target))) {
+    if (name.replace(/(\.\d+)?\.old$/, "/") === `${basename(target)}/`)
+      await rm(join(dirname(target), name)).catch(() => {});
+  }
+}
+
 /** By renaming, because a client may be running the old copy. */
 async function replaceProgram(source: string, target: string): Promise<void> {
   const fresh = join(dirname(target), `.comfy-easel-${process.pid}`);
@@ -29,11 +49,9 @@ async function replaceProgram(source: string, target: string): Promise<void> {
   try {
     await copyFile(source, fresh);
     await chmod(fresh, 0o755);
-    // Windows lets a running program be renamed, but not replaced.
-    if (process.platform === "win32") await rename(target, `${target}.old`).catch(() => {});
-    await rename(fresh, target);
+    await (process.platform === "win32" && existsSync(target) ? replaceRunning : move)(fresh, target);
   } finally {
-    await rm(fresh, { force: true });
+    await remove(fresh);
   }
 }
 
@@ -52,6 +70,7 @@ async function settle(dialog: Dialog, dir: string | undefined): Promise<Command>
     });
     dialog.report("ok", t.copied(target));
   }
+  await removeOldCopies(target);
   const onPath = foldersOnPath(machine).some((folder) => resolve(folder) === dirname(target));
   if (!onPath) dialog.report("note", t.notOnPath(dirname(target)));
   return [target];

@@ -52,9 +52,9 @@ export function createProgram(): Command {
     .command("call")
     .description("call any tool from a shell")
     .argument("<tool>", "such as status or list_models")
-    .argument("[json]", "its arguments, or - to read them from standard input")
+    .argument("[arguments...]", "name=value pairs, one JSON object, or - to read one from standard input")
     .option("--json", "print the result as JSON")
-    .action(async (tool, json, options) => (await import("./call.ts")).call(tool, json, options));
+    .action(async (tool, args, options) => (await import("./call.ts")).call(tool, args, options));
 
   program
     .command("mock")

@@ -3,6 +3,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { join } from "node:path";
 import { writeAtomic } from "../../src/base/files.ts";
 import { easel } from "../support/easel.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 
 function existing() {
@@ -22,15 +23,15 @@ test("a disk that fills halfway leaves the old file, and nothing beside it", asy
 });
 
 test("a process killed in mid-write leaves the old file", async () => {
-  const { file } = existing();
+  const { folder, file } = existing();
   const script = `import { writeAtomic } from ${JSON.stringify(join(import.meta.dir, "../../src/base/files.ts"))};
     await writeAtomic(${JSON.stringify(file)}, (async function* () { yield Buffer.from("new"); process.kill(process.pid, "SIGKILL"); })());`;
   const child = Bun.spawn([process.execPath, "-e", script]);
   await child.exited;
-  expect([child.signalCode, readFileSync(file, "utf8")]).toEqual(["SIGKILL", "old"]);
+  expect([readdirSync(folder).length, readFileSync(file, "utf8")]).toEqual([2, "old"]);
 });
 
-test("a link and a file's mode survive", async () => {
+testUnlessWine("symlinks")("a link and a file's mode survive", async () => {
   const { folder, file } = existing();
   chmodSync(file, 0o640);
   symlinkSync(file, join(folder, "link"));

@@ -145,6 +145,17 @@ class RelayTest(unittest.IsolatedAsyncioTestCase):
             self.assertEqual((await self.post("restart", {}, TOKEN)).status, 200)
             self.assertEqual(await ran, (sys.executable, [sys.executable, *command[1:]]))
 
+    async def test_restart_under_a_supervisor_leaves_its_marker_and_exits(self):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            mock.patch.dict(restart.os.environ, __COMFY_CLI_SESSION__=f"{folder}/session"),
+            mock.patch.object(restart.os, "_exit", side_effect=SystemExit),
+            mock.patch.object(restart.os, "execv") as execv,
+        ):
+            self.assertRaises(SystemExit, restart.restart)
+            self.assertTrue(Path(folder, "session.reboot").exists())
+            execv.assert_not_called()
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -21,7 +21,19 @@ test("call keeps a 64-bit seed exact, from its input to its JSON", async () => {
   expect(stdout).toContain('"value": 18446744073709551615');
 });
 
+test("call takes name=value pairs, which need no quotes that a Windows shell would strip", async () => {
+  const mock = await mockComfy();
+  const pairs = ["workflow_ref=text-to-image", "overrides.3.seed=18446744073709551615", "set=steps=2", "set=cfg=3"];
+  await command(["call", "workflow_run", ...pairs, "overrides.positive_prompt=a=b, 1", "timeout=60"], scratchEnv(mock.url));
+  const [{ prompt }] = mock.submitted;
+  expect(prompt[3].inputs).toMatchObject({ seed: 2n ** 64n - 1n, steps: 2, cfg: 3 });
+  expect(Object.values(prompt).map(({ inputs }) => inputs.text)).toContain("a=b, 1");
+});
+
 test.each([
+  [["call", "environment", "'{packages:", "[insightface]}'"], "name=value"],
+  [["call", "list_models", "query=red", "fox"], "double quotes"],
+  [["call", "workflow_run", "overrides.seed=1", "overrides.seed=2"], "given twice"],
   [["call", "statsu"], "Did you mean comfyui_status"],
   [["call", "list_models", "{folder: loras}"], "not JSON"],
   [["run", "no-such-workflow"], "Nearest"],

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { identify, treeOf } from "../../src/features/install/process/table.ts";
+import { identify, stopTree, treeOf } from "../../src/features/install/process/table.ts";
 import { tasksUnderWay } from "../../src/services/work/records.ts";
 import { mockComfy } from "../support/easel.ts";
 import {
@@ -15,6 +15,7 @@ import {
   TORCH,
   writeFiles,
 } from "../support/install.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { projectFile } from "../support/registry.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -84,7 +85,7 @@ describeInstallers("checkpoints", () => {
     ]);
   });
 
-  test("move a git checkout back without losing its commits", async () => {
+  testUnlessWine("git")("move a git checkout back without losing its commits", async () => {
     const local = await localInstall();
     const pack = join(local.nodes, "kit");
     const git = (...args) => run("git", "-C", pack, "-c", "user.name=t", "-c", "user.email=t@example.com", ...args);
@@ -159,9 +160,9 @@ describeInstallers("an install that is cut off as pip writes files", () => {
       "stall.pth": "import stall_hook",
       "stall_hook.py": `import os, sys, time
 def hook(event, args):
-    if event == "open" and str(args[0]).endswith("zlib2/stall.py") and not os.path.exists("${flag}"):
-        os.mkdir("${flag}")
-        os.mkdir("${flag}/%d" % os.getpid())
+    flag = ${JSON.stringify(flag)}
+    if event == "open" and str(args[0]).endswith(os.path.join("zlib2", "stall.py")) and not os.path.exists(flag):
+        os.makedirs(os.path.join(flag, str(os.getpid())))
         time.sleep(60)
 sys.addaudithook(hook)`,
     });
@@ -187,7 +188,7 @@ sys.addaudithook(hook)`,
     const pip = await stalledPip();
     server.kill("SIGKILL");
     await server.exited;
-    if (how === "with pip") process.kill(pip.pid, "SIGKILL");
+    if (how === "with pip") await stopTree([pip], 0);
     expect(existsSync(join(local.site, "stray.py"))).toBe(true);
     // The dead server's lock would lapse by itself, in ten seconds.
     rmSync(join(local.root, ".comfy-easel.lock"), { recursive: true });

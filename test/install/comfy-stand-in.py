@@ -2,10 +2,17 @@
 
 import json
 import os
+import runpy
+import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+os.chdir(os.path.dirname(os.path.abspath(__file__)))
 
 if os.path.exists("crash"):
     raise RuntimeError("Torch not compiled with CUDA enabled")
@@ -35,4 +42,28 @@ class Routes(BaseHTTPRequestHandler):
         pass
 
 
-ThreadingHTTPServer(("127.0.0.1", int(sys.argv[sys.argv.index("--port") + 1])), Routes).serve_forever()
+class Relay(socketserver.BaseRequestHandler):
+    """Passes each connection on to a mock ComfyUI, which can run workflows."""
+
+    def handle(self):
+        with open("relay") as port, socket.create_connection(("127.0.0.1", int(port.read()))) as mock:
+            threading.Thread(target=self.copy, args=(mock, self.request), daemon=True).start()
+            self.copy(self.request, mock)
+
+    def copy(self, source, target):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+
+def restart_when_told():
+    while not os.path.exists("restart"):
+        time.sleep(0.02)
+    os.remove("restart")
+    runpy.run_path("restart.py")["restart"]()
+
+
+threading.Thread(target=restart_when_told, daemon=True).start()
+address = ("127.0.0.1", int(sys.argv[sys.argv.index("--port") + 1]))
+ThreadingHTTPServer(address, Relay if os.path.exists("relay") else Routes).serve_forever()

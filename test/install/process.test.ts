@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { createHash } from "node:crypto";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { Hono } from "hono";
 import { stopOurs } from "../../src/features/install/process/control.ts";
@@ -20,20 +20,15 @@ import {
   spawnCall,
   writeFiles,
 } from "../support/install.ts";
+import { WINDOWS } from "../support/needs.ts";
 import { later, scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
+import { standIn } from "./stand-in.ts";
 
 async function startable(options = {}) {
   const local = await localInstall({ ...options, caller: { oneShot: false, ...options.caller } });
-  copyFileSync(join(import.meta.dir, "comfy-stand-in.py"), join(local.root, "main.py"));
   later(() => stopOurs(local.context));
-  const starts = () => readFileSync(join(local.root, "starts"), "utf8").trim().split("\n").map(JSON.parse);
-  /** How many processes of each start are left. */
-  const alive = async () => {
-    const counts = starts().map(async ({ pids }) => (await Promise.all(pids.map(identify))).filter((it) => it.started));
-    return (await Promise.all(counts)).map((each) => each.length);
-  };
-  return { ...local, starts, alive, act: (action, more) => local.call("process", { action, ...more }) };
+  return { ...local, ...standIn(local.root), act: (action, more) => local.call("process", { action, ...more }) };
 }
 
 describePython("a ComfyUI that we start", () => {
@@ -86,15 +81,28 @@ describePython("a ComfyUI that we start", () => {
   });
 
   test("behind a launcher that has ended is still stopped", async () => {
-    const script = join(scratch(), "run it.sh");
+    const script = join(scratch(), WINDOWS ? "run it.bat" : "run it.sh");
     const local = await startable({ env: { COMFYUI_LAUNCH_SCRIPT: script } });
-    const command = `cd "${local.root}"; "${local.python}" main.py --port ${new URL(local.url).port} &`;
-    writeFiles("/", { [script]: `#!/bin/sh\n${command}\n` });
-    expect((await local.act("start")).text).toContain("must be executable");
-    chmodSync(script, 0o755);
+    const main = `main.py --port ${new URL(local.url).port}`;
+    setEnv({ ROOT: local.root, PYTHON: local.python });
+    if (WINDOWS) writeFileSync(script, `cd /d "%ROOT%"\r\nstart "ComfyUI" /b "%PYTHON%" ${main}\r\n`);
+    else {
+      writeFileSync(script, `#!/bin/sh\ncd "$ROOT"; "$PYTHON" ${main} &\n`);
+      expect((await local.act("start")).text).toContain("must be executable");
+      chmodSync(script, 0o755);
+    }
     expect((await local.act("start")).data.state).toBe("running");
     await local.act("stop");
     expect(await local.alive()).toEqual([0]);
+  });
+
+  test("is still ours after it has restarted itself, and opens no second browser tab", async () => {
+    const local = await startable({ env: { COMFYUI_LAUNCH_ARGS: "--auto-launch" } });
+    await local.act("start");
+    await local.restartItself();
+    expect(local.starts()[1].argv.slice(-2)).toEqual(["--auto-launch", "--disable-auto-launch"]);
+    await local.act("stop");
+    expect(await local.alive()).toEqual([0, 0]);
   });
 
   test.each([
@@ -139,7 +147,9 @@ describePython("a ComfyUI that we start", () => {
     killed.kill("SIGKILL");
     const next = await easel(local.url, local.env);
     await next.call("process", { action: "start" });
-    expect(await installStatus(next.context)).toEqual({ pid: local.starts()[0].pids[0] });
+    // On Windows that is the venv's python.exe, which only starts the real one.
+    const tree = await treeOf([await identify((await installStatus(next.context)).pid)]);
+    expect(tree.map(({ pid }) => pid)).toContain(local.starts()[0].pids[0]);
     await next.context.close();
     expect(await local.alive()).toEqual([2]);
     await local.act("stop");

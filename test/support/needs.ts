@@ -31,7 +31,7 @@ export const describeWindows = describeIf(WINDOWS, "Windows, or .ci/wine", { opt
 /** What Wine 10 does otherwise than Windows. */
 const WINE_GAPS = {
   symlinks: "Wine's CreateSymbolicLinkW reports success and makes nothing",
-  git: "Git for Windows is not installed in Wine",
+  git: "Wine brings no git, and .ci/wine installs none",
 };
 
 /** `testUnlessWine("symlinks")("a link survives", () => …)` */

@@ -1,9 +1,9 @@
 // Writing the bridge node into a ComfyUI, and taking it out again.
 import { existsSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { ifPresent, writeAtomic } from "../../base/files.ts";
+import { ifPresent, writeAtomic, remove } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Settings } from "../../base/settings.ts";
 import { storeSettings } from "../../base/settings-store.ts";
@@ -42,7 +42,7 @@ export async function writeNode(parent: string, settings: Settings): Promise<str
   const manifest = { version: BRIDGE_VERSION, token_sha256: sha256(await ensureToken(settings)) };
   await writeAtomic(join(folder, MANIFEST), `${JSON.stringify(manifest, undefined, 2)}\n`);
   // The editor imports every script that it finds there, an earlier version's too.
-  await rm(join(folder, "web"), { recursive: true, force: true });
+  await remove(join(folder, "web"));
   for (const [name, bytes] of await nodeFiles()) await writeAtomic(join(folder, name), bytes);
   return folder;
 }
@@ -51,6 +51,6 @@ export async function writeNode(parent: string, settings: Settings): Promise<str
 export async function removeNode(parent: string): Promise<string | undefined> {
   const folder = join(parent, NODE_FOLDER);
   if (!(await holdsOurs(folder))) return undefined;
-  await rm(folder, { recursive: true });
+  await remove(folder);
   return folder;
 }

@@ -1,8 +1,8 @@
 // A change to one client's file: planned first, so that it can be shown, and then made.
-import { access, constants, mkdir, mkdtemp, readlink, rm, stat } from "node:fs/promises";
+import { access, constants, mkdir, mkdtemp, readlink, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, failureCodeOf, messageOf } from "../../base/errors.ts";
-import { writeAtomic } from "../../base/files.ts";
+import { writeAtomic, remove } from "../../base/files.ts";
 import { readForEditing } from "../../base/text-file.ts";
 import { isOurs, launchIn } from "./entry.ts";
 import { CannotEdit, type Config, parseConfig, withEntry, withoutEntry } from "./merge.ts";
@@ -75,7 +75,7 @@ export function applyChange({ file, before, after }: Change, backups: string): P
     if (before !== undefined && !(await isWritable(file))) throw new CannotEdit("readOnly");
     const backup = before === undefined ? undefined : await backUp(file, before, backups);
     await expect(before);
-    if (after === undefined) await rm(file);
+    if (after === undefined) await remove(file);
     else await (before === undefined ? create(file, after) : writeAtomic(file, after));
     await expect(after);
     return backup;

@@ -1,9 +1,9 @@
 // What each write replaced, so that any process can take it back. A step is a file named by its number and by the
 // hash of what was written, and it holds the text from before.
-import { readdir, readFile, rm } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { ifPresent, writeAtomic } from "../../base/files.ts";
+import { ifPresent, writeAtomic, remove } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Context } from "../../services/context.ts";
 import type { Place } from "./place.ts";
@@ -46,7 +46,7 @@ export async function replaceUndoably(
   const number = Number.parseInt(basename(steps.at(-1) ?? "0"), 10) + 1;
   await writeAtomic(join(folder, `${String(number).padStart(9, "0")}-${sha256(text)}`), old, { mode: 0o600 });
   await place.write(text, true);
-  for (const step of steps.slice(0, 1 - UNDO_STEPS)) await rm(step);
+  for (const step of steps.slice(0, 1 - UNDO_STEPS)) await remove(step);
 }
 
 /** Puts back the bytes from before the last write. */
@@ -66,6 +66,6 @@ export function undoLast(place: Place, context: Context): Promise<void> {
       );
     }
     await place.write(await readFile(steps[last] as string, "utf8"), true);
-    for (const step of steps.slice(last)) await rm(step);
+    for (const step of steps.slice(last)) await remove(step);
   });
 }

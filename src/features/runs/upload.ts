@@ -9,7 +9,7 @@ import { formatBytes, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
-import { safeFileName } from "../../services/workspace.ts";
+import { realLocation, safeFileName } from "../../services/workspace.ts";
 import { originalOf } from "./collect.ts";
 import { hashOfFile } from "./origin.ts";
 import { chooseOutputs, listOutputs, type OutputChoice, outputsOfRun, pathOnServer } from "./past.ts";
@@ -96,7 +96,7 @@ export async function uploadImage(
   // In an override a workspace file wins over the server's, unless the name says where to look.
   const isShadowed =
     (await isLocalFile(name, context)) &&
-    context.workspace.resolve(name) !== context.workspace.resolve(file_path ?? "");
+    realLocation(context.workspace.resolve(name)) !== realLocation(context.workspace.resolve(file_path ?? ""));
   const filename = isShadowed ? `${name} [input]` : name;
   return { filename, kind: media.kind, bytes: media.content.size };
 }

@@ -107,7 +107,7 @@ export class ServerFiles {
 
   private fetchFile({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
     // The route drops a folder that is part of the file name.
-    const parts = [subfolder, ...filename.split("/")].filter(Boolean);
+    const parts = [subfolder, ...filename.split(/[\\/]/)].filter(Boolean);
     const query = { filename: parts.pop() ?? "", subfolder: parts.join("/"), type };
     return ifFound(this.http.request("/api/view", { query, signal }));
   }

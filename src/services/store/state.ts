@@ -8,6 +8,7 @@ import { parseJson, stringifyJson } from "../../base/json.ts";
 import { type LockOptions, withLock } from "../../base/lock.ts";
 import { type Settings, userFolders } from "../../base/settings.ts";
 import { quote } from "../../base/text.ts";
+import { whenFree } from "../../base/windows-files.ts";
 import { Database } from "./database.ts";
 
 /** Raise this with any change that an older record does not fit, and migrate the folder before. */
@@ -49,7 +50,8 @@ export class State {
 
   /** True for exactly one of several callers that remove the same record. */
   async remove(kind: string, id: string): Promise<boolean> {
-    return (await ifPresent(unlink(this.file(kind, id)).then(() => true))) ?? false;
+    const file = this.file(kind, id);
+    return (await ifPresent(whenFree(file, () => unlink(file)).then(() => true))) ?? false;
   }
 
   async ids(kind: string): Promise<string[]> {

@@ -1,10 +1,10 @@
 // Fetching a Registry release and unpacking it in the state folder, where it can be read without being run.
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type UnzipFileInfo, unzipSync } from "fflate";
 import { messageOf, Refusal } from "../../../base/errors.ts";
-import { ifPresent, move } from "../../../base/files.ts";
+import { ifPresent, move, remove } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { formatBytes, quote } from "../../../base/text.ts";
 import { nameFault } from "../../../base/windows-files.ts";
@@ -47,7 +47,7 @@ export async function fetchRelease(id: string, release: Release, context: Contex
       if (!existsSync(folder)) throw error;
     });
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await remove(draft);
   }
   return folder;
 }
@@ -55,7 +55,7 @@ export async function fetchRelease(id: string, release: Release, context: Contex
 async function forgetOld(cache: string): Promise<void> {
   for (const name of (await ifPresent(readdir(cache))) ?? []) {
     const made = (await ifPresent(stat(join(cache, name))))?.mtimeMs ?? Infinity;
-    if (Date.now() - made > KEPT_MS) await rm(join(cache, name), { recursive: true, force: true });
+    if (Date.now() - made > KEPT_MS) await remove(join(cache, name));
   }
 }
 

@@ -1,8 +1,9 @@
 // uv or pip, behind one face. Both use the package index that the user has configured for them.
 
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
+import { remove } from "../../../base/files.ts";
 import { Refusal } from "../../../base/errors.ts";
 import type { State } from "../../../services/store/state.ts";
 import { lastLines, type Outcome, type RunOptions, runProgram } from "../program.ts";
@@ -95,7 +96,7 @@ export class Installer {
       for (const [name, lines] of Object.entries(files)) await writeFile(join(folder, name), `${lines.join("\n")}\n`);
       return await work(folder);
     } finally {
-      await rm(folder, { recursive: true, force: true });
+      await remove(folder);
     }
   }
 }

@@ -1,7 +1,8 @@
 // Putting packages back to recorded versions.
 import { existsSync } from "node:fs";
-import { readdir, rm, stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { remove } from "../../../base/files.ts";
 import { type Installer, pinOf } from "./installer.ts";
 import {
   type Change,
@@ -86,7 +87,7 @@ export async function finishCutInstall(
     const isDebris = entry.startsWith("~")
       ? (await stat(path)).ctimeMs >= since - 1000
       : name && names.includes(canonicalName(name)) && !isWhole();
-    if (isDebris) await rm(path, { recursive: true, force: true });
+    if (isDebris) await remove(path);
   }
   // The user may have put a special build there since.
   const harmless = pins.filter((pin) => {

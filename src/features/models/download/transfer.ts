@@ -1,10 +1,10 @@
 // Fetching one file to disk: resumed, hashed on the way, and given its name only once it is known to be right.
 import { createHash, type Hash } from "node:crypto";
-import { type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { sleep } from "../../../base/async.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
-import { ifPresent, move } from "../../../base/files.ts";
+import { ifPresent, move, remove } from "../../../base/files.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
 import { release } from "../../../base/runtime/memory.ts";
@@ -198,7 +198,7 @@ export async function transfer(
   await mkdir(folder, { recursive: true });
   for (const other of await readdir(folder))
     if (other.replace(/\.[0-9a-f]{8}\.part$/, "/") === `${name}/` && other !== basename(path))
-      await rm(join(folder, other));
+      await remove(join(folder, other));
 
   const done = await fetchPart(remote, path, name, context, patience);
   const fault =
@@ -206,7 +206,7 @@ export async function transfer(
       ? `its SHA-256 is ${done.sha256}, and should be ${remote.sha256}`
       : await contentFault(path, remote.format);
   if (fault) {
-    await rm(path);
+    await remove(path);
     throw new Refusal("invalid_file", `The download of ${shown(remote.url)} was deleted, because ${fault}.`);
   }
   if (await ifPresent(stat(target)))
