@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { fileURLToPath } from "node:url";
 
 /** Only variables that name a place: a path comes back in replies, and any other might hold a secret. */
-const PLACES = "userprofile|username|homedrive|homepath|(?:local)?appdata|te?mp|onedrive|public|programdata|systemdrive";
+const PLACES =
+  "userprofile|username|homedrive|homepath|(?:local)?appdata|te?mp|onedrive|public|programdata|systemdrive";
 const VARIABLE = new RegExp(`%(${PLACES})%|\\$env:(${PLACES})\\b`, "gi");
 
 function fromUrl(url: string, windows: boolean): string {

@@ -6,7 +6,8 @@ import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
 
 /** Pairs come first, since cmd.exe and Windows PowerShell take the quotes out of JSON. */
-const FORMS = "Give name=value pairs, such as query=upscale limit=5, or one JSON object, or - to read one from standard input.";
+const FORMS =
+  "Give name=value pairs, such as query=upscale limit=5, or one JSON object, or - to read one from standard input.";
 
 export async function call(tool: string, given: string[], options: { json?: boolean }): Promise<void> {
   const args = given.join() === "-" ? fromJson(await text(process.stdin)) : argumentsOf(given);
@@ -37,14 +38,20 @@ function fromPairs(pairs: string[]): JsonObject {
   const parsed = pairs.map((pair) => {
     const [, name, key, value = ""] = /^([\w-]+)(?:\.([^=]+))?=(.*)$/s.exec(pair) ?? [];
     if (name) return { name, key, value };
-    throw new Refusal("invalid_argument", `${quote(pair)} is not name=value. Put double quotes around a value with spaces.`);
+    throw new Refusal(
+      "invalid_argument",
+      `${quote(pair)} is not name=value. Put double quotes around a value with spaces.`,
+    );
   });
-  const entries = Array.from(Map.groupBy(parsed, ({ name }) => name), ([name, items]) => {
-    const values = items.map(({ value }) => value);
-    if (items.every(({ key }) => !key)) return [name, values.length === 1 ? values[0] : values];
-    if (new Set(items.flatMap(({ key }) => key ?? [])).size < items.length)
-      throw new Refusal("invalid_argument", `A value of ${name} is given twice. Keep one.`);
-    return [name, Object.fromEntries(items.map(({ key, value }) => [key, value]))];
-  });
+  const entries = Array.from(
+    Map.groupBy(parsed, ({ name }) => name),
+    ([name, items]) => {
+      const values = items.map(({ value }) => value);
+      if (items.every(({ key }) => !key)) return [name, values.length === 1 ? values[0] : values];
+      if (new Set(items.flatMap(({ key }) => key ?? [])).size < items.length)
+        throw new Refusal("invalid_argument", `A value of ${name} is given twice. Keep one.`);
+      return [name, Object.fromEntries(items.map(({ key, value }) => [key, value]))];
+    },
+  );
   return Object.fromEntries(entries);
 }

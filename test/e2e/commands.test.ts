@@ -24,7 +24,10 @@ test("call keeps a 64-bit seed exact, from its input to its JSON", async () => {
 test("call takes name=value pairs, which need no quotes that a Windows shell would strip", async () => {
   const mock = await mockComfy();
   const pairs = ["workflow_ref=text-to-image", "overrides.3.seed=18446744073709551615", "set=steps=2", "set=cfg=3"];
-  await command(["call", "workflow_run", ...pairs, "overrides.positive_prompt=a=b, 1", "timeout=60"], scratchEnv(mock.url));
+  await command(
+    ["call", "workflow_run", ...pairs, "overrides.positive_prompt=a=b, 1", "timeout=60"],
+    scratchEnv(mock.url),
+  );
   const [{ prompt }] = mock.submitted;
   expect(prompt[3].inputs).toMatchObject({ seed: 2n ** 64n - 1n, steps: 2, cfg: 3 });
   expect(Object.values(prompt).map(({ inputs }) => inputs.text)).toContain("a=b, 1");

@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+started_in = os.getcwd()
 os.chdir(os.path.dirname(os.path.abspath(__file__)))
 
 if os.path.exists("crash"):
@@ -61,7 +62,9 @@ def restart_when_told():
     while not os.path.exists("restart"):
         time.sleep(0.02)
     os.remove("restart")
-    runpy.run_path("restart.py")["restart"]()
+    restart = runpy.run_path("restart.py")["restart"]
+    os.chdir(started_in)
+    restart()
 
 
 threading.Thread(target=restart_when_told, daemon=True).start()

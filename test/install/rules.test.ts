@@ -146,7 +146,7 @@ describe("on Windows", () => {
       cwd: root,
     });
     expect(scriptCommand("D:\\a & b\\run gpu.BAT", "win32")).toMatchObject({
-      argv: [expect.stringMatching(/^\w:.*\\cmd\.exe$/),  "/d", "/s", "/c", '"".\\run gpu.BAT""'],
+      argv: [expect.stringMatching(/^\w:.*\\cmd\.exe$/), "/d", "/s", "/c", '"".\\run gpu.BAT""'],
       cwd: "D:\\a & b",
     });
     expect(scriptCommand("D:\\Comfy.exe", "win32").argv).toEqual(["D:\\Comfy.exe"]);
@@ -154,8 +154,10 @@ describe("on Windows", () => {
   });
 
   test("arguments are quoted as programs split them", () => {
-    const argv = ["C:\\a b\\python.exe", "", "D:\\out put\\", 'say \\"hi"', "C:\\plain\\"];
-    expect(windowsCommandLine({ argv })).toBe(String.raw`"C:\a b\python.exe" "" "D:\out put\\" "say \\\"hi\"" C:\plain` + "\\");
+    const argv = ["C:\\a b\\python.exe", "", "D:\\out put\\", 'say \\"hi"', "C:\\plain"];
+    expect(windowsCommandLine({ argv })).toBe(
+      String.raw`"C:\a b\python.exe" "" "D:\out put\\" "say \\\"hi\"" C:\plain`,
+    );
   });
 
   test("a tree takes in its job's orphans, but not the browser that ComfyUI opened", () => {

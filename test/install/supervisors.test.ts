@@ -9,7 +9,10 @@ const CLI_CONFIG = { win32: "AppData/Local", darwin: "Library/Application Suppor
 
 /** Each program's folder for ComfyUI, and the files by which it is known. */
 const LAYOUTS = {
-  "Comfy Desktop": ["Installs/a/ComfyUI", () => ({ "Installs/a/ComfyUI/.comfy_environment": "local-desktop2-standalone\n" })],
+  "Comfy Desktop": [
+    "Installs/a/ComfyUI",
+    () => ({ "Installs/a/ComfyUI/.comfy_environment": "local-desktop2-standalone\n" }),
+  ],
   "Stability Matrix": ["Data/Packages/ComfyUI", () => ({ "Data/settings.json": '{"InstalledPackages": []}' })],
   "comfy-cli": [
     "comfy/ComfyUI",

@@ -24,7 +24,10 @@ const UV = WINDOWS ? Bun.which("uv") : pathOfUv("uv");
 const GIT = Bun.which("git");
 
 export const describePython = describeIf(PYTHON, "python3 with venv");
-export const describeInstallers = describeIf(PYTHON && UV && (GIT || process.env.EASEL_WINE), "python3 with venv, uv and git");
+export const describeInstallers = describeIf(
+  PYTHON && UV && (GIT || process.env.EASEL_WINE),
+  "python3 with venv, uv and git",
+);
 
 export async function run(...command) {
   const child = Bun.spawn(command, { env: process.env, stderr: "pipe" });

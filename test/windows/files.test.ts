@@ -38,7 +38,11 @@ describeWindows("files on Windows", () => {
   test.each(["what?.json", "con.json"])("nothing is saved as %s", async (output_file_name) => {
     const { call, workspace } = await easel((await mockComfy()).url);
     const { data } = await call("save_workflow", { workflow_ref: "text-to-image", output_file_name });
-    expect([data.code, data.error, readdirSync(workspace)]).toEqual(["invalid_argument", expect.stringContaining("Windows"), []]);
+    expect([data.code, data.error, readdirSync(workspace)]).toEqual([
+      "invalid_argument",
+      expect.stringContaining("Windows"),
+      [],
+    ]);
   });
 
   test("a node pack with a name that cannot be stored is refused by that name", () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { HF, HF_PATH, host, published as hosted, safetensors } from "../provision/hub.ts";
 import { binary, command, connect, mockComfy, scratchEnv } from "../support/easel.ts";
-import { filesIn, freeUrl, packageIndex, published, writeFiles } from "../support/install.ts";
+import { filesIn, freeUrl, PYTHON, packageIndex, published, run, writeFiles } from "../support/install.ts";
 import { describeWindows } from "../support/needs.ts";
 import { mockRegistry } from "../support/registry.ts";
 import { later, scratch } from "../support/scratch.ts";
@@ -13,6 +13,7 @@ import { until } from "../support/until.ts";
 import { hold, portableBuild } from "./setup.ts";
 
 const MODEL = safetensors();
+const taskIn = ({ text }) => /with task: "([\w-]+)"/.exec(text)?.[1];
 
 /** A user with Cursor and a portable build, whose main.py hands its requests to a mock. */
 async function newUser() {
@@ -21,6 +22,8 @@ async function newUser() {
   const folder = join(home, "Мои программы", "ComfyUI_windows_portable (1)");
   const build = portableBuild(folder, new URL(url).port);
   const mock = await mockComfy({ root: build.root });
+  const python_version = await run(PYTHON, "-c", "import sys; print(sys.version)");
+  mock.faults.http.push({ path: "/system_stats", reply: 200, body: { system: { python_version } } });
   writeFiles(build.root, { relay: new URL(mock.url).port });
   writeFiles(home, { ".cursor/mcp.json": "{}", "Мои работы/.keep": "" });
   const kit = published("kit", { "1.0.0": { "requirements.txt": "plain" }, "2.0.0": { "requirements.txt": "plain" } });
@@ -40,14 +43,16 @@ async function newUser() {
     PIP_CONFIG_FILE: "nul",
   };
   later(() => command(["call", "process", "action=stop"], env));
-  return { ...build, home, folder, url, env, mock };
+  return { ...build, home, folder, url, env };
 }
 
 /** Installs, and gives what starts the server as the client would. */
 async function install({ env, home, url, folder }) {
   const { code, stdout, stderr } = await command(["install", "--yes", "--url", url, "--root", `${folder}"`], env);
   const { comfyui } = JSON.parse(readFileSync(join(home, ".cursor/mcp.json"), "utf8")).mcpServers ?? {};
-  expect(comfyui?.command, `${code} ${stdout}${stderr}`).toBe(join(env.LOCALAPPDATA, "Programs/comfy-easel/comfy-easel.exe"));
+  expect(comfyui?.command, `${code} ${stdout}${stderr}`).toBe(
+    join(env.LOCALAPPDATA, "Programs/comfy-easel/comfy-easel.exe"),
+  );
   return async (more) => {
     const options = { program: [comfyui.command], capabilities: { elicitation: { form: {} } } };
     const { client, call } = await connect({ ...env, ...comfyui.env, ...more }, options);
@@ -55,7 +60,7 @@ async function install({ env, home, url, folder }) {
     const succeed = async (tool, args) => {
       let reply = await call(tool, args, { timeout: 120_000 });
       // On a loaded machine, installs outlast a call.
-      for (let task; (task = /task: "([\w-]+)"/.exec(reply.text)?.[1]); ) reply = await call(tool, { task });
+      while (taskIn(reply)) reply = await call(tool, { task: taskIn(reply) });
       expect(reply.isError, reply.text).toBeFalsy();
       return reply;
     };
@@ -117,6 +122,8 @@ describeWindows("a user with a portable build", () => {
     expect(programs()).toHaveLength(3);
     for (const { client } of running) await client.close();
     await until(async () => (await install(user)) && programs().length === 1);
-    expect(Bun.file(join(user.env.LOCALAPPDATA, "Programs/comfy-easel", programs()[0])).size).toBe(Bun.file(binary()).size);
+    expect(Bun.file(join(user.env.LOCALAPPDATA, "Programs/comfy-easel", programs()[0])).size).toBe(
+      Bun.file(binary()).size,
+    );
   });
 });

@@ -35,7 +35,10 @@ export function openLibrary<const T extends Signatures>(library: string, signatu
     return Deno.dlopen(library, symbols).symbols as Functions<T>;
   }
   // Bun's own `buffer` takes no null.
-  const symbols = each((returns, kinds) => ({ returns, args: kinds.map((kind) => (kind === "buffer" ? "ptr" : kind)) }));
+  const symbols = each((returns, kinds) => ({
+    returns,
+    args: kinds.map((kind) => (kind === "buffer" ? "ptr" : kind)),
+  }));
   return bunFfi().dlopen(library, symbols).symbols as unknown as Functions<T>;
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { ifPresent, writeAtomic, remove } from "../../base/files.ts";
+import { ifPresent, remove, writeAtomic } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Settings } from "../../base/settings.ts";
 import { storeSettings } from "../../base/settings-store.ts";

@@ -2,7 +2,7 @@
 import { access, constants, mkdir, mkdtemp, readlink, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, failureCodeOf, messageOf } from "../../base/errors.ts";
-import { writeAtomic, remove } from "../../base/files.ts";
+import { remove, writeAtomic } from "../../base/files.ts";
 import { readForEditing } from "../../base/text-file.ts";
 import { isOurs, launchIn } from "./entry.ts";
 import { CannotEdit, type Config, parseConfig, withEntry, withoutEntry } from "./merge.ts";

@@ -3,7 +3,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { ifPresent, writeAtomic, remove } from "../../base/files.ts";
+import { ifPresent, remove, writeAtomic } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Context } from "../../services/context.ts";
 import type { Place } from "./place.ts";

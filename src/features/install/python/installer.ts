@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
-import { remove } from "../../../base/files.ts";
 import { Refusal } from "../../../base/errors.ts";
+import { remove } from "../../../base/files.ts";
 import type { State } from "../../../services/store/state.ts";
 import { lastLines, type Outcome, type RunOptions, runProgram } from "../program.ts";
 import { type Change, canonicalName, type Inventory, pythonCommand } from "./inventory.ts";

@@ -90,7 +90,18 @@ export function spawnInJob(line: string, cwd: string, env: Env, log: string): { 
     const flags = CREATE.suspended | CREATE.unicodeEnvironment | CREATE.extendedStartupInfo | CREATE.noWindow;
     withStartupInfo(input, output, job, (info) => {
       const create = (more: number): number =>
-        kernel32.CreateProcessW(null, wide(line), null, null, 1, flags | more, environmentBlock(env), wide(cwd), info, made);
+        kernel32.CreateProcessW(
+          null,
+          wide(line),
+          null,
+          null,
+          1,
+          flags | more,
+          environmentBlock(env),
+          wide(cwd),
+          info,
+          made,
+        );
       // A client may keep us in a job that ends with it, and need not let anyone leave.
       if (!create(CREATE.breakawayFromJob) && !create(0)) throw lastError();
     });
