@@ -1,0 +1,87 @@
+// The rows that ComfyUI has now. They are few, so that the person's own Run waits for a job or two.
+import { within } from "../../base/async.ts";
+import type { Services } from "../../services/context.ts";
+import type { Row } from "../../services/store/batches.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Run } from "../../services/store/run.ts";
+import { type Watched, watcherOf } from "../runs/watcher.ts";
+
+/** One runs and one waits, so the GPU never does. */
+const MOST_IN_QUEUE = 2;
+/** With those whose files are still being fetched. */
+const MOST_OPEN = 12;
+
+export interface SentRow extends Row {
+  /** An earlier call sent it. */
+  isInherited?: boolean;
+  /** Why ComfyUI left out one of its outputs. */
+  skipped?: string;
+}
+
+export class Flights {
+  private readonly open = new Set<Watched>();
+  private changed = Promise.withResolvers<void>();
+  private failure?: { error: unknown };
+  private isClosed = false;
+
+  /** `onClosed` is called when a row's run has ended and its files are here. */
+  constructor(
+    private readonly services: Services,
+    private readonly onClosed: (row: SentRow, run: Run | undefined) => void,
+  ) {
+    services.comfy.tracker.on("ended", this.wake);
+  }
+
+  get size(): number {
+    return this.open.size;
+  }
+
+  get jobIds(): string[] {
+    return Array.from(this.open, ({ jobId }) => jobId);
+  }
+
+  get hasRoom(): boolean {
+    const { tracker } = this.services.comfy;
+    const queued = [...this.open].filter(({ jobId, saving }) => !saving && !tracker.of(jobId).ended);
+    return queued.length < MOST_IN_QUEUE && this.size < MOST_OPEN;
+  }
+
+  /** Since when the server has not answered. */
+  get awaySince(): number | undefined {
+    return [...this.open].find(({ failure }) => failure)?.failure?.since;
+  }
+
+  add(row: SentRow, run: Pick<Run, "id" | "jobId">): void {
+    const watched = watcherOf(this.services).watch(run);
+    this.open.add(watched);
+    watched.closed.promise
+      .then(() => this.isClosed || this.onClosed(row, new Ledger(this.services).get(run.id)))
+      .catch((error: unknown) => {
+        this.failure = { error };
+      })
+      .finally(() => {
+        this.open.delete(watched);
+        this.wake();
+      });
+  }
+
+  /** Returns when a job has ended or a run has closed, or after `ms`. Throws what `onClosed` threw. */
+  async change(ms: number): Promise<void> {
+    await within(ms, this.changed.promise);
+    if (this.failure) throw this.failure.error;
+  }
+
+  async allLanded(): Promise<void> {
+    await Promise.all(Array.from(this.open, ({ closed }) => closed.promise));
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.services.comfy.tracker.off("ended", this.wake);
+  }
+
+  private readonly wake = (): void => {
+    this.changed.resolve();
+    this.changed = Promise.withResolvers();
+  };
+}

@@ -1,0 +1,96 @@
+// Waiting for a batch, stopping it, and how it stands. Any process can do each.
+import { Refusal } from "../../base/errors.ts";
+import type { Context, Picture } from "../../services/context.ts";
+import { type Failure, isBatchId, type RowList } from "../../services/store/batches.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import { tasksUnderWay } from "../../services/work/records.ts";
+import { followTask, idIfRunning, stopTask } from "../../services/work/task.ts";
+import { callerOf } from "../runs/find.ts";
+import { msUntil, type WaitOptions } from "../runs/follow.ts";
+import { stopJobs } from "../runs/interrupt.ts";
+import { sheetOf } from "../runs/previews.ts";
+import { cellsOf } from "../runs/sweep/sheet.ts";
+import { type Batch, findBatch, loadBatch, rowsOf } from "./record.ts";
+
+/** The tool that follows a batch's task, whose title is the batch's id. */
+export const BATCH_TOOL = "wait_for_workflow";
+const LISTED_CAUSES = 3;
+const SHEET_ROWS = 16;
+
+export interface Report {
+  batch: Batch;
+  /** False with the stage `checking` or `running` means that its process was killed. */
+  isUnderWay: boolean;
+  counts: ReturnType<RowList["counts"]>;
+  failures: Failure[];
+  sheet?: Picture;
+}
+
+const taskOf = (id: string, context: Context): Promise<string | undefined> => idIfRunning(BATCH_TOOL, id, context);
+
+export const isUnderWay = async (id: string, context: Context): Promise<boolean> => Boolean(await taskOf(id, context));
+
+/** The first rows that are done. A sheet that cannot be drawn fails nothing. */
+async function sheetFor(list: RowList, wait: WaitOptions, context: Context): Promise<Picture | undefined> {
+  const ledger = new Ledger(context);
+  const runs = list.first("done", SHEET_ROWS).flatMap(({ run = "" }) => ledger.get(run) ?? []);
+  const labels = runs.map(({ request, id }) => [request.saveAs?.name ?? id.slice(0, 8)]);
+  const cells = await cellsOf(runs, labels, wait, context);
+  return cells.some(({ image }) => image) ? sheetOf(cells).catch(() => undefined) : undefined;
+}
+
+export async function reportOn(id: string, wait: WaitOptions, context: Context): Promise<Report> {
+  const isRunning = await isUnderWay(id, context);
+  const batch = loadBatch(id, context);
+  const list = rowsOf(batch, context);
+  return {
+    batch,
+    isUnderWay: isRunning,
+    counts: list.counts(),
+    failures: list.failures(LISTED_CAUSES),
+    sheet: wait.maxImages > 0 ? await sheetFor(list, wait, context) : undefined,
+  };
+}
+
+/** With `isOwn`, taking the call back stops the batch, as it does a run. A client that quits does not. */
+export async function followBatch(id: string, wait: WaitOptions, context: Context, { isOwn = false } = {}): Promise<Report> {
+  const task = await taskOf(id, context);
+  let isWaiting = isOwn;
+  const takeBack = (): unknown => isWaiting && stopBatch(id, { ...context, signal: new AbortController().signal });
+  // A command that closes in mid-wait was given Ctrl-C.
+  if (context.oneShot) context.onClose(takeBack);
+  // Work in a command's own process would end with it.
+  const seconds = context.oneShot && !context.detachesWork ? Infinity : msUntil(wait.deadline) / 1000;
+  try {
+    if (task) await followTask(task, context, seconds);
+  } catch (error) {
+    if (context.signal.aborted && !context.hasLeft?.()) await takeBack();
+    // The report tells of a worker that was killed.
+    if (context.signal.aborted || !(error instanceof Refusal)) throw error;
+  } finally {
+    isWaiting = false;
+  }
+  return reportOn(id, wait, context);
+}
+
+export async function stopBatch(id: string, context: Context): Promise<void> {
+  const batch = loadBatch(id, context);
+  const task = await taskOf(id, context);
+  if (task) return void (await stopTask(task, context));
+  // A worker that was killed leaves its last jobs in the queue.
+  const ledger = new Ledger(context);
+  const sent = rowsOf(batch, context).first("sent", -1);
+  const open = sent.flatMap(({ run = "" }) => ledger.get(run) ?? []).filter(({ isOpen }) => isOpen);
+  if (open.length === 0 || batch.server !== context.comfy.server.key)
+    throw new Refusal("conflict", `Nothing was stopped: ${id} is not running.`);
+  await stopJobs(open.map(({ jobId }) => jobId), context);
+}
+
+/** This caller's, on this server. */
+export async function batchesUnderWay(context: Context): Promise<string[]> {
+  const ids = (await tasksUnderWay(context.state).catch(() => [])).map(({ title }) => title).filter(isBatchId);
+  return ids.filter((id) => {
+    const batch = findBatch(id, context);
+    return batch?.caller === callerOf(context) && batch.server === context.comfy.server.key;
+  });
+}

@@ -1,0 +1,96 @@
+// What becomes of a row when its run ends, how fast the batch goes, and when it should give up.
+import type { Refusal } from "../../base/errors.ts";
+import { clip, formatSeconds } from "../../base/text.ts";
+import type { Context } from "../../services/context.ts";
+import type { Row, RowList } from "../../services/store/batches.ts";
+import type { Run } from "../../services/store/run.ts";
+import { unsavedFiles } from "../runs/collect.ts";
+import { cellStatusOf } from "../runs/sweep/sheet.ts";
+import type { SentRow } from "./flights.ts";
+import { changeBatch } from "./record.ts";
+import type { Order } from "./runner.ts";
+
+const FAILURES_IN_A_ROW = 5;
+/** A row that is lost this often is probably what brings ComfyUI down. */
+const MOST_LOSSES = 4;
+const PACE = { overRows: 20, savedEveryMs: 1000 };
+const LONGEST_ERROR = 500;
+
+function errorOf(run: Run): string {
+  const { error } = run.outcome;
+  const [unsaved] = unsavedFiles(run);
+  if (run.state === "cancelled") return "cancelled";
+  if (error) return [error.node && `node ${error.node} (${error.nodeType})`, error.type, error.message.trim()].filter(Boolean).join(": ");
+  return unsaved ? `not saved: ${unsaved.problem?.detail ?? unsaved.problem?.code}` : cellStatusOf(run);
+}
+
+/** Failures of one kind differ only in a name, a value or a path. */
+const causeOf = (error: string): string => error.replace(/"[^"]*"|'[^']*'|\S*[\\/]\S*|(?<!node )\b\d[\d.]*/g, "");
+
+export class Tally {
+  /** Why no more rows should be sent. */
+  halt?: string;
+  private readonly counts: ReturnType<RowList["counts"]>;
+  private readonly losses = new Map<number, number>();
+  private streak = { cause: "", length: 0 };
+  private readonly endings: number[] = [];
+  private secondsEach?: number;
+  private savedAt = 0;
+
+  constructor(
+    private readonly order: Order,
+    private readonly list: RowList,
+    private readonly context: Context,
+  ) {
+    this.counts = list.counts();
+    this.secondsEach = order.checked.secondsEach;
+  }
+
+  ended(row: SentRow, run: Run | undefined): void {
+    const isLost = !run || run.state === "lost";
+    const isTakenBack = run?.state === "cancelled" && (this.context.signal.aborted || row.isInherited);
+    if (isLost && !row.isInherited) {
+      const losses = (this.losses.get(row.position) ?? 0) + 1;
+      this.losses.set(row.position, losses);
+      // A paid job may have been charged for before it was lost.
+      if (this.order.isPaid || losses >= MOST_LOSSES) return this.fail(row, "lost when ComfyUI stopped", run?.id);
+    }
+    if (isLost || isTakenBack) return this.list.update(row, { state: "due" });
+    if (cellStatusOf(run) !== "succeeded") return this.fail(row, errorOf(run), run.id);
+    this.list.update(row, { state: "done", run: run.id, error: row.skipped && `skipped: ${row.skipped}` });
+    this.counts.done++;
+    this.streak.length = 0;
+    this.keepPace();
+  }
+
+  refused(row: Row, { message }: Refusal): void {
+    this.fail(row, message.replace(/\s*\n\s*/g, " "));
+  }
+
+  tell(isAway: boolean): void {
+    const { total, done, failed } = this.counts;
+    const seconds = this.secondsEach && this.secondsEach * (total - done - failed);
+    const time = isAway ? "waiting for ComfyUI" : seconds && `about ${formatSeconds(seconds)} left`;
+    const message = [`${done} of ${total} done`, failed && `${failed} failed`, time].filter(Boolean).join(", ");
+    this.context.progress({ message, fraction: (done + failed) / total });
+  }
+
+  private fail(row: Row, error: string, run?: string): void {
+    const cause = causeOf(error);
+    this.list.update(row, { state: "failed", run, cause, error: clip(error, LONGEST_ERROR) });
+    this.counts.failed++;
+    this.streak = { cause, length: cause === this.streak.cause ? this.streak.length + 1 : 1 };
+    if (this.streak.length >= FAILURES_IN_A_ROW) this.halt = `${FAILURES_IN_A_ROW} rows in a row failed the same way.`;
+  }
+
+  private keepPace(): void {
+    const { endings } = this;
+    const now = Date.now();
+    if (endings.push(now) > PACE.overRows) endings.shift();
+    if (endings.length < 2) return;
+    this.secondsEach = (now - (endings[0] as number)) / (endings.length - 1) / 1000;
+    if (now - this.savedAt < PACE.savedEveryMs) return;
+    this.savedAt = now;
+    changeBatch(this.order.id, { secondsEach: this.secondsEach }, this.context);
+  }
+}
