@@ -4,6 +4,8 @@ export const LIMITS = {
   expandedNodes: 20_000,
   subgraphDepth: 32,
   sweepRuns: 100,
+  batchRuns: 100_000,
+  captionBytes: 1_000_000,
   catalogueBytes: 256_000_000,
   /** Of a safetensors or GGUF file. The largest real ones, with a tokenizer inside, have about 15 MB. */
   modelHeaderBytes: 25_000_000,

@@ -15,13 +15,23 @@ async function cancelOwnJobs(services: Services): Promise<void> {
   console.error(`\nCancelled ${ids.join(", ")}`);
 }
 
-export async function run(
-  ref: string | undefined,
-  options: { set?: string[]; dryRun?: boolean; confirm?: string; json?: boolean },
-): Promise<void> {
+interface RunOptions {
+  set?: string[];
+  each?: string;
+  outputDir?: string;
+  outputName?: string;
+  dryRun?: boolean;
+  confirm?: string;
+  json?: boolean;
+}
+
+export async function run(ref: string | undefined, options: RunOptions): Promise<void> {
   const args = {
     workflow_ref: ref ?? null,
     set: options.set ?? null,
+    each: options.each ?? null,
+    output_dir: options.outputDir ?? null,
+    output_name: options.outputName ?? null,
     dry_run: options.dryRun ?? null,
     confirm: options.confirm ?? null,
     timeout: UNTIL_DONE,

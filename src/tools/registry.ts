@@ -83,6 +83,7 @@ export const REFERENCE_KINDS: ReferenceKinds = {
 /** What a worker can be told to do. Each key is its kind's `name`. */
 export const WORK_KINDS: WorkKinds = {
   collect: () => import("../features/runs/collector.ts"),
+  batch: () => import("./work/batch.ts"),
   download: () => import("./work/download.ts"),
   plan_packages: () => import("./work/plan-packages.ts"),
   plan_install: async () => ({ default: (await import("./work/install.ts")).planningInstall }),
@@ -96,6 +97,7 @@ export const WORK_KINDS: WorkKinds = {
 /** What has an id that can be waited for and cancelled. */
 export const ID_KINDS = {
   run: async () => (await import("./ids/runs.ts")).runs,
+  batch: async () => (await import("./ids/batches.ts")).batches,
   task: async () => (await import("./work/tasks.ts")).tasks,
   question: async () => (await import("./ids/questions.ts")).questions,
 } satisfies Record<string, () => Promise<IdKind>>;

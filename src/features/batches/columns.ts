@@ -1,6 +1,6 @@
 // What each column of a table means to a workflow.
 import { Refusal } from "../../base/errors.ts";
-import { isCredentialName } from "../../base/secrets.ts";
+import { holdsCredential } from "../../base/credentials.ts";
 import { quote } from "../../base/text.ts";
 import { derivedKeys, type Parameter } from "../../workflow/parameters/index.ts";
 import { fieldOf, fieldsInName } from "../runs/names.ts";
@@ -51,7 +51,7 @@ export class Columns {
   add(heading: string): string {
     const field = fieldOf(heading);
     if (field in this.keys) return field;
-    if (isCredentialName(heading)) {
+    if (holdsCredential(heading)) {
       const why = "A batch's rows are stored, so give it in overrides";
       throw new Refusal("not_allowed", `The column ${quote(heading)} seems to hold a secret. ${why}.`);
     }

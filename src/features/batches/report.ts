@@ -54,6 +54,7 @@ export async function reportOn(id: string, wait: WaitOptions, context: Context):
 
 /** With `isOwn`, taking the call back stops the batch, as it does a run. A client that quits does not. */
 export async function followBatch(id: string, wait: WaitOptions, context: Context, { isOwn = false } = {}): Promise<Report> {
+  context.hasRead?.();
   const task = await taskOf(id, context);
   let isWaiting = isOwn;
   const takeBack = (): unknown => isWaiting && stopBatch(id, { ...context, signal: new AbortController().signal });

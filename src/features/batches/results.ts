@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { writeAtomic } from "../../base/files.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { redact } from "../../base/secrets.ts";
+import { redactValue } from "../../base/secrets.ts";
 import type { Services } from "../../services/context.ts";
 import type { Row } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
@@ -55,8 +55,8 @@ export async function writeResults(id: string, services: Services): Promise<void
   const ledger = new Ledger(services);
   const hash = createHash("sha256");
   function encode(lines: unknown[][], start = ""): Uint8Array {
-    const text = `${start}${Papa.unparse(lines, { escapeFormulae: FORMULA })}\r\n`;
-    const bytes = Buffer.from(redact(text, services.settings));
+    const masked = redactValue(lines, services.settings) as unknown[][];
+    const bytes = Buffer.from(`${start}${Papa.unparse(masked, { escapeFormulae: FORMULA })}\r\n`);
     hash.update(bytes);
     return bytes;
   }

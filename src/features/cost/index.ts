@@ -57,3 +57,19 @@ export async function costOf(prompts: Prompt[], catalogue: Catalogue): Promise<C
   }
   return cost;
 }
+
+/** The cost of running both. Each kind of open charge is listed once. */
+export function addCosts(a: Cost, b: Cost): Cost {
+  if (a.runtime === "local" && b.runtime === "local") return b.thirdParty ? b : a;
+  const union = <T>(x: T[], y: T[]): T[] => [...new Map([...x, ...y].map((each) => [JSON.stringify(each), each])).values()];
+  const runtimes = [a.runtime, b.runtime];
+  return {
+    runtime: (["mixed", "api"] as const).find((paid) => runtimes.includes(paid)) ?? "unknown",
+    usesApiNodes: a.usesApiNodes || b.usesApiNodes,
+    apiNodes: union(a.apiNodes, b.apiNodes),
+    unknownNodes: union(a.unknownNodes, b.unknownNodes),
+    usd: { min: a.usd.min + b.usd.min, max: a.usd.max + b.usd.max },
+    open: union(a.open, b.open),
+    thirdParty: a.thirdParty || b.thirdParty,
+  };
+}

@@ -5,6 +5,7 @@ import { sha256 } from "../../base/hash.ts";
 import { listSome, quote } from "../../base/text.ts";
 import { isFinished } from "../../services/comfy/job.ts";
 import type { Context } from "../../services/context.ts";
+import { isBatchId } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { filesInFolder, foreignRun, outputFolders } from "./folders.ts";
@@ -32,7 +33,7 @@ export async function recordedIds(given: string, context: Context): Promise<stri
   const run = isLast(given) ? ledger.newestOf(callerOf(context)) : ledger.get(given);
   if (run) return [isLast(given) ? (run.groupId ?? run.id) : run.id];
   if (given.length < SHORTEST_PREFIX) return [];
-  const prefixes = [given, `sweep-${given}`];
+  const prefixes = [given, `sweep-${given}`, `batch-${given}`];
   const filed = (await context.state.ids(SWEEP_FILES)).filter((id) => prefixes.some((start) => id.startsWith(start)));
   return [...new Set([...prefixes.flatMap((start) => ledger.idsStartingWith(start, LISTED_MATCHES)), ...filed])];
 }
@@ -80,9 +81,9 @@ export async function findRun(id: string, context: Context): Promise<Run | undef
 /** The one run that `given` names. */
 export async function requireRun(given: string, context: Context): Promise<Run> {
   const id = await wholeId(given, context);
-  if (isSweepId(id)) {
+  if (isSweepId(id) || isBatchId(id)) {
     const which = isLast(given) ? `The newest run, ${id},` : id;
-    throw new Refusal("invalid_argument", `${which} is a sweep. Give the prompt_id of one of its runs.`);
+    throw new Refusal("invalid_argument", `${which} is a ${isSweepId(id) ? "sweep" : "batch"}. Give the prompt_id of one of its runs.`);
   }
   const run = await findRun(id, context);
   if (run) return run;

@@ -81,7 +81,7 @@ export function nameFrom(pattern: string | undefined, usual: string, values: Val
   return name.split(/[\\/]/).filter(Boolean).map(safePart).join("/") || "_";
 }
 
-export const withSeed = (name: string, { seeds }: Prepared): string =>
+export const withSeed = (name: string, { seeds }: Pick<Prepared, "seeds">): string =>
   name.replaceAll(SEED, String(seeds[0]?.value ?? "none"));
 
 /** The name of the first picture, video or sound that these values give as an input. */

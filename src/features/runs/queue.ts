@@ -100,7 +100,7 @@ function record(plan: RunPlan, launch: Launch, folder: string | undefined, conte
       stopIfCancelled(launch.id, launch, context);
       ledger.remove(launch.id);
     }
-    if (grid) ledger.addGroup({ id: launch.id, kind: "sweep", details: { columns: grid.columns } });
+    if (grid) ledger.putGroup({ id: launch.id, kind: "sweep", details: { columns: grid.columns } });
     return jobs.map((job, index) => {
       const { prompt, document, seeds, values } = job;
       const name = destination?.names[index];

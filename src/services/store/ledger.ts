@@ -65,8 +65,8 @@ export class Ledger {
     });
   }
 
-  addGroup({ id, kind, details }: Group): void {
-    this.database.run("INSERT OR IGNORE INTO groups VALUES (?, ?, ?)", id, kind, this.json(details));
+  putGroup({ id, kind, details }: Group): void {
+    this.database.run("INSERT OR REPLACE INTO groups VALUES (?, ?, ?)", id, kind, this.json(details));
   }
 
   /** For a run that certainly did not reach the server, and whose id nobody has. */

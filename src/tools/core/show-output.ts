@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
 import { showOutput } from "../../features/runs/show/index.ts";
+import { showBatch } from "../ids/batches.ts";
 import { defineTool } from "../tool.ts";
+import { batchData } from "../wording/batches.ts";
 import { comparisonData, describeComparison, describeFound, foundData } from "../wording/history.ts";
 import { resultData } from "../wording/runs.ts";
 import { describeShown } from "../wording/shown.ts";
@@ -28,6 +30,7 @@ export default defineTool({
     frames: z.int().min(1).max(36).optional().describe("Default 6"),
   },
   output: z.union([
+    batchData,
     resultData,
     z.object({ runs: z.array(z.object({ prompt_id: z.string(), status: z.string(), files: z.array(serverFile) })) }),
     foundData,
@@ -47,6 +50,8 @@ export default defineTool({
       const { compareResults } = await import("../../features/history/compare.ts");
       return describeComparison(await compareResults(args, compare_to, context));
     }
-    return describeShown(await showOutput(args, context));
+    const { prompt_id, filename, crop, frames } = args;
+    const batch = prompt_id && !filename && !crop && !frames && (await showBatch(prompt_id, context));
+    return batch || describeShown(await showOutput(args, context));
   },
 });

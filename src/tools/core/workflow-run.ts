@@ -6,6 +6,7 @@ import { afterConsent, wordPlan } from "../../services/consent/proposal.ts";
 import type { Reply } from "../../services/context.ts";
 import { confirm, map, overrideArguments, overridesOf, waitArguments, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
+import { batchData, describeDryBatch, describeStartedBatch, dryBatchData } from "../wording/batches.ts";
 import { describeCost, describePaidPlan } from "../wording/cost.ts";
 import { describeDryRun, dryRunData } from "../wording/dry-run.ts";
 import { describeValues, valuesShape } from "../wording/run-values.ts";
@@ -23,6 +24,8 @@ export default defineTool({
       ),
     ...overrideArguments,
     sweep: map.optional().describe('Every combination, on one labelled sheet: {"seed":[1,2,3],"cfg":[4,7]}'),
+    each: z.string().trim().min(1).optional().describe("Batch: a folder, glob, CSV, XLSX, JSONL or txt. Repeat to resume"),
+    rows: z.array(map).optional().describe("Batch rows. Columns: override keys, name, or {{column}} in overrides"),
     output_dir: z.string().trim().optional(),
     output_name: z.string().trim().optional().describe("Like {{name}}_{{seed}}"),
     dry_run: z.boolean().optional().describe("Only show what would be sent, and its price"),
@@ -32,11 +35,19 @@ export default defineTool({
     ...waitArguments,
   },
   output: z.union([
+    batchData,
+    dryBatchData,
     resultData.extend({ workflow_ref: z.string().optional(), ...valuesShape, skipped: z.array(z.string()).optional() }),
     dryRunData,
   ]),
   async run(args, context) {
     const request = { ...args, overrides: overridesOf(args) };
+    if (args.each || args.rows) {
+      const { dryBatch, runBatch } = await import("../../features/batches/start.ts");
+      if (args.dry_run) return describeDryBatch(await dryBatch(request, context));
+      const started = wordPlan(await runBatch(request, context), describePaidPlan);
+      return afterConsent(started, (batch) => describeStartedBatch(batch, args.workflow_ref));
+    }
     if (args.dry_run) return describeDryRun(await dryRun(request, context));
     return afterConsent(wordPlan(await runWorkflow(request, context), describePaidPlan), describeStarted);
   },

@@ -1,6 +1,7 @@
 // From an id, or its first characters, to the work that it names.
 import { Refusal } from "../../base/errors.ts";
 import { listSome, quote } from "../../base/text.ts";
+import { isLast } from "../../features/runs/find.ts";
 import type { Context } from "../../services/context.ts";
 import type { IdKind } from "../../services/work/kind.ts";
 import { ID_KINDS } from "../registry.ts";
@@ -25,7 +26,7 @@ export async function resolveId(
   );
   const exact = found.flat().find(({ id }) => id === given);
   if (exact) return exact;
-  const matches = given.length < SHORTEST_PREFIX ? [] : found.flat();
+  const matches = given.length < SHORTEST_PREFIX && !isLast(given) ? [] : found.flat();
   if (matches.length > 1) {
     const ids = listSome(matches.map(({ id }) => id));
     throw new Refusal("ambiguous", `${quote(given)} begins several ids: ${ids}. Give one whole.`);

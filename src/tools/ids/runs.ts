@@ -6,6 +6,7 @@ import { waitOptionsOf } from "../../features/runs/follow.ts";
 import { describeSpared, interrupt, type Stopped } from "../../features/runs/interrupt.ts";
 import { waitFor } from "../../features/runs/wait.ts";
 import type { Context, Reply } from "../../services/context.ts";
+import { isBatchId } from "../../services/store/batches.ts";
 import type { IdKind } from "../../services/work/kind.ts";
 import { describeResult } from "../wording/runs.ts";
 
@@ -32,7 +33,7 @@ function describeStopped({ jobs, spared }: Stopped): Reply {
 }
 
 export const runs: IdKind = {
-  find: recordedIds,
+  find: async (given, context) => (await recordedIds(given, context)).filter((id) => !isBatchId(id)),
   async wait(given, options, context) {
     const wait = waitOptionsOf(options);
     return describeResult(await waitFor(await wholeId(given, context), wait, context));

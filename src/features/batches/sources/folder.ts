@@ -1,8 +1,8 @@
 // The media files of a folder or a glob, each for the workflow's input of its kind.
 import { existsSync, openAsBlob, statSync } from "node:fs";
-import { glob, readdir, readFile } from "node:fs/promises";
+import { glob, readdir } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { decodeText } from "../../../base/decode.ts";
+import { readTextFile } from "../../../base/text-file.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { quote } from "../../../base/text.ts";
@@ -36,7 +36,7 @@ async function captionOf(path: string, { workspace }: Context): Promise<string> 
     throw new Refusal("not_found", `Nothing was queued: {{caption}} needs ${wanted} beside ${path}. It may be empty.`);
   }
   if (statSync(file).size > LIMITS.captionBytes) throw new Refusal("limit_exceeded", `${file} is too long a caption.`);
-  return decodeText(await readFile(await workspace.forUpload(file)), file).trim();
+  return ((await readTextFile(await workspace.forUpload(file))) ?? "").trim();
 }
 
 export async function readFolder(given: string, reading: Reading, context: Context): Promise<void> {

@@ -19,7 +19,7 @@ const HIGHEST_SEED = 2 ** 31 - 1;
 /** More side by side would leave each picture too small to judge. */
 const MOST_COLUMNS = 10;
 
-function listsOf(sweep: Values, overrides: Values): [key: string, values: unknown[]][] {
+function listsOf(sweep: Values, overrides: Values, random: Random): [key: string, values: unknown[]][] {
   if (Object.keys(sweep).length === 0)
     throw new Refusal("invalid_argument", 'The sweep is empty. Give lists, such as {"cfg":[4,7]}.');
   return Object.entries(sweep).map(([key, values]) => {
@@ -33,12 +33,12 @@ function listsOf(sweep: Values, overrides: Values): [key: string, values: unknow
       throw new Refusal("invalid_argument", `${quote(key)} is both swept and overridden. Keep one.`);
     // Drawn here, so that the label can name it and the whole row gets the same one.
     const isDrawn = (value: unknown): boolean => /seed/i.test(key) && /^random(ize)?$/i.test(String(value));
-    return [key, values.map((value) => (isDrawn(value) ? Math.floor(Math.random() * HIGHEST_SEED) : value))];
+    return [key, values.map((value, at) => (isDrawn(value) ? Math.floor(random(key + at) * HIGHEST_SEED) : value))];
   });
 }
 
-export function gridOf(sweep: Values, overrides: Values): Grid {
-  const lists = listsOf(sweep, overrides);
+export function gridOf(sweep: Values, overrides: Values, random: Random = Math.random): Grid {
+  const lists = listsOf(sweep, overrides, random);
   const count = lists.reduce((product, [, values]) => product * values.length, 1);
   if (count > LIMITS.sweepRuns)
     throw new Refusal("limit_exceeded", `The sweep has ${count} runs; the limit is ${LIMITS.sweepRuns}.`);

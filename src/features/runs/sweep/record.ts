@@ -39,7 +39,7 @@ async function migrateSweepFile(id: string, context: Context): Promise<void> {
   const ledger = new Ledger(context);
   const blank = await foreignRun(id, context);
   ledger.database.transaction(() => {
-    ledger.addGroup({ id, kind: "sweep", details: { columns: file.columns } });
+    ledger.putGroup({ id, kind: "sweep", details: { columns: file.columns } });
     for (const { prompt_id, values } of file.cells) {
       // It has a record of its own if it was looked at alone.
       ledger.remove(prompt_id);

@@ -36,9 +36,8 @@ async function pictureOf({ files }: Run, deadline: number, context: Context): Pr
   return (await (await import("../show/frames.ts")).framesOf(output, 1, context, deadline))[0]?.image;
 }
 
-async function cellsOf(runs: Run[], wait: WaitOptions, context: Context): Promise<Cell[]> {
+export async function cellsOf(runs: Run[], labels: string[][], wait: WaitOptions, context: Context): Promise<Cell[]> {
   const deadline = Math.max(Math.min(wait.deadline, deadlineIn(FRAME_SECONDS.most)), deadlineIn(FRAME_SECONDS.least));
-  const labels = labelsOf(runs.map(({ request }) => request.varied ?? {}));
   const cells: Cell[] = [];
   for (const [index, run] of runs.entries()) {
     const image = await pictureOf(run, deadline, context).catch(() => undefined);
@@ -52,7 +51,8 @@ async function cellsOf(runs: Run[], wait: WaitOptions, context: Context): Promis
 /** A sheet that cannot be drawn or saved fails nothing. */
 export async function drawSheet({ id, columns, runs }: Sweep, wait: WaitOptions, context: Context): Promise<Sheet> {
   const folder = runs[0]?.folder;
-  const cells = folder || wait.maxImages > 0 ? await cellsOf(runs, wait, context) : [];
+  const labels = labelsOf(runs.map(({ request }) => request.varied ?? {}));
+  const cells = folder || wait.maxImages > 0 ? await cellsOf(runs, labels, wait, context) : [];
   if (!cells.some((cell) => cell.image)) return {};
   try {
     const picture = await sheetOf(cells, columns);
