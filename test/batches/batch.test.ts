@@ -181,12 +181,12 @@ test("a paid batch is agreed to as a whole, for the rows that are left", async (
   const { call, mock } = await setupBatch({ env: { COMFYUI_MAX_SPEND_USD: "5", COMFY_PARTNER_API_KEY: "partner-key" } });
   const run = (prompts, confirm) =>
     call("workflow_run", {
-      workflow_ref: "template:paid-image",
+      workflow_ref: "template:api_dall_e_3",
       rows: prompts.map((prompt) => ({ prompt })),
       output_dir: "out",
       confirm,
     });
-  const one = (await call("workflow_run", { workflow_ref: "template:paid-image", dry_run: true })).data;
+  const one = (await call("workflow_run", { workflow_ref: "template:api_dall_e_3", dry_run: true })).data;
   const { data } = await run(["a", "b", "c"]);
   expect(data.plan).toContain("Queue 3 runs");
   expect(data.plan).toContain(`$${(one.cost.usd.max * 3).toFixed(2)}`);

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
+import { join } from "node:path";
 import { furnish, TASKS } from "../../scripts/bench/support/tasks.ts";
+import { filesIn, promptIn } from "../batches/setup.ts";
 import { connect, mockComfy, scratchEnv } from "../support/easel.ts";
 
 test("the everyday tasks keep to their calls and bytes, and send what was asked", async () => {
@@ -22,7 +24,7 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
     texts.push(text);
     sent.push(mock.submitted.splice(0).map(({ prompt }) => prompt));
   }
-  expect(sent.map(({ length }) => length)).toEqual([1, 1, 0, 1, 1, 0, 1, 6, 0, 0, 1, 1, 0]);
+  expect(sent.slice(0, 13).map(({ length }) => length)).toEqual([1, 1, 0, 1, 1, 0, 1, 6, 0, 0, 1, 1, 0]);
   expect(sent[0][0][3].inputs).toMatchObject({ seed: 42, steps: 2 });
   expect(texts[2]).toMatch(/width=1024.*height=1536/);
   expect(texts[5]).toMatch(/Missing models, .* GB/);
@@ -35,4 +37,10 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
     mock.files.output.read(/- "(.+)"/.exec(texts[0])[1]),
   );
   expect(texts[12]).toMatch(/^Time: /m);
+  const names = Array.from({ length: 30 }, (_, n) => `IMG_${n + 1}.png`);
+  expect(filesIn(join(scene.workspace, "large"))).toEqual([...names.sort(), "results.csv"]);
+  expect(sent[13].length + sent[14].length).toBeLessThanOrEqual(32);
+  expect(sent[15]).toHaveLength(40);
+  const card = promptIn(join(scene.workspace, "cards", "card 37.png"));
+  expect([card[6].inputs.text, card[3].inputs]).toMatchObject(["a fox, number 37", { seed: 37, cfg: 4.5 }]);
 });

@@ -1,5 +1,5 @@
 // Everyday tasks, as an assistant would call them. The benchmark counts their bytes; a test holds them to it.
-import { readdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import imageToImage from "../../../src/mock/demos/image-to-image.json" with { type: "json" };
@@ -46,6 +46,8 @@ const larger = {
   2: { class_type: "ImageScaleBy", inputs: { image: ["1", 0], upscale_method: "lanczos", scale_by: 2 } },
   3: { class_type: "SaveImage", inputs: { images: ["2", 0], filename_prefix: "larger" } },
 };
+
+const photos = run(saved("larger"), {}, { each: "photos", output_dir: "large" });
 
 export const TASKS: Task[] = [
   {
@@ -112,6 +114,27 @@ export const TASKS: Task[] = [
     },
   },
   { name: "Why was that slow?", maxBytes: 400, calls: () => [["show_output", { prompt_id: "last" }]] },
+  {
+    name: "Put 30 photos through a workflow, and stop",
+    maxBytes: 1000,
+    *calls(scene) {
+      const [picture, folder] = [join(scene.workspace, aPicture(scene)), join(scene.workspace, "photos")];
+      mkdirSync(folder);
+      for (let n = 1; n <= 30; n++) copyFileSync(picture, join(folder, `IMG_${n}.png`));
+      yield ["workflow_run", { ...photos[1], await: false }];
+      yield ["interrupt_workflow", {}];
+    },
+  },
+  { name: "Go on with those photos", maxBytes: 1000, calls: () => [photos] },
+  {
+    name: "Forty prompts from a spreadsheet, with a file name each",
+    maxBytes: 1000,
+    *calls({ workspace }) {
+      const lines = Array.from({ length: 40 }, (_, n) => `card ${n + 1};a fox, number ${n + 1};${n + 1};4,5`);
+      writeFileSync(join(workspace, "cards.csv"), `\uFEFFName;Prompt;Seed;CFG\r\n${lines.join("\r\n")}\r\n`);
+      yield run(saved("t2i"), { width: 64, height: 64, steps: 1 }, { each: "cards.csv", output_dir: "cards", timeout: 600 });
+    },
+  },
 ];
 
 /** Saves the workflows that the tasks name, set to the server's first checkpoint, which it gives. */
