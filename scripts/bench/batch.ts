@@ -62,11 +62,15 @@ async function run(session: Session, more: object): Promise<string> {
 
 const BATCH = { each: "rows.csv", output_name: "{{row}} {{note}}" };
 const batch = (): Promise<number> => withSession(500, (session) => timed(() => run(session, BATCH)));
-const sweep = (): Promise<number> => withSession(100, (session, color) => timed(() => run(session, { sweep: { color } })));
+const sweep = (): Promise<number> =>
+  withSession(100, (session, color) => timed(() => run(session, { sweep: { color } })));
 
 if (ROUNDS > 0) {
   head("Trivial jobs", "Ours, ms", "Bare HTTP, ms", "Ratio");
-  for (const [name, count, ours] of [["Batch", 500, batch], ["Sweep", 100, sweep]] as const) {
+  for (const [name, count, ours] of [
+    ["Batch", 500, batch],
+    ["Sweep", 100, sweep],
+  ] as const) {
     const [mine = 0, theirs = 0] = await inTurns(ROUNDS, [ours, () => bare(count)]);
     row(`${name} of ${count}`, mine, theirs, (mine / theirs).toFixed(2));
   }

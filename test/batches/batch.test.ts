@@ -24,7 +24,12 @@ test("a folder's pictures keep their names, with captions, and the rest is count
   }
   for (const name of ["._b 2.png", "notes.pdf", "fake.png", "more/x.png"]) put(`photos/${name}`, "no picture");
   const overrides = { prompt: "{{caption}}, oil", steps: 1 };
-  const reply = await call("workflow_run", { workflow_ref: IMAGE_TO_IMAGE, overrides, each: "photos", output_dir: "out" });
+  const reply = await call("workflow_run", {
+    workflow_ref: IMAGE_TO_IMAGE,
+    overrides,
+    each: "photos",
+    output_dir: "out",
+  });
   expect(reply.data).toMatchObject({
     status: "succeeded",
     passed_over: { hidden: { count: 1 }, not_media: { count: 2 }, folder: { count: 1 } },
@@ -113,7 +118,8 @@ test("batches and sweeps load each model once", async () => {
   const { run, mock } = await setupBatch();
   const models = ["a.safetensors", "b.safetensors"];
   mock.models.checkpoints.push(...models);
-  const loaded = () => mock.submitted.splice(0).map(({ prompt }) => /"(\w)\.safetensors/.exec(JSON.stringify(prompt))[1]);
+  const loaded = () =>
+    mock.submitted.splice(0).map(({ prompt }) => /"(\w)\.safetensors/.exec(JSON.stringify(prompt))[1]);
   await run({}, { rows: [0, 1, 0, 1].map((at) => ({ checkpoint: models[at] })) });
   expect(loaded().join("")).toBe("aabb");
   const { data } = await run({}, { sweep: { cfg: [3, 4], checkpoint: models } });
@@ -129,7 +135,10 @@ test("every row is checked before the first is queued, and a dry run queues noth
   expect(await refusal("seed\n1", { prompt: "{{animal}}" })).toContain("no column for {{animal}}");
   expect(await refusal("prompt,api_key\na,b")).toContain("secret");
   expect(await refusal("prompt\n")).toContain("nothing");
-  const { data } = await run({ prompt: "a {{Animal}}" }, { rows: [{ animal: "fox" }, { animal: "{{x}}" }], dry_run: true });
+  const { data } = await run(
+    { prompt: "a {{Animal}}" },
+    { rows: [{ animal: "fox" }, { animal: "{{x}}" }], dry_run: true },
+  );
   expect(data.first.map(({ values }) => values.prompt)).toEqual(["a fox", "a {{x}}"]);
   expect(mock.submitted).toEqual([]);
 });
@@ -178,7 +187,9 @@ test("the queue stays short; another process stops the batch by a short id, and 
 });
 
 test("a paid batch is agreed to as a whole, for the rows that are left", async () => {
-  const { call, mock } = await setupBatch({ env: { COMFYUI_MAX_SPEND_USD: "5", COMFY_PARTNER_API_KEY: "partner-key" } });
+  const { call, mock } = await setupBatch({
+    env: { COMFYUI_MAX_SPEND_USD: "5", COMFY_PARTNER_API_KEY: "partner-key" },
+  });
   const run = (prompts, confirm) =>
     call("workflow_run", {
       workflow_ref: "template:api_dall_e_3",

@@ -15,7 +15,12 @@ async function stage(count) {
   const env = scratchEnv(mock.url);
   const at = (...names) => join(env.MCP_WORKSPACE_DIR, ...names);
   writeFileSync(at("flat.json"), JSON.stringify(FLAT));
-  writeFileSync(at("rows.jsonl"), colours(count).map((row) => JSON.stringify(row)).join("\n"));
+  writeFileSync(
+    at("rows.jsonl"),
+    colours(count)
+      .map((row) => JSON.stringify(row))
+      .join("\n"),
+  );
   const args = { workflow_ref: "flat.json", each: "rows.jsonl", output_dir: "out", max_images: 0 };
   const savedCount = () => (existsSync(at("out")) ? filesIn(at("out")).length : 0);
   return { mock, env, at, args, savedCount };
@@ -55,7 +60,9 @@ test("after kills and restarts during 1,000 rows, each has one right file and no
     while (savedCount() < target) await Bun.sleep(5);
     if (turn % 3 !== 0) await killWorkers(env);
     using ledger = new DatabaseSync(join(env.COMFYUI_STATE_DIR, "v1", "ledger.db"), { timeout: 10_000 });
-    const finished = ledger.prepare("SELECT request ->> '$.varied.color' color FROM runs WHERE state = 'succeeded'").all();
+    const finished = ledger
+      .prepare("SELECT request ->> '$.varied.color' color FROM runs WHERE state = 'succeeded'")
+      .all();
     finishedAt.push({ colours: new Set(finished.map(({ color }) => color)), sent: mock.submitted.length });
     if (turn % 3 !== 1) mock.restart();
     if (turn % 3 === 0) continue;

@@ -14,7 +14,11 @@ async function reader() {
   const { put, context } = await setupBatch();
   async function read(name, content) {
     const rows = [];
-    const how = { columns: new Columns(PARAMETERS, {}), take: ({ fields }) => rows.push(fields), isResult: () => false };
+    const how = {
+      columns: new Columns(PARAMETERS, {}),
+      take: ({ fields }) => rows.push(fields),
+      isResult: () => false,
+    };
     await readSource({ each: put(name, content) }, how, context);
     return rows;
   }
@@ -23,8 +27,11 @@ async function reader() {
 
 function workbook(...sheets) {
   const cell = (value, at) =>
-    value.number ? `<c r="${at}"><v>${value.number}</v></c>` : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
-  const row = (cells, n) => `<row r="${n + 1}">${cells.map((value, c) => cell(value, "ABCD"[c] + (n + 1))).join("")}</row>`;
+    value.number
+      ? `<c r="${at}"><v>${value.number}</v></c>`
+      : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
+  const row = (cells, n) =>
+    `<row r="${n + 1}">${cells.map((value, c) => cell(value, "ABCD"[c] + (n + 1))).join("")}</row>`;
   const each = (write) => sheets.map((_, n) => write(n + 1)).join("");
   const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const files = {
@@ -32,7 +39,8 @@ function workbook(...sheets) {
     "xl/_rels/workbook.xml.rels": `<Relationships>${each((n) => `<Relationship Id="r${n}" Type="${type}/worksheet" Target="worksheets/sheet${n}.xml"/>`)}</Relationships>`,
   };
   for (const [n, rows] of sheets.entries())
-    files[`xl/worksheets/sheet${n + 1}.xml`] = `<worksheet><sheetData>${rows.map(row).join("")}</sheetData></worksheet>`;
+    files[`xl/worksheets/sheet${n + 1}.xml`] =
+      `<worksheet><sheetData>${rows.map(row).join("")}</sheetData></worksheet>`;
   return zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])));
 }
 
@@ -45,14 +53,25 @@ const ROWS = [
 test.each([
   ["clean.csv", CLEAN],
   ["mac.CSV", CLEAN.replaceAll("\n", "\r")],
-  ["unicode.tsv", Buffer.from("\uFEFFprompt\tseed\tcfg\r\nлиса, red\t1 234 567\t7,1\r\nowl\t'18446744073709551615", "utf16le")],
-  ["excel.csv", "\uFEFFsep=;\r\nMy cards, v2;;;\r\n;;;\r\n Prompt ;SEED;Cfg;\r\nлиса, red;1.234.567;7,1;\r\n;;;\r\nowl ;18446744073709551615;;\r\n"],
+  [
+    "unicode.tsv",
+    Buffer.from("\uFEFFprompt\tseed\tcfg\r\nлиса, red\t1 234 567\t7,1\r\nowl\t'18446744073709551615", "utf16le"),
+  ],
+  [
+    "excel.csv",
+    "\uFEFFsep=;\r\nMy cards, v2;;;\r\n;;;\r\n Prompt ;SEED;Cfg;\r\nлиса, red;1.234.567;7,1;\r\n;;;\r\nowl ;18446744073709551615;;\r\n",
+  ],
   ["rows.jsonl", `${JSON.stringify(ROWS[0])}\r\n\r\n${JSON.stringify({ ...ROWS[1], cfg: null })}`],
   [
     "book.xlsx",
     workbook(
       [["Read me"]],
-      [["Cards"], ["Prompt", "Seed", "CFG"], ["лиса, red", { number: "1234567" }, { number: "7.0999999999999996" }], ["owl", "18446744073709551615"]],
+      [
+        ["Cards"],
+        ["Prompt", "Seed", "CFG"],
+        ["лиса, red", { number: "1234567" }, { number: "7.0999999999999996" }],
+        ["owl", "18446744073709551615"],
+      ],
     ),
   ],
 ])("%s gives the rows of the clean table", async (name, content) => {

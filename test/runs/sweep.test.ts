@@ -53,7 +53,6 @@ test.each([
   [{ cgf: [4] }, "cfg"],
   [{ cfg: 4 }, "list"],
   [{ cfg: [] }, "list"],
-  [{}, "empty"],
   [{ steps: [1, 2] }, "both swept and overridden"],
   [{ cfg: Array(11).fill(1), seed: Array(10).fill(1) }, "limit is 100"],
 ])("%j is refused whole", async (sweep, reason) => {

@@ -132,7 +132,11 @@ export const TASKS: Task[] = [
     *calls({ workspace }) {
       const lines = Array.from({ length: 40 }, (_, n) => `card ${n + 1};a fox, number ${n + 1};${n + 1};4,5`);
       writeFileSync(join(workspace, "cards.csv"), `\uFEFFName;Prompt;Seed;CFG\r\n${lines.join("\r\n")}\r\n`);
-      yield run(saved("t2i"), { width: 64, height: 64, steps: 1 }, { each: "cards.csv", output_dir: "cards", timeout: 600 });
+      yield run(
+        saved("t2i"),
+        { width: 64, height: 64, steps: 1 },
+        { each: "cards.csv", output_dir: "cards", timeout: 600 },
+      );
     },
   },
 ];

@@ -33,7 +33,14 @@ export async function checkRows(
   { from, deadline = Infinity }: { from?: Checked; deadline?: number },
   context: Context,
 ): Promise<Checked> {
-  const blank = { position: 0, count: 0, isComplete: false, cost: await costOf([], new Map()), problems: [], notes: [] };
+  const blank = {
+    position: 0,
+    count: 0,
+    isComplete: false,
+    cost: await costOf([], new Map()),
+    problems: [],
+    notes: [],
+  };
   const checked: Checked = { ...(from ?? blank) };
   const found = new Map<string, { problem: Problem; places: string[] }>();
   const { total } = list.counts();
@@ -57,7 +64,10 @@ export async function checkRows(
       const [job] = plan.jobs;
       const problems = problemsOf(plan, context);
       for (const problem of problems)
-        found.set(problem.message, { problem, places: [...(found.get(problem.message)?.places ?? []), row.cells.where] });
+        found.set(problem.message, {
+          problem,
+          places: [...(found.get(problem.message)?.places ?? []), row.cells.where],
+        });
       if (problems.length > 0) badRows++;
       if (checked.count === 0) {
         checked.secondsEach = estimateRun({ prompt: job.prompt, ref: recipe.opened.ref }, context)?.seconds;

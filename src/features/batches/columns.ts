@@ -1,6 +1,7 @@
 // What each column of a table means to a workflow.
-import { Refusal } from "../../base/errors.ts";
+
 import { holdsCredential } from "../../base/credentials.ts";
+import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { derivedKeys, type Parameter } from "../../workflow/parameters/index.ts";
 import { fieldOf, fieldsInName } from "../runs/names.ts";
@@ -27,7 +28,9 @@ export class Columns {
   ) {
     this.usedInValues = new Set(fieldsUsedIn(values));
     this.used = new Set([...this.usedInValues, ...fieldsInName(outputName)]);
-    this.templated = new Set(Object.keys(values).flatMap((key) => (fieldsUsedIn(values[key]).length ? fieldOf(key) : [])));
+    this.templated = new Set(
+      Object.keys(values).flatMap((key) => (fieldsUsedIn(values[key]).length ? fieldOf(key) : [])),
+    );
     for (const key of derivedKeys(parameters.map(({ key }) => key)))
       this.known.set(key, { key, type: key === "aspect_ratio" ? undefined : "FLOAT" });
     for (const { key, paths, type } of parameters)

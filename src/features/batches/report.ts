@@ -53,7 +53,12 @@ export async function reportOn(id: string, wait: WaitOptions, context: Context):
 }
 
 /** With `isOwn`, taking the call back stops the batch, as it does a run. A client that quits does not. */
-export async function followBatch(id: string, wait: WaitOptions, context: Context, { isOwn = false } = {}): Promise<Report> {
+export async function followBatch(
+  id: string,
+  wait: WaitOptions,
+  context: Context,
+  { isOwn = false } = {},
+): Promise<Report> {
   context.hasRead?.();
   const task = await taskOf(id, context);
   let isWaiting = isOwn;
@@ -84,7 +89,10 @@ export async function stopBatch(id: string, context: Context): Promise<void> {
   const open = sent.flatMap(({ run = "" }) => ledger.get(run) ?? []).filter(({ isOpen }) => isOpen);
   if (open.length === 0 || batch.server !== context.comfy.server.key)
     throw new Refusal("conflict", `Nothing was stopped: ${id} is not running.`);
-  await stopJobs(open.map(({ jobId }) => jobId), context);
+  await stopJobs(
+    open.map(({ jobId }) => jobId),
+    context,
+  );
 }
 
 /** This caller's, on this server. */

@@ -1,6 +1,7 @@
 // From one row to its overrides, and to the plan of an ordinary run.
-import { isObject, stringifyJson } from "../../base/json.ts";
+
 import { sha256 } from "../../base/hash.ts";
+import { isObject, stringifyJson } from "../../base/json.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
@@ -41,11 +42,16 @@ function fill(value: unknown, fields: Values): unknown {
 
 /** What the row itself sets. */
 export function valuesOf({ fields }: Pick<Cells, "fields">, { keys }: Pick<Recipe, "keys">): Values {
-  return Object.fromEntries(Object.entries(fields).flatMap(([field, value]) => (keys[field] ? [[keys[field], value]] : [])));
+  return Object.fromEntries(
+    Object.entries(fields).flatMap(([field, value]) => (keys[field] ? [[keys[field], value]] : [])),
+  );
 }
 
 /** A row's own value wins over an override of the same input, which so serves as the column's default. */
-export function overridesFor(cells: Pick<Cells, "fields" | "swept">, recipe: Pick<Recipe, "keys" | "overrides">): Values {
+export function overridesFor(
+  cells: Pick<Cells, "fields" | "swept">,
+  recipe: Pick<Recipe, "keys" | "overrides">,
+): Values {
   const { fields, swept } = cells;
   const isSet = (field: string): boolean => Boolean(recipe.keys[field]) && Object.hasOwn(fields, field);
   const common = Object.entries(recipe.overrides).filter(([key]) => !isSet(fieldOf(key)));

@@ -167,12 +167,15 @@ class Runner {
     const values = { ...valuesOf(row.cells, recipe), ...row.cells.swept };
     const needsKey = isPaid && runtimeOf(Object.values(plan.jobs[0].prompt), plan.catalogue).usesApiNodes;
     const payment = needsKey ? { partnerKey: partnerKeyOf(this.context), pay: async () => {} } : undefined;
-    const [accepted] = await queuePlan(plan, { id, isAnnounced: false, row: { batchId, values } }, this.quiet, payment).catch(
-      (error: unknown) => {
-        if (error instanceof Unconfirmed) return [];
-        throw error;
-      },
-    );
+    const [accepted] = await queuePlan(
+      plan,
+      { id, isAnnounced: false, row: { batchId, values } },
+      this.quiet,
+      payment,
+    ).catch((error: unknown) => {
+      if (error instanceof Unconfirmed) return [];
+      throw error;
+    });
     this.follow(row, { id, jobId: accepted?.id ?? id }, { skipped: accepted?.skipped[0] });
   }
 

@@ -53,7 +53,9 @@ export async function dryBatch(request: BatchRequest, context: Context): Promise
     const checked = await checkRows(list, recipe, { deadline }, context);
     if (checked.problems.some(({ node }) => node === undefined)) refuseBadRows(checked);
     const [page = []] = list.pages();
-    const first = page.slice(0, SHOWN_ROWS).map((row) => ({ name: nameOf(row), values: overridesFor(row.cells, recipe) }));
+    const first = page
+      .slice(0, SHOWN_ROWS)
+      .map((row) => ({ name: nameOf(row), values: overridesFor(row.cells, recipe) }));
     return { ref: subject.opened.ref, folder: subject.folder, counts: list.counts(), checked, first, passedOver };
   } finally {
     list.discard();
@@ -119,7 +121,8 @@ function whileIdle(id: string, digest: string, context: Context, work: () => Pro
 
 function adopt({ id, recipe, checked }: Order, rows: RowList, digest: string, stage: Stage, context: Context): void {
   const { total, done: kept } = rows.counts();
-  if (total === 0) throw new Refusal("conflict", `Nothing was queued: another call has changed ${id}. Repeat this one.`);
+  if (total === 0)
+    throw new Refusal("conflict", `Nothing was queued: another call has changed ${id}. Repeat this one.`);
   const whose = { server: context.comfy.server.key, caller: callerOf(context), ref: recipe.opened.ref };
   const state = { stage, digest, kept, reason: undefined, secondsEach: checked.secondsEach };
   const priced = stage === "needs_consent" && checked.position > CHECKED_AGAIN_UP_TO ? checked : undefined;
@@ -129,7 +132,13 @@ function adopt({ id, recipe, checked }: Order, rows: RowList, digest: string, st
   });
 }
 
-function handOver(order: Order, rows: RowList, digest: string, context: Context, pay?: () => Promise<void>): Promise<void> {
+function handOver(
+  order: Order,
+  rows: RowList,
+  digest: string,
+  context: Context,
+  pay?: () => Promise<void>,
+): Promise<void> {
   return whileIdle(order.id, digest, context, async () => {
     adopt(order, rows, digest, order.checked.isComplete ? "running" : "checking", context);
     await pay?.();

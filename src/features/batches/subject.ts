@@ -44,7 +44,7 @@ async function withLastPinned(overrides: Values, context: Context): Promise<Valu
 
 export async function subjectOf(given: BatchRequest, context: Context): Promise<Subject> {
   const { each, rows, output_dir, output_name } = given;
-  if (each && rows) throw new Refusal("invalid_argument", "Give each or rows, not both.");
+  if (each && rows?.length) throw new Refusal("invalid_argument", "Give each or rows, not both.");
   const overrides = await withLastPinned(given.overrides, context);
   const named = output_dir || output_name ? await namedFolder(output_dir, context) : undefined;
   // An editor's page may close or change while the rows run, so they use a copy and are not queued through it.

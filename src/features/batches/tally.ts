@@ -20,7 +20,10 @@ function errorOf(run: Run): string {
   const { error } = run.outcome;
   const [unsaved] = unsavedFiles(run);
   if (run.state === "cancelled") return "cancelled";
-  if (error) return [error.node && `node ${error.node} (${error.nodeType})`, error.type, error.message.trim()].filter(Boolean).join(": ");
+  if (error)
+    return [error.node && `node ${error.node} (${error.nodeType})`, error.type, error.message.trim()]
+      .filter(Boolean)
+      .join(": ");
   return unsaved ? `not saved: ${unsaved.problem?.detail ?? unsaved.problem?.code}` : cellStatusOf(run);
 }
 
@@ -47,20 +50,11 @@ export class Tally {
   }
 
   ended(row: SentRow, run: Run | undefined): void {
-    const isLost = !run || run.state === "lost";
-    const isTakenBack = run?.state === "cancelled" && (this.context.signal.aborted || row.isInherited);
-    if (isLost && !row.isInherited) {
-      const losses = (this.losses.get(row.position) ?? 0) + 1;
-      this.losses.set(row.position, losses);
-      // A paid job may have been charged for before it was lost.
-      if (this.order.isPaid || losses >= MOST_LOSSES) return this.fail(row, "lost when ComfyUI stopped", run?.id);
-    }
-    if (isLost || isTakenBack) return this.list.update(row, { state: "due" });
-    if (cellStatusOf(run) !== "succeeded") return this.fail(row, errorOf(run), run.id);
-    this.list.update(row, { state: "done", run: run.id, error: row.skipped && `skipped: ${row.skipped}` });
-    this.counts.done++;
-    this.streak.length = 0;
-    this.keepPace();
+    if (!run || run.state === "lost") this.lost(row, run?.id);
+    else if (run.state === "cancelled" && (this.context.signal.aborted || row.isInherited))
+      this.list.update(row, { state: "due" });
+    else if (cellStatusOf(run) === "succeeded") this.succeed(row, run.id);
+    else this.fail(row, errorOf(run), run.id);
   }
 
   refused(row: Row, { message }: Refusal): void {
@@ -73,6 +67,22 @@ export class Tally {
     const time = isAway ? "waiting for ComfyUI" : seconds && `about ${formatSeconds(seconds)} left`;
     const message = [`${done} of ${total} done`, failed && `${failed} failed`, time].filter(Boolean).join(", ");
     this.context.progress({ message, fraction: (done + failed) / total });
+  }
+
+  private lost(row: SentRow, run?: string): void {
+    const losses = (this.losses.get(row.position) ?? 0) + 1;
+    this.losses.set(row.position, losses);
+    // A paid job may have been charged for before it was lost.
+    const isGivenUp = !row.isInherited && (this.order.isPaid || losses >= MOST_LOSSES);
+    if (isGivenUp) this.fail(row, "lost when ComfyUI stopped", run);
+    else this.list.update(row, { state: "due" });
+  }
+
+  private succeed(row: SentRow, run: string): void {
+    this.list.update(row, { state: "done", run, error: row.skipped && `skipped: ${row.skipped}` });
+    this.counts.done++;
+    this.streak.length = 0;
+    this.keepPace();
   }
 
   private fail(row: Row, error: string, run?: string): void {

@@ -61,7 +61,9 @@ export async function costOf(prompts: Prompt[], catalogue: Catalogue): Promise<C
 /** The cost of running both. Each kind of open charge is listed once. */
 export function addCosts(a: Cost, b: Cost): Cost {
   if (a.runtime === "local" && b.runtime === "local") return b.thirdParty ? b : a;
-  const union = <T>(x: T[], y: T[]): T[] => [...new Map([...x, ...y].map((each) => [JSON.stringify(each), each])).values()];
+  const union = <T>(x: T[], y: T[]): T[] => [
+    ...new Map([...x, ...y].map((each) => [JSON.stringify(each), each])).values(),
+  ];
   const runtimes = [a.runtime, b.runtime];
   return {
     runtime: (["mixed", "api"] as const).find((paid) => runtimes.includes(paid)) ?? "unknown",

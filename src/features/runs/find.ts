@@ -83,7 +83,10 @@ export async function requireRun(given: string, context: Context): Promise<Run> 
   const id = await wholeId(given, context);
   if (isSweepId(id) || isBatchId(id)) {
     const which = isLast(given) ? `The newest run, ${id},` : id;
-    throw new Refusal("invalid_argument", `${which} is a ${isSweepId(id) ? "sweep" : "batch"}. Give the prompt_id of one of its runs.`);
+    throw new Refusal(
+      "invalid_argument",
+      `${which} is a ${isSweepId(id) ? "sweep" : "batch"}. Give the prompt_id of one of its runs.`,
+    );
   }
   const run = await findRun(id, context);
   if (run) return run;

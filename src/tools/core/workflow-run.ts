@@ -24,7 +24,12 @@ export default defineTool({
       ),
     ...overrideArguments,
     sweep: map.optional().describe('Every combination, on one labelled sheet: {"seed":[1,2,3],"cfg":[4,7]}'),
-    each: z.string().trim().min(1).optional().describe("Batch: a folder, glob, CSV, XLSX, JSONL or txt. Repeat to resume"),
+    each: z
+      .string()
+      .trim()
+      .min(1)
+      .optional()
+      .describe("Batch: a folder, glob, CSV, XLSX, JSONL or txt. Repeat to resume"),
     rows: z.array(map).optional().describe("Batch rows. Columns: override keys, name, or {{column}} in overrides"),
     output_dir: z.string().trim().optional(),
     output_name: z.string().trim().optional().describe("Like {{name}}_{{seed}}"),

@@ -50,7 +50,11 @@ const STAGES: Record<Stage | "cut_off", { status: Status; head: string; next?: s
   halted: { status: "failed", head: "Gave up", next: GO_ON },
   cut_off: { status: "failed", head: "Cut off when its process ended", next: GO_ON },
   refused: { status: "failed", head: "Refused" },
-  needs_consent: { status: "needs_consent", head: "Not started", next: "It may cost money. Repeat the call for its plan." },
+  needs_consent: {
+    status: "needs_consent",
+    head: "Not started",
+    next: "It may cost money. Repeat the call for its plan.",
+  },
 };
 
 const PASSED_OVER: Record<WhyPassedOver, string> = {
@@ -64,7 +68,8 @@ const PASSED_OVER: Record<WhyPassedOver, string> = {
 
 function describePassedOver(passedOver: PassedOver): string | false {
   const parts = Object.entries(passedOver).map(
-    ([why, { count, first }]) => `${count} ${PASSED_OVER[why as WhyPassedOver]} (${quote(first, 30)}${count > 1 ? ", …" : ""})`,
+    ([why, { count, first }]) =>
+      `${count} ${PASSED_OVER[why as WhyPassedOver]} (${quote(first, 30)}${count > 1 ? ", …" : ""})`,
   );
   return parts.length > 0 && `Passed over: ${parts.join(", ")}.`;
 }
@@ -87,7 +92,9 @@ export function describeBatch({ batch, isUnderWay, counts, failures, sheet }: Re
     text: lines(
       `${head}: ${figures.filter(Boolean).join(", ")}. prompt_id ${id}`,
       reason,
-      ...failures.map(({ count, where, error }) => `- ${count} failed, first ${quote(where, 40)}: ${quote(error, 200)}`),
+      ...failures.map(
+        ({ count, where, error }) => `- ${count} failed, first ${quote(where, 40)}: ${quote(error, 200)}`,
+      ),
       others && `- ${others} failed otherwise`,
       folder && (done || table) && `Saved in ${folder}${table ? `; ${basename(table.path)} lists each row` : ""}`,
       next ?? (failed && stage === "finished" && "Repeat the call to try those again."),
@@ -117,7 +124,8 @@ export function describeDryBatch({ ref, folder, counts, checked, first, passedOv
   const { total, done, left } = counts;
   const { cost, problems, secondsEach, isComplete } = checked;
   const seconds = secondsEach === undefined ? undefined : Math.ceil(secondsEach * left);
-  const valuesOf = (values: object): string[] => Object.entries(values).map(([key, value]) => `${key}=${quote(value, 80)}`);
+  const valuesOf = (values: object): string[] =>
+    Object.entries(values).map(([key, value]) => `${key}=${quote(value, 80)}`);
   return {
     text: lines(
       `Dry run; nothing was queued. ${left} runs of ${quote(ref, 200)}${done ? `; ${done} of ${total} are done already` : ""}.`,

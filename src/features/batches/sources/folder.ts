@@ -2,10 +2,10 @@
 import { existsSync, openAsBlob, statSync } from "node:fs";
 import { glob, readdir } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { readTextFile } from "../../../base/text-file.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { quote } from "../../../base/text.ts";
+import { readTextFile } from "../../../base/text-file.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../../media/kind.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Reading, WhyPassedOver } from "./item.ts";

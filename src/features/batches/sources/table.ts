@@ -77,7 +77,10 @@ export async function readDelimited(path: string, reading: Reading): Promise<voi
           line++;
           if (errors.some(({ row }) => row === index)) {
             const fix = 'Close it, and write a quote inside a quoted text as ""';
-            throw new Refusal("invalid_file", `${path}, line ${line}: a quote is not closed where it should be. ${fix}.`);
+            throw new Refusal(
+              "invalid_file",
+              `${path}, line ${line}: a quote is not closed where it should be. ${fix}.`,
+            );
           }
           takeRow(cells);
         }
@@ -98,7 +101,10 @@ const textOfCell = (cell: unknown): string =>
 export async function readWorkbook(path: string, reading: Reading): Promise<void> {
   const { default: readSheets } = await import("read-excel-file/universal");
   const sheets = await readSheets(await openAsBlob(path), { parseNumber: shortNumber }).catch((error: unknown) => {
-    throw new Refusal("invalid_file", `${path} cannot be read as XLSX (${messageOf(error)}). Save it again, or as CSV.`);
+    throw new Refusal(
+      "invalid_file",
+      `${path} cannot be read as XLSX (${messageOf(error)}). Save it again, or as CSV.`,
+    );
   });
   const tables = sheets
     .filter(({ data }) => data.length > 0)
