@@ -31,6 +31,7 @@ export const describeWindows = describeIf(WINDOWS, "Windows, or .ci/wine", { opt
 /** What Wine 10 does otherwise than Windows. */
 const WINE_GAPS = {
   symlinks: "Wine's CreateSymbolicLinkW reports success and makes nothing",
+  readdir: "under Wine, Bun's recursive readdir stops two levels down",
   git: "Wine brings no git, and .ci/wine installs none",
 };
 

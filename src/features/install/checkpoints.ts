@@ -1,8 +1,9 @@
 // Records of what was installed. One also keeps the files of each node pack replaced or removed right after it.
 import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { Refusal } from "../../base/errors.ts";
+import { remove } from "../../base/files.ts";
 import { sha256 } from "../../base/hash.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
@@ -121,7 +122,7 @@ export class Checkpoints {
 
   async delete(id: string): Promise<void> {
     await this.state.remove(this.kind, id);
-    await rm(this.state.path(this.kind, id), { recursive: true, force: true });
+    await remove(this.state.path(this.kind, id));
   }
 
   /** Those that the user made are kept until the user deletes them. */

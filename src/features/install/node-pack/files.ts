@@ -1,7 +1,8 @@
 // Changing a Registry node pack's files. Only those in its list are the release's; the rest are the user's, and stay.
-import { copyFile, lstat, mkdir, readdir, readFile, realpath, rm, rmdir, utimes } from "node:fs/promises";
+import { copyFile, lstat, mkdir, readdir, readFile, realpath, rmdir, utimes } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { ifPresent, move, writeAtomic } from "../../../base/files.ts";
+import { ifPresent, move, remove, writeAtomic } from "../../../base/files.ts";
+import { whenFree } from "../../../base/windows-files.ts";
 import { isInside } from "../../../services/workspace.ts";
 import { TRACKING } from "../node-packs.ts";
 import { staysInside } from "./archive.ts";
@@ -81,11 +82,11 @@ export async function sameRelease(a: string, b: string): Promise<boolean> {
 
 async function copy(from: string, to: string): Promise<void> {
   await mkdir(dirname(to), { recursive: true });
-  await copyFile(from, to);
+  await whenFree(to, () => copyFile(from, to));
 }
 
 export function dropDraft(parent: string): Promise<void> {
-  return rm(join(parent, DRAFT), { recursive: true, force: true });
+  return remove(join(parent, DRAFT));
 }
 
 /** Makes a new folder that appears whole or not at all. */
@@ -139,7 +140,7 @@ export async function replaceRelease(
     await dropBytecode(file);
     await copy(fresh, file);
     if (!(await same(file, file + YOURS))) continue;
-    await rm(file + YOURS);
+    await remove(file + YOURS);
     stillEdited.add(path);
   }
   // And again last, so that only edits are newer than it. Some drives keep times to 2 seconds.
@@ -158,11 +159,11 @@ async function setAside(nodePack: string, path: string): Promise<FileNote> {
 
 /** Python trusts bytecode whose source has the same size and was written in the same second. */
 function dropBytecode(file: string): Promise<void> {
-  return rm(join(dirname(file), "__pycache__"), { recursive: true, force: true });
+  return remove(join(dirname(file), "__pycache__"));
 }
 
 async function removeFile(nodePack: string, path: string): Promise<void> {
-  await rm(join(nodePack, path));
+  await remove(join(nodePack, path));
   await dropBytecode(join(nodePack, path));
   // Only an empty folder can be removed so.
   for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {

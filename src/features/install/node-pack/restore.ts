@@ -1,8 +1,8 @@
 // Putting node packs back to their recorded versions and states. Nothing of the user's is ever deleted.
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
+import { remove } from "../../../base/files.ts";
 import type { Context } from "../../../services/context.ts";
 import { Registry } from "../../../services/hubs/registry.ts";
 import type { Checkpoint } from "../checkpoints.ts";
@@ -63,7 +63,7 @@ export async function applyFix(
   switch (fix.action) {
     case "remove":
       await keepFiles(fix.present);
-      await rm(fix.present.path, { recursive: true });
+      await remove(fix.present.path);
       return [];
     case "set_aside":
       await moveNodePack(fix.present, await placeFor(fix.present, false));

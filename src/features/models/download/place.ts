@@ -1,9 +1,10 @@
 // Where on this machine a model goes, so that the server reads it.
 import { existsSync } from "node:fs";
-import { mkdir, rm, stat, statfs, writeFile } from "node:fs/promises";
+import { mkdir, stat, statfs, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { poll } from "../../../base/async.ts";
 import { codeOf, Refusal, unlessRefused } from "../../../base/errors.ts";
+import { remove } from "../../../base/files.ts";
 import { formatBytes, quote } from "../../../base/text.ts";
 import { folderNamed } from "../../../services/comfy/model-folders.ts";
 import type { Server } from "../../../services/comfy/server.ts";
@@ -70,7 +71,7 @@ async function isRead(path: string, folder: string, { comfy, signal }: Context):
   try {
     return await eventually(async () => (await comfy.files.models(folder))?.includes(marker) ?? false, signal);
   } finally {
-    await rm(join(path, marker), { force: true });
+    await remove(join(path, marker));
   }
 }
 
