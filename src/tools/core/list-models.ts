@@ -1,52 +1,78 @@
 import * as z from "zod";
-import { lines, listSome, pageOf, quote } from "../../base/text.ts";
-import { listModels, type ModelFolder } from "../../features/models/list.ts";
-import type { Reply } from "../../services/context.ts";
+import { lines, listSome, quote } from "../../base/text.ts";
+import { modelsOfWorkflow } from "../../features/library/models.ts";
+import { listFitting, listModels, type ModelFolder, targetOf } from "../../features/models/list.ts";
 import { pageArguments } from "../arguments.ts";
 import { type Arguments, defineTool } from "../tool.ts";
+import { describeModelFile, modelData } from "../wording/models.ts";
 
 const input = {
   folder: z.string().optional().describe("checkpoints, loras, vae, diffusion_models…"),
   query: z.string().optional().describe("Words in the file name"),
+  fits: z.string().optional().describe("Only what goes with this model or workflow_ref"),
   ...pageArguments,
 };
 
+const output = z.object({
+  families: z.array(z.string()).optional(),
+  folders: z.record(
+    z.string(),
+    z.object({ count: z.number(), models: z.array(z.string()), details: z.array(modelData).optional() }),
+  ),
+});
+
 type Request = Arguments<typeof input>;
 
-const noneFound = ({ query }: Request): string =>
-  query ? `No model's name has ${quote(query)}` : "No models are installed";
+const namesOf = ({ models }: ModelFolder): string[] => models.map(({ name }) => name);
 
-function wordFolder({ folder, names }: ModelFolder, request: Request): Reply {
-  const { items, more } = pageOf(names, request, 50);
-  return {
-    text: names.length ? lines(`${folder} (${names.length}):`, ...items, more) : `${noneFound(request)} in ${folder}.`,
-    data: { folders: { [folder]: { count: names.length, models: items } } },
-  };
+function dataOf(folders: ModelFolder[], hasDetails: boolean): z.infer<typeof output>["folders"] {
+  const entries = folders.map((each) => {
+    const details = hasDetails ? each.models.map(({ folder: _, ...facts }) => facts) : undefined;
+    return [each.folder, { count: each.count, models: namesOf(each), details }];
+  });
+  return Object.fromEntries(entries);
 }
 
-function wordOverview(folders: ModelFolder[], request: Request): Reply {
-  const sample = request.limit ?? 8;
-  return {
-    text: lines(
-      ...folders.map(({ folder, names }) => `${folder} (${names.length}): ${listSome(names, sample)}`),
-      folders.some(({ names }) => names.length > sample) && "Pass folder or query for the rest.",
-      !folders.length && `${noneFound(request)}.`,
-    ),
-    data: {
-      folders: Object.fromEntries(
-        folders.map(({ folder, names }) => [folder, { count: names.length, models: names.slice(0, sample) }]),
-      ),
-    },
-  };
+function wordFolder({ folder, count, models, more, unknown = [], unread }: ModelFolder): string {
+  return lines(
+    `${folder} (${count}):`,
+    ...models.map(describeModelFile),
+    more,
+    unknown.length && `Not known to fit or not (${unknown.length}): ${listSome(unknown, 5)}`,
+    unread && `${unread} of those are not read yet. Call again to go on.`,
+  );
+}
+
+function wordSample(each: ModelFolder): string {
+  const rest = each.count - each.models.length;
+  return `${each.folder} (${each.count}): ${namesOf(each).join(", ")}${rest ? `, and ${rest} more` : ""}`;
+}
+
+function wordListing(folders: ModelFolder[], { folder, query }: Request): string {
+  const none = query ? `No model's name has ${quote(query)}` : "No models are installed";
+  if (!folders.some(({ count }) => count)) return `${none}${folders[0] ? ` in ${folders[0].folder}` : ""}.`;
+  return lines(
+    ...folders.map(folder || query ? wordFolder : wordSample),
+    !folder && folders.some(({ count, models }) => count > models.length) && "Pass folder or query for the rest.",
+  );
 }
 
 export default defineTool({
-  description: "List installed model files by folder.",
+  description: "List installed models. With an argument: family, size and trigger words too.",
   effect: "reads",
   input,
-  output: z.object({ folders: z.record(z.string(), z.object({ count: z.number(), models: z.array(z.string()) })) }),
+  output,
   async run(request, context) {
-    const folders = await listModels(request, context);
-    return request.folder && folders[0] ? wordFolder(folders[0], request) : wordOverview(folders, request);
+    if (!request.fits) {
+      const folders = await listModels(request, context);
+      const hasDetails = Boolean(request.folder || request.query);
+      return { text: wordListing(folders, request), data: { folders: dataOf(folders, hasDetails) } };
+    }
+    const target = await targetOf(request.fits, (ref) => modelsOfWorkflow(ref, context), context);
+    const folders = await listFitting(request, target, context);
+    return {
+      text: lines(`These go with ${listSome(target.families, 6)}:`, ...folders.map(wordFolder)),
+      data: { families: target.families, folders: dataOf(folders, true) },
+    };
   },
 });
