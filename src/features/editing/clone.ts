@@ -5,10 +5,11 @@ import { listSome } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { safeFileName } from "../../services/workspace.ts";
-import { ADDED_CLASSES, applyOverrides, type Prepared } from "../../workflow/parameters/index.ts";
+import { addedClasses, applyOverrides, type Prepared } from "../../workflow/parameters/index.ts";
 import { varyingInputs } from "../../workflow/varying.ts";
 import { type Loaded, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
+import { loraFits } from "../models/preflight.ts";
 import { Inputs } from "../runs/inputs.ts";
 import { type Place, placeAt, readFrom, taken } from "./place.ts";
 import { saveText } from "./save.ts";
@@ -59,10 +60,11 @@ async function withOverrides(
     const prepared = await applyOverrides(document, catalogue, {
       overrides,
       upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
+      loraFits: loraFits(context),
     });
     return { ...prepared, catalogue };
   };
-  const added = Object.keys(overrides).length ? ADDED_CLASSES : [];
+  const added = addedClasses(overrides);
   const result = await withLoaded(opened, context, apply, ({ problems }) => problems.length > 0, added);
   if (result.problems.length === 0) return result;
   const bullets = result.problems.map(({ message }) => `- ${message}`);

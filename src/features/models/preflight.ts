@@ -95,6 +95,8 @@ async function checkPairing(pairing: Pairing, context: Context): Promise<Finding
 }
 
 export async function checkPairings(pairings: Pairing[], context: Context): Promise<Findings> {
-  const each = await Promise.all(pairings.map((pairing) => checkPairing(pairing, context)));
+  // Two samplers that share a model give the same pairings.
+  const distinct = new Map(pairings.map((pairing) => [JSON.stringify(pairing), pairing]));
+  const each = await Promise.all(Array.from(distinct.values(), (pairing) => checkPairing(pairing, context)));
   return { problems: each.flatMap(({ problems }) => problems), notes: each.flatMap(({ notes }) => notes) };
 }

@@ -5,12 +5,13 @@ import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
-import { ADDED_CLASSES, type Prepared, type SeedCounters } from "../../workflow/parameters/index.ts";
+import { addedClasses, type Prepared, type SeedCounters } from "../../workflow/parameters/index.ts";
 import type { Problem } from "../../workflow/problem.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { EditorStep } from "./editor/index.ts";
+import { checkPairings, loraFits } from "../models/preflight.ts";
 import { Inputs } from "./inputs.ts";
 import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
@@ -74,20 +75,23 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
             seeds: opened.keepsSeeds ? "keep" : "fresh",
             counters,
             upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
+            loraFits: loraFits(context),
             ...(grid ?? settled)?.shared,
           });
           prepared.document = sharingWith(jobs[0]?.document, prepared.document);
           prepared.prompt = sharingWith(jobs[0]?.prompt, prepared.prompt);
           rememberSecrets(context.settings, secretsInPrompt(prepared.prompt));
-          const problems = prepared.problems.filter((problem) => !isForPage(problem));
-          jobs.push({ ...prepared, values, problems, fromPage: prepared.problems.filter(isForPage) });
+          const found = await checkPairings(prepared.pairings ?? [], context);
+          const problems = [...prepared.problems.filter((problem) => !isForPage(problem)), ...found.problems];
+          const notes = [...prepared.notes, ...found.notes];
+          jobs.push({ ...prepared, values, notes, problems, fromPage: prepared.problems.filter(isForPage) });
         }
         return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };
       }
       return { request, opened, grid, destination, inputs, ...(await prepareJobs()), again: prepareJobs };
     },
     (plan) => plan.jobs.some((job) => job.problems.length > 0),
-    grid || Object.keys(overrides).length ? ADDED_CLASSES : [],
+    addedClasses(overrides, ...(grid?.cells ?? [])),
   );
 }
 

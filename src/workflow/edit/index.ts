@@ -2,7 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { Document } from "../document.ts";
-import { ADDED_CLASSES } from "../parameters/index.ts";
+import { addedClasses } from "../parameters/index.ts";
 import { add, placeAdded } from "./add.ts";
 import type { EditChange } from "./changes.ts";
 import { connect, disconnect } from "./connect.ts";
@@ -47,7 +47,7 @@ function checkFields({ op, ...fields }: Operation): void {
 
 /** The classes that these operations may add, which the catalogue should hold too. */
 export function classesFor(operations: Operation[]): string[] {
-  return operations.flatMap((own) => own.node_class ?? (own.op === "set" && !hasSelection(own) ? ADDED_CLASSES : []));
+  return operations.flatMap((own) => own.node_class ?? (own.op === "set" && !hasSelection(own) ? addedClasses(own.values ?? {}) : []));
 }
 
 /** Never changes `document`. */

@@ -1,12 +1,12 @@
 // A copy of a document that is being edited, and is compiled again only when it is read after an edit.
 import type { Catalogue } from "../catalogue.ts";
 import { type CompileOptions, compile } from "../compile/index.ts";
-import type { Document, WidgetAddress } from "../document.ts";
+import type { Document, GraphNode, WidgetAddress } from "../document.ts";
 import type { Random } from "../draws.ts";
-import { nodeAt } from "../instances.ts";
+import { nodeAt, ownGraph } from "../instances.ts";
 import { View } from "../view.ts";
 import { controlAddress, writeAt } from "../widgets.ts";
-import { addNode } from "./add-node.ts";
+import { addNode, pathOf } from "./add-node.ts";
 import type { Splice } from "./plan.ts";
 import { Wiring } from "./wiring.ts";
 
@@ -41,6 +41,15 @@ export class Draft {
 
   splice(addition: Splice): void {
     addNode(this.view, addition);
+    this.#wiring = undefined;
+  }
+
+  /** For a change to a node that is no value of a widget it has, such as one more row. */
+  edit(promptId: string, change: (node: GraphNode) => void): void {
+    const path = pathOf(this.view, promptId);
+    ownGraph(this.view, path.slice(0, -1));
+    change(nodeAt(this.view, path).node);
+    this.view.forgetWidgets();
     this.#wiring = undefined;
   }
 

@@ -9,18 +9,23 @@ import { pinChoices } from "./choices.ts";
 import { diagnose } from "./diagnose.ts";
 import { Draft } from "./draft.ts";
 import { type Outcome, planAndReshape, readBack, type Upload, uploadMedia, write, writePlan } from "./overrides.ts";
-import type { Change } from "./plan.ts";
+import { addLoras, LORA_CLASSES, type LoraFits } from "./loras/add.ts";
+import { LORAS_KEY } from "./loras/request.ts";
+import { hasLoraTag, savedTagNotes, takeTags } from "./loras/tags.ts";
+import { type Pairing, pairingsOf } from "./pairings.ts";
+import { ADDED_CLASSES, type Change } from "./plan.ts";
 import { countedSeeds, freshSeeds, type SeedCounters, seedsOf } from "./seeds.ts";
 import { respellings } from "./spelling.ts";
 import { keyOf } from "./wiring.ts";
 
 export { derivedKeys, listParameters, type Parameter } from "./list.ts";
-export { ADDED_CLASSES } from "./plan.ts";
 export type { SeedCounters };
 
 export interface OverrideOptions extends CompileOptions {
   overrides: Record<string, unknown>;
   upload?: Upload;
+  /** Chooses the model for a LoRA in a workflow that has several. */
+  loraFits?: LoraFits;
 }
 
 export interface PrepareOptions extends OverrideOptions {
@@ -43,14 +48,26 @@ export interface Prepared {
   /** Any problem means that nothing should be submitted or saved. */
   problems: Problem[];
   missingTypes: string[];
+  /** For a run: the parts that it uses with each model. */
+  pairings?: Pairing[];
+}
+
+type Edited = Outcome & { loras: Prepared["applied"] };
+
+/** The classes that these sets of overrides may add, which the catalogue should hold too. */
+export function addedClasses(...sets: Record<string, unknown>[]): string[] {
+  const entries = sets.flatMap(Object.entries);
+  // These list every LoRA, which can be thousands, so they are asked for only when needed.
+  const addsLoras = entries.some(([key, value]) => key === LORAS_KEY || hasLoraTag(value));
+  return entries.length ? [...ADDED_CLASSES, ...(addsLoras ? LORA_CLASSES : [])] : [];
 }
 
 async function edit(
   draft: Draft,
-  { overrides, upload }: OverrideOptions,
+  { overrides: { [LORAS_KEY]: loras, ...overrides }, upload, loraFits }: OverrideOptions,
   automatic: () => Change[],
   running: boolean,
-): Promise<Outcome> {
+): Promise<Edited> {
   const { plans, notes, problems } = planAndReshape(draft, overrides);
   const { wiring } = draft;
   if (upload && problems.length === 0) problems.push(...(await uploadMedia(wiring, plans, upload)));
@@ -58,13 +75,17 @@ async function edit(
   const asked = new Set(changes.map(({ slot }) => wiring.widgetKey(slot)));
   const others = automatic().filter(({ slot }) => !asked.has(wiring.widgetKey(slot)));
   for (const plan of plans) writePlan(draft, wiring, plan, running);
+  const tags = takeTags(draft, wiring, plans);
   write(draft, wiring, others);
   for (const { slot, value } of others.filter((change) => typeof change.value === "string")) {
     const message = `${quote(wiring.value(slot.origin), 160)} is ${quote(value, 160)} on this server.`;
     notes.push({ code: "renamed_file", ...slot.origin, value, message });
   }
   if (running) pinChoices(draft);
-  return { plans, notes, problems: problems.length ? problems : readBack(draft.wiring, plans, running) };
+  if (problems.length === 0) problems.push(...readBack(draft.wiring, plans, running));
+  // Last, so that the other keys mean the workflow's own loaders.
+  const added = await addLoras(draft, { ...tags, ...(loras != null && { [LORAS_KEY]: loras }) }, loraFits);
+  return { plans, notes, problems: [...problems, ...added.problems], loras: added.applied };
 }
 
 /** One override can set several widgets, and so make the same remark about each. */
@@ -74,7 +95,7 @@ function distinct(notes: Note[]): Note[] {
 
 function describe(
   { view: { document }, wiring }: Draft,
-  { plans, notes, problems }: Outcome,
+  { plans, notes, problems, loras }: Edited,
   counters: SeedCounters = {},
 ): Prepared {
   const applied = plans.flatMap(({ key, changes }) => {
@@ -86,7 +107,7 @@ function describe(
   return {
     document,
     prompt,
-    applied,
+    applied: [...applied, ...loras],
     seeds: seedsOf(wiring),
     counters,
     notes: distinct(notes),
@@ -111,7 +132,7 @@ export async function applyOverrides(
   return describe(draft, outcome);
 }
 
-/** For running. The catalogue should hold `ADDED_CLASSES` too when there are overrides. */
+/** For running. The catalogue should hold `addedClasses` too. */
 export async function prepare(document: Document, catalogue: Catalogue, options: PrepareOptions): Promise<Prepared> {
   const draft = new Draft(document, catalogue, options);
   const counters = { ...options.counters };
@@ -130,6 +151,6 @@ export async function prepare(document: Document, catalogue: Catalogue, options:
   }
   const { problems, warnings } = diagnose(draft.wiring, outcome.plans);
   outcome.problems.push(...problems);
-  outcome.notes.push(...warnings);
-  return describe(draft, outcome, counters);
+  outcome.notes.push(...warnings, ...savedTagNotes(draft.wiring));
+  return { ...describe(draft, outcome, counters), pairings: pairingsOf(draft.wiring) };
 }

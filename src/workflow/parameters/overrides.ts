@@ -73,7 +73,7 @@ export function planAndReshape(draft: Draft, overrides: Record<string, unknown>)
     else if (splicing && addition && added.length < wiring.feeding.size && round < 10 * MAX_ROUNDS) {
       try {
         draft.splice(addition);
-        added.push(addition.note);
+        if (addition.note) added.push(addition.note);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         problems.push(overrideProblem("invalid_override", splicing.key, error.message));

@@ -18,7 +18,9 @@ export interface Splice {
   values: Record<string, unknown>;
   /** The new node's input that the old output goes on to feed. */
   through?: string;
-  note: Note;
+  /** A further output that goes through the node, and leaves by its second output. It is in the same graph. */
+  second?: { output: PromptLink; through: string };
+  note?: Note;
 }
 
 /** The node that stands in for a computed value, by the type of the input that uses it. */
