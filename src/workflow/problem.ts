@@ -3,6 +3,8 @@
 export type ProblemCode =
   | "missing_class"
   | "missing_model"
+  /** A LoRA, ControlNet, VAE or text encoder whose shapes cannot fit its model. */
+  | "misfit_model"
   | "missing_input_file"
   | "missing_input"
   | "invalid_value"
@@ -28,6 +30,9 @@ export type NoteCode =
   /** A file goes by the server's spelling of its name. */
   | "renamed_file"
   | "old_server"
+  | "doubtful_model"
+  | "missing_trigger"
+  | "unread_lora_tag"
   | "added_node"
   | "rewritten_text"
   | "combined_text"

@@ -7,7 +7,8 @@ import { scratch } from "../support/scratch.ts";
 
 export { loraOf, safetensorsHeader, unetLora } from "../../scripts/bench/support/models.ts";
 
-const under = (prefix, tensors) => Object.fromEntries(Object.entries(tensors).map(([name, shape]) => [prefix + name, shape]));
+const under = (prefix, tensors) =>
+  Object.fromEntries(Object.entries(tensors).map(([name, shape]) => [prefix + name, shape]));
 
 export const unet = (context, channels = 4) => ({
   "input_blocks.0.0.weight": [320, channels, 3, 3],
@@ -35,7 +36,8 @@ export const WAN_14B = {
   "patch_embedding.weight": [5120, 16, 1, 2, 2],
 };
 export const vae = (channels) => ({ "decoder.conv_in.weight": [512, channels, 3, 3] });
-export const controlNet = (context) => under("control_model.", { ...unet(context), "zero_convs.0.0.weight": [320, 320, 1, 1] });
+export const controlNet = (context) =>
+  under("control_model.", { ...unet(context), "zero_convs.0.0.weight": [320, 320, 1, 1] });
 export const CLIP_L = { "text_model.encoder.layers.0.layer_norm1.weight": [768] };
 export const T5 = { "encoder.final_layer_norm.weight": [4096] };
 export const qwen3 = (width) => ({
@@ -61,7 +63,13 @@ export function gguf(tensors, keys = {}) {
     uint64(Object.keys(tensors).length),
     uint64(Object.keys(keys).length),
     ...Object.entries(keys).flatMap(([key, value]) => [text(key), ...ggufValue(value)]),
-    ...Object.entries(tensors).flatMap(([name, shape]) => [text(name), uint32(shape.length), ...shape.toReversed().map(uint64), uint32(12), uint64(0)]),
+    ...Object.entries(tensors).flatMap(([name, shape]) => [
+      text(name),
+      uint32(shape.length),
+      ...shape.toReversed().map(uint64),
+      uint32(12),
+      uint64(0),
+    ]),
   ]);
 }
 

@@ -25,7 +25,9 @@ function file({ bytes, size = bytes.length }) {
 const shapesIn = ({ tensors }) => Object.fromEntries(Array.from(tensors, ([name, { shape }]) => [name, shape]));
 const tensorsOf = (minKeys) =>
   fc.dictionary(
-    fc.oneof(fc.string({ unit: "grapheme", minLength: 1 }), fc.constantFrom("data_offsets", '"}', "a.b")).filter((name) => !name.startsWith("__")),
+    fc
+      .oneof(fc.string({ unit: "grapheme", minLength: 1 }), fc.constantFrom("data_offsets", '"}', "a.b"))
+      .filter((name) => !name.startsWith("__")),
     fc.array(fc.nat(5000), { maxLength: 3 }),
     { minKeys, maxKeys: minKeys + 20, noNullPrototype: true },
   );
@@ -53,7 +55,9 @@ test("a sample has the metadata and only true tensors, wherever the metadata sta
     }),
     { ...SEEDED, numRuns: 40 },
   );
-  expect(readSafetensors(file(safetensorsHeader(unetLora(2048, 100))), { sample: true }).tensors.size).toBeLessThan(200);
+  expect(readSafetensors(file(safetensorsHeader(unetLora(2048, 100))), { sample: true }).tensors.size).toBeLessThan(
+    200,
+  );
 });
 
 test("a folded GGUF tensor has its true shape", () => {
@@ -66,7 +70,9 @@ test.each([
   ["sampled safetensors", (source) => readSafetensors(source, { sample: true }), safetensorsHeader(unetLora(768, 10))],
   ["GGUF", readGguf, { bytes: gguf(FLUX_DEV, { "general.architecture": "flux", words: ["a", "b"], sizes: [1, 2] }) }],
 ])("damaged %s is described or refused, and never a bug", (_, read, { bytes, size }) => {
-  const edits = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.constantFrom(0, 1, 9, 0x22, 0x2d, 0x39, 0x7d, 0xff)), { maxLength: 4 });
+  const edits = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.constantFrom(0, 1, 9, 0x22, 0x2d, 0x39, 0x7d, 0xff)), {
+    maxLength: 4,
+  });
   fc.assert(
     fc.property(edits, fc.option(fc.nat(bytes.length), { freq: 2 }), (changes, cut) => {
       const copy = Buffer.from(bytes.subarray(0, cut ?? undefined));
@@ -84,7 +90,11 @@ test("a header that claims to be huge is refused without being read", () => {
   const huge = Buffer.from(new BigUint64Array([2n ** 32n]).buffer);
   const counts = Buffer.concat([gguf({}).subarray(0, 8), huge, huge]);
   const longKey = Buffer.concat([gguf({}, { a: "b" }).subarray(0, 24), huge]);
-  for (const [read, bytes] of [[readSafetensors, Buffer.concat([huge, Buffer.from("{")])], [readGguf, counts], [readGguf, longKey]]) {
+  for (const [read, bytes] of [
+    [readSafetensors, Buffer.concat([huge, Buffer.from("{")])],
+    [readGguf, counts],
+    [readGguf, longKey],
+  ]) {
     const source = file({ bytes, size: 2 ** 34 });
     expect(() => read(source)).toThrow(Refusal);
     expect(() => read(source)).toThrow("larger than the limit of 25 MB");

@@ -6,7 +6,19 @@ import { checkpoint, controlNet, loraOf, qwen3, unet, unetLora, vae, WAN_14B, wi
 
 const node = (class_type, inputs) => ({ class_type, inputs });
 const sampler = (model, more) =>
-  node("KSampler", { model, positive: ["2", 0], negative: ["3", 0], latent_image: ["4", 0], seed: 1, steps: 1, cfg: 1, sampler_name: "euler", scheduler: "simple", denoise: 1, ...more });
+  node("KSampler", {
+    model,
+    positive: ["2", 0],
+    negative: ["3", 0],
+    latent_image: ["4", 0],
+    seed: 1,
+    steps: 1,
+    cfg: 1,
+    sampler_name: "euler",
+    scheduler: "simple",
+    denoise: 1,
+    ...more,
+  });
 
 const graph = (more = {}, from = "1") => ({
   1: node("CheckpointLoaderSimple", { ckpt_name: "xl.safetensors" }),
@@ -49,14 +61,42 @@ const CLASSES = {
   ControlNetLoader: [{ control_net_name: [[]] }, ["CONTROL_NET"]],
   ControlNetApply: [{ conditioning: ["CONDITIONING"], control_net: ["CONTROL_NET"] }, ["CONDITIONING"]],
   "Power Lora Loader (rgthree)": [{ model: ["MODEL"], clip: ["CLIP"] }, ["MODEL", "CLIP"], "custom_nodes.rgthree"],
-  "Lora Loader (LoraManager)": [{ model: ["MODEL"], clip: ["CLIP"], text: ["AUTOCOMPLETE_TEXT_LORAS"], loras: ["LORAS"] }, ["MODEL", "CLIP"], "custom_nodes.manager"],
-  ImpactWildcardEncode: [{ model: ["MODEL"], clip: ["CLIP"], text: ["STRING", { multiline: true }] }, ["CONDITIONING"], "custom_nodes.impact"],
+  "Lora Loader (LoraManager)": [
+    { model: ["MODEL"], clip: ["CLIP"], text: ["AUTOCOMPLETE_TEXT_LORAS"], loras: ["LORAS"] },
+    ["MODEL", "CLIP"],
+    "custom_nodes.manager",
+  ],
+  LoadLoraModel: [
+    {
+      model: ["MODEL"],
+      loras: [
+        "COMFY_DYNAMICGROUP_V3",
+        {
+          min: 1,
+          max: 50,
+          template: {
+            required: {
+              lora_name: [["clay.safetensors", "styles/ink.safetensors"]],
+              strength: ["FLOAT", { default: 1 }],
+            },
+          },
+        },
+      ],
+    },
+    ["MODEL"],
+  ],
+  ImpactWildcardEncode: [
+    { model: ["MODEL"], clip: ["CLIP"], text: ["STRING", { multiline: true }] },
+    ["CONDITIONING"],
+    "custom_nodes.impact",
+  ],
 };
 
 /** Runs a graph, and gives the reply with what was sent. */
 async function run(prompt, overrides = {}, more = {}) {
   const { mock, call, workspace } = await withModels(FILES);
-  for (const [name, [required, output, python_module = "nodes"]] of Object.entries(CLASSES)) mock.nodes.add(name, { input: { required }, output, python_module });
+  for (const [name, [required, output, python_module = "nodes"]] of Object.entries(CLASSES))
+    mock.nodes.add(name, { input: { required }, output, python_module });
   writeFileSync(join(workspace, "graph.json"), JSON.stringify(prompt));
   const reply = await call("workflow_run", { workflow_ref: "graph.json", overrides, await: false, ...more });
   return { ...reply, sent: mock.submitted[0]?.prompt, all: mock.submitted.map((job) => job.prompt) };
@@ -83,9 +123,22 @@ test.each([
 });
 
 test("the workflow's own LoRAs stay, and one that is there already only takes the strength", async () => {
-  const own = { 9: node("LoraLoader", { model: ["1", 0], clip: ["1", 1], lora_name: "clay.safetensors", strength_model: 0.3, strength_clip: 0.3 }) };
-  expect(chain((await run(graph(own, "9"), { loras: ["ink"], lora_strength: 0.5 })).sent, 5, "model")).toEqual(["clay.safetensors 0.5", "styles/ink.safetensors 1"]);
-  expect(chain((await run(graph(own, "9"), { loras: ["clay:0.9:0.1"] })).sent, 2, "clip")).toEqual(["clay.safetensors 0.1"]);
+  const own = {
+    9: node("LoraLoader", {
+      model: ["1", 0],
+      clip: ["1", 1],
+      lora_name: "clay.safetensors",
+      strength_model: 0.3,
+      strength_clip: 0.3,
+    }),
+  };
+  expect(chain((await run(graph(own, "9"), { loras: ["ink"], lora_strength: 0.5 })).sent, 5, "model")).toEqual([
+    "clay.safetensors 0.5",
+    "styles/ink.safetensors 1",
+  ]);
+  expect(chain((await run(graph(own, "9"), { loras: ["clay:0.9:0.1"] })).sent, 2, "clip")).toEqual([
+    "clay.safetensors 0.1",
+  ]);
 });
 
 test.each([
@@ -104,7 +157,9 @@ test("tags in a prompt load LoRAs and leave the text, unless a node reads them",
   expect(sent[2].inputs.text).toBe("a fox, inky lines");
   expect(chain(sent, 5, "model")).toEqual(["clay.safetensors 1", "styles/ink.safetensors 0.7"]);
   expect(text).not.toContain("trigger");
-  const reading = await run(graph({ 2: node("ImpactWildcardEncode", { model: ["1", 0], clip: ["1", 1], text: "" }) }), { positive_prompt });
+  const reading = await run(graph({ 2: node("ImpactWildcardEncode", { model: ["1", 0], clip: ["1", 1], text: "" }) }), {
+    positive_prompt,
+  });
   expect([reading.sent[2].inputs.text, chain(reading.sent, 5, "model")]).toEqual([positive_prompt, []]);
 });
 
@@ -115,13 +170,33 @@ test("a saved tag is sent as it stands, and pointed out", async () => {
 
 test("a stack node is filled", async () => {
   const links = { model: ["1", 0], clip: ["1", 1] };
-  const power = node("Power Lora Loader (rgthree)", { ...links, lora_1: { on: false, lora: "clay.safetensors", strength: 0.2 } });
+  const power = node("Power Lora Loader (rgthree)", {
+    ...links,
+    lora_1: { on: false, lora: "clay.safetensors", strength: 0.2 },
+  });
   const { sent } = await run(graph({ 9: power }, "9"), { loras: ["ink:0.8", "clay:0.5"] });
-  expect(sent[9].inputs).toMatchObject({ lora_1: { on: true, strength: 0.5 }, lora_2: { on: true, lora: "styles/ink.safetensors", strength: 0.8 } });
+  expect(sent[9].inputs).toMatchObject({
+    lora_1: { on: true, strength: 0.5 },
+    lora_2: { on: true, lora: "styles/ink.safetensors", strength: 0.8 },
+  });
   const manager = node("Lora Loader (LoraManager)", { ...links, text: "", loras: { __value__: [] } });
   const managed = (await run(graph({ 9: manager }, "9"), { loras: ["ink:0.8"] })).sent;
-  expect(managed[9].inputs).toMatchObject({ text: "<lora:styles/ink:0.8>", loras: { __value__: [{ name: "styles/ink", strength: 0.8, active: true }] } });
-  expect([sent, managed].map((prompt) => Object.keys(prompt).length)).toEqual([8, 8]);
+  expect(managed[9].inputs).toMatchObject({
+    text: "<lora:styles/ink:0.8>",
+    loras: { __value__: [{ name: "styles/ink", strength: 0.8, active: true }] },
+  });
+  const group = node("LoadLoraModel", {
+    model: ["1", 0],
+    "loras.0.lora_name": "clay.safetensors",
+    "loras.0.strength": 1,
+  });
+  const grouped = (await run(graph({ 9: group, 5: sampler(["9", 0]) }), { loras: ["ink:0.8"] })).sent;
+  expect(grouped[9].inputs).toEqual({
+    ...group.inputs,
+    "loras.1.lora_name": "styles/ink.safetensors",
+    "loras.1.strength": 0.8,
+  });
+  expect([sent, managed, grouped].map((prompt) => Object.keys(prompt).length)).toEqual([8, 8, 8]);
 });
 
 const twoModels = (first, second) =>
@@ -136,20 +211,38 @@ test("of two models, a LoRA goes on the one that its shapes, its name or the cal
   expect([chain(picked, 8, "model"), chain(picked, 5, "model")]).toEqual([[], ["glow.safetensors 1"]]);
   const [old, xl] = ["old", "xl"].map((name) => node("CheckpointLoaderSimple", { ckpt_name: `${name}.safetensors` }));
   const mixed = (await run(twoModels(old, xl), { loras: ["clay", "small"] })).sent;
-  expect([chain(mixed, 8, "model"), chain(mixed, 5, "model")]).toEqual([["small.safetensors 1"], ["clay.safetensors 1"]]);
+  expect([chain(mixed, 8, "model"), chain(mixed, 5, "model")]).toEqual([
+    ["small.safetensors 1"],
+    ["clay.safetensors 1"],
+  ]);
 });
 
 test("a sweep varies the LoRAs", async () => {
   const { all } = await run(graph(), {}, { sweep: { loras: [["ink:0.5"], ["clay"], []] } });
-  expect(all.map((prompt) => chain(prompt, 5, "model").join()).sort()).toEqual(["", "clay.safetensors 1", "styles/ink.safetensors 0.5"]);
+  expect(all.map((prompt) => chain(prompt, 5, "model").join()).sort()).toEqual([
+    "",
+    "clay.safetensors 1",
+    "styles/ink.safetensors 0.5",
+  ]);
 });
 
-const withVae = (vae_name) => graph({ 9: node("VAELoader", { vae_name }), 6: node("VAEDecode", { samples: ["5", 0], vae: ["9", 0] }) });
+const withVae = (vae_name) =>
+  graph({ 9: node("VAELoader", { vae_name }), 6: node("VAEDecode", { samples: ["5", 0], vae: ["9", 0] }) });
 const withControl = (control_net_name) =>
-  graph({ 9: node("ControlNetLoader", { control_net_name }), 10: node("ControlNetApply", { conditioning: ["2", 0], control_net: ["9", 0] }), 5: sampler(["1", 0], { positive: ["10", 0] }) });
+  graph({
+    9: node("ControlNetLoader", { control_net_name }),
+    10: node("ControlNetApply", { conditioning: ["2", 0], control_net: ["9", 0] }),
+    5: sampler(["1", 0], { positive: ["10", 0] }),
+  });
 const withEncoder = (clip_name) =>
-  graph({ 9: node("CLIPLoader", { clip_name }), 10: node("UNETLoader", { unet_name: "z.safetensors" }), 2: node("CLIPTextEncode", { clip: ["9", 0], text: "" }), 5: sampler(["10", 0]) });
-const withLora = (lora_name) => graph({ 9: node("LoraLoaderModelOnly", { model: ["1", 0], lora_name, strength_model: 1 }), 5: sampler(["9", 0]) });
+  graph({
+    9: node("CLIPLoader", { clip_name }),
+    10: node("UNETLoader", { unet_name: "z.safetensors" }),
+    2: node("CLIPTextEncode", { clip: ["9", 0], text: "" }),
+    5: sampler(["10", 0]),
+  });
+const withLora = (lora_name) =>
+  graph({ 9: node("LoraLoaderModelOnly", { model: ["1", 0], lora_name, strength_model: 1 }), 5: sampler(["9", 0]) });
 
 test.each([
   ["LoRA", withLora, "small", "clay"],
@@ -159,7 +252,9 @@ test.each([
 ])("a %s that cannot fit is refused, with one that does", async (kind, make, wrong, right) => {
   const { text, sent } = await run(make(`${wrong}.safetensors`));
   expect(sent).toBeUndefined();
-  expect(text).toMatch(new RegExp(`The ${kind} "${wrong}.safetensors".*cannot fit.*Installed, and fit: .*"${right}.safetensors"`));
+  expect(text).toMatch(
+    new RegExp(`The ${kind} "${wrong}.safetensors".*cannot fit.*Installed, and fit: .*"${right}.safetensors"`),
+  );
   expect((await run(make(`${right}.safetensors`))).sent).toBeDefined();
 });
 

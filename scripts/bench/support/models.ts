@@ -4,7 +4,10 @@ import { truncateSync, writeFileSync } from "node:fs";
 type Shapes = Record<string, number[]>;
 
 /** `__metadata__` passes as it is. With `tensorBytes` every tensor takes that much room, whatever its shape. */
-export function safetensorsHeader(tensors: Record<string, unknown>, tensorBytes?: number): { bytes: Buffer; size: number } {
+export function safetensorsHeader(
+  tensors: Record<string, unknown>,
+  tensorBytes?: number,
+): { bytes: Buffer; size: number } {
   let end = 0;
   const entries = Object.entries(tensors).map(([name, shape]) => {
     if (!Array.isArray(shape)) return [name, shape];
@@ -37,9 +40,18 @@ export function loraOf(layers: Shapes, [down, up] = ["lora_down.weight", "lora_u
 /** For SD 1.5 (a context of 768) or SDXL (2048). SDXL's real ones have about 100 blocks' worth of tensors. */
 export function unetLora(context: number, blocks = 1): Shapes {
   const layers = Array.from({ length: blocks }, (_, block) => {
-    const sizes: Shapes = { attn2_to_k: [1280, context], attn2_to_v: [1280, context], ff_net_0_proj: [10240, 1280], ff_net_2: [1280, 5120] };
-    for (const name of ["1_to_k", "1_to_out_0", "1_to_q", "1_to_v", "2_to_out_0", "2_to_q"]) sizes[`attn${name}`] = [1280, 1280];
-    return Object.entries(sizes).map(([name, shape]) => [`lora_unet_middle_block_1_transformer_blocks_${block}_${name}`, shape]);
+    const sizes: Shapes = {
+      attn2_to_k: [1280, context],
+      attn2_to_v: [1280, context],
+      ff_net_0_proj: [10240, 1280],
+      ff_net_2: [1280, 5120],
+    };
+    for (const name of ["1_to_k", "1_to_out_0", "1_to_q", "1_to_v", "2_to_out_0", "2_to_q"])
+      sizes[`attn${name}`] = [1280, 1280];
+    return Object.entries(sizes).map(([name, shape]) => [
+      `lora_unet_middle_block_1_transformer_blocks_${block}_${name}`,
+      shape,
+    ]);
   });
   return loraOf(Object.fromEntries(layers.flat()));
 }

@@ -48,9 +48,13 @@ async function foldersFor(named: string | undefined, { comfy }: Context, usual?:
 export async function listModels(request: ListRequest, context: Context): Promise<ModelFolder[]> {
   const read = async (folder: string): Promise<ModelFolder> => {
     const names = ((await context.comfy.files.models(folder)) ?? []).filter(matcher(request.query));
-    const { items, more } = request.folder ? pageOf(names, request, USUAL_PAGE) : { items: names.slice(0, request.limit ?? USUAL_SAMPLE), more: undefined };
+    const { items, more } = request.folder
+      ? pageOf(names, request, USUAL_PAGE)
+      : { items: names.slice(0, request.limit ?? USUAL_SAMPLE), more: undefined };
     const isOverview = !request.folder && !request.query;
-    const models = isOverview ? items.map((name) => ({ folder, name })) : (await describeModels(folder, items, context)).models;
+    const models = isOverview
+      ? items.map((name) => ({ folder, name }))
+      : (await describeModels(folder, items, context)).models;
     return { folder, count: names.length, models, more };
   };
   const folders = await Promise.all((await foldersFor(request.folder, context)).map(read));
@@ -71,7 +75,9 @@ export async function listFitting(request: ListRequest, target: Target, context:
     return { folder, count: fitting.length, models: items, more, unknown: unknown.map(({ name }) => name), unread };
   };
   const folders = await foldersFor(request.folder, context, target.isPart ? BASE_FOLDERS : PART_FOLDERS);
-  return (await Promise.all(folders.map(read))).filter(({ count, unknown }, index) => count || unknown?.length || index === 0);
+  return (await Promise.all(folders.map(read))).filter(
+    ({ count, unknown }, index) => count || unknown?.length || index === 0,
+  );
 }
 
 async function installedAs(given: string, context: Context): Promise<ModelFile | undefined> {
@@ -82,20 +88,36 @@ async function installedAs(given: string, context: Context): Promise<ModelFile |
     return name ? { folder, name } : [];
   });
   if (file || !isModelFile(given)) return file;
-  throw new Refusal("not_found", `No model ${quote(given)} is installed. Nearest: ${nearest(given, lists.flat(), 3).map((name) => quote(name)).join(", ")}.`);
+  throw new Refusal(
+    "not_found",
+    `No model ${quote(given)} is installed. Nearest: ${nearest(given, lists.flat(), 3)
+      .map((name) => quote(name))
+      .join(", ")}.`,
+  );
 }
 
 async function targetOfFiles(given: string, files: ModelFile[], context: Context): Promise<Target> {
   const models = await Promise.all(files.map(({ folder, name }) => describeModel(folder, name, context)));
   const families = new Set(models.flatMap(({ fits, family }) => fits ?? family ?? []));
-  if (families.size) return { families: [...families], isPart: files.some(({ folder }) => PART_FOLDERS.includes(folder)) };
+  if (families.size)
+    return { families: [...families], isPart: files.some(({ folder }) => PART_FOLDERS.includes(folder)) };
   const [model] = models;
-  const cause = !model ? "it loads no model file" : (model.fault ?? (model.precision ? "its tensors are of no family that we know" : "its tensors cannot be read from here"));
-  throw new Refusal("unsupported", `The family of ${quote(given)} is unknown: ${cause}. Give fits a family instead, such as SDXL or Flux.1.`);
+  const cause = !model
+    ? "it loads no model file"
+    : (model.fault ??
+      (model.precision ? "its tensors are of no family that we know" : "its tensors cannot be read from here"));
+  throw new Refusal(
+    "unsupported",
+    `The family of ${quote(given)} is unknown: ${cause}. Give fits a family instead, such as SDXL or Flux.1.`,
+  );
 }
 
 /** `given` is an installed model, else a workflow, whose models `modelsOf` finds, else a family. */
-export async function targetOf(given: string, modelsOf: (ref: string) => Promise<ModelFile[]>, context: Context): Promise<Target> {
+export async function targetOf(
+  given: string,
+  modelsOf: (ref: string) => Promise<ModelFile[]>,
+  context: Context,
+): Promise<Target> {
   const file = await installedAs(given, context);
   if (file) return targetOfFiles(given, [file], context);
   try {

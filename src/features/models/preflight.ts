@@ -53,7 +53,8 @@ export function loraFits(context: Context): LoraFits {
 async function alternatives({ folder, name }: ModelFacts, family: FamilyName, context: Context): Promise<string> {
   const { models, unread } = await describeFolder(folder, context, PATIENCE_MS);
   const fitting = models.filter((each) => fitOf(each, family) === "yes").map((each) => each.name);
-  if (fitting.length === 0) return unread ? "comfyui_list_models with fits lists those that do." : "None installed is known to fit.";
+  if (fitting.length === 0)
+    return unread ? "comfyui_list_models with fits lists those that do." : "None installed is known to fit.";
   const names = nearest(name, fitting, fitting.length).map((each) => quote(each, 120));
   return `Installed, and fit: ${listSome(names, 5)}.`;
 }
@@ -62,9 +63,14 @@ const madeFor = ({ family, fits }: ModelFacts): string => family ?? (listSome(fi
 
 /** Any one of its triggers is enough, as they are often one for each outfit or pose. */
 function lacksTrigger({ triggers = [] }: ModelFacts, prompt: string): boolean {
-  const plain = (text: string): string => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
+  const plain = (text: string): string =>
+    ` ${text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()} `;
   // Scripts without spaces have no word boundaries to match.
-  const has = (word: string): boolean => plain(prompt).includes(/^[ -~]*$/.test(word) ? plain(word) : plain(word).trim());
+  const has = (word: string): boolean =>
+    plain(prompt).includes(/^[ -~]*$/.test(word) ? plain(word) : plain(word).trim());
   return triggers.length > 0 && !triggers.some((trigger) => has(trigger.split(",")[0] ?? ""));
 }
 
@@ -75,7 +81,9 @@ async function checkPairing(pairing: Pairing, context: Context): Promise<Finding
     Promise.all(pairing.models.map((file) => known(file.folder, file.name, context))),
   ]);
   const [part, model] = [parts[0] as ModelFacts, models[0]];
-  const fits = parts.flatMap((each) => models.map((other) => (provenFamily(other) ? fitOf(each, provenFamily(other) as FamilyName) : "unknown")));
+  const fits = parts.flatMap((each) =>
+    models.map((other) => (provenFamily(other) ? fitOf(each, provenFamily(other) as FamilyName) : "unknown")),
+  );
   const at = { node, input, value: part.name };
   const subject = `The ${KIND_NAMES[folder]} ${quote(part.name, 120)} (node ${node})`;
   if (model?.family && fits.every((fit) => fit === "no")) {
@@ -88,8 +96,15 @@ async function checkPairing(pairing: Pairing, context: Context): Promise<Finding
     notes.push({ code: "doubtful_model", ...at, message });
   }
   if (prompt !== undefined && lacksTrigger(part, prompt)) {
-    const words = listSome((part.triggers ?? []).map((word) => quote(word)), 3);
-    notes.push({ code: "missing_trigger", ...at, message: `${subject} has trigger words that the prompt lacks: ${words}.` });
+    const words = listSome(
+      (part.triggers ?? []).map((word) => quote(word)),
+      3,
+    );
+    notes.push({
+      code: "missing_trigger",
+      ...at,
+      message: `${subject} has trigger words that the prompt lacks: ${words}.`,
+    });
   }
   return { problems: [], notes };
 }

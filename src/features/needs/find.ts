@@ -11,9 +11,10 @@ import { quirkOf } from "../../workflow/nodes/quirks.ts";
 import { Wiring } from "../../workflow/parameters/wiring.ts";
 import { View } from "../../workflow/view.ts";
 import type { Loaded } from "../library/load.ts";
+import { modelFinder } from "../models/installed.ts";
 import { addKnownSources, entryName } from "./bundled.ts";
 import { nodesOf } from "./claims.ts";
-import { hasOtherSize, type InputNeed, type ModelNeed, missingInputs, modelFinder, modelNeeds } from "./models.ts";
+import { hasOtherSize, type InputNeed, type ModelNeed, missingInputs, modelNeeds } from "./models.ts";
 import {
   findOrigins,
   isSameNodePack,

@@ -9,10 +9,10 @@ import type { Document, GraphNode } from "../../workflow/document.ts";
 import { modelsInRows } from "../../workflow/models.ts";
 import { LORA_ROWS } from "../../workflow/nodes/lora-rows.ts";
 import { quirkOf } from "../../workflow/nodes/quirks.ts";
-import { matchChoice } from "../../workflow/parameters/spelling.ts";
 import type { Wiring } from "../../workflow/parameters/wiring.ts";
 import { declaredInputs, optionsOf } from "../../workflow/validate/declared.ts";
 import { isModelFile, mediaFault, mediaKindOf } from "../../workflow/validate/values.ts";
+import { isListed, modelFinder } from "../models/installed.ts";
 import { declaredModels, type ModelSource, modelSources } from "./claims.ts";
 
 export interface ModelNeed extends ModelSource {
@@ -98,26 +98,6 @@ function mentionsIn(wiring: Wiring, nodes: GraphNode[], running: GraphNode[], de
     .flatMap(([, node]) => modelNames(node.inputs).map((name) => ({ name, place: node.class_type })));
   const rest = nodes.flatMap(saved).map((mention): Mention => ({ ...mention, inactive: true }));
   return [...checked, ...inRows, ...unknown, ...running.flatMap(saved), ...rest];
-}
-
-/** Whether a run would find the file: with either kind of slash, or in the one subfolder that has such a name. */
-export function isListed(name: string, listed: unknown[]): boolean {
-  const sameName = listed.filter((each) => baseName(String(each)) === baseName(name));
-  return matchChoice(name, sameName) !== undefined;
-}
-
-/** Whether the server lists a file, in one folder or in any. Each folder is read once. */
-export function modelFinder({ files }: Comfy): (name: string, folder?: string) => Promise<boolean> {
-  const lists = new Map<string, Promise<string[] | undefined>>();
-  let all: Promise<string[]> | undefined;
-  return async (name, folder) => {
-    all ??= files.modelFolders();
-    const known = await all;
-    // A node pack lists its own formats under folder names of its own, such as `unet_gguf`.
-    const folders = folder && known.includes(folder) && !/\.(gguf|onnx)$/i.test(name) ? [folder] : known;
-    for (const each of folders) if (!lists.has(each)) lists.set(each, files.models(each));
-    return (await Promise.all(folders.map((each) => lists.get(each)))).some((list) => isListed(name, list ?? []));
-  };
 }
 
 /** No model is this small, but an error page or a Git LFS pointer is. */

@@ -7,7 +7,8 @@ import { familyCalled } from "../../features/models/families.ts";
 /** Where a file of no known family is worth saying so. */
 const FAMILY_FOLDERS = /^(checkpoints|diffusion_models|unet_gguf|loras|controlnet)$/;
 /** The kind that goes without saying. */
-const USUAL_KINDS = /^(checkpoints checkpoint|(diffusion_models|unet_gguf) diffusion_model|loras lora|controlnet controlnet|vae vae|(text_encoders|clip_gguf) text_encoder)$/;
+const USUAL_KINDS =
+  /^(checkpoints checkpoint|(diffusion_models|unet_gguf) diffusion_model|loras lora|controlnet controlnet|vae vae|(text_encoders|clip_gguf) text_encoder)$/;
 
 export const modelData = z.looseObject({
   name: z.string(),
@@ -23,7 +24,8 @@ function describeFamily({ folder, family, variant, fits, base, isFamilyClaimed }
   // Trainers' codes for the family say nothing more; a hub's name for it, such as Pony, does.
   const isTelling = base && base !== family && !(familyCalled(base)?.name === family && /[_/]|^[a-z\d-]+$/.test(base));
   const madeOn = isTelling ? ` (${quote(base)})` : "";
-  if (family) return [family, variant].filter(Boolean).join(" ") + madeOn + (isFamilyClaimed ? " by its own account" : "");
+  if (family)
+    return [family, variant].filter(Boolean).join(" ") + madeOn + (isFamilyClaimed ? " by its own account" : "");
   if (fits?.length) return `for ${listSome(fits, 4, "/")}`;
   return FAMILY_FOLDERS.test(folder) && `family unknown${madeOn}`;
 }
@@ -31,7 +33,11 @@ function describeFamily({ folder, family, variant, fits, base, isFamilyClaimed }
 export function describeModelFile(model: ModelFacts): string {
   const { name, folder, kind, fault, precision, bytes, strength, triggers, tags, source } = model;
   const words = (label: string, list?: string[]): string | undefined =>
-    list && `${label} ${listSome(list.map((word) => quote(word, 120)), 4)}`;
+    list &&
+    `${label} ${listSome(
+      list.map((word) => quote(word, 120)),
+      4,
+    )}`;
   const facts = [
     kind && !USUAL_KINDS.test(`${folder} ${kind}`) && `a ${kind.replace("_", " ")}`,
     fault ? `unreadable: ${fault}` : describeFamily(model),

@@ -47,7 +47,9 @@ function checkFields({ op, ...fields }: Operation): void {
 
 /** The classes that these operations may add, which the catalogue should hold too. */
 export function classesFor(operations: Operation[]): string[] {
-  return operations.flatMap((own) => own.node_class ?? (own.op === "set" && !hasSelection(own) ? addedClasses(own.values ?? {}) : []));
+  return operations.flatMap(
+    (own) => own.node_class ?? (own.op === "set" && !hasSelection(own) ? addedClasses(own.values ?? {}) : []),
+  );
 }
 
 /** Never changes `document`. */

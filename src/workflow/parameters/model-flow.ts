@@ -48,7 +48,8 @@ function baseFileOf(wiring: Wiring, id: string): ModelFile | undefined {
 /** Where the values of this type that these nodes take come from. */
 export function rootsOf(wiring: Wiring, ids: Iterable<string>, type = "MODEL"): Root[] {
   const outputs = new Map([...ids].flatMap((id) => feedsOf(wiring, id, type)).map((link) => [String(link), link]));
-  for (const [from] of outputs.values()) for (const link of feedsOf(wiring, from, type)) outputs.set(String(link), link);
+  for (const [from] of outputs.values())
+    for (const link of feedsOf(wiring, from, type)) outputs.set(String(link), link);
   return [...outputs.values()]
     .filter(([from]) => feedsOf(wiring, from, type).length === 0)
     .map((output) => ({ output, file: baseFileOf(wiring, output[0]) }));

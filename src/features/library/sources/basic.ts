@@ -67,7 +67,10 @@ function noWay(task: string, name: string, model?: ModelFacts): Refusal {
 
 export async function openBasic(task: string, given: string, context: Context): Promise<Opened> {
   const installed = await describeFolders(BASE_FOLDERS, context);
-  const name = matchChoice(given, installed.map((each) => each.name));
+  const name = matchChoice(
+    given,
+    installed.map((each) => each.name),
+  );
   const named = installed.find((each) => each.name === name);
   const way = named && waysOf(named).find((each) => each.task === task);
   if (!way) throw noWay(task, given, named);

@@ -14,11 +14,18 @@ export interface FamilyPack {
 
 type Row = FamilyPack & { suits?(model: ModelFacts): boolean };
 
-const is = (wanted?: string) => ({ variant }: ModelFacts) => variant === wanted;
+const is =
+  (wanted?: string) =>
+  ({ variant }: ModelFacts) =>
+    variant === wanted;
 /** For what shapes cannot tell, such as whether a model was distilled. */
-const named = (pattern: RegExp) => ({ name }: ModelFacts) => pattern.test(name);
+const named =
+  (pattern: RegExp) =>
+  ({ name }: ModelFacts) =>
+    pattern.test(name);
 const isQwenEdit = (model: ModelFacts): boolean => model.variant === "edit" || named(/edit/i)(model);
-const isWanExpert = (variant?: string) => (model: ModelFacts) => model.variant === variant && noiseOf(model.name) !== undefined;
+const isWanExpert = (variant?: string) => (model: ModelFacts) =>
+  model.variant === variant && noiseOf(model.name) !== undefined;
 const isCheckpoint = ({ folder }: ModelFacts): boolean => folder === "checkpoints";
 
 const UNDISTILLED = { steps: 20, cfg: 4 };
@@ -39,7 +46,12 @@ const ROWS: Partial<Record<FamilyName, Row[]>> = {
   "Flux.2 klein 9B": KLEIN,
   "Flux.2 klein 4B": KLEIN,
   "Qwen-Image": [
-    { task: "text-to-image", pack: "qwen-image", suits: (model) => !model.variant && !isQwenEdit(model), withoutLora: UNDISTILLED },
+    {
+      task: "text-to-image",
+      pack: "qwen-image",
+      suits: (model) => !model.variant && !isQwenEdit(model),
+      withoutLora: UNDISTILLED,
+    },
     { task: "image-edit", pack: "qwen-image-edit", suits: isQwenEdit, withoutLora: UNDISTILLED },
   ],
   "Flux.2 dev": [{ task: "text-to-image", pack: "flux2-dev" }],

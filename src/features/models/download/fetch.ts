@@ -8,7 +8,7 @@ import { sha256 } from "../../../base/hash.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { baseName } from "../../../services/hubs/hub.ts";
-import { modelFinder } from "../../needs/models.ts";
+import { modelFinder } from "../installed.ts";
 import { checkRoom, eventually, provenFolder, volumeOf } from "./place.ts";
 import { byHand, type Download, type Way } from "./plan.ts";
 import { isRemnant } from "./remnant.ts";

@@ -1,8 +1,8 @@
 // Puts LoRAs on a workflow's models: into a stack node where there is one, and else through new loaders.
 import { Refusal } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
+import { installedLoras } from "../../models.ts";
 import type { Problem } from "../../problem.ts";
-import { optionsOf } from "../../validate/declared.ts";
 import type { Draft } from "../draft.ts";
 import { distinctRoots, feedsOf, type ModelFile, type Root, rootsOf, trailOf } from "../model-flow.ts";
 import { write } from "../overrides.ts";
@@ -23,15 +23,16 @@ export interface AddedLoras {
   problems: Problem[];
 }
 
-export function installedLoras({ catalogue }: Wiring): unknown[] {
-  const spec = catalogue.get(WITH_CLIP)?.input.required?.lora_name;
-  return (spec && optionsOf(spec)) ?? [];
-}
-
 /** Wan 2.2 has a model for the noisy steps and one for the rest, and only names tell them, or their LoRAs, apart. */
 export function noiseOf(file = ""): string | undefined {
-  const words = stemOf(file).replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
-  const found = new Set(Array.from(words.matchAll(/(?<![a-z])(?:(h)igh|(l)ow|([hl])n)(?:noise)?(?![a-z])/g), (match) => match.slice(1).join("")));
+  const words = stemOf(file)
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase();
+  const found = new Set(
+    Array.from(words.matchAll(/(?<![a-z])(?:(h)igh|(l)ow|([hl])n)(?:noise)?(?![a-z])/g), (match) =>
+      match.slice(1).join(""),
+    ),
+  );
   return found.size === 1 ? (found.has("h") ? "high" : "low") : undefined;
 }
 
@@ -50,12 +51,13 @@ async function modelsFor({ name, on }: LoraRequest, roots: Root[], fits?: LoraFi
   return [alike, possible].find((list) => list.length) ?? roots;
 }
 
-const comesFrom = (wiring: Wiring, id: string, { output }: Root): boolean => trailOf(wiring, id, "MODEL").has(output[0]);
+const comesFrom = (wiring: Wiring, id: string, { output }: Root): boolean =>
+  trailOf(wiring, id, "MODEL").has(output[0]);
 
 function rowOf(wiring: Wiring, name: string, root: Root): LoraRow | undefined {
-  const choices = installedLoras(wiring);
+  const choices = installedLoras(wiring.catalogue) ?? [];
   const rows = loraRows(wiring).filter(
-    (row) => stemOf(`${row.name}.x`).startsWith(stemOf(name)) && loraFile(row.name, choices) === name && comesFrom(wiring, row.node, root),
+    (row) => loraFile(row.name, choices) === name && comesFrom(wiring, row.node, root),
   );
   return rows.find(({ isOn }) => isOn) ?? rows[0];
 }
@@ -77,7 +79,10 @@ function clipFor(wiring: Wiring, { output: [id] }: Root): Root | undefined {
   const clips = distinctRoots(wiring, "CLIP");
   const graphOf = (node: string): string => node.replace(/[^:]*$/, "");
   const isOnly = clips.length === 1 && distinctRoots(wiring).length === 1;
-  return clips.find(({ output: [from] }) => from === id || (isOnly && graphOf(from) === graphOf(id) && !wiring.upstream([from]).has(id)));
+  return clips.find(
+    ({ output: [from] }) =>
+      from === id || (isOnly && graphOf(from) === graphOf(id) && !wiring.upstream([from]).has(id)),
+  );
 }
 
 function addLoader(draft: Draft, root: Root, { name, strength, clipStrength }: Lora): void {
@@ -98,10 +103,9 @@ function put(draft: Draft, root: Root, request: LoraRequest): string {
   const lora = { name, strength, clipStrength };
   const row = rowOf(wiring, name, root);
   const stack = stackOn(wiring, root);
-  const set = (changes: Parameters<typeof write>[2]): void => write(draft, wiring, changes);
   // One that is there already takes the new strength, since twice is never meant.
-  if (row) set(row.isOn && request.strength === undefined ? [] : row.changesFor(lora));
-  else if (stack) STACKS[wiring.node(stack).class_type]?.({ id: stack, wiring, set, edit: (change) => draft.edit(stack, change) }, lora);
+  if (row) write(draft, wiring, row.isOn && request.strength === undefined ? [] : row.changesFor(lora));
+  else if (stack) STACKS[wiring.node(stack).class_type]?.(draft, stack, lora);
   // A stack whose rows come by a link takes none of ours.
   if (!rowOf(draft.wiring, name, root)) addLoader(draft, root, lora);
   const placed = rowOf(draft.wiring, name, root);
@@ -114,10 +118,13 @@ export async function addLoras(draft: Draft, asked: Record<string, unknown>, fit
   const added: AddedLoras = { applied: [], problems: [] };
   for (const [key, value] of Object.entries(asked)) {
     try {
-      const requests = readLoras(value, installedLoras(draft.wiring));
+      const requests = readLoras(value, installedLoras(draft.view.catalogue) ?? []);
       const roots = distinctRoots(draft.wiring);
       if (requests.length && roots.length === 0)
-        throw new Refusal("unsupported", "has no MODEL link to go on: this workflow loads no model, or keeps it inside a node pack's own pipe.");
+        throw new Refusal(
+          "unsupported",
+          "has no MODEL link to go on: this workflow loads no model, or keeps it inside a node pack's own pipe.",
+        );
       for (const request of requests) {
         const targets = (await modelsFor(request, roots, fits)).map((root) => put(draft, root, request));
         const spelt = [request.name, request.strength, request.clipStrength].filter((part) => part !== undefined);

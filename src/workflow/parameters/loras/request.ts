@@ -79,9 +79,14 @@ function installed(request: LoraRequest, choices: unknown[]): LoraRequest {
   if (name) return { ...request, name };
   const files = choices.map(String);
   const namesakes = files.filter((file) => stemOf(file).toLowerCase() === stemOf(request.name).toLowerCase());
-  const offered = (namesakes.length > 1 ? namesakes.slice(0, 5) : nearest(request.name, files, 3)).map((file) => quote(file));
+  const offered = (namesakes.length > 1 ? namesakes.slice(0, 5) : nearest(request.name, files, 3)).map((file) =>
+    quote(file),
+  );
   const fault = namesakes.length > 1 ? "could be" : "is not installed. Nearest:";
-  throw new Refusal("not_found", `names the LoRA ${quote(request.name)}, which ${fault} ${offered.join(", ") || "none"}.`);
+  throw new Refusal(
+    "not_found",
+    `names the LoRA ${quote(request.name)}, which ${fault} ${offered.join(", ") || "none"}.`,
+  );
 }
 
 /** Each under the server's name for it. `choices` are the installed LoRAs. */

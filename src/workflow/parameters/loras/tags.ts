@@ -32,13 +32,17 @@ function unreadPrompts(wiring: Wiring): (slot: Slot) => boolean {
     return READERS.some(([classes, needs]) => classes.test(class_type) && (!needs || needs in inputs));
   });
   const read = wiring.upstream(readers);
-  const prompts = new Set(findPrompts(wiring, "positive").flatMap((slots) => slots.map((slot) => wiring.widgetKey(slot))));
+  const prompts = new Set(
+    findPrompts(wiring, "positive").flatMap((slots) => slots.map((slot) => wiring.widgetKey(slot))),
+  );
   return (slot) => prompts.has(wiring.widgetKey(slot)) && !read.has(slot.origin.node);
 }
 
 /** Takes the tags out of the prompts that these plans have written, and gives them by the override's key. */
 export function takeTags(draft: Draft, wiring: Wiring, plans: Plan[]): Record<string, string[]> {
-  const tagged = plans.flatMap(({ key, changes }) => changes.filter(({ value }) => hasLoraTag(value)).map((change) => ({ key, change })));
+  const tagged = plans.flatMap(({ key, changes }) =>
+    changes.filter(({ value }) => hasLoraTag(value)).map((change) => ({ key, change })),
+  );
   if (tagged.length === 0) return {};
   const isUnread = unreadPrompts(wiring);
   const tags: Record<string, string[]> = {};
