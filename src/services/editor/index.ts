@@ -99,7 +99,10 @@ export class HiddenEditor {
       exportMs,
       page.call<Export | Unanswered>("export", JSON.parse(stringifyJson(question))),
     );
-    if (!answer) throw new Refusal("timeout", `the editor gave no answer in ${exportMs / 1000} s`);
+    if (!answer) {
+      await this.stop();
+      return { reason: `the editor gave no answer in ${exportMs / 1000} s`, isLasting: true };
+    }
     // A load that broke off leaves the editor in no known state.
     if ("reason" in answer) this.closePage();
     return answer;

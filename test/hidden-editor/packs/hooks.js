@@ -1,0 +1,23 @@
+// Rewrites the export: a node that only the editor knows is left out, and a marked node gets a follower.
+import { app } from "../../scripts/app.js";
+
+app.registerExtension({
+  name: "test.hooks",
+  registerCustomNodes() {
+    class Sticker extends LiteGraph.LGraphNode {
+      isVirtualNode = true;
+    }
+    LiteGraph.registerNodeType("Sticker", Sticker);
+  },
+  setup() {
+    const { graphToPrompt } = app;
+    app.graphToPrompt = async function (...given) {
+      const exported = await graphToPrompt.apply(this, given);
+      for (const [id, { class_type, inputs }] of Object.entries(exported.output)) {
+        if (class_type === "GetsFollower")
+          exported.output[`${id}.1`] = { class_type: inputs.text, inputs: { text: "added" } };
+      }
+      return exported;
+    };
+  },
+});

@@ -1,0 +1,73 @@
+// A mock ComfyUI with node packs whose scripts, in test/hidden-editor/packs, change what the editor sends.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Hono } from "hono";
+import { frontendPlugin } from "../../src/mock/frontend.ts";
+import { startMock } from "../../src/mock/index.ts";
+import { frontendFolder } from "./editor.ts";
+
+const text = ["STRING", { default: "" }];
+const number = ["INT", { default: 0, min: 0, max: 2 ** 53 }];
+
+/** The inputs of each class, by pack. The pack `plain` has no script. */
+const PACKS = {
+  widgets: { AddsWidgets: { text, count: number } },
+  computes: {
+    FollowsText: { text, names: text, note: text },
+    Doubles: { count: number, twice: number },
+    Stubborn: { text },
+  },
+  hooks: { GetsFollower: { text } },
+  queues: { Shouts: { text }, Draws: { text }, Uploads: { text } },
+  breaks: { Throws: { text }, Hangs: { text } },
+  harmless: { Coloured: { text, seed: ["INT", { default: 0, min: 0, max: 2 ** 64 }] } },
+  plain: { Plain: { text }, Follower: { text } },
+};
+
+/** Without a `version` it serves the scripts, but no editor. `scripts` can be changed while it runs. */
+export async function serveScriptedPacks(version, options = {}) {
+  const names = Object.keys(PACKS).filter((name) => name !== "plain");
+  const read = (name) => readFileSync(join(import.meta.dir, `../hidden-editor/packs/${name}.js`), "utf8");
+  const scripts = Object.fromEntries(names.map((name) => [name, read(name)]));
+  function packs(server) {
+    server.extensions.push(...names.map((name) => `/extensions/${name}/main.js`));
+    return new Hono().get("/extensions/:pack/main.js", (c) =>
+      c.body(scripts[c.req.param("pack")], 200, { "content-type": "text/javascript" }),
+    );
+  }
+  const frontend = version ? [await frontendPlugin(frontendFolder(version))] : [];
+  const mock = await startMock({ ...options, plugins: [packs, ...frontend] });
+  for (const [pack, classes] of Object.entries(PACKS)) {
+    for (const [name, required] of Object.entries(classes)) {
+      const input = { required, optional: { after: ["STRING", { forceInput: true }] } };
+      mock.nodes.add(name, { input, output: ["STRING"], output_node: true, python_module: `custom_nodes.${pack}` });
+    }
+  }
+  return { mock, scripts };
+}
+
+/** Nodes given as `[type, ...values]`, with ids from 1. Each feeds the next. */
+export function chainOf(...rows) {
+  const links = rows.slice(1).map((_, at) => [at + 1, at + 1, 0, at + 2, 0, "STRING"]);
+  const nodes = rows.map(([type, ...values], at) => ({
+    id: at + 1,
+    type,
+    pos: [at * 300, 0],
+    size: [250, 150],
+    flags: {},
+    order: at,
+    mode: 0,
+    inputs: [{ name: "after", type: "STRING", link: at || null }],
+    outputs: [{ name: "STRING", type: "STRING", links: links[at] ? [at + 1] : [] }],
+    properties: {},
+    widgets_values: values,
+  }));
+  return { last_node_id: rows.length, last_link_id: links.length, nodes, links, groups: [], extra: {}, version: 0.4 };
+}
+
+/** Writes a workflow into a folder, and gives its path. */
+export function saved(folder, workflow) {
+  const path = join(folder, `${crypto.randomUUID()}.json`);
+  writeFileSync(path, JSON.stringify(workflow));
+  return path;
+}
