@@ -16,6 +16,7 @@ import { thisMachine } from "../features/clients/machine.ts";
 import { CannotEdit } from "../features/clients/merge.ts";
 import { CLIENT_IDS, CLIENTS, type ClientId, type Launch } from "../features/clients/table.ts";
 import { Comfy } from "../services/comfy/index.ts";
+import { findBrowser } from "../services/editor/find-browser.ts";
 import { TOOLS } from "../tools/registry.ts";
 import { selectTools } from "../tools/selection.ts";
 import { describeBridge } from "../tools/wording/bridge.ts";
@@ -102,6 +103,14 @@ async function checkCanvas(dialog: Dialog, settings: Settings): Promise<void> {
   else dialog.report("note", t.noTab(comfy.server.url));
 }
 
+function checkBrowser(dialog: Dialog, settings: Settings): void {
+  const t = dialog.t.doctor;
+  const browser = findBrowser(settings);
+  if (browser.state === "found") dialog.report("ok", t.browser(browser.path));
+  else if (browser.state === "misplaced") dialog.report("fault", t.browserGone(browser.path));
+  else dialog.report("note", browser.state === "off" ? t.browserOff : t.noBrowser);
+}
+
 async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const { doctor: t, configure } = dialog.t;
   if (settings.MOCK) return dialog.report("note", t.mock);
@@ -115,6 +124,7 @@ async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const fault = root && rootFault(dialog.t, root);
   if (fault) dialog.report("fault", `${fault} ${t.reconfigure}`);
   else dialog.report(root ? "ok" : "note", root ? t.root(root) : t.noRoot);
+  checkBrowser(dialog, settings);
   if (server.state === "found") await checkCanvas(dialog, settings);
 }
 

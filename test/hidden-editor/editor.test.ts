@@ -9,9 +9,7 @@ const SLOW = 240_000;
 
 for (const version of FRONTENDS) {
   describeIf(hasEditor(version), `Chromium and frontend ${version}`)(`the hidden editor on ${version}`, () => {
-    let mock;
-    let scripts;
-    let user;
+    let { mock, scripts, user } = {};
     const settings = { COMFYUI_BROWSER: CHROMIUM, COMFY_API_KEY: "key-of-the-gate" };
 
     beforeAll(async () => {
@@ -51,7 +49,11 @@ for (const version of FRONTENDS) {
         expect([misspelt.isError, misspelt.bodies]).toEqual([true, []]);
 
         const other = await run(workflow, { "2.text": "two" });
-        expect([other.asked, other.sent[1].inputs, other.sent[2].inputs.text]).toEqual([0, first.sent[1].inputs, "two"]);
+        expect([other.asked, other.sent[1].inputs, other.sent[2].inputs.text]).toEqual([
+          0,
+          first.sent[1].inputs,
+          "two",
+        ]);
       },
       SLOW,
     );
@@ -153,7 +155,10 @@ for (const version of FRONTENDS) {
         hiddenEditorOf(hasty.context, { startMs: SLOW, exportMs: 1500 });
         const workflow = file(["Hangs", "a"]);
         const { sent, text } = await run(workflow, {}, {}, hasty);
-        expect([sent[1].inputs.text, text]).toEqual(["a", expect.stringMatching(/Not checked.*no answer.*1 \(Hangs\)/)]);
+        expect([sent[1].inputs.text, text]).toEqual([
+          "a",
+          expect.stringMatching(/Not checked.*no answer.*1 \(Hangs\)/),
+        ]);
         expect((await run(workflow, { "1.text": "b" }, {}, hasty)).asked).toBe(0);
       },
       SLOW,

@@ -46,6 +46,8 @@ export function scratchEnv(url, more = {}) {
     COMFYUI_STATE_DIR: join(home, "state"),
     MCP_WORKSPACE_DIR: join(home, "work"),
     COMFYUI_SERVER_URL: url ?? "",
+    // Replies must not depend on whether this machine has one.
+    COMFYUI_BROWSER: "none",
     // No test may reach a real service.
     ...Object.fromEntries(SERVICES.map((name) => [name, `${url ?? nowhere}/absent/${name}`])),
     ...more,

@@ -36,11 +36,11 @@ export async function serveScriptedPacks(version, options = {}) {
     );
   }
   const frontend = version ? [await frontendPlugin(frontendFolder(version))] : [];
-  const mock = await startMock({ ...options, plugins: [packs, ...frontend] });
+  const mock = await startMock({ ...options, plugins: [packs, ...frontend, ...(options.plugins ?? [])] });
   for (const [pack, classes] of Object.entries(PACKS)) {
     for (const [name, required] of Object.entries(classes)) {
-      const input = { required, optional: { after: ["STRING", { forceInput: true }] } };
-      mock.nodes.add(name, { input, output: ["STRING"], output_node: true, python_module: `custom_nodes.${pack}` });
+      const input = { required, optional: { after: ["CHAIN", {}] } };
+      mock.nodes.add(name, { input, output: ["CHAIN"], output_node: name !== "AddsWidgets", python_module: `custom_nodes.${pack}` });
     }
   }
   return { mock, scripts };
@@ -48,7 +48,7 @@ export async function serveScriptedPacks(version, options = {}) {
 
 /** Nodes given as `[type, ...values]`, with ids from 1. Each feeds the next. */
 export function chainOf(...rows) {
-  const links = rows.slice(1).map((_, at) => [at + 1, at + 1, 0, at + 2, 0, "STRING"]);
+  const links = rows.slice(1).map((_, at) => [at + 1, at + 1, 0, at + 2, 0, "CHAIN"]);
   const nodes = rows.map(([type, ...values], at) => ({
     id: at + 1,
     type,
@@ -57,8 +57,8 @@ export function chainOf(...rows) {
     flags: {},
     order: at,
     mode: 0,
-    inputs: [{ name: "after", type: "STRING", link: at || null }],
-    outputs: [{ name: "STRING", type: "STRING", links: links[at] ? [at + 1] : [] }],
+    inputs: [{ name: "after", type: "CHAIN", link: at || null }],
+    outputs: [{ name: "CHAIN", type: "CHAIN", links: links[at] ? [at + 1] : [] }],
     properties: {},
     widgets_values: values,
   }));

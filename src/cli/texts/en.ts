@@ -174,6 +174,11 @@ export const en = {
     bridgeNotLoaded: "The canvas bridge is installed, but ComfyUI has not loaded it. Restart ComfyUI.",
     bridgeToken: "The canvas bridge does not know our token. Run `comfy-easel install-bridge`, then restart ComfyUI.",
     bridge: "The canvas bridge answers.",
+    browser: (path: string): string => `The hidden editor, which runs node packs' scripts, uses ${path}.`,
+    browserGone: (path: string): string => `COMFYUI_BROWSER names ${path}, which is not a file. Correct or remove it.`,
+    browserOff: "COMFYUI_BROWSER is none, so there is no hidden editor and node packs' scripts are not run.",
+    noBrowser:
+      "There is no hidden editor to run node packs' scripts. Install Chrome, Edge or Chromium, or set COMFYUI_BROWSER.",
     noTab: (url: string): string => `No browser tab is connected. Open ${url}, or reload it if it is open.`,
     tabs: (count: number): string => `Browser tabs connected: ${count}.`,
     healthy: "No faults.",

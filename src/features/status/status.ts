@@ -2,6 +2,7 @@
 import { type FailureCode, Refusal, unlessRefused } from "../../base/errors.ts";
 import { findManager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
+import { type BrowserSearch, findBrowser } from "../../services/editor/find-browser.ts";
 import { type TaskRecord, tasksUnderWay } from "../../services/work/records.ts";
 import { type BridgeCheck, checkBridge } from "../canvas/status.ts";
 import { type InstallStatus, installStatus } from "../install/status.ts";
@@ -33,6 +34,8 @@ export interface Status {
   install: InstallStatus;
   tasks: TaskRecord[];
   workspace?: string;
+  /** For the hidden editor. Unset if its setting cannot be read. */
+  browser?: BrowserSearch;
   /** Ledgers that were set aside. */
   damagedLedgers: string[];
 }
@@ -47,6 +50,7 @@ export async function checkStatus({ withCanvas }: { withCanvas: boolean }, conte
     server,
     install,
     tasks,
+    browser: unlessRefused(() => findBrowser(context.settings)),
     damagedLedgers: unlessRefused(() => context.state.database.damaged) ?? [],
     workspace: unlessRefused(() => context.workspace.root),
   };

@@ -7,6 +7,12 @@ import type { Env, Settings } from "../../base/settings.ts";
 /** `off`: COMFYUI_BROWSER is `none`. `misplaced`: it names no file. `absent`: it is unset, and none was found. */
 export type BrowserSearch = { state: "found" | "misplaced"; path: string } | { state: "off" | "absent" };
 
+export const NO_BROWSER = {
+  off: "COMFYUI_BROWSER is none",
+  absent: "no Chrome, Edge or Chromium was found",
+  misplaced: "COMFYUI_BROWSER names no file",
+};
+
 const WINDOWS_FOLDERS = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"];
 const ON_WINDOWS = [
   "Google/Chrome/Application/chrome.exe",

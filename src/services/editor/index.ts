@@ -5,7 +5,7 @@ import { stringifyJson } from "../../base/json.ts";
 import type { Comfy } from "../comfy/index.ts";
 import type { Services } from "../context.ts";
 import { Browser } from "./browser.ts";
-import { findBrowser } from "./find-browser.ts";
+import { findBrowser, NO_BROWSER } from "./find-browser.ts";
 import { Page } from "./page.ts";
 import type { Export, Question, Unanswered } from "./question.ts";
 
@@ -21,12 +21,6 @@ const PATIENCE: Patience = { startMs: 90_000, exportMs: 20_000, idleMs: 180_000 
 const RETRY_AFTER_MS = 300_000;
 /** The editor and its packs keep something of each workflow that they have seen. */
 const EXPORTS_PER_PAGE = 100;
-
-const NO_BROWSER = {
-  off: "COMFYUI_BROWSER is none",
-  absent: "no Chrome, Edge or Chromium was found",
-  misplaced: "COMFYUI_BROWSER names no file",
-};
 
 const editors = new WeakMap<Comfy, HiddenEditor>();
 

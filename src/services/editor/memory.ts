@@ -29,13 +29,13 @@ export class Memory {
     return record as T | undefined;
   }
 
-  /** A record that holds a secret is not stored, whatever `isLasting` says. */
-  async set(key: string, record: unknown, isLasting = true): Promise<void> {
+  /** A record that holds a secret is kept for this process only. */
+  async set(key: string, record: unknown): Promise<void> {
     const { state, settings } = this.services;
     if (this.records.size >= MAX_RECORDS) this.records.clear();
     const isTimeToCount = this.records.size % 100 === 0;
     this.records.set(key, record);
-    if (!isLasting || !isDeepStrictEqual(redactValue(record, settings), record)) return;
+    if (!isDeepStrictEqual(redactValue(record, settings), record)) return;
     if (isTimeToCount && (await state.ids(KIND)).length > MAX_RECORDS) await remove(state.path(KIND));
     await state.write(KIND, key, record);
   }

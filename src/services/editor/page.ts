@@ -48,9 +48,6 @@ export class Page {
       this.send("Fetch.enable"),
       this.send("Page.addScriptToEvaluateOnNewDocument", { source }),
     ]);
-    // Asked first, so that a server without an editor is told from an editor that is slow.
-    const front = await (await this.http.editorFile("/")).text();
-    if (!/<script/i.test(front)) throw new Refusal("unavailable", "the server has no editor page");
     await this.send("Page.navigate", { url: `${PAGE_ORIGIN}/` });
     await this.call("start", { user: this.http.server.userId });
   }

@@ -42,19 +42,22 @@ async function textOf(http: Http, path: string): Promise<string> {
 }
 
 export class ServedScripts {
+  readonly hasEditor: boolean;
+  /** Changes with the frontend and with our own version, either of which voids what the editor has said. */
+  readonly frontend: string;
+  private readonly listing: string;
   private readonly texts = new Map<string, Promise<{ text: string; version: string }>>();
   private mentions?: Promise<Map<string, string[]>>;
 
   constructor(
     private readonly services: Services,
     private readonly paths: Map<string, string[]>,
-    /** Changes with the frontend and with our own version, either of which voids what the editor has said. */
-    readonly frontend: string,
+    page: string,
     private readonly history: History,
-  ) {}
-
-  get isEmpty(): boolean {
-    return this.paths.size === 0;
+  ) {
+    this.hasEditor = /<script/i.test(page);
+    this.frontend = sha256(`${VERSION} ${services.comfy.server.key} ${page}`);
+    this.listing = sha256(`${this.frontend} ${[...paths.values()]}`);
   }
 
   /** Changes whenever a page that loaded earlier may hold other scripts or definitions. */
@@ -64,7 +67,7 @@ export class ServedScripts {
 
   /** By type, the folders of its own pack and of every script that names it. Types without any are left out. */
   async touching(kinds: NodeKind[]): Promise<Map<string, string[]>> {
-    if (this.isEmpty) return new Map();
+    if (this.paths.size === 0) return new Map();
     const mentions = await this.mentionsOf(kinds.map(({ type }) => type));
     const entries = kinds.map(({ type, nodePack }): [string, string[]] => {
       const own = [...this.paths.keys()].filter((folder) => nodePack && plainName(folder) === plainName(nodePack));
@@ -76,10 +79,6 @@ export class ServedScripts {
   /** A pack's version is the hash of its scripts, since many packs have no other. */
   versionsOf(folders: string[]): Promise<string[]> {
     return Promise.all(folders.map(async (folder) => (await this.read(folder)).version));
-  }
-
-  private get listing(): string {
-    return sha256(`${this.frontend} ${[...this.paths.values()]}`);
   }
 
   private async mentionsOf(types: string[]): Promise<Map<string, string[]>> {
@@ -146,8 +145,7 @@ async function list(services: Services, history: History): Promise<ServedScripts
   if (!Array.isArray(listed)) return undefined;
   const paths = Map.groupBy(listed.map(String).sort(), (path) => SCRIPT_FOLDER.exec(path)?.[1] ?? "core");
   for (const folder of ["core", NODE_FOLDER]) paths.delete(folder);
-  const page = paths.size > 0 && (await textOf(http, "/"));
-  return new ServedScripts(services, paths, sha256(`${VERSION} ${server.key} ${page}`), history);
+  return new ServedScripts(services, paths, await textOf(http, "/"), history);
 }
 
 /** Undefined where the server does not tell. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { formatBytes, lines, listSome } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { checkStatus, type ServerStatus } from "../../features/status/status.ts";
+import { type BrowserSearch, NO_BROWSER } from "../../services/editor/find-browser.ts";
 import { TOOLS } from "../registry.ts";
 import { selectTools } from "../selection.ts";
 import { defineTool } from "../tool.ts";
@@ -25,6 +26,7 @@ const output = z.object({
   pending: texts.optional(),
   manager: text,
   bridge: z.object({ text: z.string(), state: text, version: text, tabs: texts.optional() }).optional(),
+  hidden_editor: z.object({ state: z.enum(["found", "misplaced", "off", "absent"]), path: text }).optional(),
   pid: z.int().optional(),
   unfinished_change: z.object({ title: z.string(), checkpoint: text }).optional(),
   install_failure: failureSchema,
@@ -46,7 +48,7 @@ export default defineTool({
     const { settings } = context;
     const selection = selectTools(TOOLS, settings);
     const off = selection.off.map((tool) => tool.name);
-    const { server, install, workspace, ...status } = await checkStatus(
+    const { server, install, workspace, browser, ...status } = await checkStatus(
       { withCanvas: !off.includes("canvas") },
       context,
     );
@@ -66,6 +68,7 @@ export default defineTool({
     return {
       text: lines(
         "failure" in server ? server.failure.message : describeServer(server),
+        browser && describeBrowser(browser),
         ...describeInstallStatus(install),
         ...tasks.map((task) => `Under way: ${task}`),
         `${NAME} ${VERSION}${workspace ? `, workspace ${workspace}` : ""}`,
@@ -75,6 +78,7 @@ export default defineTool({
       data: {
         reachable: !failure,
         ...("failure" in server ? server : serverData(server)),
+        hidden_editor: browser,
         pid,
         unfinished_change: interrupted && { title: interrupted.title, checkpoint: interrupted.checkpoint },
         install_failure: refusal && { code: refusal.code, message: refusal.message },
@@ -101,6 +105,11 @@ function describeServer({ kind, url, version, devices, running, pending, manager
     manager && describeManager(manager),
     bridge && bridgeData(bridge).text,
   );
+}
+
+function describeBrowser(browser: BrowserSearch): string {
+  if (browser.state === "found") return `Hidden editor: ${browser.path}`;
+  return `Hidden editor: none, as ${NO_BROWSER[browser.state]}. Node packs' scripts are not run.`;
 }
 
 function describeManager(manager: NonNullable<ServerStatus["manager"]>): string {

@@ -75,7 +75,7 @@ export function withVerdict(subject: Subject, verdict: Verdict, catalogue: Catal
   const job: Prepared = {
     ...subject.job,
     document: documentWith(subject, verdict),
-    problems: subject.job.problems.filter(({ key }) => !keys.has(key ?? "")),
+    problems: subject.job.problems.filter(({ code, key = "" }) => code !== "unknown_input_kind" && !keys.has(key)),
     applied: [
       ...subject.job.applied,
       ...taken.map((entry) => ({ key: placeOf(entry), value: entry.value, targets: [placeOf(entry)] })),

@@ -24,37 +24,38 @@ export interface Answer {
   isFleeting: boolean;
 }
 
-/** The scripts that could touch a job. */
-export interface Touch {
-  foldersByType: Map<string, string[]>;
-  /** The scripts' `generation`. */
-  generation: string;
-}
+/** For each of a job's node types that a script could touch, the folders of those scripts. */
+export type FoldersByType = Map<string, string[]>;
 
-export const foldersIn = ({ foldersByType }: Touch): string[] =>
+export const foldersIn = (foldersByType: FoldersByType): string[] =>
   [...new Set([...foldersByType.values()].flat())].sort();
 
 /** Text in which the editor and we each fill in a choice or the time, and may rightly differ. */
 const VARYING_TEXT = /%date:|\{[^}]*\|/;
 
-export async function askEditor(subject: Subject, touch: Touch, services: Services): Promise<Answer | Unanswered> {
-  const types = new Set(touch.foldersByType.keys());
+export async function askEditor(
+  subject: Subject,
+  foldersByType: FoldersByType,
+  generation: string,
+  services: Services,
+): Promise<Answer | Unanswered> {
+  const types = new Set(foldersByType.keys());
   const typed = subject.changed
     .filter(({ node }) => types.has(subject.typeOf(node)))
     .map((entry) => ({ ...entry, value: subject.held(entry) ?? entry.value }));
   const question = {
     document: subject.untyped(types),
     typed: [...typed, ...subject.direct],
-    folders: foldersIn(touch),
+    folders: foldersIn(foldersByType),
     wantsUntyped: subject.saved.isAsSent,
   };
   const { hiddenEditorOf } = await import("../../../services/editor/index.ts");
-  const answer = await hiddenEditorOf(services).ask(question, touch.generation);
+  const answer = await hiddenEditorOf(services).ask(question, generation);
   if ("reason" in answer) return answer;
   const lost = Object.keys(answer.prompt).find(
     (id) => !answer.prompt[id]?.class_type && subject.saved.catalogue.has(subject.typeOf(id)),
   );
-  if (lost) return { reason: `the editor could not make node ${lost}`, isLasting: false };
+  if (lost) return { reason: `the editor could not make node ${lost}`, isLasting: true };
   const result = answerOf(subject, answer);
   rememberSecrets(services.settings, secretsInPrompt(patched(subject.job.prompt, result.verdict.patch)));
   return result;

@@ -6,7 +6,7 @@ import type { Prepared } from "../../../workflow/parameters/index.ts";
 import type { Problem } from "../../../workflow/problem.ts";
 import type { Prompt } from "../../../workflow/prompt.ts";
 import { withoutVerdict, withVerdict } from "./apply.ts";
-import type { EditorStep, Overriding } from "./index.ts";
+import { type EditorStep, type Overriding, unreadTypes } from "./index.ts";
 import { patched } from "./patch.ts";
 import { placeOf, Subject } from "./subject.ts";
 import { Verdicts } from "./verdicts.ts";
@@ -23,6 +23,7 @@ export async function checkInEditor(
   const scripts = await servedScripts(asker);
   const kinds = types.map((type) => ({ type, nodePack: nodePackFolderOf(catalogue.get(type)) }));
   const foldersByType = (await scripts?.touching(kinds)) ?? new Map(types.map((type) => [type, []]));
+  for (const type of unreadTypes(prepared.problems)) foldersByType.set(type, foldersByType.get(type) ?? []);
   const isTouched = (id: string): boolean => foldersByType.has(prepared.prompt[id]?.class_type ?? "");
   // No script can make up for a node that nothing on the server knows.
   if (foldersByType.size === 0 || prepared.missingTypes.some((type) => !foldersByType.has(type))) return prepared;
@@ -41,15 +42,12 @@ export async function checkInEditor(
     ran ? { ...result, prompt: withRest(result.prompt, ran) } : result;
   if (isAsSent && nodes.length === 0) return completed(job);
 
-  const doubts: Problem[] = [];
-  const verdict = scripts
-    ? await new Verdicts(subject, { foldersByType, generation: scripts.generation }, scripts, asker).get(
-        doubts.length > 0 || job.missingTypes.length > 0,
-        () => asker.progress?.({ message: "Checking the workflow in ComfyUI's editor" }),
-      )
-    : UNLISTED;
+  const verdict = scripts?.hasEditor ? await new Verdicts(subject, foldersByType, scripts, asker).get() : UNLISTED;
   asker.signal?.throwIfAborted();
-  if ("reason" in verdict) return completed(withoutVerdict(job, nodes, doubts, verdict));
+  if ("reason" in verdict) {
+    const misread = subject.doubts.filter(({ code, node = "" }) => code === "misread_node" && isTouched(node));
+    return completed(withoutVerdict(job, nodes, misread, verdict));
+  }
 
   const added = Object.values(verdict.patch.added).map((node) => node.class_type);
   const unknown = added.filter((type) => !step.catalogue.has(type));

@@ -5,6 +5,7 @@ import type { Opened } from "../../../services/opened.ts";
 import { type Catalogue, nodePackFolderOf } from "../../../workflow/catalogue.ts";
 import { type Document, graphsOf, MODE } from "../../../workflow/document.ts";
 import { type Prepared, type PrepareOptions, prepare } from "../../../workflow/parameters/index.ts";
+import type { Problem } from "../../../workflow/problem.ts";
 import type { Loaded } from "../../library/load.ts";
 
 export type Asker = Services & Partial<Pick<Context, "progress" | "signal">>;
@@ -14,6 +15,11 @@ export function bypassedTypes(document: Document): string[] {
   return graphsOf(document).flatMap(({ nodes }) =>
     nodes.flatMap(({ mode, type }) => (mode === MODE.bypassed ? type : [])),
   );
+}
+
+/** Those with a kind of input that is newer than we are. The editor knows it, with no pack's script. */
+export function unreadTypes(problems: Problem[]): string[] {
+  return problems.flatMap(({ code, class_type }) => (code === "unknown_input_kind" && class_type) || []);
 }
 
 export class EditorStep {
@@ -44,12 +50,12 @@ export class EditorStep {
     return (await import("./check.ts")).checkInEditor(this, job, types, overriding);
   }
 
-  /** The job's types that are not ComfyUI's own. One that the server lacks may be a node that only a script defines. */
-  private foreignTypes({ prompt, document }: Prepared): string[] {
+  /** The job's types that we may not read rightly. One that the server lacks may be a node that a script defines. */
+  private foreignTypes({ prompt, document, problems }: Prepared): string[] {
     const isFromPack = (type: string): boolean => Boolean(nodePackFolderOf(this.catalogue.get(type)));
     const active = Object.values(prompt).map((node) => node.class_type);
     const foreign = active.filter((type) => isFromPack(type) || !this.catalogue.has(type));
-    return [...new Set([...foreign, ...bypassedTypes(document).filter(isFromPack)])];
+    return [...new Set([...foreign, ...unreadTypes(problems), ...bypassedTypes(document).filter(isFromPack)])];
   }
 }
 

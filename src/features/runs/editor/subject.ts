@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { keyFrom } from "../../../services/editor/memory.ts";
 import type { Entry } from "../../../services/editor/question.ts";
 import type { Catalogue } from "../../../workflow/catalogue.ts";
+import { doubtsIn } from "../../../workflow/compile/doubts.ts";
 import { type Compiled, compile } from "../../../workflow/compile/index.ts";
 import { type Document, type GraphNode, graphsOf, subgraphsOf } from "../../../workflow/document.ts";
 import type { Prepared } from "../../../workflow/parameters/index.ts";
+import type { Problem } from "../../../workflow/problem.ts";
 import { isLink, type Prompt } from "../../../workflow/prompt.ts";
 import { unwrap } from "../../../workflow/validate/values.ts";
 import { View } from "../../../workflow/view.ts";
@@ -78,6 +80,11 @@ export class Subject {
   /** Those that are not as they were saved. */
   get changed(): Entry[] {
     return this.values.filter((entry) => !isDeepStrictEqual(this.savedValue(entry), entry.value));
+  }
+
+  /** Signs in the file that we have misread a node. */
+  get doubts(): Problem[] {
+    return this.saved.isAsSent ? [] : doubtsIn(this.job.document, this.saved.catalogue);
   }
 
   savedValue({ node, input }: Place): unknown {

@@ -1,20 +1,27 @@
 // Spares a job the editor where an earlier answer covers it: one about the same workflow, or about each of its nodes.
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../../base/json.ts";
-import type { Services } from "../../../services/context.ts";
 import { keyFrom, Memory } from "../../../services/editor/memory.ts";
 import type { Entry, Unanswered } from "../../../services/editor/question.ts";
 import type { ServedScripts } from "../../../services/editor/scripts.ts";
 import type { GraphNode } from "../../../workflow/document.ts";
 import { nodeAt } from "../../../workflow/instances.ts";
 import { linkedNodes } from "../../../workflow/validate/graph.ts";
-import { type Answer, askEditor, foldersIn, type Touch, type Verdict } from "./ask.ts";
-import { bypassedTypes } from "./index.ts";
+import { type Answer, askEditor, type FoldersByType, foldersIn, type Verdict } from "./ask.ts";
+import { type Asker, bypassedTypes } from "./index.ts";
 import { isEmpty } from "./patch.ts";
 import { placeOf, type Subject } from "./subject.ts";
 
 /** For a workflow, under its scripts' versions. */
-type WorkflowRecord = { watched: string[] } | Unanswered;
+interface WorkflowRecord {
+  watched: string[];
+}
+
+/** Any pack can break a load, so this lasts only a while, and only as long as the server's scripts do. */
+interface FailureRecord {
+  failure: Unanswered;
+  until: number;
+}
 
 /** For one set of a workflow's watched values. Without `seeds`, it holds whatever the seeds are. */
 interface VerdictRecord {
@@ -29,6 +36,7 @@ interface AgreementRecord {
 }
 
 const AGREEMENT: Verdict = { patch: { added: {}, removed: [], inputs: [] }, attached: {}, followed: [], absent: [] };
+const FAILURE_LIFE_MS = 600_000;
 const MAX_AGREED_VALUES = 20;
 
 /** A negative seed is an order to the script, such as "draw one". */
@@ -39,31 +47,37 @@ export class Verdicts {
 
   constructor(
     private readonly subject: Subject,
-    private readonly touch: Touch,
+    private readonly foldersByType: FoldersByType,
     private readonly scripts: ServedScripts,
-    private readonly services: Services,
+    private readonly asker: Asker,
   ) {
-    this.memory = new Memory(services);
+    this.memory = new Memory(asker);
   }
 
-  /** With `isDoubtful`, what other workflows have shown does not count. */
-  async get(isDoubtful: boolean, onAsking: () => void): Promise<Verdict | Unanswered> {
-    const { subject, touch, scripts, memory } = this;
-    const key = keyFrom(scripts.frontend, await scripts.versionsOf(foldersIn(touch)), subject.key);
+  async get(): Promise<Verdict | Unanswered> {
+    const { subject, foldersByType, scripts, memory, asker } = this;
+    const key = keyFrom(scripts.frontend, await scripts.versionsOf(foldersIn(foldersByType)), subject.key);
     const record = await memory.get<WorkflowRecord>(key);
-    if (record && "reason" in record) return record;
     if (record) {
       const { valuesKey, seeds } = this.keysOf(key, record.watched);
       const known = await memory.get<VerdictRecord>(valuesKey);
       if (known && (known.seeds ?? seeds) === seeds) return known.verdict;
-    } else if (!isDoubtful && (await this.allAgree())) return AGREEMENT;
+    } else if (await this.allAgree()) return AGREEMENT;
 
-    onAsking();
-    const answer = await askEditor(subject, touch, this.services);
-    if ("verdict" in answer) await this.keep(key, answer, record?.watched ?? []);
     // Where other values of this workflow were answered, the fault may lie with these.
-    else if (answer.isLasting && !record) await memory.set(key, answer, false);
-    return "verdict" in answer ? answer.verdict : answer;
+    const failureKey = keyFrom(key, scripts.generation, record && this.keysOf(key, record.watched).valuesKey);
+    const failed = await memory.get<FailureRecord>(failureKey);
+    if (failed && Date.now() < failed.until) return failed.failure;
+
+    asker.progress?.({ message: "Checking the workflow in ComfyUI's editor" });
+    const answer = await askEditor(subject, foldersByType, scripts.generation, asker);
+    if ("reason" in answer) {
+      const failure: FailureRecord = { failure: answer, until: Date.now() + FAILURE_LIFE_MS };
+      if (answer.isLasting) await memory.set(failureKey, failure);
+      return answer;
+    }
+    await this.keep(key, answer, record?.watched ?? []);
+    return answer.verdict;
   }
 
   private keysOf(key: string, watched: string[]): { valuesKey: string; seeds: string } {
@@ -110,7 +124,7 @@ export class Verdicts {
       if (!known?.values.includes(this.valuesOf(node, known.watched))) return false;
       if (known.watched.some((input) => typed.has(placeOf({ node, input })))) return false;
     }
-    return Boolean(nodes);
+    return Boolean(nodes) && this.subject.doubts.length === 0;
   }
 
   private valuesOf(node: string, inputs: string[]): string {
@@ -123,10 +137,9 @@ export class Verdicts {
    * a node that is wired to nothing, or bypassed, is there for what it does to others.
    */
   private async touchedNodes(): Promise<Map<string, string> | undefined> {
-    const { subject, scripts } = this;
-    const { foldersByType } = this.touch;
+    const { subject, foldersByType, scripts } = this;
     const { prompt, document } = subject.job;
-    if (subject.saved.isAsSent || subject.direct.length > 0) return undefined;
+    if (subject.saved.isAsSent || subject.direct.length + subject.job.missingTypes.length > 0) return undefined;
     if (bypassedTypes(document).some((type) => foldersByType.has(type))) return undefined;
     const sources = new Set(Object.values(prompt).flatMap(linkedNodes));
     const keys = new Map<string, string>();
@@ -143,11 +156,13 @@ export class Verdicts {
   }
 }
 
+const kindOf = (value: unknown): string => (typeof value === "bigint" ? "number" : typeof value);
+
 /** How a node is saved, apart from its values. Scripts keep their own state in `properties`, so those count whole. */
 function layoutOf({ type, properties, inputs, outputs, widgets_values: values }: GraphNode): unknown[] {
   const kinds = Object.entries(values ?? {}).map(([name, value]) => [
     name,
-    isObject(value) ? Object.keys(value) : typeof value,
+    isObject(value) ? Object.keys(value) : kindOf(value),
   ]);
   return [type, properties, kinds, inputs?.map((slot) => slot?.name), outputs?.map((slot) => slot?.name)];
 }

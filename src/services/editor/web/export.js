@@ -2,6 +2,7 @@
 
 const LOAD_SETTLES_MS = 400;
 const TYPING_SETTLES_MS = 300;
+const NOT_OPENED = "The workflow did not open.";
 const WIDGET_HOOKS = ["callback", "serializeValue", "beforeQueued"];
 
 const pause = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
@@ -40,10 +41,10 @@ function textOf(value) {
 
 /** The editor catches what is thrown while it loads, and leaves the remaining nodes at their defaults. */
 async function load(document) {
-  const graph = rootGraph();
-  const [{ configure }, { error: log }] = [graph, console];
+  const graphs = LGraph.prototype;
+  const [{ configure }, { error: log }] = [graphs, console];
   const thrown = [];
-  graph.configure = function (...given) {
+  graphs.configure = function (...given) {
     try {
       return configure.apply(this, given);
     } catch (error) {
@@ -58,10 +59,11 @@ async function load(document) {
   try {
     const store = app.extensionManager.workflow;
     const previous = store.activeWorkflow;
-    await app.loadGraphData(document, true, false, null, { skipAssetScans: true, silentAssetErrors: true });
+    const quietly = { skipAssetScans: true, silentAssetErrors: true };
+    if ((await app.loadGraphData(document, true, false, null, quietly)) === false) throw new Error(NOT_OPENED);
     // Some packs wrap that call without awaiting it.
     for (let tries = 0; store.activeWorkflow === previous && thrown.length === 0; tries++) {
-      if (tries === 500) throw new Error("The workflow did not open.");
+      if (tries === 500) throw new Error(NOT_OPENED);
       await pause(10);
     }
     await watch.settled(LOAD_SETTLES_MS);
@@ -69,7 +71,7 @@ async function load(document) {
   } catch (error) {
     thrown.push(error);
   } finally {
-    graph.configure = configure;
+    graphs.configure = configure;
     console.error = log;
   }
   if (thrown.length > 0) throw new Unclean(`loading it in the editor threw ${firstLine(thrown[0])}`);

@@ -4,6 +4,9 @@
 const { setTimeout: realTimeout, clearTimeout: realClear, fetch: realFetch, Date: RealDate } = window;
 const LONGEST_AWAITED_TIMER_MS = 300;
 
+/** By widget: the accessor that a script gave its `value`. */
+const ownAccessors = new WeakMap();
+
 const watch = {
   /** The folders under /extensions whose scripts matter to the workflow at hand. */
   folders: [],
@@ -41,25 +44,21 @@ const watch = {
     }
   },
 
-  /** Notes `key` whenever a pack reads or writes this property. False if the property allows no such watch. */
+  /** Notes `key` whenever a pack reads or writes this property. False if a pack's own code stands behind it. */
   property(owner, name, key) {
+    const fixed = Object.getOwnPropertyDescriptor(owner, name)?.get && ownAccessors.get(owner);
     let holder = owner;
     while (holder && !Object.hasOwn(holder, name)) holder = Object.getPrototypeOf(holder);
-    const { get, set, value } = holder ? Object.getOwnPropertyDescriptor(holder, name) : {};
+    const { get, set, value } = fixed || (holder ? Object.getOwnPropertyDescriptor(holder, name) : {});
     if (this.isPackFunction(get) || this.isPackFunction(set)) return false;
+    if (fixed) return Boolean(Object.assign(fixed, { key }));
     let held = value;
-    const note = () => this.seen && this.isCalledByPack() && this.seen.values.add(key);
+    const store = (next) => {
+      held = next;
+    };
     return Reflect.defineProperty(owner, name, {
       configurable: true,
-      get() {
-        note();
-        return get ? get.call(this) : held;
-      },
-      set(next) {
-        note();
-        if (get) set?.call(this, next);
-        else held = next;
-      },
+      ...noting(get ? { get, set, key } : { get: () => held, set: store, key }),
     });
   },
 
@@ -95,6 +94,31 @@ const watch = {
     done.then(() => realTimeout(() => this.pending.delete(done)));
     return promise;
   },
+};
+
+/** An accessor that does what `inner` does, and notes its `key` when a pack uses it. */
+function noting(inner) {
+  const note = () => inner.key && watch.seen && watch.isCalledByPack() && watch.seen.values.add(inner.key);
+  return {
+    get() {
+      note();
+      return inner.get.call(this);
+    },
+    set(next) {
+      note();
+      inner.set?.call(this, next);
+    },
+  };
+}
+
+// The editor and packs define a widget's `value` for good, so that watch has to go in as it is defined.
+const { defineProperty } = Object;
+Object.defineProperty = (owner, name, descriptor) => {
+  if (name !== "value" || !descriptor.get || !("options" in owner)) return defineProperty(owner, name, descriptor);
+  const inner = { get: descriptor.get, set: descriptor.set };
+  defineProperty(owner, name, { ...descriptor, ...noting(inner) });
+  ownAccessors.set(owner, inner);
+  return owner;
 };
 
 window.setTimeout = (work, ms = 0, ...rest) => {
