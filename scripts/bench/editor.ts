@@ -32,7 +32,8 @@ async function measure(url: string, [first = "", ...later]: string[]): Promise<n
     return timed(() => hiddenEditorOf(context).start(generation));
   });
   return withContext(url, async (context) => {
-    const plan = (workflow_ref: string): Promise<number> => timed(() => planRun({ workflow_ref, overrides: {} }, context));
+    const plan = (workflow_ref: string): Promise<number> =>
+      timed(() => planRun({ workflow_ref, overrides: {} }, context));
     const times = async (files: string[]): Promise<number> => {
       const all: number[] = [];
       for (const file of files) all.push(await plan(file));
@@ -52,7 +53,9 @@ for (const version of FRONTENDS) {
   }
   const { mock } = await serveScriptedPacks(version);
   const filler = Array.from({ length: 19 }, () => ["Plain", "text"]);
-  const files = ["a", "b", "c", "d", "e", "f"].map((text) => saved(freshHome().PWD, chainOf(["Shouts", text], ...filler)));
+  const files = ["a", "b", "c", "d", "e", "f"].map((text) =>
+    saved(freshHome().PWD, chainOf(["Shouts", text], ...filler)),
+  );
   row(`mock, ${version}`, ...(await measure(mock.url, files)));
   await mock.close();
 }

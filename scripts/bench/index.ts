@@ -2,7 +2,19 @@
 import { join } from "node:path";
 import { EXECUTABLE } from "./support/stage.ts";
 
-const PARTS = ["peers", "tasks", "convert", "search", "history", "batch", "scale", "bad-day", "download", "canvas"];
+const PARTS = [
+  "peers",
+  "tasks",
+  "convert",
+  "search",
+  "history",
+  "batch",
+  "scale",
+  "bad-day",
+  "download",
+  "canvas",
+  "editor",
+];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((part) => !PARTS.includes(part));

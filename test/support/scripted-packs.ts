@@ -40,7 +40,12 @@ export async function serveScriptedPacks(version, options = {}) {
   for (const [pack, classes] of Object.entries(PACKS)) {
     for (const [name, required] of Object.entries(classes)) {
       const input = { required, optional: { after: ["CHAIN", {}] } };
-      mock.nodes.add(name, { input, output: ["CHAIN"], output_node: name !== "AddsWidgets", python_module: `custom_nodes.${pack}` });
+      mock.nodes.add(name, {
+        input,
+        output: ["CHAIN"],
+        output_node: name !== "AddsWidgets",
+        python_module: `custom_nodes.${pack}`,
+      });
     }
   }
   return { mock, scripts };
