@@ -51,7 +51,10 @@ export async function checkInEditor(
 
   const added = Object.values(verdict.patch.added).map((node) => node.class_type);
   const unknown = added.filter((type) => !step.catalogue.has(type));
-  if (unknown.length > 0) step.catalogue = new Map([...step.catalogue, ...(await asker.comfy.catalogue.of(unknown))]);
+  if (unknown.length > 0) {
+    const classes = new Map([...step.catalogue, ...(await asker.comfy.catalogue.of(unknown))]);
+    step.catalogue = Object.assign(classes, { frontend: catalogue.frontend });
+  }
   return completed(withVerdict(subject, verdict, step.catalogue));
 }
 
