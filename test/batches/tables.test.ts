@@ -52,6 +52,7 @@ const ROWS = [
 
 test.each([
   ["clean.csv", CLEAN],
+  ["chat.csv", `\`\`\`csv\n${CLEAN.replace("7.1", "７.１")}\`\`\``],
   ["mac.CSV", CLEAN.replaceAll("\n", "\r")],
   [
     "unicode.tsv",
@@ -88,6 +89,7 @@ test.each([
   ["a.csv", "a fox,1\nan owl,2", /no header/],
   ["a.csv", Buffer.from("prompt\ncafé\n", "latin1"), /not valid UTF-8/],
   ["a.txt", Buffer.from("café\n", "latin1"), /not valid UTF-8/],
+  ["a.csv", "name,seed\na,1\nTotal,1", /line 3, seems to be a row of totals/],
   ["a.jsonl", '{"seed":1}\n[2]', /line 2/],
   ["a.xlsx", "no workbook", /cannot be read as XLSX/],
   ["a.xls", "old", /Save it as CSV/],

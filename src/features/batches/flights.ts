@@ -8,8 +8,10 @@ import { type Watched, watcherOf } from "../runs/watcher.ts";
 
 /** One runs and one waits, so the GPU never does. */
 const MOST_IN_QUEUE = 2;
+/** Jobs this quick would end before the next one arrives. After a `streak` of them, more may wait. */
+const QUICK = { seconds: 0.03, streak: 5, mostInQueue: 8 };
 /** With those whose files are still being fetched. */
-const MOST_OPEN = 12;
+const MOST_OPEN = 16;
 
 export interface SentRow extends Row {
   /** An earlier call sent it. */
@@ -22,6 +24,7 @@ export class Flights {
   private readonly open = new Set<Watched>();
   private changed = Promise.withResolvers<void>();
   private failure?: { error: unknown };
+  private quickInARow = 0;
   private isClosed = false;
 
   /** `onClosed` is called when a row's run has ended and its files are here. */
@@ -43,7 +46,8 @@ export class Flights {
   get hasRoom(): boolean {
     const { tracker } = this.services.comfy;
     const queued = [...this.open].filter(({ jobId, saving }) => !saving && !tracker.of(jobId).ended);
-    return queued.length < MOST_IN_QUEUE && this.size < MOST_OPEN;
+    const most = this.quickInARow < QUICK.streak ? MOST_IN_QUEUE : QUICK.mostInQueue;
+    return queued.length < most && this.size < MOST_OPEN;
   }
 
   /** Since when the server has not answered. */
@@ -55,7 +59,7 @@ export class Flights {
     const watched = watcherOf(this.services).watch(run);
     this.open.add(watched);
     watched.closed.promise
-      .then(() => this.isClosed || this.onClosed(row, new Ledger(this.services).get(run.id)))
+      .then(() => this.isClosed || this.land(row, new Ledger(this.services).get(run.id)))
       .catch((error: unknown) => {
         this.failure = { error };
       })
@@ -78,6 +82,13 @@ export class Flights {
   close(): void {
     this.isClosed = true;
     this.services.comfy.tracker.off("ended", this.wake);
+  }
+
+  private land(row: SentRow, run: Run | undefined): void {
+    // A failure or a cached result says nothing of how long the next job takes.
+    const didWork = run?.state === "succeeded" && !run.files[0]?.isCached;
+    this.quickInARow = didWork && (run.outcome.seconds ?? Infinity) < QUICK.seconds ? this.quickInARow + 1 : 0;
+    this.onClosed(row, run);
   }
 
   private readonly wake = (): void => {

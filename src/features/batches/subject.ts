@@ -48,7 +48,8 @@ export async function subjectOf(given: BatchRequest, context: Context): Promise<
   const overrides = await withLastPinned(given.overrides, context);
   const named = output_dir || output_name ? await namedFolder(output_dir, context) : undefined;
   // An editor's page may close or change while the rows run, so they use a copy and are not queued through it.
-  const { ref, file, runnable, keepsSeeds, ran } = await openWorkflow(given.workflow_ref, context);
+  const { ref, file, runnable, ran, queue, ...about } = await openWorkflow(given.workflow_ref, context);
+  const keepsSeeds = about.keepsSeeds && !queue;
   const opened = { ref, file: runnable ?? file, keepsSeeds, ran };
   const { parameters, prompt } = await withLoaded(
     opened,

@@ -20,6 +20,9 @@ export interface Reading {
   isResult(path: string): boolean;
 }
 
+/** A line that was copied along with a table from a chat. */
+export const isFence = (line: string): boolean => /^\s*```\w*\s*$/.test(line);
+
 const LOST_DIGITS = "has lost digits in a spreadsheet. Format the column as text, and enter the number again";
 const TWO_READINGS = "could be thousands or a decimal. Write it without a separator, or with other than three decimals";
 
@@ -43,7 +46,7 @@ const NUMBERS: { types: string[]; like: RegExp; read: ((text: string) => string)
 
 function plainNumber(cell: string, type: string, where: string, heading: string): string {
   // A spreadsheet's mark for "this is text", and a typographer's minus.
-  const text = cell.replace(/^'/, "").replace("−", "-");
+  const text = cell.normalize("NFKC").replace(/^'/, "").replace("−", "-");
   const { read } = NUMBERS.find(({ types, like }) => types.includes(type) && like.test(text)) ?? {};
   if (typeof read !== "string") return read?.(text) ?? text;
   throw new Refusal("ambiguous", `Nothing was queued. ${where}: ${quote(cell)} under ${quote(heading)} ${read}.`);

@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { decoderOf } from "../../../base/decode.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
 import { isObject, parseJson } from "../../../base/json.ts";
-import { itemOf, type Reading } from "./item.ts";
+import { isFence, itemOf, type Reading } from "./item.ts";
 
 /** A file's text in pieces, with every kind of line end as `\n`. */
 export async function* textOf(path: string): AsyncGenerator<string> {
@@ -23,7 +23,7 @@ async function eachLine(path: string, take: (line: string, where: string) => voi
   let number = 0;
   for await (const line of createInterface({ input: Readable.from(textOf(path), { highWaterMark: 1 }) })) {
     number++;
-    if (line.trim()) take(line.trim(), `line ${number}`);
+    if (line.trim() && !isFence(line)) take(line.trim(), `line ${number}`);
   }
 }
 

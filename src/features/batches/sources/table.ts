@@ -4,13 +4,14 @@ import { Readable } from "node:stream";
 import { messageOf, Refusal } from "../../../base/errors.ts";
 import { listSome, quote } from "../../../base/text.ts";
 import type { Columns } from "../columns.ts";
-import { itemOf, type Reading } from "./item.ts";
+import { isFence, itemOf, type Reading } from "./item.ts";
 import { textOf } from "./lines.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** For a table of one column, whose commas a spreadsheet may have left unquoted. No text holds it. */
 const NO_DELIMITER = "\u001f";
 const HEADER_WITHIN_ROWS = 30;
+const TOTAL = /^\s*((grand |sub)?totals?|sum|итого|всего):?\s*$/i;
 
 interface Header {
   index: number;
@@ -41,9 +42,12 @@ function rowTaker(path: string, header: Header, { columns, take, passOver }: Rea
   return (cells) => {
     index++;
     const [first] = filled(cells);
-    if (first === undefined || index === header.index) return;
+    if (first === undefined || index === header.index || isFence(first)) return;
     if (index < header.index) return passOver("title", first);
     const where = `line ${index + 1}`;
+    const figures = filled(cells).slice(1);
+    if (TOTAL.test(first) && figures.length > 0 && figures.every((cell) => /^[-\d\s.,]+$/.test(cell)))
+      throw new Refusal("ambiguous", `${path}, ${where}, seems to be a row of totals. Delete it, or rename it.`);
     const stray = cells.find((cell, column) => cell.trim() && !header.cells[column]?.trim());
     if (stray) {
       const fix = "Give its column a heading, or put quotes around a text that holds the separator";
