@@ -106,6 +106,14 @@ export const SETTINGS = {
   COMFYUI_DISABLE_WORKSPACE_SAVE: { about: "Keep no copy of outputs on this machine", parse: flag, default: "false" },
 
   COMFYUI_TOOLS: { about: "Groups or tools to offer; `-name` drops one. Unset: all", parse: list },
+  COMFYUI_WORKFLOW_TOOLS: {
+    about: "Workflows, or a folder such as `server:favourites/`, that each become a tool; separated by `,` or `;`",
+    parse: (value: string): string[] =>
+      value
+        .split(/[,;\n]/)
+        .map((entry) => unquote(entry.trim()))
+        .filter(Boolean),
+  },
   COMFYUI_STRUCTURED_OUTPUT: {
     about: "Also send `structuredContent`, which makes some clients drop text and images",
     parse: flag,

@@ -49,6 +49,14 @@ export interface Caller {
   approve(plan: string): Promise<Approval>;
 }
 
+/** The caller of work that nobody asked for or watches. */
+export const NOBODY: Caller = {
+  signal: new AbortController().signal,
+  oneShot: false,
+  progress() {},
+  approve: async () => "unreachable",
+};
+
 export type Context = Services & Caller & { canvases?: Canvases };
 
 export interface Picture {

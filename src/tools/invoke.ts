@@ -19,7 +19,7 @@ import { type Access, takeTurn } from "./turns.ts";
 const ORDERED_GROUPS: Group[] = ["core", "edit", "canvas"];
 
 function accessOf({ group }: ToolEntry, { input, effect }: Tool): Access | undefined {
-  if (!ORDERED_GROUPS.includes(group) || !("workflow_ref" in input)) return undefined;
+  if (!ORDERED_GROUPS.includes(group) || !("workflow_ref" in input || "overrides" in input)) return undefined;
   return effect === "changes" ? "writes" : "reads";
 }
 
@@ -89,11 +89,18 @@ async function settle(
   return { text, data: { error: text, code: "needs_consent", ...facts, token: decision.token }, isError: true };
 }
 
-function findTool(given: string, { settings }: Context): ToolEntry {
+function findTool(given: string, context: Context): ToolEntry {
+  const { settings } = context;
   const name = given.replace(TOOL_PREFIX, "");
   const { on, off } = selectTools(TOOLS, settings);
   const tool = on.find((candidate) => candidate.name === name);
   if (tool) return tool;
+  if (name.startsWith("run_") && settings.COMFYUI_WORKFLOW_TOOLS?.length)
+    return {
+      name,
+      group: "core",
+      load: async () => (await import("./favourites/tool.ts")).loadFavourite(name, context),
+    };
   if (off.some((candidate) => candidate.name === name))
     throw new Refusal("not_allowed", `${given} is switched off; comfyui_status says why.`);
   throw new Refusal(

@@ -110,3 +110,6 @@ export const CONSENT_CHANNELS: (() => Promise<{ channel: ConsentChannel }>)[] = 
 
 /** What MCP clients can list and read besides the tools. */
 export const RESOURCE_KINDS: Loader<ResourceKind>[] = [() => import("./resources/skills.ts")];
+
+/** The requests that clients offer ready-made. */
+export const loadPrompts = (): Promise<typeof import("./prompts.ts")> => import("./prompts.ts");

@@ -3,6 +3,7 @@ import { formatBytes, lines, listSome } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { checkStatus, type ServerStatus } from "../../features/status/status.ts";
 import { type BrowserSearch, NO_BROWSER } from "../../services/editor/find-browser.ts";
+import { storedTools } from "../favourites/stored.ts";
 import { TOOLS } from "../registry.ts";
 import { selectTools } from "../selection.ts";
 import { defineTool } from "../tool.ts";
@@ -63,6 +64,7 @@ export default defineTool({
         `A damaged ledger was set aside, so the runs in it are not found. Their files are untouched. Recover it with sqlite3's .recover, or delete it: ${file}`,
       );
     }
+    if (!failure && settings.COMFYUI_WORKFLOW_TOOLS) problems.push(...(await storedTools(context)).problems);
     if (settings.fileChanged())
       problems.push(`${settings.file} has changed since this server started. Restart it to apply that.`);
     return {

@@ -14,15 +14,20 @@ import { open as openSaved, savedWorkflowRefs } from "./server.ts";
 const comparable = (ref: string): string =>
   `/${ref.replace(/[\\:]/g, "/").replace(/\.json$/i, "")}`.normalize().toLowerCase();
 
-export async function open(name: string, context: Context): Promise<Opened> {
-  const path = context.workspace.resolve(name);
-  if (isAbsolute(typedPath(name)) || (existsSync(path) && statSync(path).isFile())) return openFile(path);
-
+/** The references of the workflows here, and of those on the server if it answers. */
+export async function knownWorkflows(context: Context): Promise<string[]> {
   const saved = savedWorkflowRefs(context).catch((error: unknown) => {
     if (error instanceof Unreachable) return [];
     throw error;
   });
-  const known = (await Promise.all([localJsonFiles(context), saved])).flat();
+  return (await Promise.all([localJsonFiles(context), saved])).flat();
+}
+
+export async function open(name: string, context: Context): Promise<Opened> {
+  const path = context.workspace.resolve(name);
+  if (isAbsolute(typedPath(name)) || (existsSync(path) && statSync(path).isFile())) return openFile(path);
+
+  const known = await knownWorkflows(context);
   const [match, ...others] = known.filter((ref) => comparable(ref).endsWith(comparable(typedPath(name))));
   if (match && others.length)
     throw new Refusal(
