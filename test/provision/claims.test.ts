@@ -20,6 +20,10 @@ test("a template's size in gigabytes, and the ComfyUI that it asks for, are told
   const { text } = await call("get_workflow", { workflow_ref: "template:default/new" });
   expect(text).toMatch(/(3\.\d+|4(\.0)?) Gi?B/);
   expect(text).toContain('asks for ComfyUI "9.1.0"');
+  writeFileSync(join(templates, "new.json"), JSON.stringify(plain()));
+  const again = await setup({ mock: { templates } });
+  const dry = await again.call("workflow_run", { workflow_ref: "template:default/new", dry_run: true });
+  expect(dry.text).toContain('asks for ComfyUI "9.1.0"');
 });
 
 test("one node pack's id is not joined to another's address", async () => {

@@ -11,6 +11,7 @@ import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { checkPairings, loraFits } from "../models/preflight.ts";
+import { versionNotes } from "../needs/version.ts";
 import { EditorStep } from "./editor/index.ts";
 import { Inputs } from "./inputs.ts";
 import { type Destination, destinationOf, type Naming } from "./names.ts";
@@ -59,6 +60,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
   const opened = settled?.opened ?? (await openWorkflow(request.workflow_ref, context));
   const inputs = new Inputs(context);
   const isForPage = (problem: Problem): boolean => Boolean(opened.queue && problem.code === "needs_browser");
+  const ofVersion = settled ? [] : await versionNotes(opened.ref, context);
   return withLoaded(
     { ...opened, file: opened.runnable ?? opened.file },
     context,
@@ -83,7 +85,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
           rememberSecrets(context.settings, secretsInPrompt(prepared.prompt));
           const found = await checkPairings(prepared.pairings ?? [], context);
           const problems = [...prepared.problems.filter((problem) => !isForPage(problem)), ...found.problems];
-          const notes = [...prepared.notes, ...found.notes];
+          const notes = [...ofVersion, ...prepared.notes, ...found.notes];
           jobs.push({ ...prepared, values, notes, problems, fromPage: prepared.problems.filter(isForPage) });
         }
         return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };

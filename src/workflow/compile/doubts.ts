@@ -17,12 +17,17 @@ import { View } from "../view.ts";
 import { compile } from "./index.ts";
 
 function leftOver(node: GraphNode, def: NodeDef, widgets: Widget[]): string[] {
-  // An output node often saves the text that it last showed.
-  if (namedValues(node) || !Array.isArray(node.widgets_values) || def.output_node) return [];
+  // An output node often saves the text that it last showed, and a deprecated one the settings that it once had.
+  const isDeprecated = def.deprecated || /deprecated/i.test(def.category ?? "");
+  if (namedValues(node) || !Array.isArray(node.widgets_values) || def.output_node || isDeprecated) return [];
   if (hasRulesFor(nodePackFolderOf(def) ?? "")) return [];
   const placed = new Set(widgets.map(({ index }) => index));
-  const isButton = (value: unknown): boolean => value === null || value === "" || value === "image";
-  const rest = node.widgets_values.filter((value, at) => !placed.has(at) && !isButton(value) && !isControlMode(value));
+  // Buttons and HTML readouts take places too.
+  const isDecoration = (value: unknown): boolean =>
+    value === null || (typeof value === "string" && /^(image$|<|$)/.test(value));
+  const rest = node.widgets_values.filter(
+    (value, at) => !placed.has(at) && !isDecoration(value) && !isControlMode(value),
+  );
   return rest.length
     ? [
         `saves values that no input takes: ${listSome(

@@ -9,8 +9,15 @@ import { liftedOf, QUIRKS, quirkOf } from "./quirks.ts";
 import { namedValues, readArray, readWidgets } from "./values.ts";
 import { byName, type Widget } from "./widget.ts";
 
-export function savedForms(widgets: Widget[]): { widgets_values: unknown[]; widgets_values_named: JsonObject } {
-  const saved = widgets.filter(({ declared }) => !declared?.kind?.unsaved);
+/** Today's editor has no widget for an `INT:seed`, so where names keep that value it stays out of the array. */
+export function savedForms(
+  widgets: Widget[],
+  hasNames = true,
+): { widgets_values: unknown[]; widgets_values_named: JsonObject } {
+  const isOldSeed = (widget?: Widget): boolean => hasNames && widget?.declared?.type === "INT:seed";
+  const saved = widgets.filter(
+    (widget, at) => !widget.declared?.kind?.unsaved && !isOldSeed(widget.editorOnly ? widgets[at - 1] : widget),
+  );
   return { widgets_values: saved.map(({ value }) => value ?? null), widgets_values_named: byName(widgets) };
 }
 
@@ -93,7 +100,7 @@ function stillSuits({ declared, value }: Widget): boolean {
 /** Saves all values anew, for a change that moves them or an array that has no place for this one. */
 function rewrite(node: GraphNode, def: NodeDef | undefined, widgets: Widget[], name: string, value: unknown): void {
   const after = widgetsAfter(node, def, widgets, name, value);
-  const forms = savedForms(after);
+  const forms = savedForms(after, Boolean(node.widgets_values_named));
   const withoutOld = (saved: JsonObject): JsonObject =>
     Object.fromEntries(Object.entries(saved).filter(([key]) => !widgets.some((widget) => widget.name === key)));
   const named = namedValues(node);

@@ -121,6 +121,15 @@ describe("what the editor will load", () => {
     for (const { nodes } of [added, lifted]) expect(nodes[0].properties).toMatchObject({ value: 7, decimals: 0 });
   });
 
+  test("a seed that the editor has no widget for takes no place in the array", () => {
+    const classes = catalogueOf({ Varied: pack({ main_seed: ["INT:seed"], steps: ["INT"] }) });
+    const lifted = lift({ 1: node("Varied", { main_seed: 5, steps: 11 }) }, classes);
+    expect([lifted.nodes[0].widgets_values, promptOf(lifted, classes)[1].inputs]).toEqual([
+      [11],
+      { main_seed: 5, steps: 11 },
+    ]);
+  });
+
   test("Video Combine's values are saved by name", async () => {
     const values = { format: "h264", crf: 30 };
     const added = await edited(graphOf(), { op: "add", node_class: "VHS_VideoCombine", values });
