@@ -4,6 +4,7 @@ import { join, posix, win32 } from "node:path";
 import * as fc from "fast-check";
 import { canBeWorkspace, safeFileName } from "../../src/services/workspace.ts";
 import { easel } from "../support/easel.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 
 test.each([
@@ -34,7 +35,7 @@ test("no name from a server leaves its folder on any system", async () => {
   );
 });
 
-test("writes stay inside, links resolved, and a quoted path is understood", async () => {
+testUnlessWine("symlinks")("writes stay inside, links resolved, and a quoted path is understood", async () => {
   const { context, workspace } = await easel();
   symlinkSync(scratch(), join(workspace, "out"));
   expect(await context.workspace.forWriting('"new folder/a.json"')).toBe(join(workspace, "new folder", "a.json"));

@@ -12,6 +12,7 @@ import {
 import { join } from "node:path";
 import { applyChange, planChange } from "../../src/features/clients/change.ts";
 import { CLIENTS } from "../../src/features/clients/table.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 
 const LAUNCH = { command: "/bin/comfy-easel", args: ["serve"], env: {} };
@@ -26,7 +27,7 @@ const edit = async (file, { id = "cursor", remove = false } = {}) =>
   applyChange(await planChange(CLIENTS[id], file, LAUNCH, remove), scratch());
 
 describe.skipIf(process.platform === "win32")("on disk", () => {
-  test("a link and its target's mode survive, and the backup is private", async () => {
+  testUnlessWine("symlinks")("a link and its target's mode survive, and the backup is private", async () => {
     const [target, link] = [config('{"key": "secret"}'), config()];
     chmodSync(target, 0o640);
     symlinkSync(target, link);
@@ -36,7 +37,7 @@ describe.skipIf(process.platform === "win32")("on disk", () => {
     expect([readFileSync(backup, "utf8"), statSync(backup).mode & 0o777]).toEqual(['{"key": "secret"}', 0o600]);
   });
 
-  test("a link to a file that does not exist yet is written through", async () => {
+  testUnlessWine("symlinks")("a link to a file that does not exist yet is written through", async () => {
     const [target, link] = [config(), config()];
     symlinkSync(target, link);
     await edit(link);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { importsIn } from "../../src/features/install/node-pack/health.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import { filesIn, writeFiles } from "../support/install.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { mockRegistry, projectFile } from "../support/registry.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -69,7 +70,7 @@ test("a search pages, marks what is installed, and falls back to a node's name",
   expect((await call("find_extensions", { id: "d" })).text).toContain("2.0.0 (flagged), 1.0.0");
 });
 
-test("packs are disabled under Manager's names without consent, and enabled again", async () => {
+testUnlessWine("symlinks")("packs are disabled under Manager's names without consent, and enabled again", async () => {
   const { manage, nodes } = await withPacks({
     ...fromRegistry("kit", "kit", "1.2.3"),
     "night/.git/.cnr-id": "night",

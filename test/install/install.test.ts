@@ -15,6 +15,7 @@ import {
   TORCH,
   writeFiles,
 } from "../support/install.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { zipOf } from "../support/registry.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -256,32 +257,35 @@ describeInstallers("updating", () => {
     "2.0.0": { "same.ini": "default", "moved.ini": "two", "keys.json": "{}", "models/note": "2", "lib/a.py": "2" },
   };
 
-  test("keeps the user's files and edits, and a restore brings back the old release offline", async () => {
-    const local = await localInstall({ packs: [published("kit", releases)] });
-    await install(local, "kit", { version: "1.0.0" });
-    const [pack, otherDisk] = [join(local.nodes, "kit"), scratch()];
-    writeFiles(pack, { "old/mine.txt": "mine", "keys.json": "secret", "same.ini": "edit", "moved.ini": "edit" });
-    symlinkSync(otherDisk, join(pack, "models"));
-    const before = local.snapshot();
+  testUnlessWine("symlinks")(
+    "keeps the user's files and edits, and a restore brings back the old release offline",
+    async () => {
+      const local = await localInstall({ packs: [published("kit", releases)] });
+      await install(local, "kit", { version: "1.0.0" });
+      const [pack, otherDisk] = [join(local.nodes, "kit"), scratch()];
+      writeFiles(pack, { "old/mine.txt": "mine", "keys.json": "secret", "same.ini": "edit", "moved.ini": "edit" });
+      symlinkSync(otherDisk, join(pack, "models"));
+      const before = local.snapshot();
 
-    const { data, text } = await local.call("manage_extension", { action: "update", id: "kit" });
-    const { ".tracking": _, "pyproject.toml": __, ...files } = filesIn(pack);
-    expect(files).toEqual({
-      "__init__.py": "# 2.0.0\n",
-      "keys.json": "secret",
-      "lib/a.py": "2",
-      "moved.ini": "two",
-      "moved.ini.yours": "edit",
-      "old/mine.txt": "mine",
-      "same.ini": "edit",
-    });
-    expect(text).toContain("moved.ini.yours");
-    expect(readdirSync(otherDisk)).toEqual([]);
+      const { data, text } = await local.call("manage_extension", { action: "update", id: "kit" });
+      const { ".tracking": _, "pyproject.toml": __, ...files } = filesIn(pack);
+      expect(files).toEqual({
+        "__init__.py": "# 2.0.0\n",
+        "keys.json": "secret",
+        "lib/a.py": "2",
+        "moved.ini": "two",
+        "moved.ini.yours": "edit",
+        "old/mine.txt": "mine",
+        "same.ini": "edit",
+      });
+      expect(text).toContain("moved.ini.yours");
+      expect(readdirSync(otherDisk)).toEqual([]);
 
-    local.registry.packs.length = 0;
-    await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
-    expect(local.snapshot()).toEqual(before);
-  });
+      local.registry.packs.length = 0;
+      await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
+      expect(local.snapshot()).toEqual(before);
+    },
+  );
 
   test("without a version never goes backwards, and a list cannot name files outside its pack", async () => {
     const local = await localInstall({ packs: [published("kit", releases)] });

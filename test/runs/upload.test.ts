@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { testUnlessWine } from "../support/needs.ts";
 import { wav } from "../support/pictures.ts";
 import { scratch } from "../support/scratch.ts";
 import { colourImage, IMAGE_TO_IMAGE, node, saved, setup, solid } from "./setup.ts";
@@ -90,7 +91,7 @@ test.each([
   expect([mock.submitted, uploads()]).toEqual([[], 0]);
 });
 
-test("a file outside the allowed folders stays here, by its path or through a link", async () => {
+testUnlessWine("symlinks")("a file outside the allowed folders stays here, by its path or through a link", async () => {
   const { edit, call, workspace, uploads, another, mock } = await withEdit();
   const folder = scratch();
   const outside = join(folder, "private.png");
