@@ -186,6 +186,23 @@ test("the queue stays short; another process stops the batch by a short id, and 
   expect(saved()).toHaveLength(7);
 });
 
+test("a job that ComfyUI loses in a restart is sent again, unless it may have been paid for", async () => {
+  const env = { COMFY_PARTNER_API_KEY: "partner-key" };
+  const { call, mock } = await setupBatch({ env, caller: { approve: async () => "yes" } });
+  for (const [workflow_ref, done] of [
+    ["template:default", 1],
+    ["template:api_dall_e_3", 0],
+  ]) {
+    mock.faults.hold = true;
+    const { data } = await call("workflow_run", { workflow_ref, rows: [{ prompt: "a" }], await: false });
+    await until(() => mock.queue.running);
+    mock.restart();
+    mock.faults.hold = false;
+    expect((await call("wait_for_workflow", { prompt_id: data.prompt_id })).data).toMatchObject({ done, left: 0 });
+    expect(mock.submitted.splice(0)).toHaveLength(1 + done);
+  }
+});
+
 test("a paid batch is agreed to as a whole, for the rows that are left", async () => {
   const { call, mock } = await setupBatch({
     env: { COMFYUI_MAX_SPEND_USD: "5", COMFY_PARTNER_API_KEY: "partner-key" },

@@ -1,6 +1,8 @@
 // Every row that is still to run gets the checks of an ordinary run, and a price, before the first is queued.
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { Refusal } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { collectGarbage } from "../../base/runtime/memory.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { RowList } from "../../services/store/batches.ts";
@@ -13,6 +15,7 @@ import { planRow, type Recipe } from "./row.ts";
 
 /** Enough to show what is wrong. A bad row is slow to check, as the server is asked again before it is refused. */
 const MOST_BAD_ROWS = 20;
+const ROWS_A_COLLECTION = 400;
 
 /** How far the check has got. A worker can take it up from here. */
 export interface Checked {
@@ -21,6 +24,8 @@ export interface Checked {
   count: number;
   isComplete: boolean;
   cost: Cost;
+  /** One hash of all that paid rows would upload. */
+  uploads?: string;
   secondsEach?: number;
   /** Each message begins with the rows that it is about. */
   problems: Problem[];
@@ -74,10 +79,13 @@ export async function checkRows(
         checked.notes = job.notes.map(({ message }) => message);
       }
       const models = modelsOf(job);
-      if (models) list.setModels(row, models);
-      checked.cost = addCosts(checked.cost, await costOf([job.prompt], plan.catalogue));
+      const cost = await costOf([job.prompt], plan.catalogue);
+      const uploads = cost.runtime === "local" ? undefined : await plan.inputs.hashes();
+      if (models || uploads) list.setChecked(row, models, uploads);
+      if (uploads) checked.uploads = sha256(`${checked.uploads} ${uploads}`);
+      checked.cost = addCosts(checked.cost, cost);
       checked.position = row.position;
-      checked.count++;
+      if (++checked.count % ROWS_A_COLLECTION === 0) collectGarbage();
     }
     context.progress({ message: `checking row ${checked.position} of ${total}` });
     await letOthersRun();

@@ -1,8 +1,5 @@
 // What each column of a table means to a workflow.
 
-import { holdsCredential } from "../../base/credentials.ts";
-import { Refusal } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
 import { derivedKeys, type Parameter } from "../../workflow/parameters/index.ts";
 import { fieldOf, fieldsInName } from "../runs/names.ts";
 import { fieldsUsedIn } from "./row.ts";
@@ -54,10 +51,6 @@ export class Columns {
   add(heading: string): string {
     const field = fieldOf(heading);
     if (field in this.keys) return field;
-    if (holdsCredential(heading)) {
-      const why = "A batch's rows are stored, so give it in overrides";
-      throw new Refusal("not_allowed", `The column ${quote(heading)} seems to hold a secret. ${why}.`);
-    }
     const isFiller = this.used.has(field) && (OWN.includes(field) || !this.known.has(field));
     const setsNothing = field === "name" || isFiller || (this.used.has(field) && this.templated.has(field));
     this.keys[field] = setsNothing ? null : (this.known.get(field)?.key ?? heading.trim());

@@ -1,9 +1,11 @@
 // Reading a call's rows into a list in the database, each with its name and with whether it is done already.
 import { createHash } from "node:crypto";
+import { holdsCredential } from "../../base/credentials.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { redact } from "../../base/secrets.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import { type Row, type RowList, RowRuns } from "../../services/store/batches.ts";
@@ -34,9 +36,22 @@ function refuseMisfits({ columns, request }: Subject): void {
   if (absent) throw new Refusal("invalid_argument", `There is no column for {{${absent}}}; only ${listSome(present)}.`);
 }
 
+/** Rows are stored as they are, since a worker must send them as they are. */
+function refuseSecrets(values: Record<string, unknown>, { settings }: Context): void {
+  const isSecret = ([key, value]: [string, unknown]): boolean =>
+    typeof value === "string" && (holdsCredential(key) || redact(value, settings) !== value);
+  const [key] = Object.entries(values).find(isSecret) ?? [];
+  if (key)
+    throw new Refusal(
+      "not_allowed",
+      `${quote(key)} seems to hold a secret, and rows are stored. Give it in overrides.`,
+    );
+}
+
 export async function listRows(subject: Subject, list: RowList, context: Context): Promise<Listed> {
   const { id, request, columns, sweep, workflowHash } = subject;
   const { output_name: pattern } = request;
+  for (const swept of sweep) refuseSecrets(swept, context);
   const ledger = new Ledger(context);
   const runs = new RowRuns(ledger.database, id);
   const recipe = { keys: columns.keys, overrides: request.overrides };
@@ -47,6 +62,7 @@ export async function listRows(subject: Subject, list: RowList, context: Context
 
   function add(item: Item): void {
     row++;
+    refuseSecrets(item.fields, context);
     const own = item.fields.name === undefined ? undefined : String(item.fields.name).replace(/[\\/]/g, "_");
     const given = own ?? item.name ?? inputNameIn(item.fields);
     const builtIn = Object.entries({ name: given ?? row, row }).filter(([field]) => columns.usedInValues.has(field));
@@ -55,10 +71,13 @@ export async function listRows(subject: Subject, list: RowList, context: Context
       const overrides = overridesFor({ fields, swept }, recipe);
       const nameAt = (number: number): string =>
         nameFrom(pattern, given ?? String(number), { ...blanks, row: number, ...overrides, ...fields }, swept);
-      const cells = { where: item.where, fields, swept, stamps: stampsOf(overrides, context) };
+      const cells = { where: item.where, fields, swept };
       // A row that has only moved is the same row, and so is one whose columns have.
       const values = Object.entries(overrides).map(([key, value]) => stringifyJson([key, value]));
-      const hash = sha256(stringifyJson([workflowHash, values.sort(), cells.stamps, nameAt(0)])).slice(0, 20);
+      const hash = sha256(stringifyJson([workflowHash, values.sort(), stampsOf(overrides, context), nameAt(0)])).slice(
+        0,
+        20,
+      );
       const [name, twin] = [nameAt(row), list.nextOf("twin", hash)];
       const run = runs.of({ hash, twin });
       const state = stateAfter(run === undefined ? undefined : ledger.get(run));

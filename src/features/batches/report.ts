@@ -23,6 +23,8 @@ export interface Report {
   isUnderWay: boolean;
   counts: ReturnType<RowList["counts"]>;
   failures: Failure[];
+  /** Rows that are done, but of which ComfyUI left an output out. */
+  skipped?: Failure;
   sheet?: Picture;
 }
 
@@ -47,7 +49,8 @@ export async function reportOn(id: string, wait: WaitOptions, context: Context):
     batch,
     isUnderWay: isRunning,
     counts: list.counts(),
-    failures: list.failures(LISTED_CAUSES),
+    failures: list.failures("failed", LISTED_CAUSES),
+    skipped: list.failures("done", 1)[0],
     sheet: wait.maxImages > 0 ? await sheetFor(list, wait, context) : undefined,
   };
 }

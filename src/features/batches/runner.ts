@@ -1,5 +1,6 @@
 // The worker's part: it feeds ComfyUI one row after another, and notes how each went.
-import { sleep, within } from "../../base/async.ts";
+import { isDeepStrictEqual } from "node:util";
+import { retry, sleep, within } from "../../base/async.ts";
 import { explain, failureCodeOf, Refusal } from "../../base/errors.ts";
 import { Unconfirmed } from "../../services/comfy/submit.ts";
 import type { Context } from "../../services/context.ts";
@@ -17,7 +18,7 @@ import { setAside, stateAfter } from "./earlier.ts";
 import { Flights } from "./flights.ts";
 import { type Batch, changeBatch, loadBatch, rowsOf } from "./record.ts";
 import { writeResults } from "./results.ts";
-import { nameOf, planRow, type Recipe, stampsOf, valuesOf } from "./row.ts";
+import { nameOf, planRow, type Recipe, valuesOf } from "./row.ts";
 import { Tally } from "./tally.ts";
 
 const RETRY_MS = 500;
@@ -26,7 +27,8 @@ const PATIENCE_MS = 30 * 60_000;
 const STOP_WAIT_MS = 10_000;
 /** `results.csv` is rewritten this often, or less if that would take more than this share of the time. */
 const RESULTS = { everyMs: 10_000, share: 0.02 };
-const PASSING_FAULTS = ["unreachable", "timeout", "busy"];
+
+const isPassing = (error: unknown): boolean => ["unreachable", "timeout", "busy"].includes(failureCodeOf(error));
 
 export interface Order {
   id: string;
@@ -55,7 +57,9 @@ export async function performBatch(order: Order, worker: Context): Promise<void>
 
 async function checkAndRun(order: Order, list: RowList, context: Context): Promise<Ending> {
   if (!order.checked.isComplete) {
-    const checked = await checkRows(list, order.recipe, { from: order.checked }, context);
+    const check = (): Promise<Checked> => checkRows(list, order.recipe, { from: order.checked }, context);
+    const patience = { retries: PATIENCE_MS / RETRY_MS, pauseMs: RETRY_MS, factor: 1, signal: context.signal };
+    const checked = await retry(check, { ...patience, when: isPassing });
     refuseBadRows(checked);
     if (checked.cost.runtime !== "local") return { stage: "needs_consent", priced: checked };
     changeBatch(order.id, { stage: "running" }, context);
@@ -137,7 +141,7 @@ class Runner {
     } catch (error) {
       this.context.signal.throwIfAborted();
       if (!(error instanceof Refusal)) throw error;
-      if (!PASSING_FAULTS.includes(failureCodeOf(error))) return this.tally.refused(row, error);
+      if (!isPassing(error)) return this.tally.refused(row, error);
       this.awaySince ??= Date.now();
       await sleep(RETRY_MS, this.context.signal);
       await this.pause();
@@ -148,9 +152,8 @@ class Runner {
     const { recipe, isPaid } = this.order;
     const plan = await planRow(row, recipe, this.quiet);
     refuseProblems(plan, this.quiet);
-    const isAsAgreed = isPaid
-      ? `${stampsOf(plan.request.overrides, this.quiet)}` === `${row.cells.stamps}`
-      : runtimeOf(Object.values(plan.jobs[0].prompt), plan.catalogue).runtime === "local";
+    const isFree = runtimeOf(Object.values(plan.jobs[0].prompt), plan.catalogue).runtime === "local";
+    const isAsAgreed = isFree || (isPaid && isDeepStrictEqual(await plan.inputs.hashes(), row.cells.uploads));
     if (!isAsAgreed) throw new Refusal("conflict", "It may cost money, and has changed since it was checked.");
     return plan;
   }

@@ -94,7 +94,13 @@ export async function runBatch(request: BatchRequest, context: Context): Promise
 
     // Consent comes after this function has returned and discarded its list, so the batch takes the list now.
     await whileIdle(id, digest, context, async () => adopt(order, rows, digest, "needs_consent", context));
-    const paid = { ref: opened.ref, runs: left, cost: checked.cost, subject: [id, digest, left], isInPage: false };
+    const paid = {
+      ref: opened.ref,
+      runs: left,
+      cost: checked.cost,
+      subject: [id, digest, left, checked.uploads],
+      isInPage: false,
+    };
     return await proposeToPay({ ...paid, trustPacks: request.trust_packs }, context, async (pay) => {
       await handOver({ ...order, isPaid: true }, rows, digest, context, pay);
       return follow(waitOf(), checked.notes);

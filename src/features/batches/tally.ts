@@ -79,7 +79,7 @@ export class Tally {
   }
 
   private succeed(row: SentRow, run: string): void {
-    this.list.update(row, { state: "done", run, error: row.skipped && `skipped: ${row.skipped}` });
+    this.list.update(row, { state: "done", run, error: row.skipped, cause: row.skipped && causeOf(row.skipped) });
     this.counts.done++;
     this.streak.length = 0;
     this.keepPace();

@@ -13,8 +13,8 @@ export interface Cells {
   /** By column. */
   fields: Values;
   swept: Values;
-  /** The size and time of each file that it takes as an input. */
-  stamps: string[];
+  /** For a row that may cost money: the hashes of the files that it was agreed to upload. */
+  uploads?: string[];
 }
 
 /** One run of a batch: a row of its source, with one cell of the sweep. */
@@ -99,9 +99,10 @@ export class RowList {
     );
   }
 
-  /** Rows run in the order of this text. */
-  setModels({ position }: Row, models: string): void {
-    this.database.run("UPDATE batch_rows SET models = ? WHERE list = ? AND position = ?", models, this.id, position);
+  /** What its check has found. Rows run in the order of `models`. */
+  setChecked({ position, cells }: Row, models: string, uploads?: string[]): void {
+    const sql = "UPDATE batch_rows SET models = ?, cells = ? WHERE list = ? AND position = ?";
+    this.database.run(sql, models, stringifyJson({ ...cells, uploads }), this.id, position);
   }
 
   has(hash: string, twin: number): boolean {
@@ -128,11 +129,13 @@ export class RowList {
     return { total, done, failed, left: total - done - failed };
   }
 
-  /** By cause, the most common first. */
-  failures(count: number): Failure[] {
+  /** By cause, the most common first. A row that is `done` has one if a part of it was skipped. */
+  failures(state: "failed" | "done", count: number): Failure[] {
     const sql = `SELECT count(*) count, min(position), cells ->> 'where' "where", error FROM batch_rows
-      WHERE list = ? AND state = 'failed' GROUP BY cause ORDER BY 1 DESC, 2 LIMIT ?`;
-    return this.database.all<Failure>(sql, this.id, count).map(({ count, where, error }) => ({ count, where, error }));
+      WHERE list = ? AND state = ? AND cause IS NOT NULL GROUP BY cause ORDER BY 1 DESC, 2 LIMIT ?`;
+    return this.database
+      .all<Failure>(sql, this.id, state, count)
+      .map(({ count, where, error }) => ({ count, where, error }));
   }
 
   private rows(condition: string, ...values: (string | number)[]): Row[] {

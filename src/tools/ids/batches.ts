@@ -9,7 +9,11 @@ import type { IdKind } from "../../services/work/kind.ts";
 import { describeBatch } from "../wording/batches.ts";
 
 export const batches: IdKind = {
-  find: async (given, context) => (await recordedIds(given, context)).filter(isBatchId),
+  async find(given, context) {
+    const ids = (await recordedIds(given, context)).filter(isBatchId);
+    // ComfyUI cannot know one that we do not.
+    return ids.length === 0 && isBatchId(given) ? [given] : ids;
+  },
   wait: async (id, options, context) => describeBatch(await followBatch(id, waitOptionsOf(options), context)),
   async cancel(id, _options, context) {
     await stopBatch(id, context);

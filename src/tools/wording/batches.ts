@@ -74,7 +74,7 @@ function describePassedOver(passedOver: PassedOver): string | false {
   return parts.length > 0 && `Passed over: ${parts.join(", ")}.`;
 }
 
-export function describeBatch({ batch, isUnderWay, counts, failures, sheet }: Report): Reply {
+export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sheet }: Report): Reply {
   const { id, stage, folder, reason, kept, table, secondsEach } = batch;
   const { total, done, failed, left } = counts;
   const isOpen = stage === "checking" || stage === "running";
@@ -96,6 +96,7 @@ export function describeBatch({ batch, isUnderWay, counts, failures, sheet }: Re
         ({ count, where, error }) => `- ${count} failed, first ${quote(where, 40)}: ${quote(error, 200)}`,
       ),
       others && `- ${others} failed otherwise`,
+      skipped && `ComfyUI skipped an output of ${skipped.count}: ${quote(skipped.error, 200)}`,
       folder && (done || table) && `Saved in ${folder}${table ? `; ${basename(table.path)} lists each row` : ""}`,
       next ?? (failed && stage === "finished" && "Repeat the call to try those again."),
     ),
@@ -130,7 +131,7 @@ export function describeDryBatch({ ref, folder, counts, checked, first, passedOv
     text: lines(
       `Dry run; nothing was queued. ${left} runs of ${quote(ref, 200)}${done ? `; ${done} of ${total} are done already` : ""}.`,
       `Cost${isComplete ? "" : ` of the first ${checked.count}, as far as it was checked`}: ${describeCost(cost)}.`,
-      `Time: ${seconds === undefined ? "unknown, as nothing like it has run here" : `about ${formatSeconds(seconds)}`}.`,
+      `Would take: ${seconds === undefined ? "unknown, as nothing like it has run here" : `about ${formatSeconds(seconds)}`}.`,
       folder && `Would save in ${folder}`,
       ...first.map(({ name, values }) => `- ${quote(name)}: ${listSome(valuesOf(values), 8, " ")}`),
       describePassedOver(passedOver),
