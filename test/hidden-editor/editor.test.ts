@@ -107,6 +107,13 @@ for (const version of FRONTENDS) {
       expect([refused.bodies, refused.text]).toEqual([[], expect.stringContaining('"NotInstalled" is not installed')]);
     });
 
+    test("a hook that walks over every input is asked again only about the texts that it looks into", async () => {
+      const workflow = file(["Walks", 1], ["Plain", "a car"]);
+      await run(workflow);
+      expect((await run(workflow, { "1.count": 2 })).asked).toBe(0);
+      expect((await run(workflow, { "2.text": "a __colour__ car" })).sent[2].inputs.text).toBe("a red car");
+    });
+
     test("what a script does at queue time is sent, and what it draws is drawn each time", async () => {
       const { sent, bodies } = await run(file(["Shouts", "quiet"]));
       expect([sent[1].inputs.text, bodies[0].extra_data.extra_pnginfo.workflow.shouted]).toEqual(["QUIET", true]);

@@ -17,7 +17,7 @@ const PACKS = {
     Doubles: { count: number, twice: number },
     Stubborn: { text },
   },
-  hooks: { GetsFollower: { text } },
+  hooks: { GetsFollower: { text }, Walks: { count: number } },
   queues: { Shouts: { text }, Draws: { text }, Uploads: { text } },
   breaks: { Throws: { text }, Hangs: { text } },
   harmless: { Coloured: { text, seed: ["INT", { default: 0, min: 0, max: 2 ** 64 }] } },

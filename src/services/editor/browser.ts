@@ -28,6 +28,8 @@ const FLAGS = [
   "--disable-sync",
   "--no-first-run",
   "--no-startup-window",
+  // Or Edge may start itself anew, without the pipe.
+  "--edge-skip-compat-layer-relaunch",
   // The GPU and its memory are ComfyUI's.
   "--disable-gpu",
   "--disable-dev-shm-usage",

@@ -16,7 +16,7 @@ export interface Patience {
   idleMs: number;
 }
 
-const PATIENCE: Patience = { startMs: 90_000, exportMs: 20_000, idleMs: 180_000 };
+const PATIENCE: Patience = { startMs: 60_000, exportMs: 20_000, idleMs: 180_000 };
 /** An editor that did not start is not waited for again so soon. */
 const RETRY_AFTER_MS = 300_000;
 /** The editor and its packs keep something of each workflow that they have seen. */
@@ -57,7 +57,7 @@ export class HiddenEditor {
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         await this.stop();
-        return { reason: error.message, isLasting: false };
+        return { reason: error.message, isLasting: error.code === "timeout" };
       }
     });
   }
@@ -93,10 +93,7 @@ export class HiddenEditor {
       exportMs,
       page.call<Export | Unanswered>("export", JSON.parse(stringifyJson(question))),
     );
-    if (!answer) {
-      await this.stop();
-      return { reason: `the editor gave no answer in ${exportMs / 1000} s`, isLasting: true };
-    }
+    if (!answer) throw new Refusal("timeout", `the editor gave no answer in ${exportMs / 1000} s`);
     // A load that broke off leaves the editor in no known state.
     if ("reason" in answer) this.closePage();
     return answer;

@@ -8,6 +8,7 @@ import { answerRequest, PAGE_ORIGIN, type PausedRequest } from "./requests.ts";
 /** They run before the editor's own scripts, in this order and in one scope. */
 const SCRIPTS = [
   () => import("./web/watch.js", { with: { type: "bytes" } }),
+  () => import("./web/reads.js", { with: { type: "bytes" } }),
   () => import("./web/confine.js", { with: { type: "bytes" } }),
   () => import("./web/export.js", { with: { type: "bytes" } }),
 ];
@@ -42,7 +43,7 @@ export class Page {
     this.on("Fetch.requestPaused", (paused: PausedRequest) => this.answer(paused));
     this.on("Page.javascriptDialogOpening", () => this.send("Page.handleJavaScriptDialog", { accept: false }));
     const texts = await Promise.all(SCRIPTS.map(async (load) => new TextDecoder().decode((await load()).default)));
-    const source = `if (window === top) {\n${texts.join("\n")}\n}`;
+    const source = `"use strict";\nif (window === top) {\n${texts.join("\n")}\n}`;
     await Promise.all([
       this.send("Page.enable"),
       this.send("Fetch.enable"),

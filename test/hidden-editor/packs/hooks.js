@@ -1,4 +1,5 @@
 // Rewrites the export: a node that only the editor knows is left out, and a marked node gets a follower.
+// On its way it walks over every input, and fills in a wildcard.
 import { app } from "../../scripts/app.js";
 
 app.registerExtension({
@@ -14,6 +15,8 @@ app.registerExtension({
     app.graphToPrompt = async function (...given) {
       const exported = await graphToPrompt.apply(this, given);
       for (const [id, { class_type, inputs }] of Object.entries(exported.output)) {
+        for (const [name, value] of Object.entries(inputs))
+          if (name === "text" && value.includes?.("__colour__")) inputs[name] = value.replace("__colour__", "red");
         if (class_type === "GetsFollower")
           exported.output[`${id}.1`] = { class_type: inputs.text, inputs: { text: "added" } };
       }

@@ -8,7 +8,7 @@ import type { Prompt } from "../../../workflow/prompt.ts";
 import { withoutVerdict, withVerdict } from "./apply.ts";
 import { type EditorStep, type Overriding, unreadTypes } from "./index.ts";
 import { patched } from "./patch.ts";
-import { placeOf, Subject } from "./subject.ts";
+import { isSeed, placeOf, Subject } from "./subject.ts";
 import { Verdicts } from "./verdicts.ts";
 
 const UNLISTED: Unanswered = { reason: "this server does not show us its editor", isLasting: true };
@@ -36,7 +36,10 @@ export async function checkInEditor(
   const ran = job.missingTypes.length === 0 ? opened.ran : undefined;
   const isAsSent = opened.file.format === "api" || Boolean(ran);
   const subject = new Subject({ document, catalogue, isAsSent }, job, direct);
-  const typed = [...subject.changed.filter((entry) => subject.isOverridden(entry)), ...direct];
+  const typed = [
+    ...(job.applied.length > 0 ? subject.changed : []).filter((entry) => !isSeed(entry) || subject.isOverridden(entry)),
+    ...direct,
+  ];
   const nodes = [...new Set(isAsSent ? typed.map(({ node }) => node) : Object.keys(job.prompt))].filter(isTouched);
   const completed = (result: Prepared): Prepared =>
     ran ? { ...result, prompt: withRest(result.prompt, ran) } : result;

@@ -25,6 +25,9 @@ type Place = Omit<Entry, "value">;
 
 export const placeOf = ({ node, input }: Partial<Place>): string => `${node}.${input}`;
 
+/** A negative seed is an order to the script, such as "draw one". */
+export const isSeed = ({ input, value }: Entry): boolean => /seed/.test(input) && Number(value) >= 0;
+
 /** Where things stand in the editor's window has no bearing on what it sends. */
 const VIEW_KEYS = new Set(["ds", "frontendVersion", "revision"]);
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../../base/json.ts";
 import { keyFrom, Memory } from "../../../services/editor/memory.ts";
-import type { Entry, Unanswered } from "../../../services/editor/question.ts";
+import type { Unanswered } from "../../../services/editor/question.ts";
 import type { ServedScripts } from "../../../services/editor/scripts.ts";
 import type { GraphNode } from "../../../workflow/document.ts";
 import { nodeAt } from "../../../workflow/instances.ts";
@@ -10,7 +10,7 @@ import { linkedNodes } from "../../../workflow/validate/graph.ts";
 import { type Answer, askEditor, type FoldersByType, foldersIn, type Verdict } from "./ask.ts";
 import { type Asker, bypassedTypes } from "./index.ts";
 import { isEmpty } from "./patch.ts";
-import { placeOf, type Subject } from "./subject.ts";
+import { isSeed, placeOf, type Subject } from "./subject.ts";
 
 /** For a workflow, under its scripts' versions. */
 interface WorkflowRecord {
@@ -38,9 +38,6 @@ interface AgreementRecord {
 const AGREEMENT: Verdict = { patch: { added: {}, removed: [], inputs: [] }, attached: {}, followed: [], absent: [] };
 const FAILURE_LIFE_MS = 600_000;
 const MAX_AGREED_VALUES = 20;
-
-/** A negative seed is an order to the script, such as "draw one". */
-const isSeed = ({ input, value }: Entry): boolean => /seed/.test(input) && Number(value) >= 0;
 
 export class Verdicts {
   private readonly memory: Memory;

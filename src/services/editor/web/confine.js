@@ -8,17 +8,6 @@ const outbox = {
   scripts: [],
 };
 
-/** Lets us see which inputs the packs' export hooks read. They wrap this one, as they load later. */
-function watchExports({ app }) {
-  const { graphToPrompt } = app;
-  app.graphToPrompt = async function (...given) {
-    const exported = await graphToPrompt.apply(this, given);
-    for (const [id, { inputs }] of Object.entries(exported.output))
-      for (const name of Object.keys(inputs)) watch.property(inputs, name, `${id}.${name}`);
-    return exported;
-  };
-}
-
 window.fetch = (resource, options) => {
   const { pathname } = new URL(resource.url ?? resource, location.href);
   const route = pathname.replace(/^\/api\//, "/");
@@ -32,7 +21,7 @@ window.fetch = (resource, options) => {
   if (route !== "/extensions" || outbox.scripts.length > 0) return reply;
   return reply.then(async (response) => {
     outbox.scripts = await response.clone().json();
-    watchExports(window.comfyAPI.app);
+    reads.hook(window.comfyAPI.app.app);
     return response;
   });
 };

@@ -134,6 +134,7 @@ async function typeAll(typed, nodes) {
 async function pressRun() {
   const press = { bodies: [], writes: [] };
   outbox.press = press;
+  reads.clear();
   let failure;
   const seen = await watch.during(async () => {
     try {
@@ -206,7 +207,7 @@ async function exportWorkflow({ document, typed, folders, wantsUntyped }) {
     attached: Object.fromEntries(attached),
     followed,
     absent,
-    watched: [...new Set([...hooked, ...reacting, ...seen.values])],
+    watched: [...new Set([...hooked, ...reacting, ...seen.values, ...reads.dependedOn])],
     computed: inputsOfComputingNodes(prompt, held),
     consulted: [...seen.consulted],
   };

@@ -2,6 +2,7 @@
 // A script is known by its address in the call stack.
 
 const { setTimeout: realTimeout, clearTimeout: realClear, fetch: realFetch, Date: RealDate } = window;
+const DOES_NOTHING = /^[^{]*\{\s*\}$/;
 const LONGEST_AWAITED_TIMER_MS = 300;
 
 /** By widget: the accessor that a script gave its `value`. */
@@ -10,7 +11,7 @@ const ownAccessors = new WeakMap();
 const watch = {
   /** The folders under /extensions whose scripts matter to the workflow at hand. */
   folders: [],
-  /** Set while it counts: `{ values, consulted }`, two sets. */
+  /** Set while it counts: `{ values, consulted }`, two sets to add to. */
   seen: undefined,
   /** Those scripts' timers and requests that have not ended. */
   pending: new Set(),
@@ -20,18 +21,18 @@ const watch = {
     return this.folders.some((folder) => text.includes(`/extensions/${encodeURI(folder)}/`));
   },
 
-  /** Whether a pack's script itself made this call. It also calls the editor, which reads every value. */
-  isCalledByPack() {
-    if (this.folders.length === 0) return false;
-    const frames = new Error().stack.split("\n").filter((frame) => /http:/.test(frame) && !/vendor-vue/.test(frame));
-    return this.isInPack(frames[0] ?? "");
+  /** The pack's script that itself made this call, if one did. It also calls the editor, which reads every value. */
+  caller() {
+    if (this.folders.length === 0) return undefined;
+    const frame = new Error().stack.split("\n").find((line) => /http:/.test(line) && !/vendor-vue/.test(line));
+    return this.isInPack(frame ?? "") ? frame.replace(/.*(http:.*):\d+:\d+.*/, "$1") : undefined;
   },
 
   /** A function tells nothing of its origin but its text. */
   isPackFunction(candidate) {
     if (typeof candidate !== "function") return false;
     const text = Function.prototype.toString.call(candidate);
-    return this.folders.some((folder) => this.texts.get(folder)?.includes(text));
+    return !DOES_NOTHING.test(text) && this.folders.some((folder) => this.texts.get(folder)?.includes(text));
   },
 
   async follow(folders, scripts) {
@@ -74,7 +75,7 @@ const watch = {
   },
 
   consult(what) {
-    if (this.seen && this.isCalledByPack()) this.seen.consulted.add(what);
+    if (this.seen && this.caller()) this.seen.consulted.add(what);
   },
 
   /** Packs finish setting up a node in timers and after requests. Some never stop, hence the limit. */
@@ -98,7 +99,7 @@ const watch = {
 
 /** An accessor that does what `inner` does, and notes its `key` when a pack uses it. */
 function noting(inner) {
-  const note = () => inner.key && watch.seen && watch.isCalledByPack() && watch.seen.values.add(inner.key);
+  const note = () => inner.key && watch.seen && watch.caller() && watch.seen.values.add(inner.key);
   return {
     get() {
       note();
@@ -123,7 +124,7 @@ Object.defineProperty = (owner, name, descriptor) => {
 
 window.setTimeout = (work, ms = 0, ...rest) => {
   const id = realTimeout(work, ms, ...rest);
-  if (ms <= LONGEST_AWAITED_TIMER_MS && watch.isCalledByPack()) {
+  if (ms <= LONGEST_AWAITED_TIMER_MS && watch.caller()) {
     watch.pending.add(id);
     realTimeout(() => watch.pending.delete(id), ms);
   }
