@@ -1,4 +1,5 @@
 import { codeOf } from "./errors.ts";
+import { type Env, SETTING_NAMES, SETTINGS } from "./settings.ts";
 
 /** A process id can be used again, so a sign of life must also be this recent. */
 const SILENT_MS = 120_000;
@@ -14,4 +15,11 @@ export function isAlive(pid: number): boolean {
   } catch (error) {
     return codeOf(error) === "EPERM";
   }
+}
+
+/** For another program: our environment without the secret settings, in any letter case. */
+export function envWithoutSecrets(): Env {
+  const secrets: string[] = SETTING_NAMES.filter((name) => "secret" in SETTINGS[name]);
+  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(name.toUpperCase()));
+  return Object.fromEntries(inherited);
 }

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "../../base/errors.ts";
-import { type Env, SETTING_NAMES, SETTINGS } from "../../base/settings.ts";
+import { envWithoutSecrets } from "../../base/process.ts";
+import type { Env } from "../../base/settings.ts";
 import { clip } from "../../base/text.ts";
 import { identify, signalProcess, stopTree } from "./process/table.ts";
 
@@ -21,11 +22,9 @@ export interface RunOptions {
   onSpawn?(pid: number): Promise<void>;
 }
 
-/** A package's build script and a node pack are a stranger's code, so our secrets are not handed down, in any letter case. */
+/** A package's build script and a node pack are a stranger's code, so our secrets are not handed down. */
 export function childEnv(): Env {
-  const secrets: string[] = SETTING_NAMES.filter((name) => "secret" in SETTINGS[name]);
-  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(name.toUpperCase()));
-  return { ...Object.fromEntries(inherited), PYTHONIOENCODING: "utf-8", PYTHONUNBUFFERED: "1" };
+  return { ...envWithoutSecrets(), PYTHONIOENCODING: "utf-8", PYTHONUNBUFFERED: "1" };
 }
 
 export async function runProgram([file = "", ...args]: string[], options: RunOptions = {}): Promise<Outcome> {

@@ -9,7 +9,7 @@ import type { Readable, Writable } from "node:stream";
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { remove } from "../../base/files.ts";
-import { isAtWork } from "../../base/process.ts";
+import { envWithoutSecrets, isAtWork } from "../../base/process.ts";
 import { quote } from "../../base/text.ts";
 
 const PROFILE_PREFIX = "comfy-easel-editor-";
@@ -70,7 +70,11 @@ export class Browser extends EventEmitter {
     super();
     // Chromium refuses to start its sandbox as root.
     const flags = [...FLAGS, `--user-data-dir=${profile}`, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
-    this.child = spawn(path, flags, { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], windowsHide: true });
+    this.child = spawn(path, flags, {
+      stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
+      env: envWithoutSecrets(),
+      windowsHide: true,
+    });
     let said = "";
     this.child.stderr?.on("data", (chunk) => {
       said = `${said}${chunk}`.slice(-200);
