@@ -1,5 +1,6 @@
-// LoRA files whose weights are all zero, with the names and sizes of real ones.
-import { truncateSync, writeFileSync } from "node:fs";
+// Model files whose weights are all zero, with the names and sizes of real ones.
+import { mkdirSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 type Shapes = Record<string, number[]>;
 
@@ -22,6 +23,7 @@ export function safetensorsHeader(
 
 export function writeSafetensors(path: string, tensors: Record<string, unknown>): void {
   const { bytes, size } = safetensorsHeader(tensors);
+  mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, bytes);
   truncateSync(path, size);
 }
@@ -54,4 +56,22 @@ export function unetLora(context: number, blocks = 1): Shapes {
     ]);
   });
   return loraOf(Object.fromEntries(layers.flat()));
+}
+
+/** Under a mock's root: its own checkpoint with SD 1.5's shapes, three LoRAs that fit it, and one that does not. */
+export function furnishModels(root: string): void {
+  const unet = "model.diffusion_model.input_blocks";
+  const files: Record<string, Record<string, unknown>> = {
+    "checkpoints/v1-5-pruned-emaonly-fp16.safetensors": {
+      [`${unet}.0.0.weight`]: [320, 4, 3, 3],
+      [`${unet}.4.1.transformer_blocks.0.attn2.to_k.weight`]: [640, 768],
+      "cond_stage_model.logit_scale": [],
+      "first_stage_model.decoder.conv_in.weight": [512, 4, 3, 3],
+    },
+    "loras/styles/ink.safetensors": { __metadata__: { "modelspec.trigger_phrase": "inky lines" }, ...unetLora(768) },
+    "loras/clay.safetensors": unetLora(768),
+    "loras/glow.safetensors": unetLora(768),
+    "loras/other.safetensors": unetLora(2048),
+  };
+  for (const [name, tensors] of Object.entries(files)) writeSafetensors(join(root, "models", name), tensors);
 }
