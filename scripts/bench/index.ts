@@ -7,6 +7,7 @@ const PARTS = [
   "tasks",
   "convert",
   "search",
+  "models",
   "history",
   "batch",
   "scale",

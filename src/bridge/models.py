@@ -78,7 +78,7 @@ class Models:
     def __init__(self, locate: Locate) -> None:
         self.locate = locate
 
-    def describe(self, folder: str, asked: Any, sample: bool) -> dict[str, Any] | None:
+    def describe(self, folder: str, asked: dict[str, Any], sample: bool) -> dict[str, Any] | None:
         try:
             path = self.locate(folder, asked["name"])
             return describe(Path(path), asked, sample) if path else None

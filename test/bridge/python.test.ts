@@ -26,6 +26,7 @@ describeIf(PYTHON && !python("-c", "import aiohttp, mypy, ruff"), "Python with a
   "the Python in the executable",
   () => {
     test("passes its tests", () => expect(python(join(import.meta.dir, "test_relay.py"))).toBe(""));
+    test("reads model files", () => expect(python(join(import.meta.dir, "test_models.py"))).toBe(""));
     test("is clean under ruff", () => {
       expect(
         python("-m", "ruff", "check", "--no-cache", SOURCE) +

@@ -1,11 +1,15 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { furnishModels } from "../../scripts/bench/support/models.ts";
 import { furnish, TASKS } from "../../scripts/bench/support/tasks.ts";
 import { filesIn, promptIn } from "../batches/setup.ts";
 import { connect, mockComfy, scratchEnv } from "../support/easel.ts";
+import { scratch } from "../support/scratch.ts";
 
 test("the everyday tasks keep to their calls and bytes, and send what was asked", async () => {
-  const mock = await mockComfy();
+  const root = scratch();
+  furnishModels(root);
+  const mock = await mockComfy({ root });
   const env = scratchEnv(mock.url);
   const scene = {
     checkpoint: await furnish(mock.url),
@@ -43,4 +47,8 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
   expect(sent[15]).toHaveLength(40);
   const card = promptIn(join(scene.workspace, "cards", "card 37.png"));
   expect([card[6].inputs.text, card[3].inputs]).toMatchObject(["a fox, number 37", { seed: 37, cfg: 4.5 }]);
+  const listing = TASKS.findIndex(({ name }) => name.startsWith("Which of my LoRAs"));
+  expect(texts[listing]).toMatch(/loras \(3\):.*ink.safetensors: SD 1.5, .*triggers "inky lines"/s);
+  const loaders = Object.values(sent[listing + 1][0]).filter(({ inputs }) => inputs.lora_name);
+  expect(loaders.map(({ inputs }) => inputs.strength_model)).toEqual([0.6, 0.6, 0.6]);
 });

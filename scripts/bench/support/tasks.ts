@@ -139,6 +139,19 @@ export const TASKS: Task[] = [
       );
     },
   },
+  {
+    name: "Which of my LoRAs go with this model, and their trigger words?",
+    maxBytes: 500,
+    calls: ({ checkpoint }) => [["list_models", { fits: checkpoint, folder: "loras" }]],
+  },
+  {
+    name: "Three LoRAs for one run",
+    maxBytes: 1200,
+    calls({ reply = "" }) {
+      const loras = Array.from(reply.matchAll(/^(.+)\.safetensors: /gm), ([, name]) => `${name}:0.6`).slice(0, 3);
+      return [run(saved("t2i"), { loras, ...SMALL })];
+    },
+  },
 ];
 
 /** Saves the workflows that the tasks name, set to the server's first checkpoint, which it gives. */

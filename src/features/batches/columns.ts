@@ -1,6 +1,7 @@
 // What each column of a table means to a workflow.
 
 import { derivedKeys, type Parameter } from "../../workflow/parameters/index.ts";
+import { LORAS_KEY } from "../../workflow/parameters/loras/request.ts";
 import { fieldOf, fieldsInName } from "../runs/names.ts";
 import { fieldsUsedIn } from "./row.ts";
 
@@ -28,6 +29,7 @@ export class Columns {
     this.templated = new Set(
       Object.keys(values).flatMap((key) => (fieldsUsedIn(values[key]).length ? fieldOf(key) : [])),
     );
+    this.known.set(LORAS_KEY, { key: LORAS_KEY });
     for (const key of derivedKeys(parameters.map(({ key }) => key)))
       this.known.set(key, { key, type: key === "aspect_ratio" ? undefined : "FLOAT" });
     for (const { key, paths, type } of parameters)

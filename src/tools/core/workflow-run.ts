@@ -14,7 +14,7 @@ import { describeResult, resultData, toWaitFor } from "../wording/runs.ts";
 
 export default defineTool({
   description:
-    "Run a workflow with overrides, wait, save its outputs and show them. Checks everything first and queues nothing on a fault. An override replaces the whole value. Keys: positive_prompt, negative_prompt, seed, steps, cfg, denoise, sampler_name, scheduler, batch_size, width, height, megapixels, aspect_ratio, checkpoint, image, video, audio, or <node>.<input>. Media take a path, a server file name or run:<prompt_id>, and upload by themselves. Paid nodes need the user's consent.",
+    "Run a workflow with overrides, wait, save its outputs and show them. Checks everything first and queues nothing on a fault. An override replaces the whole value. Keys: positive_prompt, negative_prompt, seed, steps, cfg, denoise, sampler_name, scheduler, batch_size, width, height, megapixels, aspect_ratio, checkpoint, loras (['name:0.8']), image, video, audio, or <node>.<input>. Media take a path, a server file name or run:<prompt_id>, and upload by themselves. Paid nodes need the user's consent.",
   effect: "adds",
   input: {
     workflow_ref: workflowRef

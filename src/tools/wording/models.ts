@@ -26,7 +26,7 @@ function describeFamily({ folder, family, variant, fits, base, isFamilyClaimed }
   const madeOn = isTelling ? ` (${quote(base)})` : "";
   if (family)
     return [family, variant].filter(Boolean).join(" ") + madeOn + (isFamilyClaimed ? " by its own account" : "");
-  if (fits?.length) return `for ${listSome(fits, 4, "/")}`;
+  if (fits?.length) return `for ${fits.join(" / ")}`;
   return FAMILY_FOLDERS.test(folder) && `family unknown${madeOn}`;
 }
 

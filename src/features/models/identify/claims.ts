@@ -65,7 +65,7 @@ export const SIDECARS: [suffix: string, read: (json: JsonObject) => Said[]][] = 
 ];
 
 export function sidecarName(model: string, suffix: string): string {
-  return suffix.startsWith("*") ? model + suffix.slice(1) : model.replace(/\.\w+$/, "") + suffix;
+  return suffix.startsWith("*") ? model + suffix.slice(1) : model.slice(0, model.lastIndexOf(".")) + suffix;
 }
 
 function fromMetadata(metadata: Record<string, string>): Said[] {

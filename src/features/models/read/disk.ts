@@ -16,6 +16,8 @@ import { isGguf, isSafetensors, type Reader, type Reading } from "./reader.ts";
 /** For more files than this, listing their folder is quicker than asking for each sidecar that they might have. */
 const FEW = 20;
 
+type Listings = (parent: string) => Set<string> | undefined;
+
 /** A file that is forbidden, locked or gone is merely unknown. */
 function ifReadable<T>(read: () => T): T | undefined {
   try {
@@ -42,18 +44,14 @@ function headerAt(path: string, size: number, sample: boolean): Header | undefin
   }
 }
 
-function readAt(
-  path: string,
-  file: Stats,
-  folder: string,
-  mayExist: (path: string) => boolean,
-  known?: Reading,
-): Reading {
+function readAt(path: string, file: Stats, folder: string, listingOf: Listings, known?: Reading): Reading {
   let stamp = `${file.size} ${file.mtimeMs}`;
   const found: [suffix: string, path: string][] = [];
+  const [listing, name] = [listingOf(dirname(path)), basename(path)];
   for (const [suffix] of SIDECARS) {
+    if (listing && !listing.has(sidecarName(name, suffix))) continue;
     const beside = sidecarName(path, suffix);
-    const sidecar = mayExist(beside) && fileAt(beside);
+    const sidecar = fileAt(beside);
     if (!sidecar || sidecar.size > LIMITS.sidecarBytes) continue;
     stamp += ` ${suffix} ${sidecar.size} ${sidecar.mtimeMs}`;
     found.push([suffix, beside]);
@@ -74,12 +72,12 @@ function readAt(
   return { stamp, identity: sampled?.family && !sampled.isFamilyClaimed ? sampled : from(false) };
 }
 
-function listingTest(): (path: string) => boolean {
-  const listings = new Map<string, Set<string>>();
-  return (path) => {
-    const parent = dirname(path);
-    if (!listings.has(parent)) listings.set(parent, new Set(ifReadable(() => readdirSync(parent))));
-    return listings.get(parent)?.has(basename(path)) ?? false;
+/** Lists each folder once. */
+function listings(): Listings {
+  const read = new Map<string, Set<string>>();
+  return (parent) => {
+    if (!read.has(parent)) read.set(parent, new Set(ifReadable(() => readdirSync(parent))));
+    return read.get(parent);
   };
 }
 
@@ -95,13 +93,13 @@ export function diskReader(folder: string, paths: string[], { server: { install 
     batch: 5000,
     trustMs: 0,
     async read(names, known) {
-      const mayExist = names.length > FEW ? listingTest() : () => true;
+      const listingOf = names.length > FEW ? listings() : () => undefined;
       return names.map((name) => {
         if (/(^|[\\/])\.\.[\\/]/.test(name)) return undefined;
         for (const root of roots) {
-          const path = join(root, name.replaceAll("\\", "/"));
+          const path = `${root}/${name.replaceAll("\\", "/")}`;
           const file = fileAt(path);
-          if (file) return ifReadable(() => readAt(path, file, folder, mayExist, known(name)));
+          if (file) return ifReadable(() => readAt(path, file, folder, listingOf, known(name)));
         }
         return undefined;
       });
