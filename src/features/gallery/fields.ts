@@ -1,0 +1,23 @@
+// The form in which a result's main values are changed.
+import type { Context } from "../../services/context.ts";
+import type { Parameter } from "../../workflow/parameters/index.ts";
+import { findInputs } from "../describe/inputs.ts";
+import { withLoaded } from "../library/load.ts";
+import { open } from "../runs/source.ts";
+import type { Field } from "./facts.ts";
+
+const MOST_FIELDS = 40;
+const MOST_OPTIONS = 1000;
+const TYPES: Record<string, Field["type"]> = { string: "text", number: "number", bigint: "number", boolean: "switch" };
+
+function fieldOf({ key, label, role, value, options }: Parameter): Field | [] {
+  const type = options?.length ? "choice" : TYPES[typeof value];
+  if (!type || value === undefined) return [];
+  const choices = options && [...new Set([...options.slice(0, MOST_OPTIONS), value].map(String))];
+  return { key, type, label: key === role ? key : (label ?? key), value: `${value}`, options: choices };
+}
+
+export async function fieldsOf(id: string, context: Context): Promise<Field[]> {
+  const { matching } = await withLoaded(await open(id, context), context, findInputs, () => false);
+  return matching.flatMap(fieldOf).slice(0, MOST_FIELDS);
+}

@@ -1,0 +1,77 @@
+// One run as the page shows it: how it stands, its files, and what it was made with.
+import { kindOfName } from "../../media/kind.ts";
+import type { ServerFile } from "../../services/comfy/job.ts";
+import type { Context } from "../../services/context.ts";
+import { Ledger } from "../../services/store/ledger.ts";
+import type { Run } from "../../services/store/run.ts";
+import type { Prompt } from "../../workflow/prompt.ts";
+import { STATUS_OF } from "../history/entries.ts";
+import { isStarred } from "../history/stars.ts";
+import { summarise } from "../history/summary.ts";
+import { requireRun } from "../runs/find.ts";
+import { deadlineIn, follow, progressOf } from "../runs/follow.ts";
+import { ON_SERVER } from "../runs/inputs.ts";
+import { promptOfRun } from "../runs/outside.ts";
+import { filesOf } from "./cards.ts";
+import type { Progress, Result, Values } from "./facts.ts";
+
+/** How long a look at work that is under way waits for its end, and so how often the page's progress moves. */
+const WAIT_SECONDS = 0.5;
+const SHOWN_VALUES = ["width", "height", "steps", "cfg", "guidance", "denoise", "sampler_name", "scheduler"];
+
+/** The distinct values of the inputs whose names fit. Links are left out. */
+function valuesOf(prompt: Prompt, fits: (name: string) => boolean): string[] {
+  const inputs = Object.values(prompt).flatMap((node) => Object.entries(node.inputs));
+  return [...new Set(inputs.flatMap(([name, value]) => (fits(name) && typeof value !== "object" ? `${value}` : [])))];
+}
+
+/** The first picture that the workflow loads from the server. */
+export function inputPictureOf(prompt: Prompt = {}): ServerFile | undefined {
+  const value = valuesOf(prompt, (name) => name === "image").find(
+    (each) => kindOfName(each.replace(ON_SERVER, "$1")) === "image",
+  );
+  const [, filename = value, type = "input"] = ON_SERVER.exec(value ?? "") ?? [];
+  return filename ? { filename: filename.replaceAll("\\", "/"), subfolder: "", type } : undefined;
+}
+
+/** Undefined once the run is closed. */
+export async function progressOfRun(run: Run, waits: boolean, context: Context): Promise<Progress | undefined> {
+  const standing = await follow(run, deadlineIn(waits ? WAIT_SECONDS : 0), context);
+  if (!standing) return undefined;
+  const { preview } = context.comfy.tracker;
+  const key = `${run.id}/live/${preview?.number}`;
+  return {
+    ...progressOf(standing),
+    preview: preview?.jobId === run.jobId ? { key, name: "preview", kind: "image" } : undefined,
+  };
+}
+
+function errorOf({ outcome: { error, refusal } }: Run): Result["error"] {
+  if (!error) return refusal && { message: refusal.message };
+  const where = error.node && `${error.nodeType} (node ${error.node})`;
+  return { where, message: [error.type, error.message].filter(Boolean).join(": ") };
+}
+
+export async function resultOf(given: string, waits: boolean, context: Context): Promise<Result> {
+  const found = await requireRun(given, context);
+  const progress = await progressOfRun(found, waits, context);
+  const run = new Ledger(context).get(found.id) ?? found;
+  const { id, createdAt, groupId, outcome } = run;
+  const prompt = await promptOfRun(run, context);
+  const named = (fits: (name: string) => boolean): string[] => valuesOf(prompt ?? {}, fits);
+  const values: Values = SHOWN_VALUES.map((name) => [name, named((each) => each === name).join(", ")]);
+  const input = inputPictureOf(prompt);
+  return {
+    ...{ type: "result", id, createdAt, groupId, progress, ...summarise(prompt) },
+    status: STATUS_OF[run.state],
+    seconds: outcome.seconds,
+    isStarred: isStarred(id, context),
+    seeds: named((name) => /(^|[._])seed$/.test(name)),
+    values: values.filter(([, value]) => value),
+    canRun: prompt !== undefined,
+    files: filesOf(id, run.files),
+    before: input && { key: `${id}/before`, name: input.filename, kind: "image" },
+    texts: outcome.texts?.map(({ text }) => text) ?? [],
+    error: errorOf(run),
+  };
+}

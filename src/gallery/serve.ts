@@ -1,0 +1,79 @@
+// The gallery in a browser: the page, its calls and its media, on loopback. docs/gallery.md gives the reasons.
+import { createHash, randomBytes } from "node:crypto";
+import { Hono } from "hono";
+import { explain, failureCodeOf } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import { listen } from "../base/runtime/serve.ts";
+import { galleryPage } from "../bundled/gallery.ts";
+import { publishAddress } from "../features/gallery/address.ts";
+import { openMedia } from "../features/gallery/media.ts";
+import { checkHost, checkOrigin, checkToken } from "../mcp/http.ts";
+import type { Context, Services } from "../services/context.ts";
+import { invoke } from "../tools/invoke.ts";
+import { CALLED_TOOLS, fieldsForPage } from "../tools/page/access.ts";
+import { rangeResponse } from "./ranges.ts";
+
+const HEADERS = {
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+  "Cross-Origin-Resource-Policy": "same-origin",
+};
+/** A result may be an SVG with a script in it. */
+const MEDIA_HEADERS = {
+  ...HEADERS,
+  "Content-Security-Policy": "default-src 'none'; sandbox",
+  "Cache-Control": "private, max-age=3600",
+};
+
+/** Only the page's own script and style run, and they reach nothing but this server. */
+function policyFor(page: string): string {
+  const hashOf = (tag: string): string => {
+    const inside = page.slice(page.indexOf(`<${tag}>`) + tag.length + 2, page.lastIndexOf(`</${tag}>`));
+    return `${tag}-src 'sha256-${createHash("sha256").update(inside).digest("base64")}'`;
+  };
+  const own = "img-src 'self' data:; media-src 'self'; connect-src 'self'";
+  const none = ["default-src", "base-uri", "form-action", "frame-ancestors"].map((name) => `${name} 'none'`);
+  return [...none, own, hashOf("script"), hashOf("style")].join("; ");
+}
+
+function contextOf(services: Services, { signal }: Request): Context {
+  return {
+    ...services,
+    signal,
+    oneShot: false,
+    // Closing a tab cancels no run.
+    hasLeft: () => signal.aborted,
+    page: { started() {} },
+    progress() {},
+    // A model may have been given the address, so a click here cannot count as the person's own word.
+    approve: async () => "unreachable",
+  };
+}
+
+/** Serves until the services close. Gives the address, with its token. */
+export async function serveGallery(services: Services, port?: number): Promise<string> {
+  const token = randomBytes(18).toString("base64url");
+  const page = await galleryPage();
+  const pageHeaders = { ...HEADERS, "Content-Security-Policy": policyFor(page), "Cache-Control": "no-store" };
+  const advice = "Open the address that `comfy-easel gallery` printed. It changes at each start.";
+  const app = new Hono()
+    .use(checkHost({}), checkOrigin({}), checkToken(token, { advice, inQuery: true }))
+    .get("/", (c) => c.html(page, 200, pageHeaders))
+    .post("/call", async (c) => {
+      const { name, arguments: args } = await c.req.json().catch(() => ({}));
+      if (!CALLED_TOOLS.includes(name) || !isObject(args)) return c.text("The page makes no such call.", 400);
+      const reply = await invoke(name, args, contextOf(services, c.req.raw));
+      const { text, isError } = reply;
+      return c.json({ content: [{ type: "text", text }], isError, ...fieldsForPage(name, reply) });
+    })
+    .get("/media/:key{.+}", async (c) => {
+      const media = await openMedia(c.req.param("key"), Number(c.req.query("side")), contextOf(services, c.req.raw));
+      return rangeResponse(media, c.req.header("range"), MEDIA_HEADERS);
+    })
+    .onError((error, c) => c.text(explain(error), failureCodeOf(error) === "not_found" ? 404 : 500, HEADERS));
+  const listener = await listen(app.fetch, undefined, port);
+  services.onClose(listener.close);
+  const url = `${listener.url}/?token=${token}`;
+  await publishAddress(url, services);
+  return url;
+}

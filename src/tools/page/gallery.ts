@@ -1,0 +1,71 @@
+// The one tool that only the gallery's page calls. It looks and marks; whatever runs or stops goes through the usual tools.
+import * as z from "zod";
+import { Refusal } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { startedBy } from "../../features/gallery/calls.ts";
+import { historyPage } from "../../features/gallery/cards.ts";
+import { changesBetween } from "../../features/gallery/changes.ts";
+import type { Actions } from "../../features/gallery/facts.ts";
+import { batchOf, sweepOf } from "../../features/gallery/group.ts";
+import { resultOf } from "../../features/gallery/result.ts";
+import { setStar } from "../../features/history/stars.ts";
+import { wholeId } from "../../features/runs/find.ts";
+import { isSweepId } from "../../features/runs/sweep/record.ts";
+import { mediaOf, upload } from "../../features/runs/upload.ts";
+import type { Context } from "../../services/context.ts";
+import { isBatchId } from "../../services/store/batches.ts";
+import { defineTool } from "../tool.ts";
+
+type Action<Name extends keyof Actions> = [
+  input: z.ZodType<Actions[Name][0]>,
+  run: (args: Actions[Name][0], context: Context) => Promise<Actions[Name][1]>,
+];
+
+const id = z.string().min(1);
+
+const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
+  find: [
+    z.object({ call: z.record(z.string(), z.unknown()) }),
+    async ({ call }, { session }) => ({ id: startedBy(call, session) }),
+  ],
+  view: [
+    z.object({ id, offset: z.int().min(0).optional(), wait: z.boolean().optional() }),
+    async ({ id: given, offset = 0, wait = false }, context) => {
+      const id = await wholeId(given, context);
+      if (isBatchId(id)) return batchOf(id, offset, wait, context);
+      return isSweepId(id) ? sweepOf(id, wait, context) : resultOf(id, wait, context);
+    },
+  ],
+  search: [
+    z.object({ query: z.string(), cursor: z.string().optional() }),
+    ({ query, cursor }, context) => historyPage(query, cursor, context),
+  ],
+  fields: [
+    z.object({ id }),
+    async ({ id }, context) => ({ fields: await (await import("../../features/gallery/fields.ts")).fieldsOf(id, context) }),
+  ],
+  compare: [z.object({ id, other: id }), ({ id, other }, context) => changesBetween([other, id], context)],
+  star: [
+    z.object({ id, isStarred: z.boolean() }),
+    async ({ id, isStarred }, context) => ({ id: await setStar(id, isStarred, context) }),
+  ],
+  mask: [
+    z.object({ png: z.base64() }),
+    async ({ png }, context) => {
+      const media = await mediaOf(new Blob([Uint8Array.fromBase64(png)]), `mask-${sha256(png).slice(0, 12)}`, "The mask");
+      return { name: `${await upload(media, context)} [input]` };
+    },
+  ],
+};
+
+export default defineTool({
+  description: "For the gallery's page.",
+  effect: "adds",
+  input: { action: z.enum(Object.keys(ACTIONS) as (keyof Actions)[]), with: z.record(z.string(), z.unknown()) },
+  async run({ action, with: given }, context) {
+    const [input, run] = ACTIONS[action] as Action<keyof Actions>;
+    const { data, error } = input.safeParse(given);
+    if (error) throw new Refusal("invalid_argument", z.prettifyError(error));
+    return { text: "The page has it.", data: await run(data, context) };
+  },
+});
