@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { listedTools } from "../src/tools/listed.ts";
 import { runtimeFor, targetNamed } from "./release/targets.ts";
+import { LIBRARY } from "./gallery.ts";
 
 export const ROOT = join(import.meta.dir, "..");
 
@@ -32,7 +33,7 @@ export async function build(outfile: string, other?: { target: string; executabl
     splitting: true,
     metafile: true,
   });
-  return Object.keys(metafile?.inputs ?? {});
+  return [...Object.keys(metafile?.inputs ?? {}), LIBRARY];
 }
 
 if (import.meta.main) {

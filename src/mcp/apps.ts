@@ -1,14 +1,14 @@
 // MCP Apps: a client that declares them shows the gallery's page under a run. Any other gets a link, if one is served.
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { whileUnanswered } from "../features/gallery/calls.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
 import type { Listing } from "../tools/listing.ts";
-import { CALLED_TOOLS, fieldsForPage, PAGE_TOOL, PAGE_TYPE, PAGE_URI, SHOWN_TOOLS } from "../tools/page/access.ts";
+import { PAGE_TOOL, PAGE_TYPE, PAGE_URI, SHOWN_TOOLS } from "../tools/page/access.ts";
 import { TOOLS } from "../tools/registry.ts";
 import { selectTools } from "../tools/selection.ts";
 
-export const APPS = "io.modelcontextprotocol/ui";
+const APPS = "io.modelcontextprotocol/ui";
 
 /** The page shows past work, so it is switched off together with the tool that does. */
 export function showsPage(server: Server, { settings }: Services): boolean {
@@ -23,25 +23,18 @@ export function listedWithPage(listings: Listing[]): Listing[] {
   return [...listings.map((listing) => (SHOWN_TOOLS.includes(listing.name) ? { ...listing, ...shown } : listing)), own];
 }
 
-type Answer = (context: Context) => Promise<[Reply, CallToolResult]>;
-
-export async function answerWithPage(
-  name: string,
+/** Answers a call in such a way that the page can follow it. */
+export function whileShown(
   args: JsonObject,
   context: Context,
-  answer: Answer,
-): Promise<CallToolResult> {
-  if (![...SHOWN_TOOLS, ...CALLED_TOOLS].includes(name)) return (await answer(context))[1];
-  const { whileUnanswered } = await import("../features/gallery/calls.ts");
-  const [reply, result] = await whileUnanswered({ args, session: context.session }, (started) =>
-    answer({ ...context, page: { started } }),
-  );
-  return { ...result, ...fieldsForPage(name, reply) };
+  answer: (context: Context) => Promise<Reply>,
+): Promise<Reply> {
+  return whileUnanswered({ args, session: context.session }, (started) => answer({ ...context, page: { started } }));
 }
 
 /** The link holds the gallery's token, so a client that came over HTTP, perhaps from another machine, gets none. */
 export async function withLink(name: string, reply: Reply, context: Context): Promise<Reply> {
-  if (context.page || context.session || !SHOWN_TOOLS.includes(name)) return reply;
+  if (context.session || !SHOWN_TOOLS.includes(name)) return reply;
   const url = await (await import("../features/gallery/address.ts")).galleryAddress(context);
   const id = url && (reply.data as { prompt_id?: string } | undefined)?.prompt_id;
   return id ? { ...reply, text: `${reply.text}\nThe user can see it at ${url}#id=${id}` } : reply;

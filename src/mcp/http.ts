@@ -29,7 +29,7 @@ function nameIn(host: string): string | undefined {
 }
 
 /** A page that rebinds its own name to this machine still sends that name. An IP address cannot be rebound. */
-function checkHost({ host = "localhost", allowHost = [] }: HttpOptions): MiddlewareHandler {
+export function checkHost({ host = "localhost", allowHost = [] }: HttpOptions): MiddlewareHandler {
   const unusable = allowHost.find((name) => !/^[\w.:[\]-]+$/.test(nameIn(name) ?? ""));
   if (unusable !== undefined)
     throw new Refusal("invalid_argument", `--allow-host ${quote(unusable)} is not a name such as gpu.example.org.`);
@@ -44,7 +44,7 @@ function checkHost({ host = "localhost", allowHost = [] }: HttpOptions): Middlew
   };
 }
 
-function checkOrigin({ allowOrigin = [] }: HttpOptions): MiddlewareHandler {
+export function checkOrigin({ allowOrigin = [] }: HttpOptions): MiddlewareHandler {
   const origins = allowOrigin.map((text) => {
     const url = URL.parse(text);
     if (!url?.host)
@@ -63,12 +63,15 @@ function checkOrigin({ allowOrigin = [] }: HttpOptions): MiddlewareHandler {
   };
 }
 
-function checkToken(token: string): MiddlewareHandler {
+const SEND_TOKEN = `Send the server's COMFYUI_HTTP_TOKEN as "Authorization: Bearer <token>".`;
+
+/** `inQuery` also takes it as `?token=`, since a browser sends no header of ours for a page or its media. */
+export function checkToken(token: string, { advice = SEND_TOKEN, inQuery = false } = {}): MiddlewareHandler {
   const wanted = Buffer.from(sha256(token));
   return async (c, next) => {
-    const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? (inQuery && c.req.query("token"));
     if (given && timingSafeEqual(Buffer.from(sha256(given)), wanted)) return next();
-    const message = `The token is ${given ? "wrong" : "missing"}. Send the server's COMFYUI_HTTP_TOKEN as "Authorization: Bearer <token>".`;
+    const message = `The token is ${given ? "wrong" : "missing"}. ${advice}`;
     return rpcError(401, message, { "WWW-Authenticate": "Bearer" });
   };
 }

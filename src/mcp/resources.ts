@@ -11,6 +11,7 @@ import { quote } from "../base/text.ts";
 import type { Services } from "../services/context.ts";
 import { RESOURCE_KINDS } from "../tools/registry.ts";
 import type { ResourceKind } from "../tools/resources/resource.ts";
+import { callerOf } from "./caller.ts";
 
 const RESOURCE_NOT_FOUND = -32002;
 
@@ -24,9 +25,9 @@ export function offerResources(server: Server, services: Services): void {
   }));
   // Clients ask for these whenever resources are offered, and show an error if the method is unknown.
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
-  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
+  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }, request) => {
     for (const kind of await kinds()) {
-      const content = await kind.read(uri, services);
+      const content = await kind.read(uri, { ...services, ...callerOf(server, request) });
       if (content) return { contents: [content] };
     }
     throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${quote(uri)}.`, { uri });

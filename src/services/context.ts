@@ -45,6 +45,8 @@ export interface Caller {
   hasLeft?(): boolean;
   /** Says that the call has read its workflow, so that edits sent after it need not wait for its end. */
   hasRead?(): void;
+  /** Set where the gallery's page shows the call. `started` gives it the id of the work, before the reply does. */
+  page?: { started(id: string): void };
   progress(update: Progress): void;
   approve(plan: string): Promise<Approval>;
 }

@@ -63,6 +63,7 @@ export async function followBatch(
   { isOwn = false } = {},
 ): Promise<Report> {
   context.hasRead?.();
+  context.page?.started(id);
   const task = await taskOf(id, context);
   let isWaiting = isOwn;
   const takeBack = (): unknown => isWaiting && stopBatch(id, { ...context, signal: new AbortController().signal });

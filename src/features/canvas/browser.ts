@@ -1,5 +1,5 @@
 // Browser tabs: listing them, opening one and reloading one.
-import { spawn } from "node:child_process";
+import { openInBrowser } from "../../base/open.ts";
 import { poll } from "../../base/async.ts";
 import { type FailureCode, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -10,11 +10,6 @@ import type { Listing } from "./page.ts";
 import { rememberNamed } from "./session.ts";
 
 const LIST_WITHIN_SECONDS = 8;
-/** None of these goes through a shell. */
-const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
-  win32: ["rundll32", "url.dll,FileProtocolHandler"],
-  darwin: ["open"],
-};
 
 export type Tab = EditorView & Pick<Listing, "hidden" | "workflows"> & { tab: string };
 
@@ -67,16 +62,11 @@ const usualDeadline = (): number => performance.now() + (LIMITS.waitSeconds - 2)
 export async function openBrowser(tab: string | undefined, context: Context): Promise<(Tab | FailedTab)[]> {
   if ((await bridgeStatus(context)).tabs.length > 0) return listTabs(tab, context);
   const { url } = context.comfy.server;
-  const [program = "", ...args] = process.env.BROWSER
-    ? [process.env.BROWSER]
-    : (OPENERS[process.platform] ?? ["xdg-open"]);
-  let failed = false;
-  const child = spawn(program, [...args, `${url}/`], { stdio: "ignore", detached: true });
-  child.on("error", () => (failed = true)).on("exit", (code) => (failed = code !== 0));
-  child.unref();
-  const ended = await waitForTabs(context, usualDeadline(), (names) => failed || names.length > 0);
+  let failed = "";
+  openInBrowser(`${url}/`, (program) => (failed = program));
+  const ended = await waitForTabs(context, usualDeadline(), (names) => failed !== "" || names.length > 0);
   if (failed)
-    throw new Refusal("unavailable", `No browser could be started here with ${program}. Ask the user to open ${url}.`);
+    throw new Refusal("unavailable", `No browser could be started here with ${failed}. Ask the user to open ${url}.`);
   return ended ? listTabs(undefined, context) : [];
 }
 

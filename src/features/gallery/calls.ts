@@ -1,6 +1,5 @@
 // The work that unanswered calls have started. A chat tells the page a call's arguments at once, but its result, and
 // so its id, only at the end. The page finds the id here by those arguments, to show progress meanwhile.
-import { isDeepStrictEqual } from "node:util";
 
 interface Call {
   session?: string;
@@ -23,7 +22,7 @@ export async function whileUnanswered<T>(call: Call, answer: (started: (id: stri
 }
 
 /** Nothing if several calls fit, lest the page show, or stop, another call's work. */
-export function startedBy(args: object, session?: string): string | undefined {
-  const fitting = [...unanswered].filter((call) => call.session === session && isDeepStrictEqual(call.args, args));
+export function startedBy(fits: (args: object) => boolean, session?: string): string | undefined {
+  const fitting = [...unanswered].filter((call) => call.session === session && fits(call.args));
   return fitting.length === 1 ? fitting[0]?.id : undefined;
 }

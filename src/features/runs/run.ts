@@ -150,6 +150,7 @@ async function followQueued(
   context: Context,
 ): Promise<Started> {
   context.hasRead?.();
+  context.page?.started(id);
   if (!queued) return { id, result: await unfinished({ id, standing: { status: "preparing" } }, context) };
   if (request.await === false) {
     await watcherOf(context).backUp();

@@ -21,7 +21,7 @@ export interface Media {
   kind: MediaKind;
 }
 
-async function mediaOf(content: Blob, name: string, origin: string): Promise<Media> {
+export async function mediaOf(content: Blob, name: string, origin: string): Promise<Media> {
   const type = await sniffMedia(await content.slice(0, SNIFF_BYTES).bytes());
   if (!type)
     throw new Refusal("invalid_file", `${origin} is not an image, video or audio file, so it was not uploaded.`);

@@ -12,7 +12,13 @@ export interface SocketMessage {
   data: JsonObject;
 }
 
-export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }> {
+/** A sampler's picture so far. The message does not say whose: it is the running job's. */
+export interface Preview {
+  picture: Uint8Array;
+  extension: "jpg" | "png";
+}
+
+export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [Preview]; lost: [] }> {
   /** A `performance.now()`. While it stays open, the server has not restarted since. */
   openedAt = 0;
   private socket?: WebSocket;
@@ -63,7 +69,7 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }>
         clearTimeout(timer);
         settle();
       });
-      socket.on("message", (frame, isBinary) => isBinary || this.receive(String(frame)));
+      socket.on("message", (frame, isBinary) => (isBinary ? this.receiveBinary(frame as Buffer) : this.receive(String(frame))));
       // The close that follows an error does the work; the error's text could hold the address with its token.
       socket.on("error", () => {});
       // Only now may the id be used again: the server drops both sockets of an id when either closes.
@@ -75,6 +81,12 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; lost: [] }>
         settle();
       });
     });
+  }
+
+  /** Two 32-bit numbers come first: the event, where 1 is a preview, and its format. */
+  private receiveBinary(frame: Buffer): void {
+    if (frame.length <= 8 || frame.readUInt32BE(0) !== 1) return;
+    this.emit("preview", { picture: frame.subarray(8), extension: frame.readUInt32BE(4) === 2 ? "png" : "jpg" });
   }
 
   private receive(text: string): void {

@@ -24,6 +24,8 @@ export interface Submission {
   workflow?: unknown;
   /** Send only with a graph that needs it: older servers show it to everyone in `/queue`. */
   partnerKey?: string;
+  /** Someone is watching. By default ComfyUI sends no previews while it samples. */
+  wantsPreviews?: boolean;
 }
 
 export interface Accepted {
@@ -45,12 +47,12 @@ export interface Verdict {
 }
 
 export async function submit(comfy: Comfy, submission: Submission): Promise<Accepted> {
-  const { id = crypto.randomUUID(), prompt, workflow, partnerKey } = submission;
+  const { id = crypto.randomUUID(), prompt, workflow, partnerKey, wantsPreviews } = submission;
   const json = {
     prompt,
     prompt_id: id,
     client_id: await comfy.clientId(),
-    extra_data: { extra_pnginfo: workflow && { workflow }, api_key_comfy_org: partnerKey },
+    extra_data: { extra_pnginfo: workflow && { workflow }, api_key_comfy_org: partnerKey, ...(wantsPreviews && comfy.server.dialect !== "cloud" && { preview_method: "auto" }) },
   };
   await comfy.socket.connect();
   for (let attempt = 1; ; attempt++) {

@@ -2,7 +2,7 @@
 import { EventEmitter } from "node:events";
 import { isObject } from "../../base/json.ts";
 import { resultsOf, type ServerFile } from "./job.ts";
-import type { Socket, SocketMessage } from "./socket.ts";
+import type { Preview, Socket, SocketMessage } from "./socket.ts";
 
 const REMEMBERED_JOBS = 500;
 const FOLLOWED = ["executing", "executed", "progress", "execution_success"];
@@ -43,12 +43,18 @@ function finishNode(live: Live): void {
  * `ended`, with its id.
  */
 export class Tracker extends EventEmitter {
+  /** The latest of the job that is running. `number` rises with each. */
+  preview?: Preview & { jobId: string; number: number };
+  private running = "";
   private readonly jobs = new Map<string, Live>();
 
   constructor(socket: Socket) {
     super();
     this.setMaxListeners(0);
     socket.on("message", (message) => this.record(message));
+    socket.on("preview", (preview) => {
+      this.preview = { ...preview, jobId: this.running, number: (this.preview?.number ?? 0) + 1 };
+    });
   }
 
   knows(id: string): boolean {
@@ -70,6 +76,7 @@ export class Tracker extends EventEmitter {
     if (typeof data.prompt_id !== "string" || !FOLLOWED.includes(type)) return;
     const live = this.of(data.prompt_id);
     const { node, value, max } = data;
+    this.running = data.prompt_id;
     if (type === "executed") {
       const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
       live.file ??= files.find((file) => file.type === "output");

@@ -23,7 +23,9 @@ export const SHOWN_TOOLS = named("workflow_run", "wait_for_workflow", "show_outp
 export const CALLED_TOOLS = [PAGE_TOOL.name, ...named("workflow_run", "interrupt_workflow", "canvas")];
 
 /** The fields that a result gets besides its content. The page's own tool answers with data alone. */
-export function fieldsForPage(name: string, { data }: Reply): object {
+export function fieldsForPage(name: string, reply: Reply): object {
+  if (!SHOWN_TOOLS.includes(name) && !CALLED_TOOLS.includes(name)) return {};
+  const { data } = reply;
   const { prompt_id: id, code, plan, token } = (data ?? {}) as Outcome & { prompt_id?: string };
   const outcome: Outcome = { id, code, token, plan: code === "needs_consent" ? plan : undefined };
   return { _meta: { [OUTCOME]: outcome }, ...(name === PAGE_TOOL.name && { structuredContent: data }) };

@@ -1,4 +1,5 @@
 // The one tool that only the gallery's page calls. It looks and marks; whatever runs or stops goes through the usual tools.
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
@@ -26,7 +27,7 @@ const id = z.string().min(1);
 const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
   find: [
     z.object({ call: z.record(z.string(), z.unknown()) }),
-    async ({ call }, { session }) => ({ id: startedBy(call, session) }),
+    async ({ call }, { session }) => ({ id: startedBy((args) => isDeepStrictEqual(args, call), session) }),
   ],
   view: [
     z.object({ id, offset: z.int().min(0).optional(), wait: z.boolean().optional() }),

@@ -1,5 +1,5 @@
 // What MCP clients can list and read besides the tools.
-import type { Services } from "../../services/context.ts";
+import type { Context, Services } from "../../services/context.ts";
 
 export interface Resource {
   uri: string;
@@ -8,10 +8,10 @@ export interface Resource {
   mimeType: string;
 }
 
-export type ResourceContent = Pick<Resource, "uri" | "mimeType"> & ({ text: string } | { blob: string });
+export type ResourceContent = Pick<Resource, "uri" | "mimeType"> & { _meta?: Record<string, unknown> } & ({ text: string } | { blob: string });
 
 export interface ResourceKind {
   list(services: Services): Promise<Resource[]>;
   /** Undefined for an address that is not of this kind. */
-  read(uri: string, services: Services): Promise<ResourceContent | undefined>;
+  read(uri: string, context: Context): Promise<ResourceContent | undefined>;
 }
