@@ -1,8 +1,8 @@
 // Writes dist/comfy-easel, or the file given as the first argument. A second one names another system, as windows-x64.
 import { join } from "node:path";
 import { listedTools } from "../src/tools/listed.ts";
-import { runtimeFor, targetNamed } from "./release/targets.ts";
 import { LIBRARY } from "./gallery.ts";
+import { runtimeFor, targetNamed } from "./release/targets.ts";
 
 export const ROOT = join(import.meta.dir, "..");
 

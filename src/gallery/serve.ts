@@ -60,8 +60,10 @@ export async function serveGallery(services: Services, port?: number): Promise<s
     .use(checkHost({}), checkOrigin({}), checkToken(token, { advice, inQuery: true }))
     .get("/", (c) => c.html(page, 200, pageHeaders))
     .post("/call", async (c) => {
-      const { name, arguments: args } = await c.req.json().catch(() => ({}));
-      if (!CALLED_TOOLS.includes(name) || !isObject(args)) return c.text("The page makes no such call.", 400);
+      const body: unknown = await c.req.json().catch(() => undefined);
+      const { name, arguments: args } = isObject(body) ? body : {};
+      if (typeof name !== "string" || !CALLED_TOOLS.includes(name) || !isObject(args))
+        return c.text("The page makes no such call.", 400);
       const reply = await invoke(name, args, contextOf(services, c.req.raw));
       const { text, isError } = reply;
       return c.json({ content: [{ type: "text", text }], isError, ...fieldsForPage(name, reply) });

@@ -1,7 +1,7 @@
 // MCP Apps: a client that declares them shows the gallery's page under a run. Any other gets a link, if one is served.
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { whileUnanswered } from "../features/gallery/calls.ts";
 import type { JsonObject } from "../base/json.ts";
+import { whileUnanswered } from "../features/gallery/calls.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
 import type { Listing } from "../tools/listing.ts";
 import { PAGE_TOOL, PAGE_TYPE, PAGE_URI, SHOWN_TOOLS } from "../tools/page/access.ts";

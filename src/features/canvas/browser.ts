@@ -1,8 +1,9 @@
 // Browser tabs: listing them, opening one and reloading one.
-import { openInBrowser } from "../../base/open.ts";
+
 import { poll } from "../../base/async.ts";
 import { type FailureCode, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { openInBrowser } from "../../base/open.ts";
 import { bridgeStatus, callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
 import type { EditorView } from "../../services/opened.ts";

@@ -10,7 +10,10 @@ interface Call {
 const unanswered = new Set<Call>();
 
 /** `answer` is given the function by which the call says what it has started. */
-export async function whileUnanswered<T>(call: Call, answer: (started: (id: string) => void) => Promise<T>): Promise<T> {
+export async function whileUnanswered<T>(
+  call: Call,
+  answer: (started: (id: string) => void) => Promise<T>,
+): Promise<T> {
   unanswered.add(call);
   try {
     return await answer((id) => {

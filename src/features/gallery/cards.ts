@@ -6,6 +6,7 @@ import type { Context } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
 import { parseQuery } from "../history/query.ts";
 import { refreshIndex, searchHistory } from "../history/search.ts";
+import { pathOnServer } from "../runs/past.ts";
 import { type Card, HISTORY_PAGE, type HistoryPage, type MediaFile } from "./facts.ts";
 
 /** The page asks again until all is indexed, and shows what there is meanwhile. */
@@ -15,11 +16,12 @@ const LONGEST_CAPTION = 160;
 /** Previews count only where nothing was saved. */
 export function filesOf(id: string, outputs: Output[]): MediaFile[] {
   const hasSaved = outputs.some(({ type }) => type !== "temp");
-  return outputs.flatMap(({ filename, type, bytes, path }, position) =>
-    hasSaved && type === "temp"
-      ? []
-      : { key: `${id}/${position}`, name: basename(path ?? filename), kind: kindOfName(filename), bytes, path },
-  );
+  return outputs.flatMap((output, position) => {
+    const { filename, type, bytes, path } = output;
+    if (hasSaved && type === "temp") return [];
+    const ref = `run:${id}/${pathOnServer(output)}`;
+    return { key: `${id}/${position}`, name: basename(path ?? filename), kind: kindOfName(filename), ref, bytes, path };
+  });
 }
 
 export function coverOf(id: string, outputs: Output[]): Pick<Card, "cover" | "fileCount"> {

@@ -7,6 +7,8 @@ export interface MediaFile {
   key: string;
   name: string;
   kind: "image" | "video" | "audio" | "other";
+  /** As an override takes it. */
+  ref?: string;
   bytes?: number;
   /** Of the copy on this machine. */
   path?: string;

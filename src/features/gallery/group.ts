@@ -1,7 +1,7 @@
 // A sweep or a batch as a grid that fills while it runs.
 import { sleep } from "../../base/async.ts";
-import type { Row } from "../../services/store/batches.ts";
 import type { Context } from "../../services/context.ts";
+import type { Row } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { loadBatch, rowsOf } from "../batches/record.ts";

@@ -69,7 +69,9 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [P
         clearTimeout(timer);
         settle();
       });
-      socket.on("message", (frame, isBinary) => (isBinary ? this.receiveBinary(frame as Buffer) : this.receive(String(frame))));
+      socket.on("message", (frame, isBinary) =>
+        isBinary ? this.receiveBinary(frame as Buffer) : this.receive(String(frame)),
+      );
       // The close that follows an error does the work; the error's text could hold the address with its token.
       socket.on("error", () => {});
       // Only now may the id be used again: the server drops both sockets of an id when either closes.

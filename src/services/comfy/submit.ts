@@ -52,7 +52,11 @@ export async function submit(comfy: Comfy, submission: Submission): Promise<Acce
     prompt,
     prompt_id: id,
     client_id: await comfy.clientId(),
-    extra_data: { extra_pnginfo: workflow && { workflow }, api_key_comfy_org: partnerKey, ...(wantsPreviews && comfy.server.dialect !== "cloud" && { preview_method: "auto" }) },
+    extra_data: {
+      extra_pnginfo: workflow && { workflow },
+      api_key_comfy_org: partnerKey,
+      ...(wantsPreviews && comfy.server.dialect !== "cloud" && { preview_method: "auto" }),
+    },
   };
   await comfy.socket.connect();
   for (let attempt = 1; ; attempt++) {

@@ -43,7 +43,9 @@ const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
   ],
   fields: [
     z.object({ id }),
-    async ({ id }, context) => ({ fields: await (await import("../../features/gallery/fields.ts")).fieldsOf(id, context) }),
+    async ({ id }, context) => ({
+      fields: await (await import("../../features/gallery/fields.ts")).fieldsOf(id, context),
+    }),
   ],
   compare: [z.object({ id, other: id }), ({ id, other }, context) => changesBetween([other, id], context)],
   star: [
@@ -53,7 +55,11 @@ const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
   mask: [
     z.object({ png: z.base64() }),
     async ({ png }, context) => {
-      const media = await mediaOf(new Blob([Uint8Array.fromBase64(png)]), `mask-${sha256(png).slice(0, 12)}`, "The mask");
+      const media = await mediaOf(
+        new Blob([Uint8Array.fromBase64(png)]),
+        `mask-${sha256(png).slice(0, 12)}`,
+        "The mask",
+      );
       return { name: `${await upload(media, context)} [input]` };
     },
   ],

@@ -8,7 +8,10 @@ export interface Resource {
   mimeType: string;
 }
 
-export type ResourceContent = Pick<Resource, "uri" | "mimeType"> & { _meta?: Record<string, unknown> } & ({ text: string } | { blob: string });
+export type ResourceContent = Pick<Resource, "uri" | "mimeType"> & { _meta?: Record<string, unknown> } & (
+    | { text: string }
+    | { blob: string }
+  );
 
 export interface ResourceKind {
   list(services: Services): Promise<Resource[]>;
