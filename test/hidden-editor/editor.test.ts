@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "bun:test";
+import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
 import { hiddenEditorOf } from "../../src/services/editor/index.ts";
 import { easel } from "../support/easel.ts";
 import { CHROMIUM, FRONTENDS, hasEditor } from "../support/editor.ts";
@@ -6,6 +6,7 @@ import { describeIf } from "../support/needs.ts";
 import { chainOf, saved, serveScriptedPacks } from "../support/scripted-packs.ts";
 
 const SLOW = 240_000;
+setDefaultTimeout(SLOW);
 
 for (const version of FRONTENDS) {
   describeIf(hasEditor(version), `Chromium and frontend ${version}`)(`the hidden editor on ${version}`, () => {
@@ -36,27 +37,25 @@ for (const version of FRONTENDS) {
       return { ...reply, bodies, sent: bodies[0]?.prompt, asked: hiddenEditorOf(by.context).exports - exports };
     }
 
-    test(
-      "widgets that a script adds are sent, and the others are read from their real places",
-      async () => {
-        const workflow = file(["AddsWidgets", 7, "a cat", 3], ["Plain", "one"]);
-        const first = await run(workflow);
-        expect(first.sent[1].inputs).toEqual({ extra: 7, text: "a cat", count: 3, late: "set in a timer" });
+    test("widgets that a script adds are sent, and the others are read from their real places", async () => {
+      const workflow = file(["AddsWidgets", 7, "a cat", 3], ["Plain", "one"]);
+      const first = await run(workflow);
+      expect(first.sent[1].inputs).toEqual({ extra: 7, text: "a cat", count: 3, late: "set in a timer" });
 
-        const typed = await run(workflow, { "1.extra": "9", "1.count": 4 });
-        expect(typed.sent[1].inputs).toMatchObject({ extra: 9, text: "a cat", count: 4 });
-        const misspelt = await run(workflow, { "1.extar": 9 });
-        expect([misspelt.isError, misspelt.bodies]).toEqual([true, []]);
+      const typed = await run(workflow, { "1.extra": "9", "1.count": 4 });
+      expect(typed.sent[1].inputs).toMatchObject({ extra: 9, text: "a cat", count: 4 });
+      const [embedded] = typed.bodies[0].extra_data.extra_pnginfo.workflow.nodes;
+      expect(embedded.widgets_values.slice(0, 3)).toEqual([9, "a cat", 4]);
+      // By itself we read 7 as this node's text, so this override seems to change nothing.
+      const shifted = file(["AddsWidgets", "7", "a cat", 3], ["Plain", "one"]);
+      expect((await run(shifted)).sent[1].inputs.text).toBe("a cat");
+      expect((await run(shifted, { "1.text": "7" })).sent[1].inputs.text).toBe("7");
+      const misspelt = await run(workflow, { "1.extar": 9 });
+      expect([misspelt.isError, misspelt.bodies]).toEqual([true, []]);
 
-        const other = await run(workflow, { "2.text": "two" });
-        expect([other.asked, other.sent[1].inputs, other.sent[2].inputs.text]).toEqual([
-          0,
-          first.sent[1].inputs,
-          "two",
-        ]);
-      },
-      SLOW,
-    );
+      const other = await run(workflow, { "2.text": "two" });
+      expect([other.asked, other.sent[1].inputs, other.sent[2].inputs.text]).toEqual([0, first.sent[1].inputs, "two"]);
+    });
 
     test("an override goes through the script, and only the values that it reads wait for it again", async () => {
       const workflow = file(["FollowsText", "plain", "", "x"], ["Plain", "one"]);
@@ -73,6 +72,30 @@ for (const version of FRONTENDS) {
         sweep["1.note"].map((note) => `ink+clay${note}`),
       );
       expect(swept.asked).toBe(0);
+    });
+
+    test("a batch's rows do not wait for values that no script reads", async () => {
+      const rows = ["a", "b", "c", "d"].map((text) => ({ "2.text": text }));
+      const { bodies, asked } = await run(file(["Shouts", "row"], ["Plain", ""]), {}, { rows });
+      const texts = bodies.map(({ prompt }) => prompt[1].inputs.text + prompt[2].inputs.text);
+      expect([asked, texts.sort()]).toEqual([1, ["ROWa", "ROWb", "ROWc", "ROWd"]]);
+    });
+
+    test("a past result runs again as it ran", async () => {
+      const first = await run(file(["AddsWidgets", 7, "a dog", 3], ["Doubles", 2, 0]), { "1.count": 4 });
+      const again = await run("run:last");
+      expect([again.asked, again.sent[1].inputs, again.sent[2].inputs]).toEqual([
+        0,
+        first.sent[1].inputs,
+        first.sent[2].inputs,
+      ]);
+    });
+
+    test("an input of a kind that we do not know is left to the editor", async () => {
+      const workflow = file(["Novel", "new"]);
+      const refused = await run(workflow, {}, {}, await easel(mock.url, { ...settings, COMFYUI_BROWSER: "none" }));
+      expect([refused.bodies, refused.text]).toEqual([[], expect.stringContaining("COMFY_NOVELTY_V3")]);
+      expect((await run(workflow)).sent[1].inputs).toEqual({ text: "new" });
     });
 
     test("an API file is sent as it stands, but for what a script makes of an override", async () => {
@@ -143,32 +166,21 @@ for (const version of FRONTENDS) {
       expect(sockets.filter(({ path }) => !path.includes("comfy-easel-"))).toEqual([]);
     });
 
-    test(
-      "after a script has thrown, the defaults that the editor would export do not count",
-      async () => {
-        const workflow = file(["Throws", "a"], ["Plain", "as saved"]);
-        const { sent, text } = await run(workflow);
-        expect(sent[2].inputs.text).toBe("as saved");
-        expect(text).toMatch(/Not checked.*this pack is broken.*1 \(Throws\)/);
-        expect((await run(workflow, { "2.text": "again" })).asked).toBe(0);
-      },
-      SLOW,
-    );
+    test("after a script has thrown, the defaults that the editor would export do not count", async () => {
+      const workflow = file(["Throws", "a"], ["Plain", "as saved"]);
+      const { sent, text } = await run(workflow);
+      expect(sent[2].inputs.text).toBe("as saved");
+      expect(text).toMatch(/Not checked.*this pack is broken.*1 \(Throws\)/);
+      expect((await run(workflow, { "2.text": "again" })).asked).toBe(0);
+    });
 
-    test(
-      "a script that hangs is given up on, once",
-      async () => {
-        const hasty = await easel(mock.url, settings);
-        hiddenEditorOf(hasty.context, { startMs: SLOW, exportMs: 1500 });
-        const workflow = file(["Hangs", "a"]);
-        const { sent, text } = await run(workflow, {}, {}, hasty);
-        expect([sent[1].inputs.text, text]).toEqual([
-          "a",
-          expect.stringMatching(/Not checked.*no answer.*1 \(Hangs\)/),
-        ]);
-        expect((await run(workflow, { "1.text": "b" }, {}, hasty)).asked).toBe(0);
-      },
-      SLOW,
-    );
+    test("a script that hangs is given up on, once", async () => {
+      const hasty = await easel(mock.url, settings);
+      hiddenEditorOf(hasty.context, { startMs: SLOW, exportMs: 1500 });
+      const workflow = file(["Hangs", "a"]);
+      const { sent, text } = await run(workflow, {}, {}, hasty);
+      expect([sent[1].inputs.text, text]).toEqual(["a", expect.stringMatching(/Not checked.*no answer.*1 \(Hangs\)/)]);
+      expect((await run(workflow, { "1.text": "b" }, {}, hasty)).asked).toBe(0);
+    });
   });
 }

@@ -48,6 +48,8 @@ export async function serveScriptedPacks(version, options = {}) {
       });
     }
   }
+  const input = { required: { text }, optional: { next: ["COMFY_NOVELTY_V3", {}] } };
+  mock.nodes.add("Novel", { input, output: ["CHAIN"], output_node: true, python_module: "nodes" });
   return { mock, scripts };
 }
 

@@ -1,6 +1,6 @@
 // What the hidden editor is asked, and what it answers. web/export.js is the other end.
 import type { JsonObject } from "../../base/json.ts";
-import type { Document } from "../../workflow/document.ts";
+import type { Document, GraphNode } from "../../workflow/document.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 
 /** A value in one widget. `node` is a prompt id, such as `12:7`. */
@@ -8,6 +8,11 @@ export interface Entry {
   node: string;
   input: string;
   value: unknown;
+}
+
+/** A node's values as the editor saves them. */
+export interface SavedValues extends Pick<GraphNode, "widgets_values" | "widgets_values_named"> {
+  node: string;
 }
 
 export interface Question {
@@ -28,6 +33,8 @@ export interface Export {
   attached: JsonObject;
   /** Widgets that a script changed in answer to the typing. */
   followed: Entry[];
+  /** Of each node that was typed into. */
+  resaved: SavedValues[];
   /** As `node.input`: what was to be typed, but has no widget. */
   absent: string[];
   /** As `node.input`: each value that a script reads or reacts to. */

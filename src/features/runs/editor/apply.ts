@@ -4,13 +4,15 @@ import { listSome, quote } from "../../../base/text.ts";
 import type { Unanswered } from "../../../services/editor/question.ts";
 import type { Catalogue } from "../../../workflow/catalogue.ts";
 import type { Document } from "../../../workflow/document.ts";
+import { nodeAt } from "../../../workflow/instances.ts";
 import type { Prepared } from "../../../workflow/parameters/index.ts";
 import { overrideProblem } from "../../../workflow/parameters/requests.ts";
 import type { Note, Problem } from "../../../workflow/problem.ts";
 import type { Prompt } from "../../../workflow/prompt.ts";
 import { review } from "../../../workflow/validate/index.ts";
 import { unwrap } from "../../../workflow/validate/values.ts";
-import { setWidget } from "../../../workflow/widgets.ts";
+import { View } from "../../../workflow/view.ts";
+import { writeAt } from "../../../workflow/widgets.ts";
 import type { Verdict } from "./ask.ts";
 import { isEmpty, isSameValue, type Patch, patched } from "./patch.ts";
 import { placeOf, type Subject } from "./subject.ts";
@@ -40,11 +42,15 @@ function reviewed(
 }
 
 /** The document goes into the files that are saved, so it should open with what the scripts made of the overrides. */
-function documentWith({ job, saved }: Subject, { attached, followed }: Verdict): Document {
-  const document = followed.length > 0 ? structuredClone(job.document) : job.document;
+function documentWith(subject: Subject, { attached, followed, resaved }: Verdict): Document {
+  const { job, saved } = subject;
+  if (followed.length + resaved.length === 0) return { ...job.document, ...attached };
+  const view = new View(structuredClone(job.document), saved.catalogue);
   for (const { node, input, value } of followed)
-    unlessRefused(() => setWidget(document, saved.catalogue, { path: node.split(":"), widget: input }, value));
-  return { ...document, ...attached };
+    unlessRefused(() => writeAt(view, { path: subject.pathOf(node), widget: input }, value));
+  for (const { node, widgets_values, widgets_values_named } of resaved)
+    Object.assign(nodeAt(view, subject.pathOf(node)).node, structuredClone({ widgets_values, widgets_values_named }));
+  return { ...view.document, ...attached };
 }
 
 /** Says where a script has changed a value that was asked for, or one beside it. */

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../../base/json.ts";
 import { rememberSecrets } from "../../../base/secrets.ts";
 import type { Services } from "../../../services/context.ts";
-import type { Entry, Export, Unanswered } from "../../../services/editor/question.ts";
+import type { Entry, Export, SavedValues, Unanswered } from "../../../services/editor/question.ts";
 import { secretsInPrompt } from "../../../workflow/secrets.ts";
 import { isEmpty, isSameValue, type Patch, patchBetween, patched, type Stands } from "./patch.ts";
 import { placeOf, type Subject } from "./subject.ts";
@@ -12,6 +12,8 @@ export interface Verdict {
   patch: Patch;
   attached: JsonObject;
   followed: Entry[];
+  /** Of the nodes where we cannot put a new value in its place ourselves. */
+  resaved: SavedValues[];
   /** As `node.input`: overrides for which the editor has no widget either. */
   absent: string[];
 }
@@ -74,9 +76,21 @@ function answerOf(subject: Subject, exported: Export): Answer {
   // A node that a script adds may hold a copy of any value.
   const adds = Object.keys(patch.added).length > 0;
   const isComputed = adds || changed.some((place) => computed.includes(place));
+  const misread = misreadNodes(subject, patch, exported);
+  const resaved = exported.resaved.filter(({ node }) => misread.has(node));
+  const copied = subject.values.filter(({ node }) => adds || resaved.some((values) => values.node === node));
   return {
-    verdict: { patch, attached, followed: isEmpty(patch) ? [] : followed, absent },
-    watched: adds ? subject.values.map(placeOf) : [...exported.watched, ...changed, ...(isComputed ? computed : [])],
+    verdict: { patch, attached, followed: isEmpty(patch) ? [] : followed, resaved, absent },
+    watched: [...exported.watched, ...changed, ...copied.map(placeOf), ...(isComputed ? computed : [])],
     isFleeting: consulted.includes("chance") || (isComputed && consulted.length > 0),
   };
+}
+
+/** Where the editor holds other values than we read, though no script has changed them, or has a widget that we lack. */
+function misreadNodes({ job, direct }: Subject, patch: Patch, { followed, computed }: Export): Set<string> {
+  const scripted = new Set([...followed.map(placeOf), ...computed]);
+  const differing = patch.inputs.filter(
+    (entry) => !scripted.has(placeOf(entry)) && entry.input in (job.prompt[entry.node]?.inputs ?? {}),
+  );
+  return new Set([...differing, ...direct].map(({ node }) => node));
 }

@@ -80,9 +80,12 @@ export class Subject {
     );
   }
 
-  /** Those that are not as they were saved. */
+  /** Those that are not as they were saved, or were asked for: we may have misread what was saved. */
   get changed(): Entry[] {
-    return this.values.filter((entry) => !isDeepStrictEqual(this.savedValue(entry), entry.value));
+    const targets = new Set(this.job.applied.flatMap((override) => override.targets));
+    return this.values.filter(
+      (entry) => targets.has(placeOf(entry)) || !isDeepStrictEqual(this.savedValue(entry), entry.value),
+    );
   }
 
   /** Signs in the file that we have misread a node. */
@@ -98,6 +101,11 @@ export class Subject {
   isOverridden({ node, input }: Place): boolean {
     const value = this.job.prompt[node]?.inputs[input];
     return this.job.applied.some((override) => isDeepStrictEqual(override.value, unwrap(value)));
+  }
+
+  /** The ids of the instances around a node, then its own. A node from an API file may have colons in its own. */
+  pathOf(node: string): string[] {
+    return this.view.index(this.job.document).nodes.has(node) ? [node] : node.split(":");
   }
 
   typeOf(node: string): string {

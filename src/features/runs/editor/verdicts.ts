@@ -35,7 +35,13 @@ interface AgreementRecord {
   values: string[];
 }
 
-const AGREEMENT: Verdict = { patch: { added: {}, removed: [], inputs: [] }, attached: {}, followed: [], absent: [] };
+const AGREEMENT: Verdict = {
+  patch: { added: {}, removed: [], inputs: [] },
+  attached: {},
+  followed: [],
+  resaved: [],
+  absent: [],
+};
 const FAILURE_LIFE_MS = 600_000;
 const MAX_AGREED_VALUES = 20;
 
@@ -81,7 +87,8 @@ export class Verdicts {
     const places = new Set(watched);
     const values = this.subject.values.filter((entry) => places.has(placeOf(entry)));
     const { seeds, others } = Object.groupBy(values, (entry) => (isSeed(entry) ? "seeds" : "others"));
-    return { valuesKey: keyFrom(key, watched, others), seeds: keyFrom(seeds) };
+    const typed = this.subject.changed.filter((entry) => !isSeed(entry) && places.has(placeOf(entry))).map(placeOf);
+    return { valuesKey: keyFrom(key, watched, others, typed), seeds: keyFrom(seeds) };
   }
 
   private async keep(key: string, { verdict, isFleeting, ...answer }: Answer, earlier: string[]): Promise<void> {
@@ -145,8 +152,7 @@ export class Verdicts {
       if (!folders) continue;
       const definition = subject.saved.catalogue.get(node.class_type);
       if (!sources.has(id) && !(definition?.output_node && linkedNodes(node).length > 0)) return undefined;
-      const path = subject.view.index(document).nodes.has(id) ? [id] : id.split(":");
-      const layout = [layoutOf(nodeAt(subject.view, path).node), Object.keys(node.inputs)];
+      const layout = [layoutOf(nodeAt(subject.view, subject.pathOf(id)).node), Object.keys(node.inputs)];
       keys.set(id, keyFrom(scripts.frontend, await scripts.versionsOf(folders), layout));
     }
     return keys;

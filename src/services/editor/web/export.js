@@ -131,6 +131,13 @@ async function typeAll(typed, nodes) {
   return { absent, reacting, followed };
 }
 
+function savedValuesOf(typed, nodes) {
+  return [...new Set(typed.map(({ node }) => node))].flatMap((node) => {
+    const { widgets_values, widgets_values_named } = nodes.get(node)?.serialize() ?? {};
+    return widgets_values ? JSON.parse(JSON.stringify({ node, widgets_values, widgets_values_named })) : [];
+  });
+}
+
 async function pressRun() {
   const press = { bodies: [], writes: [] };
   outbox.press = press;
@@ -198,6 +205,7 @@ async function exportWorkflow({ document, typed, folders, wantsUntyped }) {
   const { absent, reacting, followed } = await typeAll(typed, nodes);
   hooked.push(...watchWidgets(nodes, known));
   const held = heldValues(nodes);
+  const resaved = savedValuesOf(typed, nodes);
   const { prompt, extra_data, seen } = await pressRun();
   const plain = rootGraph().serialize();
   const attached = Object.entries(extra_data?.extra_pnginfo?.workflow ?? {}).filter(([key]) => !(key in plain));
@@ -206,6 +214,7 @@ async function exportWorkflow({ document, typed, folders, wantsUntyped }) {
     untyped,
     attached: Object.fromEntries(attached),
     followed,
+    resaved,
     absent,
     watched: [...new Set([...hooked, ...reacting, ...seen.values, ...reads.dependedOn])],
     computed: inputsOfComputingNodes(prompt, held),
