@@ -43,6 +43,13 @@ export function createProgram(): Command {
     .action(async (ref, options) => (await import("./run.ts")).run(ref, options));
 
   program
+    .command("gallery")
+    .description("see, search and rework your results in a browser")
+    .option("--port <n>", "default: any free port", port)
+    .option("--no-open", "only print its address")
+    .action(async (options) => (await import("./gallery.ts")).gallery(options));
+
+  program
     .command("convert")
     .description("turn editor workflows or media files into API prompts")
     .argument("<files...>")

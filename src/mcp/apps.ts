@@ -4,7 +4,7 @@ import type { JsonObject } from "../base/json.ts";
 import { whileUnanswered } from "../features/gallery/calls.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
 import type { Listing } from "../tools/listing.ts";
-import { PAGE_TOOL, PAGE_TYPE, PAGE_URI, SHOWN_TOOLS } from "../tools/page/access.ts";
+import { isShownUnder, PAGE_TOOL, PAGE_TYPE, PAGE_URI } from "../tools/page/access.ts";
 import { TOOLS } from "../tools/registry.ts";
 import { selectTools } from "../tools/selection.ts";
 
@@ -20,7 +20,7 @@ export function showsPage(server: Server, { settings }: Services): boolean {
 export function listedWithPage(listings: Listing[]): Listing[] {
   const shown = { _meta: { ui: { resourceUri: PAGE_URI } } };
   const own = { ...PAGE_TOOL, _meta: { ui: { visibility: ["app"] } } };
-  return [...listings.map((listing) => (SHOWN_TOOLS.includes(listing.name) ? { ...listing, ...shown } : listing)), own];
+  return [...listings.map((listing) => (isShownUnder(listing.name) ? { ...listing, ...shown } : listing)), own];
 }
 
 /** Answers a call in such a way that the page can follow it. */
@@ -34,7 +34,7 @@ export function whileShown(
 
 /** The link holds the gallery's token, so a client that came over HTTP, perhaps from another machine, gets none. */
 export async function withLink(name: string, reply: Reply, context: Context): Promise<Reply> {
-  if (context.session || !SHOWN_TOOLS.includes(name)) return reply;
+  if (context.session || !isShownUnder(name)) return reply;
   const url = await (await import("../features/gallery/address.ts")).galleryAddress(context);
   const id = url && (reply.data as { prompt_id?: string } | undefined)?.prompt_id;
   return id ? { ...reply, text: `${reply.text}\nThe user can see it at ${url}#id=${id}` } : reply;

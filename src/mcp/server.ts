@@ -5,9 +5,11 @@ import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } fr
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { unlessRefused } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
-import type { Reply, Services } from "../services/context.ts";
+import type { Context, Reply, Services } from "../services/context.ts";
 import { listedTools } from "../tools/listed.ts";
+import { fieldsForPage } from "../tools/page/access.ts";
 import { selectTools } from "../tools/selection.ts";
+import { listedWithPage, showsPage, whileShown, withLink } from "./apps.ts";
 import { callerOf } from "./caller.ts";
 import { offerPrompts } from "./prompts.ts";
 import { offerResources } from "./resources.ts";
@@ -34,20 +36,25 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
     ? import("./favourites.ts").then(({ FavouriteTools }) => new FavouriteTools(server, services))
     : undefined;
 
-  server.setRequestHandler(ListToolsRequestSchema, async () => ({
-    tools: [
+  server.setRequestHandler(ListToolsRequestSchema, async () => {
+    const tools = [
       ...selectTools(await listedTools(), services.settings).on.map(({ listing }) => listing),
       ...((await (await favourites)?.list()) ?? []),
-    ],
-  }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, request) => {
+    ];
+    return { tools: showsPage(server, services) ? listedWithPage(tools) : tools };
+  });
+  server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args = {} } }, request) => {
     const context = { ...services, ...callerOf(server, request) };
-    const call = import("../tools/invoke.ts").then(({ invoke }) =>
-      invoke(params.name, params.arguments ?? {}, context),
-    );
+    const answer = async (context: Context): Promise<Reply> =>
+      (await import("../tools/invoke.ts")).invoke(name, args, context);
+    const hasPage = showsPage(server, services);
+    const call = hasPage
+      ? whileShown(args, context, answer)
+      : answer(context).then((reply) => withLink(name, reply, context));
     onCall?.(call);
     if (favourites) void call.then(async () => (await favourites).refresh());
-    return resultOf(await call, structured);
+    const reply = await call;
+    return { ...resultOf(reply, structured), ...(hasPage && fieldsForPage(name, reply)) };
   });
   offerResources(server, services);
   offerPrompts(server, services);

@@ -10,7 +10,7 @@ import { Proposal } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
 import type { CallOutcome, Canvases } from "../services/opened.ts";
 import { acceptArguments } from "./accept.ts";
-import { CONSENT_CHANNELS, type Group, TOOLS, type ToolEntry } from "./registry.ts";
+import { CONSENT_CHANNELS, type Group, PAGE_ENTRY, TOOLS, type ToolEntry } from "./registry.ts";
 import { selectTools } from "./selection.ts";
 import { TOOL_PREFIX, type Tool } from "./tool.ts";
 import { type Access, takeTurn } from "./turns.ts";
@@ -95,6 +95,7 @@ function findTool(given: string, context: Context): ToolEntry {
   const { on, off } = selectTools(TOOLS, settings);
   const tool = on.find((candidate) => candidate.name === name);
   if (tool) return tool;
+  if (context.page && name === PAGE_ENTRY.name) return PAGE_ENTRY;
   if (name.startsWith("run_") && settings.COMFYUI_WORKFLOW_TOOLS?.length)
     return {
       name,

@@ -109,7 +109,17 @@ export const CONSENT_CHANNELS: (() => Promise<{ channel: ConsentChannel }>)[] = 
 ];
 
 /** What MCP clients can list and read besides the tools. */
-export const RESOURCE_KINDS: Loader<ResourceKind>[] = [() => import("./resources/skills.ts")];
+export const RESOURCE_KINDS: Loader<ResourceKind>[] = [
+  () => import("./resources/skills.ts"),
+  () => import("./resources/gallery.ts"),
+];
+
+/** Only the gallery's page calls it, so it is listed, and found, only where that is shown. */
+export const PAGE_ENTRY: ToolEntry = {
+  name: "gallery",
+  group: "core",
+  load: async () => (await import("./page/gallery.ts")).default,
+};
 
 /** The requests that clients offer ready-made. */
 export const loadPrompts = (): Promise<typeof import("./prompts.ts")> => import("./prompts.ts");

@@ -134,6 +134,7 @@ async function submitRun(
     id,
     ...withoutIdleSecrets({ prompt, document }, catalogue, context),
     partnerKey: payment?.partnerKey,
+    wantsPreviews: Boolean(context.page) && !grid && !launch.row,
   };
   try {
     const accepted: Queued = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));

@@ -17,14 +17,18 @@ export const PAGE_TOOL: Listing = {
   annotations: { destructiveHint: false, openWorldHint: false },
 };
 
-/** The page is shown under their calls. */
-export const SHOWN_TOOLS = named("workflow_run", "wait_for_workflow", "show_output");
+const SHOWN_TOOLS = named("workflow_run", "wait_for_workflow", "show_output");
+
+/** Whether the page is shown under this tool's calls, as it is under a favourite workflow's. */
+export const isShownUnder = (name: string): boolean =>
+  SHOWN_TOOLS.includes(name) || name.startsWith(`${TOOL_PREFIX}run_`);
+
 /** What its buttons call. */
 export const CALLED_TOOLS = [PAGE_TOOL.name, ...named("workflow_run", "interrupt_workflow", "canvas")];
 
 /** The fields that a result gets besides its content. The page's own tool answers with data alone. */
 export function fieldsForPage(name: string, reply: Reply): object {
-  if (!SHOWN_TOOLS.includes(name) && !CALLED_TOOLS.includes(name)) return {};
+  if (!isShownUnder(name) && !CALLED_TOOLS.includes(name)) return {};
   const { data } = reply;
   const { prompt_id: id, code, plan, token } = (data ?? {}) as Outcome & { prompt_id?: string };
   const outcome: Outcome = { id, code, token, plan: code === "needs_consent" ? plan : undefined };

@@ -1,0 +1,47 @@
+// What a result was made with.
+import type { VNode } from "preact";
+import type { MediaFile, Result, Values } from "../../../features/gallery/facts.ts";
+
+export const nameOf = (key: string): string => key.replaceAll("_", " ");
+
+export function Details({ result, file }: { result: Result; file?: MediaFile }): VNode {
+  const { prompt, seeds, models, loras, values, texts, error, canRun } = result;
+  const made: Values = [
+    ["seed", seeds.join(", ")],
+    ["model", models.join("\n")],
+    ["LoRA", loras.join("\n")],
+  ];
+  const more: Values = [...values, ["file", file?.path ?? file?.name ?? ""], ["id", result.id]];
+  const list = (rows: Values): VNode => (
+    <dl>
+      {rows.map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{nameOf(name)}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+  return (
+    <div class="details">
+      {error && file && (
+        <p class="held refused" role="alert">
+          {[error.where && `Failed at ${error.where}`, error.message].filter(Boolean).join(": ")}
+        </p>
+      )}
+      {prompt && <p class="prompt">{prompt}</p>}
+      {!canRun && !result.progress && <p class="muted">Nothing tells how this was made.</p>}
+      {texts.map((text) => (
+        <pre key={text}>{text}</pre>
+      ))}
+      {list(made)}
+      <details open={document.documentElement.dataset.mode !== "inline"}>
+        <summary>Settings</summary>
+        {list(more)}
+      </details>
+    </div>
+  );
+}

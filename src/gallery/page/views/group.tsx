@@ -1,0 +1,74 @@
+// A sweep as its labelled grid, or a batch as it fills.
+import type { VNode } from "preact";
+import { GROUP_PAGE, type Group } from "../../../features/gallery/facts.ts";
+import { Bar, Choosing } from "../parts/bar.tsx";
+import { Button } from "../parts/button.tsx";
+import { CardTile, moveFocus } from "../parts/card.tsx";
+import { ProgressLine } from "../parts/progress.tsx";
+import { neighbours } from "../store.ts";
+
+interface Props {
+  group: Group;
+  offset: number;
+  setOffset(offset: number): void;
+}
+
+export function GroupView({ group, offset, setOffset }: Props): VNode {
+  const { type, id, cards, columns, total, done, failed, progress, reason } = group;
+  const ids = cards.flatMap((card) => card.id ?? []);
+  const onOpen = (): void =>
+    neighbours.set((from, step) => (ids.includes(from) ? ids[ids.indexOf(from) + step] : undefined));
+  const title = (
+    <>
+      {type === "sweep" ? "Sweep" : "Batch"}
+      <small>{`${done} of ${total} done${failed ? `, ${failed} failed` : ""}`}</small>
+    </>
+  );
+  return (
+    <main class="screen">
+      <Bar title={title}>
+        {total > GROUP_PAGE && (
+          <>
+            <Button
+              icon="previous"
+              label="Earlier rows"
+              isDisabled={offset === 0}
+              onClick={() => setOffset(offset - GROUP_PAGE)}
+            />
+            <small>{`${offset + 1}–${Math.min(total, offset + GROUP_PAGE)}`}</small>
+            <Button
+              icon="next"
+              label="Later rows"
+              isDisabled={offset + GROUP_PAGE >= total}
+              onClick={() => setOffset(offset + GROUP_PAGE)}
+            />
+          </>
+        )}
+      </Bar>
+      <Choosing />
+      {progress && (
+        <ProgressLine
+          id={id}
+          progress={{ ...progress, fraction: (done + failed + (progress.fraction ?? 0)) / (total || 1) }}
+        />
+      )}
+      {reason && (
+        <p class="held refused" role="alert">
+          {reason}
+        </p>
+      )}
+      <div class="scroller">
+        <fieldset
+          class={columns ? "grid fixed" : "grid"}
+          aria-label="Results"
+          style={{ "--columns": columns }}
+          onKeyDown={moveFocus}
+        >
+          {cards.map((card, index) => (
+            <CardTile key={offset + index} card={card} onOpen={onOpen} />
+          ))}
+        </fieldset>
+      </div>
+    </main>
+  );
+}
