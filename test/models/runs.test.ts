@@ -199,6 +199,18 @@ test("a stack node is filled", async () => {
   expect([sent, managed, grouped].map((prompt) => Object.keys(prompt).length)).toEqual([8, 8, 8]);
 });
 
+test("a Power Lora Loader saved by the editor keeps each row's two strengths", async () => {
+  const type = "Power Lora Loader (rgthree)";
+  const { call, mock } = await withModels(FILES);
+  mock.nodes.add(type, { input: { required: CLASSES[type][0] }, output: CLASSES[type][1] });
+  await call("insert_node", { workflow_ref: "auto:text-to-image/xl", node_class: type, save_as: "a.json" });
+  const loras = ["clay:0.4", "ink:0.8:0.3", "liar:0.5", "clay:0.4:0.2"];
+  await call("workflow_run", { workflow_ref: "a.json", overrides: { loras }, await: false });
+  const { inputs } = Object.values(mock.submitted[0].prompt).find(({ class_type }) => class_type === type);
+  const strengths = [1, 2, 3].map((row) => `${inputs[`lora_${row}`].strength}:${inputs[`lora_${row}`].strengthTwo}`);
+  expect(strengths).toEqual(["0.4:0.2", "0.8:0.3", "0.5:0.5"]);
+});
+
 const twoModels = (first, second) =>
   graph({ 10: first, 11: second, 8: sampler(["10", 0]), 5: sampler(["11", 0], { latent_image: ["8", 0] }) });
 

@@ -10,7 +10,7 @@ import { overrideProblem } from "../requests.ts";
 import { keyOf, type Wiring } from "../wiring.ts";
 import { LORAS_KEY, type LoraRequest, loraFile, readLoras, stemOf } from "./request.ts";
 import { type Lora, type LoraRow, loraRows } from "./rows.ts";
-import { STACKS } from "./stacks.ts";
+import { allowClipStrength, STACKS } from "./stacks.ts";
 
 const [WITH_CLIP, MODEL_ONLY] = ["LoraLoader", "LoraLoaderModelOnly"];
 export const LORA_CLASSES = [WITH_CLIP, MODEL_ONLY];
@@ -103,6 +103,8 @@ function put(draft: Draft, root: Root, request: LoraRequest): string {
   const lora = { name, strength, clipStrength };
   const row = rowOf(wiring, name, root);
   const stack = stackOn(wiring, root);
+  const holder = row?.node ?? stack;
+  if (holder && clipStrength !== strength) allowClipStrength(draft, holder);
   // One that is there already takes the new strength, since twice is never meant.
   if (row) write(draft, wiring, row.isOn && request.strength === undefined ? [] : row.changesFor(lora));
   else if (stack) STACKS[wiring.node(stack).class_type]?.(draft, stack, lora);

@@ -31,7 +31,7 @@ export const powerRow = ({ name, strength, clipStrength }: Lora): JsonObject => 
   on: true,
   lora: name,
   strength,
-  strengthTwo: clipStrength === strength ? null : clipStrength,
+  strengthTwo: clipStrength,
 });
 
 const managerName = (file: string): string => file.replaceAll("\\", "/").replace(/\.\w+$/, "");

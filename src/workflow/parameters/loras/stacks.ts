@@ -5,6 +5,7 @@ import { pathOf } from "../add-node.ts";
 import type { Draft } from "../draft.ts";
 import { GROUP_ROW, type Lora, managerRow, managerRows, powerRow } from "./rows.ts";
 
+const POWER_LOADER = "Power Lora Loader (rgthree)";
 const SEPARATE = "Separate Model & Clip";
 
 function addToPowerLoader(draft: Draft, id: string, lora: Lora): void {
@@ -18,9 +19,17 @@ function addToPowerLoader(draft: Draft, id: string, lora: Lora): void {
     const values = Array.isArray(node.widgets_values) ? node.widgets_values : [];
     const last = values.findLastIndex((value) => isObject(value) && ("lora" in value || "type" in value));
     node.widgets_values = values.toSpliced(last + 1, 0, row);
-    if (row.strengthTwo === null || node.properties?.["Show Strengths"] === SEPARATE) return;
+  });
+}
+
+/** In the editor, a Power Lora Loader sends a strength for the text encoder only while it shows one. */
+export function allowClipStrength(draft: Draft, id: string): void {
+  if (draft.wiring.node(id).class_type !== POWER_LOADER) return;
+  draft.edit(id, (node) => {
+    if (liftedOf(node) || node.properties?.["Show Strengths"] === SEPARATE) return;
     // Each row has a second strength from now on, which would otherwise be 1.
-    for (const other of values) if (isObject(other) && "lora" in other) other.strengthTwo = other.strength;
+    const rows = [node.widgets_values, Object.values(node.widgets_values_named ?? {})].flat().filter(isObject);
+    for (const row of rows) if ("lora" in row) row.strengthTwo = row.strength;
     node.properties = { ...node.properties, "Show Strengths": SEPARATE };
   });
 }
@@ -38,7 +47,7 @@ function addToGroup(draft: Draft, id: string, { name, strength }: Lora): void {
 }
 
 export const STACKS: Record<string, (draft: Draft, id: string, lora: Lora) => void> = {
-  "Power Lora Loader (rgthree)": addToPowerLoader,
+  [POWER_LOADER]: addToPowerLoader,
   "Lora Loader (LoraManager)": addToManagerLoader,
   LoadLoraModel: addToGroup,
 };
