@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { frontendPlugin } from "../../src/mock/frontend.ts";
 import { startMock } from "../../src/mock/index.ts";
@@ -20,10 +20,25 @@ export const CHROMIUM_FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+export const BROWSERS = {
+  chromium: {
+    name: "Chromium",
+    path: CHROMIUM,
+    launch: (executablePath) => chromium.launch({ executablePath, args: CHROMIUM_FLAGS }),
+  },
+  firefox: {
+    name: "Firefox",
+    path: Bun.which("firefox-esr") ?? Bun.which("firefox"),
+    // This channel drives an ordinary build, through WebDriver BiDi. No name resolves, as for Chromium.
+    launch: (executablePath) =>
+      firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs: { "network.dns.disabled": true } }),
+  },
+};
+
 export const frontendFolder = (version) =>
   join(process.env.EASEL_FRONTENDS ?? join(import.meta.dir, "../../.cache/frontends"), version);
 
-export const hasEditor = (version) => Boolean(CHROMIUM) && existsSync(frontendFolder(version));
+export const hasEditor = (version, browser = "chromium") => Boolean(BROWSERS[browser].path) && existsSync(frontendFolder(version));
 
 /** `scripts` are other node packs' page scripts, by path. */
 async function serveEditor(version, { vue = false, scripts = {}, prepare = () => {} } = {}) {
@@ -48,10 +63,12 @@ async function serveEditor(version, { vue = false, scripts = {}, prepare = () =>
 
 export async function openEditor(version, options) {
   const served = await serveEditor(version, options);
-  const browser = await chromium.launch({ executablePath: CHROMIUM, args: CHROMIUM_FLAGS });
+  const { launch, path } = BROWSERS[options?.browser ?? "chromium"];
+  const browser = await launch(path);
   async function newTab() {
     const before = await served.tabs();
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    page.setDefaultTimeout(Number(process.env.PT ?? 30000));
     await page.goto(served.mock.url);
     const name = await until(async () => (await served.tabs()).find((tab) => !before.includes(tab)));
     return { page, name };

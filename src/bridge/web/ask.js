@@ -47,13 +47,13 @@ function formFor(id, question) {
   const finish = (event, outcome) => {
     event.preventDefault();
     // A script's click is nobody's consent, and nor is the second half of a double click.
-    if (!event.isTrusted || event.repeat || event.detail > 1 || event.target.ariaDisabled) return;
+    if (!event.isTrusted || event.repeat || event.detail > 1) return;
     question.outcome = outcome;
     render();
     answered.dispatchEvent(new Event(id));
   };
   const button = (label, outcome) =>
-    element("button", { type: "button", onclick: (event) => finish(event, outcome) }, label);
+    element("button", { type: "button", onclick: (event) => event.target.ariaDisabled || finish(event, outcome) }, label);
   const input = element("input", { type: "text", required: true, ariaLabel: "Your answer", value: draft });
   input.oninput = () => {
     question.draft = input.value;

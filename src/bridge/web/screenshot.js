@@ -7,12 +7,13 @@ import { boundsOf, selectedNodes } from "./view.js";
 
 const LONGEST_SIDE = 1568;
 
+const portsOf = ({ subgraph }) => (subgraph ? [subgraph.inputNode, subgraph.outputNode] : []);
+
 function areaOf(scope) {
-  const { graph, subgraph, ds, canvas } = app.canvas;
+  const { graph, ds, canvas } = app.canvas;
   if (scope === "viewport")
     return [-ds.offset[0], -ds.offset[1], canvas.clientWidth / ds.scale, canvas.clientHeight / ds.scale];
-  const ports = subgraph ? [subgraph.inputNode, subgraph.outputNode] : [];
-  const items = scope === "selection" ? selectedNodes() : [...graph.nodes, ...graph.groups, ...ports];
+  const items = scope === "selection" ? selectedNodes() : [...graph.nodes, ...graph.groups, ...portsOf(app.canvas)];
   if (items.length === 0) throw new Refusal(scope === "selection" ? "No node is selected." : "The canvas is empty.");
   return boundsOf(items);
 }
@@ -65,6 +66,8 @@ export async function screenshot({ workflow, scope }) {
     drawTiles(context, area, scale);
     context.setTransform(scale, 0, 0, scale, -area[0] * scale, -area[1] * scale);
     for (const node of graph.nodes) paintWidgets(context, node, previews.get(node) ?? []);
+    // Newer editors show a subgraph's ports as HTML too, and then skip drawing them.
+    for (const ports of portsOf(app.canvas)) if (ports.measuredSize) ports.drawProtected(context, app.canvas.colourGetter);
   } finally {
     for (const undo of restore) undo();
     // A classic drawing grows a node that is too small for its widgets.

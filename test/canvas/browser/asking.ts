@@ -25,6 +25,37 @@ export function asking(stage) {
     ]);
   });
 
+  const pose = async (args) => /question_id "(.+?)"/.exec(await stage.ok("ask_user", { ...args, timeout: 0 }))[1];
+  const answerTo = (question_id) => stage.ok("ask_user", { question_id, timeout: 0 });
+
+  test("a double click answers one question, not the one that moves under the pointer", async () => {
+    const ids = [await pose({ question: "Upper?", yes_no: true }), await pose({ question: "Lower?", yes_no: true })];
+    await bar().getByText("Yes").last().dblclick();
+    expect(await Promise.all(ids.map(answerTo))).toEqual([expect.stringContaining("Still waiting"), 'The user answered: "Yes"']);
+    await bar().getByText("No", { exact: true }).click();
+    expect(await answerTo(ids[0])).toContain('"No"');
+  });
+
+  test("a long question and the next both have their buttons in view; Tab reaches one, and Escape dismisses it", async () => {
+    const long = Array.from({ length: 23 }, (_, line) => `Line ${line}`).join("\n");
+    const ids = [await pose({ question: long, choices: ["Warm", "Cool"] }), await pose({ question: "And?" })];
+    const isOnTop = (parts) =>
+      parts.map((part) => {
+        const { x, y, width, height } = part.getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2) === part;
+      });
+    expect(await bar().locator("button, input, p").evaluateAll(isOnTop)).toEqual(Array(8).fill(true));
+    // The label brings its own background, so no theme can make it faint.
+    const colours = (label) => [getComputedStyle(label).color, getComputedStyle(label).backgroundColor];
+    expect(await bar().locator("small").first().evaluate(colours)).toEqual(["rgb(0, 0, 0)", "rgb(240, 180, 41)"]);
+    for (const id of ids) {
+      await stage.person.clickBackground();
+      await stage.person.keyboard.press("Tab");
+      await stage.person.keyboard.press("Escape");
+      expect(await answerTo(id)).toContain("dismissed");
+    }
+  });
+
   test("waiting, answered and dismissed differ, in focus mode and app mode too", async () => {
     const toggle = (command) => stage.page.evaluate((id) => app.extensionManager.command.execute(id), command);
     await toggle("Workspace.ToggleFocusMode");

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { PROMPT } from "./stage.ts";
 
-const PROMPT = "misty mountain ridges at sunset";
 const ADD = { op: "insert", node_class: "ImageInvert", source: "8", target: "9" };
 const steps = (value) => ({ op: "set", node: "3", values: { steps: value } });
 
@@ -38,25 +38,6 @@ export function editing(stage) {
     await stage.edit({ op: "add", node_class: "Stubborn" });
     const reply = await stage.edit({ op: "set", node: "Stubborn", values: { level: 5 } });
     expect(reply).toMatch(/level is 1, not 5/);
-  });
-
-  test("typing goes on through an edit, with no key lost", async () => {
-    const box = await stage.textBox(PROMPT);
-    await box.focus();
-    await box.evaluate((element) => element.setSelectionRange(6, 6));
-    let typed = "";
-    let done = false;
-    const edit = stage.edit(ADD).finally(() => {
-      done = true;
-    });
-    for (let after = 0; after < 3; after += done ? 1 : 0) {
-      const key = "brisk"[typed.length % 5];
-      typed += key;
-      await stage.page.keyboard.type(key, { delay: 120 });
-    }
-    await edit;
-    expect(await stage.value(6, "text")).toBe(`misty ${typed}mountain ridges at sunset`);
-    expect(await stage.types()).toContain("ImageInvert");
   });
 
   test("what the user changes between our reading and our writing stays", async () => {

@@ -10,7 +10,12 @@ export const SCRIPTS = {
         if (node.comfyClass !== "Stubborn") return;
         const [level, made] = node.widgets;
         level.callback = () => { level.value = 1; };
+        node.onConnectOutput = () => false;
         made.serializeValue = () => "made in the page";
+      },
+      async beforeConfigureGraph() {
+        window.loadBegins?.resolve();
+        await window.loadMayEnd?.promise;
       },
       registerCustomNodes() {
         LiteGraph.registerNodeType("Sticker", class extends LGraphNode { isVirtualNode = true; });

@@ -29,6 +29,38 @@ export function running(stage) {
     await stage.page.waitForFunction(() => app.nodeOutputs[9]?.images.length === 1);
   });
 
+  test("the seed on the canvas runs and is then stepped, as by the Run button; an override leaves it alone", async () => {
+    const sent = () => stage.mock.submitted.splice(0).map(({ prompt }) => Number(prompt[3].inputs.seed));
+    await stage.edit({ op: "set", node: "3", values: { seed: 1234, control_after_generate: "randomize" } });
+    for (const seed of [77, 1234]) {
+      await stage.ok("workflow_run", run({ seed }));
+      expect([sent(), await stage.value(3, "seed")]).toEqual([[seed], 1234]);
+    }
+    expect(await stage.ok("workflow_run", run({ steps: 2 }))).toContain("3.seed=1234");
+    const next = await stage.value(3, "seed");
+    expect([sent(), next === 1234]).toEqual([[1234], false]);
+    await stage.ok("workflow_run", run({}, { sweep: { steps: [1, 2] } }));
+    expect(sent()).toEqual([next, next]);
+    // Our own runs' steps do not pass for the person's work.
+    await stage.edit({ op: "set", node: "3", values: { seed: 5 } });
+  });
+
+  test("where the editor steps a seed before the run, the reply, the record and the picture have the one that ran", async () => {
+    const setMode = (mode) => stage.page.evaluate((mode) => app.extensionManager.setting.set("Comfy.WidgetControlMode", mode), mode);
+    await stage.edit({ op: "set", node: "3", values: { seed: 7, control_after_generate: "increment" } });
+    await setMode("before");
+    try {
+      await stage.ok("workflow_run", run({ steps: 1 }));
+      expect(await stage.ok("workflow_run", run({ steps: 1 }))).toContain("3.seed=8");
+    } finally {
+      await setMode("after");
+    }
+    const [, { prompt, extra_data }] = stage.mock.submitted;
+    const embedded = extra_data.extra_pnginfo.workflow.nodes.find(({ id }) => id === 3).widgets_values;
+    expect([prompt[3].inputs.seed, embedded[0], embedded[2], await stage.value(3, "seed")]).toEqual([8, 8, 1, 8]);
+    expect(await stage.ok("workflow_run", { workflow_ref: "run:last", dry_run: true })).toContain("3.seed=8");
+  });
+
   test("a pack's script has its say, but not over an override, and may add no node", async () => {
     await stage.edit({ op: "add", node_class: "Stubborn" });
     await stage.page.evaluate(() => {
@@ -80,7 +112,7 @@ export function running(stage) {
   });
 
   test("a paid run waits for the person's word on the canvas, each time", async () => {
-    await stage.canvas("load", { workflow_ref: "template:default/api_dall_e_3" });
+    expect(await stage.canvas("load", { workflow_ref: "template:default/api_dall_e_3" })).toMatch(/Cost.*\$0\.\d/);
     const bar = stage.page.locator("#comfy-easel-questions");
     const args = { workflow_ref: "canvas:" };
     const approved = stage.call("workflow_run", args);

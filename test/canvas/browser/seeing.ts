@@ -9,6 +9,24 @@ async function countBlue(data) {
   return pixels.filter((red, at) => at % 4 === 0 && red < 30 && pixels[at + 1] < 30 && pixels[at + 2] > 230).length;
 }
 
+/** Runs in the page: each text that is drawn from now on, and whether it lands inside its canvas. */
+function watchText() {
+  const { prototype } = CanvasRenderingContext2D;
+  prototype.drawText ??= prototype.fillText;
+  window.drawn = [];
+  prototype.fillText = function (text, x, y, ...rest) {
+    const point = this.getTransform().transformPoint({ x, y });
+    const isInside = point.x > 0 && point.y > 0 && point.x < this.canvas.width && point.y < this.canvas.height;
+    if (isInside) window.drawn.push({ text, width: this.measureText(text).width, isOurs: !this.canvas.isConnected });
+    return this.drawText(text, x, y, ...rest);
+  };
+}
+
+function stopWatchingText() {
+  CanvasRenderingContext2D.prototype.fillText = CanvasRenderingContext2D.prototype.drawText;
+  return window.drawn;
+}
+
 export function seeing(stage) {
   async function shot(scope) {
     const reply = await stage.call("canvas", { action: "screenshot", scope });
@@ -52,6 +70,32 @@ export function seeing(stage) {
     expect(await shot("selection")).toBe(withText);
     await stage.setValue(6, "text", "other words");
     expect(await shot("selection")).not.toBe(withText);
+  });
+
+  test("a screenshot wraps a prompt that has no spaces", async () => {
+    const texts = { 6: "雾中的山脊在日落时分".repeat(9), 7: "a,b,c,".repeat(40) };
+    await stage.edit(...Object.entries(texts).map(([node, text]) => ({ op: "set", node, values: { text } })));
+    await stage.page.evaluate(watchText);
+    await shot("graph");
+    const lines = (await stage.page.evaluate(stopWatchingText)).filter(({ isOurs }) => isOurs);
+    for (const text of Object.values(texts)) expect(lines.map((line) => line.text).join("")).toContain(text);
+    expect(Math.max(...lines.map(({ width }) => width))).toBeLessThan(400);
+  });
+
+  test("a small graph is loaded at a size with text, and a screenshot inside a subgraph has its ports", async () => {
+    await stage.canvas("load", { workflow_ref: "template:default/default" });
+    expect(await stage.page.evaluate(() => app.canvas.low_quality)).toBe(false);
+    await stage.edit({ op: "pack", nodes: ["3", "8"], title: "Draw" });
+    await stage.canvas("navigate", { nodes: ["Draw"] });
+    await stage.page.evaluate(() => {
+      app.canvas.subgraph.inputs[0].label = "way in";
+      app.canvas.subgraph.outputs[0].label = "way out";
+      app.canvas.ds.offset[0] = 50_000;
+    });
+    await stage.page.evaluate(watchText);
+    await shot("graph");
+    const texts = (await stage.page.evaluate(stopWatchingText)).map(({ text }) => text);
+    expect(texts).toEqual(expect.arrayContaining(["way in", "way out", "positive", "LATENT"]));
   });
 
   test("the browser's console has other extensions' import errors", async () => {

@@ -1,6 +1,8 @@
-// The person at the editor, and what they can see there.
+// The editor, the calls that we make to it, and what it then holds.
 import { expect } from "bun:test";
 import demo from "../../../src/mock/demos/text-to-image.json";
+
+export const PROMPT = "misty mountain ridges at sunset";
 
 export class Stage {
   /** One workflow tab, with the mock's text-to-image graph and no history. */
@@ -10,6 +12,7 @@ export class Stage {
     mock.submitted.length = 0;
     this.bridge.longestWaitMs = undefined;
     await page.evaluate(async (graph) => {
+      window.loadMayEnd?.resolve();
       window.rewrite = undefined;
       document.activeElement.blur();
       const store = app.extensionManager.workflow;
@@ -43,6 +46,41 @@ export class Stage {
 
   edit(...operations) {
     return this.ok("edit_workflow", { workflow_ref: "canvas:", operations });
+  }
+
+  read() {
+    return this.ok("get_workflow", { workflow_ref: "canvas:" });
+  }
+
+  /** Starts a call, and returns once the page has its request for a change, or the call has ended. */
+  async begin(tool, args) {
+    await this.page.evaluate(() => {
+      window.asked = new Promise((resolve) => {
+        const isChange = ({ detail }) => !["read", "list"].includes(detail.method);
+        app.api.addEventListener("comfy_easel.request", (event) => isChange(event) && resolve());
+      });
+    });
+    const reply = this.call(tool, args);
+    await Promise.race([reply, this.page.evaluate(() => window.asked)]);
+    await this.frame();
+    return { reply };
+  }
+
+  frame() {
+    return this.page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  }
+
+  /** Saves the usual graph under each name, and opens them in turn. */
+  async openSaved(...names) {
+    for (const name of names) {
+      const graph = { ...demo, id: crypto.randomUUID(), extra: { ds: { scale: 0.7, offset: [150, 200] } } };
+      this.mock.userData.write(`workflows/${name}.json`, JSON.stringify(graph));
+      await this.canvas("switch", { name });
+    }
+  }
+
+  graph() {
+    return this.page.evaluate(() => JSON.parse(JSON.stringify(app.rootGraph.serialize())));
   }
 
   canvas(action, args) {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import demo from "../../../src/mock/demos/text-to-image.json";
 import { until } from "../../support/until.ts";
+import { PROMPT } from "./stage.ts";
 
 const SET = { workflow_ref: "canvas:", operations: [{ op: "set", node: "3", values: { steps: 9 } }] };
 
@@ -49,6 +50,79 @@ export function switching(stage) {
     await stage.afterNextReply(switchAway);
     expect(await stage.refused("edit_workflow", SET)).toContain("has switched");
     expect(await stage.value(3, "steps")).toBe(20);
+  });
+
+  test("a failed call does not count as a look at the workflow that the person has switched to", async () => {
+    await stage.openSaved("Second", "First");
+    await stage.read();
+    await stage.person.switchTo("Second");
+    expect(await stage.refused("list_connections", { workflow_ref: "canvas:", node: "99" })).toContain('"Second"');
+    expect(await stage.refused("edit_workflow", SET)).toContain('switched to "Second"');
+    expect(await stage.value(3, "steps")).toBe(20);
+    const listed = await stage.ok("list_connections", { workflow_ref: "canvas:", node: "3" });
+    expect(listed).toContain('"Second", no longer "First"');
+    expect(await stage.ok("edit_workflow", SET)).toContain('"Second"');
+  });
+
+  test("after a reload of the page, a tab's unsaved text is not closed, and a half-typed answer is still there", async () => {
+    const answer = stage.page.locator("#comfy-easel-questions input");
+    await stage.openSaved("Other", "Typed");
+    await stage.person.write(6, ", mine");
+    await stage.person.switchTo("Other");
+    await stage.ok("ask_user", { question: "Which?", timeout: 0 });
+    await answer.click();
+    await stage.person.keyboard.type("the wa");
+    await stage.person.reload();
+    expect(await answer.inputValue()).toBe("the wa");
+    await answer.press("Escape");
+    expect(await stage.refused("canvas", { action: "close", name: "Typed" })).toContain("unsaved work");
+    await stage.person.switchTo("Typed");
+    expect(await stage.value(6, "text")).toBe(`${PROMPT}, mine`);
+  }, 180_000);
+
+  test("a switch, a new tab and a save under a new name wait for the person's typing, or are refused", async () => {
+    stage.mock.userData.write("workflows/Elsewhere.json", JSON.stringify(demo));
+    await stage.person.clickPrompt(6);
+    const [typed, reply] = await stage.person.typeDuring(stage.refused("canvas", { action: "switch", name: "Elsewhere" }));
+    expect(reply).toContain('is typing, or has a box or a menu open, in "Mine"');
+    let text = PROMPT + typed;
+    for (const args of [
+      { action: "save", name: "While typing" },
+      { action: "load", workflow_ref: "canvas:", new_tab: true },
+    ]) {
+      await stage.person.clickPrompt(6);
+      const waiting = await stage.begin("canvas", args);
+      await stage.person.keyboard.type(" on");
+      text += " on";
+      expect(await stage.value(6, "text")).toBe(text);
+      await stage.person.clickBackground();
+      await waiting.reply;
+    }
+  });
+
+  test("text that a load has replaced keeps its tab from being closed", async () => {
+    const load = { action: "load", workflow_ref: "template:default/default" };
+    await stage.ok("canvas", { ...load, new_tab: true });
+    await stage.person.write(6, ", mine");
+    await stage.person.clickBackground();
+    expect(await stage.refused("canvas", load)).toContain(', mine"');
+    await stage.ok("canvas", load);
+    expect(await stage.refused("canvas", { action: "close" })).toContain("unsaved work");
+    await stage.undo();
+    expect(await stage.value(6, "text")).toEndWith(", mine");
+  });
+
+  test("a first save, and a copy, keep the open subgraph and the selection", async () => {
+    await stage.edit({ op: "pack", nodes: ["3", "8"], title: "Draw" });
+    await stage.canvas("select", { nodes: ["KSampler"] });
+    const look = async () => [await stage.view(), await stage.page.evaluate(() => app.canvas.subgraph?.name)];
+    await stage.frame();
+    const before = await look();
+    for (const name of ["Inside", "Inside again"]) {
+      await stage.canvas("save", { name });
+      await stage.frame();
+      expect(await look()).toEqual([{ ...before[0], selected: ["3"] }, "Draw"]);
+    }
   });
 
   test("saving under a new name copies, and unsaved work is never closed, hidden or reloaded away", async () => {
