@@ -18,6 +18,8 @@ const STYLE = `
   font-weight: 600; white-space: nowrap; }
 #comfy-easel-questions p { flex: 1 1 50%; margin: 0; white-space: pre-wrap; overflow: hidden auto; overflow-wrap: anywhere;
   max-height: max(2.8em, 45vh / var(--count) - 24px); }
+#comfy-easel-questions p::-webkit-scrollbar { width: 8px; }
+#comfy-easel-questions p::-webkit-scrollbar-thumb { background: #f0b429; border-radius: 4px; }
 #comfy-easel-questions div { display: flex; flex-wrap: wrap; gap: 8px; justify-content: end; max-width: 50%; flex: none; }
 #comfy-easel-questions :is(button, input) { padding: 6px 14px; border: 1px solid var(--border-color, #555);
   border-radius: 6px; background: var(--comfy-input-bg, #333); color: inherit; font: inherit; }

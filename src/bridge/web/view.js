@@ -57,7 +57,12 @@ function nodeIn(graph, id) {
   return node;
 }
 
-async function enter(path) {
+/** The editor follows the page's address, which trails the graph on screen. One that comes late would lead back. */
+async function addressSettled() {
+  for (let tries = 0; tries < 50 && location.hash !== `#${app.canvas.graph.id}`; tries++) await tick();
+}
+
+export async function enter(path) {
   if (path.join() === shownPath().join()) return;
   const instances = [];
   for (const id of path) {
@@ -72,6 +77,7 @@ async function enter(path) {
     app.canvas.openSubgraph(node.subgraph, node);
   }
   await tick();
+  await addressSettled();
   draw();
 }
 
@@ -85,7 +91,12 @@ export function holdView() {
   ]);
   return async () => {
     if (!graphAt(path)) return;
-    await enter(path);
+    if (path.join() !== shownPath().join()) {
+      await addressSettled();
+      await enter(path);
+      // It fits a subgraph to the screen a frame after the first visit.
+      if (!document.hidden) await new Promise((resolve) => requestAnimationFrame(resolve));
+    }
     ds.scale = scale;
     [ds.offset[0], ds.offset[1]] = offset;
     const items = kinds.flatMap(([kind, ids]) => app.canvas.graph[kind].filter(({ id }) => ids.has(id)));

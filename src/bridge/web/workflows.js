@@ -5,7 +5,7 @@ import { capture } from "./history.js";
 import { requireWorkflow, snapshot } from "./snapshot.js";
 import { isUnsaved, noteCopy } from "./unsaved.js";
 import { beforeLoading } from "./user.js";
-import { describeView, fit } from "./view.js";
+import { describeView, enter, fit } from "./view.js";
 
 const QUIETLY = { skipAssetScans: true, silentAssetErrors: true, checkForRerouteMigration: false };
 
@@ -74,6 +74,8 @@ async function requireUnchangedOnDisk({ path, originalContent }) {
 
 /** Under a new path, a saved workflow is copied: its file stays as it is. */
 async function moveTo(path) {
+  // Older editors lose their way if such a load begins inside a subgraph.
+  await enter([]);
   const workflow = store().activeWorkflow;
   if (!workflow.isTemporary) {
     store().saveAs(workflow, path);
