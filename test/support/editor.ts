@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { frontendPlugin } from "../../src/mock/frontend.ts";
 import { startMock } from "../../src/mock/index.ts";
@@ -29,16 +29,24 @@ export const BROWSERS = {
   firefox: {
     name: "Firefox",
     path: Bun.which("firefox-esr") ?? Bun.which("firefox"),
-    // This channel drives an ordinary build, through WebDriver BiDi. No name resolves, as for Chromium.
-    launch: (executablePath) =>
-      firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs: { "network.dns.disabled": true } }),
+    async launch(executablePath) {
+      // Later Playwrights open each page with a WebDriver BiDi command that Firefox 153 does not have.
+      const { firefox } = await import("playwright-firefox-bidi");
+      // This channel drives an ordinary build. No name resolves, as for Chromium.
+      return firefox.launch({
+        channel: "moz-firefox",
+        executablePath,
+        firefoxUserPrefs: { "network.dns.disabled": true },
+      });
+    },
   },
 };
 
 export const frontendFolder = (version) =>
   join(process.env.EASEL_FRONTENDS ?? join(import.meta.dir, "../../.cache/frontends"), version);
 
-export const hasEditor = (version, browser = "chromium") => Boolean(BROWSERS[browser].path) && existsSync(frontendFolder(version));
+export const hasEditor = (version, browser = "chromium") =>
+  Boolean(BROWSERS[browser].path) && existsSync(frontendFolder(version));
 
 /** `scripts` are other node packs' page scripts, by path. */
 async function serveEditor(version, { vue = false, scripts = {}, prepare = () => {} } = {}) {
@@ -68,7 +76,6 @@ export async function openEditor(version, options) {
   async function newTab() {
     const before = await served.tabs();
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.setDefaultTimeout(Number(process.env.PT ?? 30000));
     await page.goto(served.mock.url);
     const name = await until(async () => (await served.tabs()).find((tab) => !before.includes(tab)));
     return { page, name };

@@ -55,7 +55,11 @@ function formFor(id, question) {
     answered.dispatchEvent(new Event(id));
   };
   const button = (label, outcome) =>
-    element("button", { type: "button", onclick: (event) => event.target.ariaDisabled || finish(event, outcome) }, label);
+    element(
+      "button",
+      { type: "button", onclick: (event) => event.target.ariaDisabled || finish(event, outcome) },
+      label,
+    );
   const input = element("input", { type: "text", required: true, ariaLabel: "Your answer", value: draft });
   input.oninput = () => {
     question.draft = input.value;

@@ -67,7 +67,8 @@ export async function screenshot({ workflow, scope }) {
     context.setTransform(scale, 0, 0, scale, -area[0] * scale, -area[1] * scale);
     for (const node of graph.nodes) paintWidgets(context, node, previews.get(node) ?? []);
     // Newer editors show a subgraph's ports as HTML too, and then skip drawing them.
-    for (const ports of portsOf(app.canvas)) if (ports.measuredSize) ports.drawProtected(context, app.canvas.colourGetter);
+    for (const ports of portsOf(app.canvas))
+      if (ports.measuredSize) ports.drawProtected(context, app.canvas.colourGetter);
   } finally {
     for (const undo of restore) undo();
     // A classic drawing grows a node that is too small for its widgets.

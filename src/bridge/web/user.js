@@ -4,7 +4,8 @@ import { app, draw, isLoading, Refusal, store, tick, until } from "./editor.js";
 const WAIT_MS = 3000;
 const BOXES = "textarea, input:not([type=checkbox], [type=radio], [type=range]), [contenteditable]";
 /** Number boxes, dropdowns, menus and the mask editor. Each holds on to the node that it was opened for. */
-const POPUPS = ".graphdialog, .litecontextmenu, [role=listbox], .p-popover:has(input, button), .p-contextmenu, .mask-editor-root";
+const POPUPS =
+  ".graphdialog, .litecontextmenu, [role=listbox], .p-popover:has(input, button), .p-contextmenu, .mask-editor-root";
 
 let dragging = false;
 /** The id of the node that was pressed last, which is the one that an open popup or title box belongs to. */

@@ -31,7 +31,10 @@ export function asking(stage) {
   test("a double click answers one question, not the one that moves under the pointer", async () => {
     const ids = [await pose({ question: "Upper?", yes_no: true }), await pose({ question: "Lower?", yes_no: true })];
     await bar().getByText("Yes").last().dblclick();
-    expect(await Promise.all(ids.map(answerTo))).toEqual([expect.stringContaining("Still waiting"), 'The user answered: "Yes"']);
+    expect(await Promise.all(ids.map(answerTo))).toEqual([
+      expect.stringContaining("Still waiting"),
+      'The user answered: "Yes"',
+    ]);
     await bar().getByText("No", { exact: true }).click();
     expect(await answerTo(ids[0])).toContain('"No"');
   });

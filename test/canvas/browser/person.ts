@@ -46,7 +46,8 @@ export class Person {
   async clickPrompt(id) {
     const box = await this.page.waitForFunction((id) => {
       app.canvas.draw(true, true);
-      const shown = document.querySelector(`[data-node-id="${id}"]`) ?? app.canvas.graph.getNodeById(id).widgets[0].element;
+      const shown =
+        document.querySelector(`[data-node-id="${id}"]`) ?? app.canvas.graph.getNodeById(id).widgets[0].element;
       const box = shown.matches("textarea") ? shown : shown.querySelector("textarea");
       return box?.isConnected && box.checkVisibility() && box;
     }, id);

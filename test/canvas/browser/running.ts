@@ -46,7 +46,8 @@ export function running(stage) {
   });
 
   test("where the editor steps a seed before the run, the reply, the record and the picture have the one that ran", async () => {
-    const setMode = (mode) => stage.page.evaluate((mode) => app.extensionManager.setting.set("Comfy.WidgetControlMode", mode), mode);
+    const setMode = (mode) =>
+      stage.page.evaluate((mode) => app.extensionManager.setting.set("Comfy.WidgetControlMode", mode), mode);
     await stage.edit({ op: "set", node: "3", values: { seed: 7, control_after_generate: "increment" } });
     await setMode("before");
     try {

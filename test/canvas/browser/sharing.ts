@@ -120,7 +120,9 @@ export function sharing(stage) {
       groups.map(({ title, bounding }) => [title, bounding]),
     ];
     expect(looks(held)).toEqual(looks(made));
-    expect(await stage.ok("get_workflow", { workflow_ref: "canvas:", compare_to: "server:engine" })).toContain("the same");
+    expect(await stage.ok("get_workflow", { workflow_ref: "canvas:", compare_to: "server:engine" })).toContain(
+      "the same",
+    );
     if (stage.vue) await stage.person.node(5).getByText("Size").waitFor();
     await stage.edit({ op: "undo" });
     expect([await stage.prompt(), (await stage.graph()).groups]).toEqual([before, groups]);
@@ -152,7 +154,8 @@ export function sharing(stage) {
     const reply = await stage.edit({ op: "set", node: `${second}:${inner}`, title: "Second's own" });
     expect(reply).not.toContain("did not keep");
     const titles = await stage.page.evaluate(
-      (id) => [app.canvas.graph, app.rootGraph.getNodeById(id).subgraph].map(({ nodes }) => nodes.map(({ title }) => title)),
+      (id) =>
+        [app.canvas.graph, app.rootGraph.getNodeById(id).subgraph].map(({ nodes }) => nodes.map(({ title }) => title)),
       first,
     );
     expect(titles.map((each) => each.includes("Second's own"))).toEqual([true, false]);

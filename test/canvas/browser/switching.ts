@@ -83,7 +83,9 @@ export function switching(stage) {
   test("a switch, a new tab and a save under a new name wait for the person's typing, or are refused", async () => {
     stage.mock.userData.write("workflows/Elsewhere.json", JSON.stringify(demo));
     await stage.person.clickPrompt(6);
-    const [typed, reply] = await stage.person.typeDuring(stage.refused("canvas", { action: "switch", name: "Elsewhere" }));
+    const [typed, reply] = await stage.person.typeDuring(
+      stage.refused("canvas", { action: "switch", name: "Elsewhere" }),
+    );
     expect(reply).toContain('is typing, or has a box or a menu open, in "Mine"');
     let text = PROMPT + typed;
     for (const args of [
