@@ -4,6 +4,7 @@ import { readAsset } from "../base/runtime/assets.ts";
 import { type Bitmap, openBitmap, type Size } from "../base/runtime/image.ts";
 import { release } from "../base/runtime/memory.ts";
 import { type Picture, type Rect, shrunk } from "./picture.ts";
+import { reduced } from "./reduce.ts";
 
 const CHECKERBOARD = `<pattern id="checks" width="16" height="16" patternUnits="userSpaceOnUse">
 <rect width="16" height="16" fill="#bbb"/><path d="M0 0h8v16h8v-8h-16z" fill="#888"/></pattern>`;
@@ -39,11 +40,11 @@ export class Drawing {
 
   /** Draws `part` of the picture, by default all of it, into `area`. */
   async picture(picture: Picture, area: Rect, part?: Rect): Promise<void> {
-    const { bitmap, frame } = picture;
     const { x, y, width, height } = part ?? { ...picture, x: 0, y: 0 };
     // The runtime scales faster and better than resvg, and leaves it fewer pixels to hold.
     const scale = Math.max(area.width / width, area.height / height);
-    const png = await bitmap.png(shrunk(bitmap, scale * Math.max(bitmap.width, bitmap.height)));
+    const { bitmap, frame } = await reduced(picture, scale, part);
+    const png = await bitmap.png(shrunk(bitmap, scale * Math.max(frame.width, frame.height)));
     if (picture.alpha) this.fill(area, "url(#checks)");
     this.elements.push(
       `<svg ${attributes(area)} viewBox="${x} ${y} ${width} ${height}" preserveAspectRatio="none">

@@ -12,6 +12,8 @@ export interface Rect extends Size {
 
 export interface Picture extends Size {
   bitmap: Bitmap;
+  /** The file that the bitmap is read from. */
+  bytes: Uint8Array;
   /** The part of the picture that the bitmap covers. An animation's frame leaves out transparent margins. */
   frame: Rect;
   alpha: boolean;
@@ -87,10 +89,19 @@ export async function undecodable(bytes: Uint8Array): Promise<Refusal> {
 export async function openPicture(bytes: Uint8Array): Promise<Picture> {
   const source = bufferSource(bytes);
   const { alpha, animated, firstFrame } = (FORMATS[source.read(0, 2).toString("latin1")] ?? opaque)(source);
-  const bitmap = await openBitmap(firstFrame?.bytes ?? bytes);
+  const still = firstFrame?.bytes ?? bytes;
+  const bitmap = await openBitmap(still);
   const frame = { x: firstFrame?.x ?? 0, y: firstFrame?.y ?? 0, width: bitmap.width, height: bitmap.height };
   const { width, height } = firstFrame?.canvas ?? bitmap;
-  return { width, height, bitmap, frame, animated, alpha: alpha || frame.width < width || frame.height < height };
+  return {
+    width,
+    height,
+    bitmap,
+    bytes: still,
+    frame,
+    animated,
+    alpha: alpha || frame.width < width || frame.height < height,
+  };
 }
 
 /** The largest size of the same shape within `maxSide`. Never larger than it was. */

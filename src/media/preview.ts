@@ -1,6 +1,7 @@
 import { Refusal } from "../base/errors.ts";
 import type { Bitmap, Size } from "../base/runtime/image.ts";
 import { openPicture, type Picture, type Rect, shrunk, undecodable } from "./picture.ts";
+import { reduced } from "./reduce.ts";
 
 export interface PreviewOptions {
   /** Of `data`. Base64 adds a third. */
@@ -8,6 +9,9 @@ export interface PreviewOptions {
   maxSide?: number;
   /** In the original's pixels. */
   crop?: Rect;
+  grid?: boolean;
+  /** A file that is white where the picture is to be tinted. */
+  mask?: Uint8Array;
 }
 
 /** Its size is the original's. */
@@ -20,6 +24,8 @@ export interface Preview extends Size {
 }
 
 const DEFAULT_SIDE = 1024;
+/** A smaller crop is enlarged towards this, since vision models see little in a few pixels. */
+const ENLARGED_SIDE = 768;
 const QUALITY = 85;
 const SQUEEZED_QUALITY = 65;
 
@@ -46,10 +52,23 @@ function cropWithin({ x, y, width, height }: Rect, picture: Size): Rect {
   );
 }
 
-async function flattened(picture: Picture, size: Size, part?: Rect): Promise<Bitmap> {
-  const { Drawing } = await import("./draw.ts");
+/** By a whole factor, so that each pixel stays a sharp square. */
+function enlarged({ width, height }: Size): Size {
+  const factor = Math.max(1, Math.floor(ENLARGED_SIDE / Math.max(width, height)));
+  return { width: width * factor, height: height * factor };
+}
+
+async function drawn(
+  picture: Picture,
+  size: Size,
+  part: Rect | undefined,
+  { grid, mask }: PreviewOptions,
+): Promise<Bitmap> {
+  const [{ Drawing }, { drawGrid, drawMask }] = await Promise.all([import("./draw.ts"), import("./overlays.ts")]);
   const drawing = new Drawing();
   await drawing.picture(picture, { x: 0, y: 0, ...size }, part);
+  if (mask) await drawMask(drawing, mask, size);
+  if (grid) drawGrid(drawing, part ?? { ...picture, x: 0, y: 0 }, size);
   return drawing.render(size);
 }
 
@@ -58,8 +77,11 @@ export async function preview(bytes: Uint8Array, options: PreviewOptions): Promi
     const picture = await openPicture(bytes);
     const { width, height, alpha, animated } = picture;
     const part = options.crop && cropWithin(options.crop, picture);
-    const size = shrunk(part ?? picture, options.maxSide ?? DEFAULT_SIDE);
-    const bitmap = alpha || part ? await flattened(picture, size, part) : picture.bitmap;
+    const size = shrunk(part ? enlarged(part) : picture, options.maxSide ?? DEFAULT_SIDE);
+    const isPlain = !(alpha || part || options.grid || options.mask);
+    const { bitmap } = isPlain
+      ? await reduced(picture, Math.max(size.width / width, size.height / height))
+      : { bitmap: await drawn(picture, size, part, options) };
     const note = [animated && "first frame", alpha && "any transparency shown as checks"].filter(Boolean).join("; ");
     return { ...(await encodeWithin(bitmap, size, options.maxBytes)), width, height, ...(note && { note }) };
   } catch (error) {

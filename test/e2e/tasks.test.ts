@@ -4,6 +4,7 @@ import { furnishModels } from "../../scripts/bench/support/models.ts";
 import { furnish, TASKS } from "../../scripts/bench/support/tasks.ts";
 import { filesIn, promptIn } from "../batches/setup.ts";
 import { connect, mockComfy, scratchEnv } from "../support/easel.ts";
+import { pixelsOf } from "../support/pictures.ts";
 import { scratch } from "../support/scratch.ts";
 
 test("the everyday tasks keep to their calls and bytes, and send what was asked", async () => {
@@ -41,10 +42,12 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
     mock.files.output.read(/- "(.+)"/.exec(texts[0])[1]),
   );
   expect(texts[12]).toMatch(/^Time: /m);
+  const mask = await pixelsOf(mock.files.input.read(sent[13][0][10].inputs.image));
+  expect([mask.at(20, 10), mask.at(49, 49), mask.at(50, 49)].map(([level]) => level)).toEqual([255, 255, 0]);
   const names = Array.from({ length: 30 }, (_, n) => `IMG_${n + 1}.png`);
   expect(filesIn(join(scene.workspace, "large"))).toEqual([...names.sort(), "results.csv"]);
-  expect(sent[13].length + sent[14].length).toBeLessThanOrEqual(32);
-  expect(sent[15]).toHaveLength(40);
+  expect(sent[14].length + sent[15].length).toBeLessThanOrEqual(32);
+  expect(sent[16]).toHaveLength(40);
   const card = promptIn(join(scene.workspace, "cards", "card 37.png"));
   expect([card[6].inputs.text, card[3].inputs]).toMatchObject(["a fox, number 37", { seed: 37, cfg: 4.5 }]);
   const listing = TASKS.findIndex(({ name }) => name.startsWith("Which of my LoRAs"));

@@ -115,6 +115,16 @@ export const TASKS: Task[] = [
   },
   { name: "Why was that slow?", maxBytes: 400, calls: () => [["show_output", { prompt_id: "last" }]] },
   {
+    name: "Replace the lamp in this photo",
+    maxBytes: 1200,
+    *calls(scene) {
+      copyFileSync(join(scene.workspace, aPicture(scene)), join(scene.workspace, "room.png"));
+      yield ["show_output", { path: "room.png", grid: true }];
+      const lamp = { image: "room.png", mask: { box: [20, 10, 30, 40] }, positive_prompt: "a brass lamp" };
+      yield run("auto:inpaint", { ...lamp, steps: 1, megapixels: 0.02 });
+    },
+  },
+  {
     name: "Put 30 photos through a workflow, and stop",
     maxBytes: 1000,
     *calls(scene) {

@@ -7,19 +7,27 @@ export interface Size {
 
 /** Its size is as shown, after any EXIF rotation. */
 export interface Bitmap extends Size {
-  png(size: Size): Promise<Uint8Array>;
+  /** `packed` costs time, and is for a picture so large that its memory matters more. */
+  png(size: Size, packed?: boolean): Promise<Uint8Array>;
   /** Drops alpha. `quality` runs from 1 to 100. */
   jpeg(size: Size, quality: number): Promise<Uint8Array>;
 }
 
 async function openOnBun(bytes: Uint8Array): Promise<Bitmap> {
   const { width, height } = await new Bun.Image(bytes).metadata();
-  const scaled = (size: Size): Bun.Image => new Bun.Image(bytes).resize(size.width, size.height);
+  // Scaling to the same size would still make a second copy.
+  const scaled = (size: Size): Bun.Image =>
+    size.width === width && size.height === height
+      ? new Bun.Image(bytes)
+      : new Bun.Image(bytes).resize(size.width, size.height);
   return {
     width,
     height,
     // A PNG is only ever handed to the next step, so compressing it would be wasted time.
-    png: (size) => scaled(size).png({ compressionLevel: 0 }).bytes(),
+    png: (size, packed) =>
+      scaled(size)
+        .png({ compressionLevel: packed ? 1 : 0 })
+        .bytes(),
     jpeg: (size, quality) => scaled(size).jpeg({ quality }).bytes(),
   };
 }

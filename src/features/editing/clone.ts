@@ -59,7 +59,7 @@ async function withOverrides(
   const apply = async ({ document, catalogue }: Loaded): Promise<Prepared & Loaded> => {
     const prepared = await applyOverrides(document, catalogue, {
       overrides,
-      upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
+      ...inputs.optionsFor(catalogue),
       loraFits: loraFits(context),
     });
     return { ...prepared, catalogue };

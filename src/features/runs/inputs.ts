@@ -2,15 +2,20 @@
 import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { HttpError } from "../../base/net/errors.ts";
 import { typedPath } from "../../base/settings.ts";
 import { nearest, quote } from "../../base/text.ts";
-import type { MediaKind } from "../../media/kind.ts";
+import { kindOfName, type MediaKind } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
+import type { Output } from "../../services/store/run.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
+import type { MediaOptions } from "../../workflow/parameters/with-media.ts";
 import { optionsOf } from "../../workflow/validate/declared.ts";
 import { mediaKindOf } from "../../workflow/validate/values.ts";
-import { isLocalFile, type Media, mediaInFile, mediaInRun, upload } from "./upload.ts";
+import type { DrawnMask } from "./masks.ts";
+import { outputsOfRun } from "./past.ts";
+import { isLocalFile, type Media, mediaInFile, mediaInOutput, mediaInRun, upload } from "./upload.ts";
 
 /** Video loaders read animated images, and audio loaders read a video's sound. */
 const TAKES: Record<MediaKind, MediaKind[]> = {
@@ -32,17 +37,45 @@ export class Inputs {
   /** By the override's value: a file to send, the name of one that the server has, or undefined for neither. */
   private readonly found = new Map<string, Promise<Media | string | undefined>>();
   private readonly stored = new Map<Media, string>();
+  private readonly drawn = new Map<string, Promise<DrawnMask>>();
   /** What `send` will upload. */
   readonly files = new Set<Media>();
 
   constructor(private readonly context: Context) {}
 
+  /** What lets overrides name files and masks. */
+  optionsFor(catalogue: Catalogue): MediaOptions {
+    return {
+      upload: (value, kind) => this.nameFor(value, kind, catalogue),
+      drawMask: async (given, picture) => {
+        const key = stringifyJson([given, picture]) ?? "";
+        const read = (value: string): Promise<Uint8Array> => this.pictureBytes(value, catalogue);
+        const mask = this.drawn.get(key) ?? import("./masks.ts").then(({ drawMask }) => drawMask(given, picture, read));
+        this.drawn.set(key, mask);
+        return this.plannedName((await mask).file);
+      },
+    };
+  }
+
+  masks(): Promise<DrawnMask[]> {
+    return Promise.all(this.drawn.values());
+  }
+
   /** The name for a loader. Until `send`, it is the name that the server will be asked for. */
   async nameFor(value: string, kind: MediaKind, catalogue: Catalogue): Promise<string> {
-    const search = this.found.get(kind + value) ?? locateInput(value.trim(), this.context, kind);
+    const media = await this.find(value, kind, catalogue);
+    return typeof media === "string" ? media : this.plannedName(media);
+  }
+
+  private plannedName(media: Media): string {
+    this.files.add(media);
+    return this.stored.get(media) ?? media.name;
+  }
+
+  private async find(value: string, kind: MediaKind, catalogue: Catalogue): Promise<Media | string> {
+    const search = this.found.get(kind + value) ?? locateFor(kind, value.trim(), this.context);
     this.found.set(kind + value, search);
     const media = await search;
-    if (typeof media === "string") return media;
     if (!media) {
       const near = nearest(value, namesOnServer(catalogue, kind), 3).map((name) => quote(name));
       throw new Refusal(
@@ -50,11 +83,15 @@ export class Inputs {
         `${quote(value, 200)} is neither in ${this.context.workspace.root} nor on the server. Give a file's path, run:<prompt_id>, or a name from the server's input folder${near.length ? `, such as ${near.join(", ")}` : ""}.`,
       );
     }
-    if (!TAKES[kind].includes(media.kind)) {
-      throw new Refusal("invalid_argument", `${quote(value, 200)} holds ${media.kind}, and this input takes ${kind}.`);
-    }
-    this.files.add(media);
-    return this.stored.get(media) ?? media.name;
+    if (typeof media === "string" || TAKES[kind].includes(media.kind)) return media;
+    throw new Refusal("invalid_argument", `${quote(value, 200)} holds ${media.kind}, and this input takes ${kind}.`);
+  }
+
+  private async pictureBytes(value: string, catalogue: Catalogue): Promise<Uint8Array> {
+    const media = await this.find(value, "image", catalogue);
+    if (typeof media === "string")
+      return (await mediaInOutput(fileOnServer(media, "input"), this.context)).content.bytes();
+    return ((await media.make?.()) ?? media.content).bytes();
   }
 
   /** Of the content of each file that `send` would upload. */
@@ -77,7 +114,13 @@ export class Inputs {
 }
 
 /** ComfyUI's own way to name a file in one of its folders. */
-export const ON_SERVER = /^(.+) \[(input|output|temp)\]$/;
+const ON_SERVER = /^(.+) \[(input|output|temp)\]$/;
+
+/** A bare name is in `folder`. ComfyUI's own `a.png [input]` names another. */
+export function fileOnServer(name: string, folder: string): Output {
+  const [, filename = name, type = folder] = ON_SERVER.exec(name) ?? [];
+  return { filename, subfolder: "", type, node: "" };
+}
 
 /** The parts of `run:<prompt_id>/<filename>`. */
 export function runAndFile(value: string): [id?: string, filename?: string] {
@@ -98,6 +141,18 @@ export async function locateInput(
   if (isAbsolute(typedPath(value)) || (await isLocalFile(value, context))) return mediaInFile(value, context);
   if (await isOnServer(value, "input", context)) return value;
   return (await isOnServer(value, "output", context)) ? `${value} [output]` : undefined;
+}
+
+/** Where a picture is wanted, a video stands for its last frame. */
+async function locateFor(kind: MediaKind, value: string, context: Context): Promise<Media | string | undefined> {
+  if (kind !== "image") return locateInput(value, context, kind);
+  const [run] = runAndFile(value);
+  const made = run ? (await outputsOfRun(run, context)).map(({ filename }) => kindOfName(filename)) : [];
+  const found = await locateInput(value, context, made.includes("video") && !made.includes(kind) ? "video" : kind);
+  const video = typeof found === "string" ? fileOnServer(found, "input") : found;
+  if (!video || ("kind" in video ? video.kind : kindOfName(video.filename)) !== "video") return found;
+  const { lastFrameOf } = await import("./last-frame.ts");
+  return lastFrameOf(video, context);
 }
 
 async function isOnServer(name: string, type: string, { comfy, signal }: Context): Promise<boolean> {

@@ -17,6 +17,7 @@ import { Inputs } from "./inputs.ts";
 import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
 import { sharingWith } from "./sweep/share.ts";
+import { withRunTexts } from "./texts.ts";
 
 export interface PlanRequest extends Naming {
   workflow_ref?: string;
@@ -73,10 +74,10 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
         const jobs: PlannedJob[] = [];
         for (const values of grid?.cells ?? [{}]) {
           const prepared = await editor.prepare({
-            overrides: { ...overrides, ...values },
+            overrides: await withRunTexts({ ...overrides, ...values }, context),
             seeds: opened.keepsSeeds ? "keep" : "fresh",
             counters,
-            upload: (value, kind) => inputs.nameFor(value, kind, catalogue),
+            ...inputs.optionsFor(catalogue),
             loraFits: loraFits(context),
             ...(grid ?? settled)?.shared,
           });

@@ -19,6 +19,8 @@ export interface Media {
   /** The name to ask the server for. */
   name: string;
   kind: MediaKind;
+  /** For a file that the server has to make first. `content` is then only what it is made from. */
+  make?(): Promise<Blob>;
 }
 
 export async function mediaOf(content: Blob, name: string, origin: string): Promise<Media> {
@@ -66,7 +68,8 @@ export async function mediaInRun(
 }
 
 /** Returns the name that a loader takes. The server never overwrites: it renames a file that differs. */
-export async function upload({ content, name }: Media, { comfy, signal }: Context, type = "input"): Promise<string> {
+export async function upload(media: Media, { comfy, signal }: Context, type = "input"): Promise<string> {
+  const [content, name] = [(await media.make?.()) ?? media.content, media.name];
   try {
     return pathOnServer(await comfy.files.upload(content, name, type, signal));
   } catch (error) {

@@ -50,6 +50,8 @@ function outputNode(...[path, required, output, more]: Parameters<typeof node>):
   return node(path, required, output, { output_node: true, ...more });
 }
 
+const OFFSET = int(0, 0, MAX_SIDE);
+
 export const BUILT_IN: Record<string, Definition> = {
   CheckpointLoaderSimple: node("model/loaders: Load Checkpoint", { ckpt_name: [[]] }, ["MODEL", "CLIP", "VAE"]),
   LoraLoader: node(
@@ -88,6 +90,46 @@ export const BUILT_IN: Record<string, Definition> = {
   VAEEncode: node("model/latent: VAE Encode", { pixels: IMAGE, vae: ["VAE"] }, ["LATENT"]),
 
   LoadImage: node("image: Load Image", { image: [[], { image_upload: true }] }, ["IMAGE", "MASK"]),
+  LoadImageMask: node(
+    "image: Load Image (as Mask)",
+    { image: [[], { image_upload: true }], channel: [["alpha", "red", "green", "blue"]] },
+    ["MASK"],
+  ),
+  InpaintModelConditioning: node(
+    "model/conditioning: InpaintModelConditioning",
+    {
+      positive: ["CONDITIONING"],
+      negative: ["CONDITIONING"],
+      vae: ["VAE"],
+      pixels: IMAGE,
+      mask: ["MASK"],
+      noise_mask: ["BOOLEAN", { default: true }],
+    },
+    ["CONDITIONING", "CONDITIONING", "LATENT"],
+    { output_name: ["positive", "negative", "latent"] },
+  ),
+  ImageCompositeMasked: node(
+    "image/compositing: Image Composite Masked",
+    {
+      destination: IMAGE,
+      source: IMAGE,
+      x: OFFSET,
+      y: OFFSET,
+      resize_source: ["BOOLEAN", { default: false }],
+      mask: ["MASK"],
+    },
+    ["IMAGE"],
+  ),
+  ImagePadForOutpaint: node(
+    "image/transform: Pad Image for Outpainting",
+    { image: IMAGE, left: OFFSET, top: OFFSET, right: OFFSET, bottom: OFFSET, feathering: int(40, 0, MAX_SIDE) },
+    ["IMAGE", "MASK"],
+  ),
+  ImageScaleToTotalPixels: node(
+    "image/upscaling: Scale Image to Total Pixels",
+    { image: IMAGE, upscale_method: SCALING, megapixels: float(1, 0.01, 16), resolution_steps: int(1, 1, 256) },
+    ["IMAGE"],
+  ),
   EmptyImage: node(
     "image: Empty Image",
     {

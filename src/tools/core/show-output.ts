@@ -27,6 +27,7 @@ export default defineTool({
     query: z.string().optional().describe('Search past work: "fox last week", "failed lora:ink"'),
     compare_to: z.string().trim().optional().describe("Another id or path"),
     crop: z.array(z.int().min(0)).length(4).optional().describe("[x,y,width,height] in pixels"),
+    grid: z.boolean().optional().describe("Draw coordinates"),
     frames: z.int().min(1).max(36).optional().describe("Default 6"),
   },
   output: z.union([
@@ -46,7 +47,7 @@ export default defineTool({
       return describeFound(await findPast(query, context));
     }
     if (compare_to) {
-      refuseWith("compare_to", { crop: args.crop, frames: args.frames });
+      refuseWith("compare_to", { crop: args.crop, frames: args.frames, grid: args.grid });
       const { compareResults } = await import("../../features/history/compare.ts");
       return describeComparison(await compareResults(args, compare_to, context));
     }

@@ -9,18 +9,19 @@ import { defineTool } from "../tool.ts";
 import { batchData, describeDryBatch, describeStartedBatch, dryBatchData } from "../wording/batches.ts";
 import { describeCost, describePaidPlan } from "../wording/cost.ts";
 import { describeDryRun, dryRunData } from "../wording/dry-run.ts";
+import { withMask } from "../wording/masks.ts";
 import { describeValues, valuesShape } from "../wording/run-values.ts";
 import { describeResult, resultData, toWaitFor } from "../wording/runs.ts";
 
 export default defineTool({
   description:
-    "Run a workflow with overrides, wait, save its outputs and show them. Checks everything first and queues nothing on a fault. An override replaces the whole value. Keys: positive_prompt, negative_prompt, seed, steps, cfg, denoise, sampler_name, scheduler, batch_size, width, height, megapixels, aspect_ratio, checkpoint, loras (['name:0.8']), image, video, audio, or <node>.<input>. Media take a path, a server file name or run:<prompt_id>, and upload by themselves. Paid nodes need the user's consent.",
+    "Run a workflow with overrides, wait, save its outputs and show them. Checks everything first and queues nothing on a fault. An override replaces the whole value. Keys: positive_prompt, negative_prompt, seed, steps, cfg, denoise, sampler_name, scheduler, batch_size, width, height, megapixels, aspect_ratio, checkpoint, loras (['name:0.8']), image, image2, last_frame, mask (file or {box:[x,y,w,h]}), video, audio, or <node>.<input>. Media take a path, a server file name or run:<prompt_id>, and upload by themselves. Paid nodes need the user's consent.",
   effect: "adds",
   input: {
     workflow_ref: workflowRef
       .optional()
       .describe(
-        "server:<saved name>, template:…, pack:…, auto:text-to-image, canvas:, run:<prompt_id> (keeps its seed), or a JSON or media file",
+        "server:<saved name>, template:…, pack:…, auto:text-to-image, auto:inpaint, canvas:, run:<prompt_id> (keeps its seed), or a JSON or media file",
       ),
     ...overrideArguments,
     sweep: map.optional().describe('Every combination, on one labelled sheet: {"seed":[1,2,3],"cfg":[4,7]}'),
@@ -53,8 +54,13 @@ export default defineTool({
       const started = wordPlan(await runBatch(request, context), describePaidPlan);
       return afterConsent(started, (batch) => describeStartedBatch(batch, args.workflow_ref));
     }
-    if (args.dry_run) return describeDryRun(await dryRun(request, context));
-    return afterConsent(wordPlan(await runWorkflow(request, context), describePaidPlan), describeStarted);
+    if (args.dry_run) {
+      const dry = await dryRun(request, context);
+      return withMask(describeDryRun(dry), dry.plan, args.max_images);
+    }
+    return afterConsent(wordPlan(await runWorkflow(request, context), describePaidPlan), (started) =>
+      withMask(describeStarted(started), started.queued?.plan, args.max_images),
+    );
   },
 });
 

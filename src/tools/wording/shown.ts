@@ -36,13 +36,16 @@ function describeView(view: FileView): Reply {
   return { text, images: [sheet] };
 }
 
-function describeStill({ output, image, crop, isMiddleFrame, framesProblem }: Still): Reply {
+function describeStill({ output, image, crop, hasGrid, isMiddleFrame, framesProblem }: Still): Reply {
   const part = crop && `${Math.min(crop.width, image.width - crop.x)}x${Math.min(crop.height, image.height - crop.y)}`;
   const [whole, shown] = [image, image.shown].map((size) => `${size.width}x${size.height}`);
+  const isEnlarged = crop && image.shown.width > Math.min(crop.width, image.width - crop.x);
+  const scaled = isEnlarged ? `enlarged to ${shown}` : `shown at ${shown}, and a smaller crop shows more detail`;
   const facts = [
     `${isMiddleFrame ? "The middle frame of " : ""}${nameOf(output)} is ${whole}`,
     crop && `the ${part} part from ${crop.x},${crop.y}`,
-    shown === (part ?? whole) ? "shown at full size" : `shown at ${shown}, and a smaller crop shows more detail`,
+    shown === (part ?? whole) ? "shown at full size" : scaled,
+    hasGrid && "the grid counts the original's pixels, as crop and mask do",
     image.note,
   ];
   return {

@@ -6,7 +6,7 @@ import type { Random } from "../draws.ts";
 import { nodeAt, ownGraph } from "../instances.ts";
 import { View } from "../view.ts";
 import { controlAddress, writeAt } from "../widgets.ts";
-import { addNode, pathOf } from "./add-node.ts";
+import { type Additions, addBeside, pathOf, spliceNode } from "./add-node.ts";
 import type { Splice } from "./plan.ts";
 import { Wiring } from "./wiring.ts";
 
@@ -40,7 +40,11 @@ export class Draft {
   }
 
   splice(addition: Splice): void {
-    addNode(this.view, addition);
+    this.addBeside(addition.output[0], (additions) => spliceNode(additions, addition));
+  }
+
+  addBeside(promptId: string, build: (additions: Additions) => void): void {
+    addBeside(this.view, promptId, build);
     this.#wiring = undefined;
   }
 

@@ -11,19 +11,19 @@ import { Draft } from "./draft.ts";
 import { addLoras, LORA_CLASSES, type LoraFits } from "./loras/add.ts";
 import { LORAS_KEY } from "./loras/request.ts";
 import { hasLoraTag, savedTagNotes, takeTags } from "./loras/tags.ts";
-import { type Outcome, planAndReshape, readBack, type Upload, uploadMedia, write, writePlan } from "./overrides.ts";
+import { type Outcome, readBack, write, writePlan } from "./overrides.ts";
 import { type Pairing, pairingsOf } from "./pairings.ts";
 import { ADDED_CLASSES, type Change } from "./plan.ts";
 import { countedSeeds, freshSeeds, type SeedCounters, seedsOf } from "./seeds.ts";
 import { respellings } from "./spelling.ts";
 import { keyOf } from "./wiring.ts";
+import { loaderClassesFor, type MediaOptions, planWithMedia } from "./with-media.ts";
 
 export { derivedKeys, listParameters, type Parameter } from "./list.ts";
 export type { SeedCounters };
 
-export interface OverrideOptions extends CompileOptions {
+export interface OverrideOptions extends CompileOptions, MediaOptions {
   overrides: Record<string, unknown>;
-  upload?: Upload;
   /** Chooses the model for a LoRA in a workflow that has several. */
   loraFits?: LoraFits;
 }
@@ -59,18 +59,18 @@ export function addedClasses(...sets: Record<string, unknown>[]): string[] {
   const entries = sets.flatMap(Object.entries);
   // These list every LoRA, which can be thousands, so they are asked for only when needed.
   const addsLoras = entries.some(([key, value]) => key === LORAS_KEY || hasLoraTag(value));
-  return entries.length ? [...ADDED_CLASSES, ...(addsLoras ? LORA_CLASSES : [])] : [];
+  const loaders = new Set(entries.flatMap(([key]) => loaderClassesFor(key)));
+  return entries.length ? [...ADDED_CLASSES, ...loaders, ...(addsLoras ? LORA_CLASSES : [])] : [];
 }
 
 async function edit(
   draft: Draft,
-  { overrides: { [LORAS_KEY]: loras, ...overrides }, upload, loraFits }: OverrideOptions,
+  { overrides: { [LORAS_KEY]: loras, ...overrides }, loraFits, ...media }: OverrideOptions,
   automatic: () => Change[],
   running: boolean,
 ): Promise<Edited> {
-  const { plans, notes, problems } = planAndReshape(draft, overrides);
+  const { plans, notes, problems } = await planWithMedia(draft, overrides, media);
   const { wiring } = draft;
-  if (upload && problems.length === 0) problems.push(...(await uploadMedia(wiring, plans, upload)));
   const changes = plans.flatMap((plan) => plan.changes);
   const asked = new Set(changes.map(({ slot }) => wiring.widgetKey(slot)));
   const others = automatic().filter(({ slot }) => !asked.has(wiring.widgetKey(slot)));

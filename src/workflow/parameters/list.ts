@@ -6,6 +6,8 @@ import { specOf } from "./coerce.ts";
 import { Draft } from "./draft.ts";
 import { decide, scopedKeys } from "./keys.ts";
 import { isPromoted, labelsOf } from "./labels.ts";
+import { takesMask } from "./mask.ts";
+import { PICTURE_PARTS } from "./pictures.ts";
 import { switchOf } from "./relays.ts";
 import { findRole, type Group, ROLES } from "./roles.ts";
 import type { Slot, Wiring } from "./wiring.ts";
@@ -64,10 +66,15 @@ export function listParameters(document: Document, catalogue: Catalogue): Parame
   const draft = new Draft(document, catalogue);
   const { wiring } = draft;
   const listed = new Set<string>();
+  const byPart = Object.keys(PICTURE_PARTS).flatMap((part) => decide(wiring, findRole(wiring, part)) ?? []);
+  const hasPart = new Set(byPart.map((slot) => wiring.widgetKey(slot)));
   const named = Object.entries(ROLES).flatMap(([role, { group }]) => {
     const alternatives = findRole(wiring, role);
     const decided = decide(wiring, alternatives);
-    return alternatives.map((slots): Parameter => {
+    // A picture is listed once, under a name that means it alone if there is one.
+    const elsewhere = role in PICTURE_PARTS ? listed : role === "image" && !decided ? hasPart : undefined;
+    const own = alternatives.filter((slots) => !slots.some((slot) => elsewhere?.has(wiring.widgetKey(slot))));
+    return own.map((slots): Parameter => {
       for (const slot of slots) listed.add(wiring.widgetKey(slot));
       const found = describe(draft, slots);
       // An input's own key would set only that input, and not its fellows on the node.
@@ -92,7 +99,9 @@ export function listParameters(document: Document, catalogue: Catalogue): Parame
 
 /** The named parameters that need no node id in this workflow. */
 export function overrideKeys(wiring: Wiring): string[] {
-  const found = Object.keys(ROLES).filter((role) => decide(wiring, findRole(wiring, role)));
+  const found = Object.keys(ROLES).filter((role) =>
+    role === "mask" ? takesMask(wiring) : decide(wiring, findRole(wiring, role)),
+  );
   return [...found, ...derivedKeys(found)];
 }
 

@@ -91,6 +91,11 @@ export function planAndReshape(draft: Draft, overrides: Record<string, unknown>)
   }
 }
 
+export function failedUpload(key: string, error: unknown): Problem {
+  if (!(error instanceof Refusal)) throw error;
+  return { code: "failed_upload", key, message: `Override ${quote(key, 60)}: ${messageOf(error)}` };
+}
+
 /** Replaces each media value by the server's name for it. A file that is named twice is sent once. */
 export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload): Promise<Problem[]> {
   const names = new Map<string, Promise<string>>();
@@ -104,8 +109,7 @@ export async function uploadMedia(wiring: Wiring, plans: Plan[], upload: Upload)
     try {
       change.value = await name;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      problems.push({ code: "failed_upload", key, message: `Override ${quote(key, 60)}: ${messageOf(error)}` });
+      problems.push(failedUpload(key, error));
     }
   };
   await Promise.all(plans.flatMap(({ key, changes }) => changes.map((change) => send(key, change))));

@@ -138,6 +138,12 @@ const PROBLEM_BY_REFUSAL: Partial<Record<FailureCode, ProblemCode>> = {
   ambiguous: "ambiguous_override",
 };
 
+/** The problem that a refusal makes of an override. Any other error goes on. */
+export function refusedOverride(key: string, error: unknown): Problem {
+  if (!(error instanceof Refusal)) throw error;
+  return overrideProblem(PROBLEM_BY_REFUSAL[error.code] ?? "invalid_override", key, error.message);
+}
+
 export function planOverrides(
   draft: Draft,
   overrides: Record<string, unknown>,
@@ -148,8 +154,7 @@ export function planOverrides(
     try {
       return step();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      problems.push(overrideProblem(PROBLEM_BY_REFUSAL[error.code] ?? "invalid_override", key, error.message));
+      problems.push(refusedOverride(key, error));
       return otherwise;
     }
   }

@@ -4,6 +4,7 @@ import { stringifyJson } from "../../base/json.ts";
 import { type MediaKind, mediaKindOf } from "../validate/values.ts";
 import { labelsOf } from "./labels.ts";
 import { rowsAt } from "./lora-rows.ts";
+import { loadersOf, MASK_LOADER, mainLoaders, type Part, PICTURE_PARTS } from "./pictures.ts";
 import { findPrompts } from "./prompts.ts";
 import { findSeeds } from "./seeds.ts";
 import { findSides } from "./size-sources.ts";
@@ -86,7 +87,9 @@ export const ROLES: Record<string, Role> = {
   lora: { group: "models", find: orRows(named([/^lora_name$/])) },
   lora_strength: { group: "models", find: orRows(loraStrengths) },
   controlnet: { group: "models", find: named([/^control_net_name$/]) },
-  image: { group: "media", aliases: ["input_image"], find: media("image") },
+  image: { group: "media", aliases: ["input_image"], find: mainPictures },
+  ...Object.fromEntries(Object.entries(PICTURE_PARTS).map(pictureRole)),
+  mask: { group: "media", find: named([/^image$/], (wiring, id) => wiring.node(id).class_type === MASK_LOADER) },
   video: { group: "media", aliases: ["input_video"], find: media("video") },
   audio: { group: "media", aliases: ["input_audio"], find: media("audio") },
   filename_prefix: { group: "output", find: named([/^filename_prefix$/]), mergeEqual: true },
@@ -112,6 +115,20 @@ function batchSizes(wiring: Wiring): Slot[][] {
   const isSource: NodeTest = (_, id) =>
     wiring.gives(id, "IMAGE") && wiring.portsOf([id]).every((port) => isSetting(wiring, port));
   return latents.length ? latents : named([/^batch_size$/], isSource)(wiring);
+}
+
+function mainPictures(wiring: Wiring): Slot[][] {
+  const loaders = mainLoaders(wiring);
+  return loaders.length ? loaders.map((port) => [wiring.slot(port)]) : media("image")(wiring);
+}
+
+function pictureRole([name, part]: [string, Part]): [string, Role] {
+  const end = part === "first_frame" ? "start" : "end";
+  const aliases = typeof part === "number" ? [`image_${part}`] : [`${end}_frame`, `${end}_image`];
+  return [
+    name,
+    { group: "media", aliases, find: (wiring) => loadersOf(wiring, part).map((port) => [wiring.slot(port)]) },
+  ];
 }
 
 function loads(type: string): NodeTest {

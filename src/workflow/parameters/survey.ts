@@ -6,6 +6,7 @@ import type { Prompt } from "../prompt.ts";
 import { isModelFile, type MediaKind } from "../validate/values.ts";
 import { diagnose } from "./diagnose.ts";
 import { overrideKeys } from "./list.ts";
+import { MASK_LOADER } from "./pictures.ts";
 import { mediaAt } from "./roles.ts";
 import { respellings } from "./spelling.ts";
 import { keyOf, Wiring } from "./wiring.ts";
@@ -13,7 +14,7 @@ import { keyOf, Wiring } from "./wiring.ts";
 export interface Survey {
   prompt: Prompt;
   keys: string[];
-  /** The kind of each file that it reads. Those are the caller's to give, so an absent one is no fault. */
+  /** The kind of each file that it reads, masks aside. Those are the caller's to give, so an absent one is no fault. */
   media: MediaKind[];
   missingTypes: string[];
   missingModels: string[];
@@ -38,7 +39,9 @@ export function survey(document: Document, catalogue: Catalogue): Survey {
   return {
     prompt,
     keys: overrideKeys(wiring),
-    media: wiring.ports.flatMap((port) => mediaAt(wiring, port) ?? []),
+    media: wiring.ports.flatMap(
+      (port) => (wiring.node(port.node).class_type !== MASK_LOADER && mediaAt(wiring, port)) || [],
+    ),
     missingTypes,
     missingModels: [...new Set(models.map(({ value }) => String(value)))],
     faults: faults.map(({ message }) => message),

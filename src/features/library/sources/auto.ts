@@ -10,6 +10,7 @@ import { libraryOf } from "../search/library.ts";
 import { describeLack, isReady, type Readiness } from "../search/readiness.ts";
 import { shapeOfTask } from "../search/shape.ts";
 import { openBasic } from "./basic.ts";
+import { PAINTING_TASKS } from "./painting.ts";
 
 const SAME_TASK = new Map(
   Object.entries({
@@ -95,7 +96,8 @@ export async function open(given: string, context: Context): Promise<Opened> {
   if (candidates.length === 0) throw unknownTask(name, free);
 
   const lacking: [Entry, Readiness][] = [];
-  for (const origins of PREFERENCE) {
+  // Only our own painting graphs are known to leave the rest of the picture as it is.
+  for (const origins of PAINTING_TASKS.includes(task) ? PREFERENCE.toReversed() : PREFERENCE) {
     const waiting = candidates.filter(({ origin }) => origins.includes(origin)).slice(0, MOST_TRIED);
     while (waiting.length) {
       const batch = waiting.splice(0, BATCH);

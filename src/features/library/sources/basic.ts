@@ -14,7 +14,7 @@ import type { FamilyName } from "../../models/families.ts";
 import type { Entry } from "../search/entry.ts";
 import { shapeOfTask } from "../search/shape.ts";
 import { type FamilyPack, PACK_FAMILIES, packsFor } from "./family-packs.ts";
-import { PLAIN_FAMILIES, PLAIN_TASKS, plainFamilyOf, plainPrompt } from "./plain.ts";
+import { PLAIN_FAMILIES, plainFamilyOf, plainPrompt, plainTasksOf } from "./plain.ts";
 import { refitPack } from "./refit.ts";
 
 const PREFERENCE = [...PACK_FAMILIES, ...PLAIN_FAMILIES];
@@ -28,7 +28,7 @@ interface Way {
 
 function waysOf(model: ModelFacts): Way[] {
   const plain = plainFamilyOf(model);
-  if (plain) return PLAIN_TASKS.map((task) => ({ task, model: { ...model, family: plain } }));
+  if (plain) return plainTasksOf(model).map((task) => ({ task, model: { ...model, family: plain } }));
   return packsFor(model).map((row) => ({ task: row.task, model: model as Way["model"], row }));
 }
 
@@ -37,7 +37,9 @@ export async function basicEntries(context: Context): Promise<Entry[]> {
   const ways = (await describeFolders(BASE_FOLDERS, context)).flatMap(waysOf);
   const rank = ({ model }: Way): number => PREFERENCE.indexOf(model.family);
   const grouped = Map.groupBy(
-    ways.sort((a, b) => rank(a) - rank(b)),
+    ways.sort(
+      (a, b) => rank(a) - rank(b) || Number(b.model.variant === "inpaint") - Number(a.model.variant === "inpaint"),
+    ),
     ({ task, model }) => `${task} ${model.family}`,
   );
   return Array.from(grouped.values(), ([first]): Entry => {

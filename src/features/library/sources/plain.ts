@@ -2,8 +2,12 @@
 import type { Prompt } from "../../../workflow/prompt.ts";
 import type { ModelFacts } from "../../models/facts.ts";
 import type { FamilyName } from "../../models/families.ts";
+import { PAINTING_TASKS, paintingPrompt } from "./painting.ts";
 
-export const PLAIN_TASKS = ["text-to-image", "image-to-image"];
+/** A checkpoint that was trained to inpaint does nothing else. */
+export function plainTasksOf({ variant }: ModelFacts): string[] {
+  return variant === "inpaint" ? PAINTING_TASKS : ["text-to-image", "image-to-image", ...PAINTING_TASKS];
+}
 
 /** Where a checkpoint's tensors cannot be read, its name often tells what it is, and otherwise its size in GB. */
 const GUESSES: { family: FamilyName; side: number; name: RegExp; sizes: number[] }[] = [
@@ -27,7 +31,10 @@ export const PLAIN_FAMILIES = GUESSES.map(({ family }) => family);
 export function plainFamilyOf(model: ModelFacts): FamilyName | undefined {
   const { folder, name, bytes = 0, family, variant, holds, precision, fault } = model;
   if (folder !== "checkpoints" || fault) return undefined;
-  if (precision) return !variant && holds?.length === 2 ? PLAIN_FAMILIES.find((each) => each === family) : undefined;
+  if (precision)
+    return (!variant || variant === "inpaint") && holds?.length === 2
+      ? PLAIN_FAMILIES.find((each) => each === family)
+      : undefined;
   if (UNSUITED.test(name)) return undefined;
   if (family) return PLAIN_FAMILIES.find((each) => each === family);
   const guess =
@@ -36,7 +43,9 @@ export function plainFamilyOf(model: ModelFacts): FamilyName | undefined {
   return guess?.family;
 }
 
-export function plainPrompt(task: string, { name, family }: ModelFacts): Prompt {
+export function plainPrompt(task: string, model: ModelFacts): Prompt {
+  if (PAINTING_TASKS.includes(task)) return paintingPrompt(task, plainPrompt("image-to-image", model));
+  const { name, family } = model;
   const side = GUESSES.find((row) => row.family === family)?.side ?? 0;
   const node = (class_type: string, inputs: Record<string, unknown>) => ({ class_type, inputs });
   const fromImage = task === "image-to-image";

@@ -28,6 +28,7 @@ const SHEET_IMAGES = 36;
 export interface ShowArguments extends Target {
   crop?: number[];
   frames?: number;
+  grid?: boolean;
 }
 
 export interface Still {
@@ -35,6 +36,7 @@ export interface Still {
   output: Output;
   image: Preview;
   crop?: { x: number; y: number; width: number; height: number };
+  hasGrid?: boolean;
   isMiddleFrame?: boolean;
   /** Why an animation's other frames are not shown. */
   framesProblem?: string;
@@ -63,30 +65,33 @@ async function contentOf(output: Output, context: Context): Promise<Uint8Array> 
   );
 }
 
-async function showStill(output: Output, bytes: Uint8Array, region: number[] | undefined): Promise<Still> {
+async function showStill(output: Output, bytes: Uint8Array, { crop: region, grid }: ShowArguments): Promise<Still> {
   const [x = 0, y = 0, width = 0, height = 0] = region ?? [];
   const crop = region && { x, y, width, height };
-  const image = await preview(bytes, { maxBytes: PREVIEW_BYTES, maxSide: SHOWN_SIDE, crop });
-  return { kind: "still", output, image, crop };
+  const image = await preview(bytes, { maxBytes: PREVIEW_BYTES, maxSide: SHOWN_SIDE, crop, grid });
+  return { kind: "still", output, image, crop, hasGrid: grid };
 }
 
-const showFrames: Viewer = async (output, { crop, frames = crop ? 1 : DEFAULT_FRAMES }, context) => {
-  if (crop && frames > 1) {
-    throw new Refusal("invalid_argument", "A crop is of the middle frame alone. Leave out frames, or crop.");
+const isClose = ({ crop, grid }: ShowArguments): boolean => Boolean(crop || grid);
+
+const showFrames: Viewer = async (output, args, context) => {
+  const { frames = isClose(args) ? 1 : DEFAULT_FRAMES } = args;
+  if (isClose(args) && frames > 1) {
+    throw new Refusal("invalid_argument", "A crop or grid is of the middle frame alone. Leave out frames.");
   }
   const cells = await framesOf(output, frames, context);
   const [only] = cells;
-  if (only?.image && cells.length === 1) return { ...(await showStill(output, only.image, crop)), isMiddleFrame: true };
+  if (only?.image && cells.length === 1) return { ...(await showStill(output, only.image, args)), isMiddleFrame: true };
   return { kind: "frames", output, count: cells.length, sheet: await sheetOf(cells) };
 };
 
 const showImage: Viewer = async (output, args, context) => {
   const bytes = await contentOf(output, context);
   const picture = await openPicture(bytes).catch(() => undefined);
-  if (!picture?.animated || (args.crop && !args.frames)) return showStill(output, bytes, args.crop);
+  if (!picture?.animated || (isClose(args) && !args.frames)) return showStill(output, bytes, args);
   return showFrames(output, args, context).catch(async (error: unknown) => {
     if (!(error instanceof Refusal) || args.frames) throw error;
-    return { ...(await showStill(output, bytes, args.crop)), framesProblem: messageOf(error) };
+    return { ...(await showStill(output, bytes, args)), framesProblem: messageOf(error) };
   });
 };
 
@@ -111,8 +116,8 @@ async function showPictures(outputs: Output[], context: Context): Promise<FileVi
 }
 
 export async function showOutput(args: ShowArguments, context: Context): Promise<Shown> {
-  const { prompt_id, filename, path, crop, frames } = args;
-  const isWhole = !filename && !path && !crop && !frames;
+  const { prompt_id, filename, path, frames } = args;
+  const isWhole = !filename && !path && !isClose(args) && !frames;
   if (isWhole && !prompt_id) return { kind: "recent", runs: await recentRuns(context) };
   const id = prompt_id && isWhole && (await wholeId(prompt_id, context));
   if (id && isSweepId(id)) return { kind: "result", result: await waitFor(id, waitOptionsOf({ timeout: 0 }), context) };

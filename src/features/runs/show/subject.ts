@@ -6,7 +6,7 @@ import { kindOfName } from "../../../media/kind.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Output, Run } from "../../../services/store/run.ts";
 import { COPY_ONLY } from "../folders.ts";
-import { locateInput, ON_SERVER, runAndFile } from "../inputs.ts";
+import { fileOnServer, locateInput, runAndFile } from "../inputs.ts";
 import { chooseOutputs, endedRun } from "../past.ts";
 
 export interface Target {
@@ -20,12 +20,6 @@ export interface Subject {
   run?: Run;
   /** Empty only for a run that made no file. */
   chosen: Output[];
-}
-
-/** A bare name is in the output folder. ComfyUI's own `a.png [input]` names another. */
-function fileOnServer(name: string, folder = "output"): Output {
-  const [, filename = name, type = folder] = ON_SERVER.exec(name) ?? [];
-  return { filename, subfolder: "", type, node: "" };
 }
 
 /** An id, or else anything that a media input takes. */
@@ -53,6 +47,6 @@ export async function subjectOf(target: Target, context: Context): Promise<Subje
     return { run, chosen: run.files.length > 0 || filename ? chooseOutputs(run.files, { filename }) : [] };
   }
   if (path) return { chosen: [await fileAt(path, context)] };
-  if (filename) return { chosen: [fileOnServer(filename)] };
+  if (filename) return { chosen: [fileOnServer(filename, "output")] };
   throw new Refusal("invalid_argument", "Say what to show: give a prompt_id, a filename or a path.");
 }
