@@ -59,15 +59,15 @@ test("16 bits a channel", async () => {
   expect(isNear((await pixelsOf(shown.data)).at(5, 5), RED)).toBe(true);
 });
 
-test("a crop is at full size, and is cut at the edge", async () => {
+test("a small crop is enlarged by a whole factor, and is cut at the edge", async () => {
   const image = png(1500, 1200, (x, y) => (x >= 1400 && y >= 1100 ? RED : BLUE));
   const pixels = await pixelsOf(
     (await preview(image, { maxBytes, crop: { x: 1368, y: 1068, width: 500, height: 64 } })).data,
   );
-  expect([pixels.width, pixels.height]).toEqual([132, 64]);
-  expect(isNear(pixels.at(35, 35), RED) && isNear(pixels.at(28, 35), BLUE) && isNear(pixels.at(35, 28), BLUE)).toBe(
-    true,
-  );
+  expect([pixels.width, pixels.height]).toEqual([660, 320]);
+  expect(
+    isNear(pixels.at(175, 175), RED) && isNear(pixels.at(140, 175), BLUE) && isNear(pixels.at(175, 140), BLUE),
+  ).toBe(true);
   await expect(preview(image, { maxBytes, crop: { x: 1500, y: 0, width: 9, height: 9 } })).rejects.toThrow("1500x1200");
 });
 

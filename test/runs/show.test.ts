@@ -63,12 +63,12 @@ async function redsOf({ images }, columns, rows) {
 
 const MP4 = Buffer.from("\0\0\0\x18ftypisom\0\0\0\0isomiso2", "latin1");
 
-test("an image is scaled down, and a crop is at full size", async () => {
+test("an image is scaled down, and a small crop is enlarged", async () => {
   const { show } = await withRun({ "a.png": QUARTERS });
   const whole = await show();
   expect([whole.text.includes("2000x1000"), (await pixelsOf(whole.images[0].data)).width]).toEqual([true, 1568]);
   const { width, at } = await pixelsOf((await show({ crop: [950, 450, 100, 100] })).images[0].data);
-  expect([width, isNear(at(20, 20), [255, 255, 0]), isNear(at(80, 80), [0, 0, 0])]).toEqual([100, true, true]);
+  expect([width, isNear(at(20, 20), [255, 255, 0]), isNear(at(560, 560), [0, 0, 0])]).toEqual([700, true, true]);
   expect((await show({ crop: [2000, 0, 10, 10] })).text).toContain("2000x1000");
 });
 
