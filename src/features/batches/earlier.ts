@@ -1,4 +1,5 @@
 // What an earlier run of a row means for it now.
+
 import { createReadStream, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { remove } from "../../base/files.ts";
@@ -8,7 +9,7 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { foldersOf, writeCopy } from "../runs/folders.ts";
 import { hashOfFile } from "../runs/origin.ts";
-import { cellStatusOf } from "../runs/sweep/sheet.ts";
+import { isUsable } from "../runs/sweep/sheet.ts";
 
 export function stateAfter(run: Run | undefined): RowState {
   if (isWhole(run)) return "done";
@@ -17,7 +18,7 @@ export function stateAfter(run: Run | undefined): RowState {
 
 /** It succeeded, and each of its results is still where it was saved. */
 function isWhole(run: Run | undefined): boolean {
-  if (!run || run.isOpen || cellStatusOf(run) !== "succeeded") return false;
+  if (!run || run.isOpen || !isUsable(run)) return false;
   const results = run.folder ? run.files.filter(({ type }) => type === run.files[0]?.type) : [];
   return results.every(({ path }) => path && existsSync(path));
 }

@@ -1,11 +1,13 @@
 // What becomes of a row when its run ends, how fast the batch goes, and when it should give up.
+
 import type { Refusal } from "../../base/errors.ts";
 import { clip, formatSeconds } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Row, RowList } from "../../services/store/batches.ts";
 import type { Run } from "../../services/store/run.ts";
 import { unsavedFiles } from "../runs/collect.ts";
-import { cellStatusOf } from "../runs/sweep/sheet.ts";
+import { shortfallsOf } from "../runs/findings.ts";
+import { cellStatusOf, isUsable } from "../runs/sweep/sheet.ts";
 import type { SentRow } from "./flights.ts";
 import { changeBatch } from "./record.ts";
 import type { Order } from "./runner.ts";
@@ -24,6 +26,8 @@ function errorOf(run: Run): string {
     return [error.node && `node ${error.node} (${error.nodeType})`, error.type, error.message.trim()]
       .filter(Boolean)
       .join(": ");
+  const [shortfall] = shortfallsOf(run);
+  if (shortfall && !unsaved) return `not applied: ${shortfall.line ?? shortfall.code}`;
   return unsaved ? `not saved: ${unsaved.problem?.detail ?? unsaved.problem?.code}` : cellStatusOf(run);
 }
 
@@ -53,7 +57,7 @@ export class Tally {
     if (!run || run.state === "lost") this.lost(row, run?.id);
     else if (run.state === "cancelled" && (this.context.signal.aborted || row.isInherited))
       this.list.update(row, { state: "due" });
-    else if (cellStatusOf(run) === "succeeded") this.succeed(row, run.id);
+    else if (isUsable(run)) this.succeed(row, run.id);
     else this.fail(row, errorOf(run), run.id);
   }
 

@@ -1,4 +1,5 @@
 // Bringing a finished run's files to this machine, unchanged.
+
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { messageOf } from "../../base/errors.ts";
@@ -8,6 +9,7 @@ import { fileKey, type Job } from "../../services/comfy/job.ts";
 import type { Context, Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Output, Run } from "../../services/store/run.ts";
+import { contentOf } from "./fileless.ts";
 import { COPY_ONLY, type Content, pathsFor, WrongContent, writeCopy } from "./folders.ts";
 import { hashOfFile, Origins, recipeOf } from "./origin.ts";
 
@@ -61,6 +63,8 @@ async function locate(
     return { path: existing, bytes: statSync(existing).size, sha256 };
   }
   if (file.problem && file.problem.code !== "unsaved") return { problem: file.problem };
+  const content = file.type === COPY_ONLY && !isLookOnly ? contentOf(run, file, services) : undefined;
+  if (content && run.folder) return saveAtFirst(paths, async () => content);
   if (file.type === COPY_ONLY || run.server !== services.comfy.server.key) return { problem: { code: "gone" } };
 
   const isSaving = run.folder && !isLookOnly;
@@ -112,5 +116,5 @@ export async function bytesOf(output: Output, context: Context): Promise<Uint8Ar
 
 /** Results, as opposed to previews, that should be on this machine and are not. */
 export function unsavedFiles({ files }: Run): Output[] {
-  return files.filter(({ type, problem }) => problem && type === "output");
+  return files.filter(({ type, problem }) => problem && (type === "output" || type === COPY_ONLY));
 }

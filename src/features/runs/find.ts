@@ -72,7 +72,7 @@ export async function findRun(id: string, context: Context): Promise<Run | undef
   if (!job && saved.length === 0) return undefined;
   ledger.add({ ...(await foreignRun(id, context)), createdAt: job?.createdAt }, job);
   if (!job) ledger.end(id, "lost", {}, saved);
-  else if (isFinished(job)) recordEnd(id, job, context);
+  else if (isFinished(job)) await recordEnd(id, job, context);
   // Its files are fetched only if someone waits for it.
   ledger.close(id);
   return ledger.get(id);

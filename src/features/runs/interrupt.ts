@@ -45,15 +45,16 @@ export async function interrupt(id: string | undefined, clearQueue: boolean, con
   if (runs[0]?.state === "preparing") return { jobs: removed, spared: [] };
 
   const named = new Set([id, ...runs.map((run) => run.jobId)]);
+  // A node pack may have queued the rest of the work under another id.
+  const isNamed = (job: Job): boolean => named.has(job.id) || runs.some((run) => run.id === job.origin);
   const chosen: Job[] = [];
   const spared: string[] = [];
   for (const job of await comfy.jobs.queue()) {
     const isImplied = job.state === "running" ? !id : clearQueue;
-    if (named.has(job.id) || (isImplied && (await comfy.isOurs(job)))) chosen.push(job);
+    if (isNamed(job) || (isImplied && (await comfy.isOurs(job)))) chosen.push(job);
     else if (isImplied) spared.push(job.id);
   }
-  if (id && unsent.length === 0 && !chosen.some((job) => named.has(job.id)))
-    throw await nothingToStop(id, runs, context);
+  if (id && unsent.length === 0 && !chosen.some(isNamed)) throw await nothingToStop(id, runs, context);
   if (!id && chosen.length === 0 && spared.length > 0) {
     throw new Refusal("not_allowed", `Nothing was stopped. ${describeSpared(spared)}`);
   }

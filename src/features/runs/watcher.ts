@@ -9,7 +9,10 @@ import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/s
 import { hasEnded, type Run, type RunState } from "../../services/store/run.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { collect, outputsOf } from "./collect.ts";
+import { filelessOutputs } from "./fileless.ts";
 import { filesInFolder } from "./folders.ts";
+import { findingsOf } from "./log-check.ts";
+import { withLaterParts } from "./requeued.ts";
 
 const POLL_MS = { first: 25, whileSocketTells: 100, longest: 1000 };
 /** A job that ends sooner is not worth starting a collector for. */
@@ -110,13 +113,14 @@ export class Watcher {
     let run = this.ledger.get(watched.id);
     if (run && !hasEnded(run)) {
       if (run.state !== "queued" && !comfy.tracker.knows(run.jobId) && this.isBeingSent(run)) return;
-      const job = queued ?? (await comfy.jobs.get(run.jobId));
+      const first = queued ?? (await comfy.jobs.get(run.jobId));
+      const job = first && (await withLaterParts(first, comfy));
       if (job && !isFinished(job)) {
         Object.assign(watched, { job, seenAt: Date.now(), failure: undefined });
         if (run.state !== "queued") this.ledger.markQueued(run.id, run.jobId);
         return;
       }
-      if (job) recordEnd(run.id, job, this.services);
+      if (job) await recordEnd(run.id, job, this.services);
       else await this.recordLoss(run);
       run = this.ledger.get(run.id);
     }
@@ -148,6 +152,7 @@ export class Watcher {
 
   private forget(watched: Watched): void {
     this.watched.delete(watched.jobId);
+    this.services.comfy.tracker.of(watched.jobId).pictures = undefined;
     watched.closed.resolve(true);
     if (this.watched.size === 0) this.stopTimers();
   }
@@ -211,8 +216,13 @@ function noteFailure(watched: Watched, error: unknown): void {
   watched.failure = { error, since: watched.failure?.since ?? Date.now() };
 }
 
-export function recordEnd(id: string, job: Job, services: Services): void {
+export async function recordEnd(id: string, job: Job, services: Services): Promise<void> {
   const { seconds, error, texts, cachedNodes } = job;
-  const outcome = { seconds, error, texts, cachedNodes, nodeSeconds: services.comfy.tracker.of(job.id).nodeSeconds };
-  new Ledger(services).end(id, job.state as RunState, outcome, outputsOf(job), secretsInPrompt(job.prompt));
+  const findings = await findingsOf(job, services);
+  const { nodeSeconds } = services.comfy.tracker.of(job.id);
+  const outcome = { seconds, error, texts, cachedNodes, nodeSeconds, findings: findings.length ? findings : undefined };
+  const own = services.settings.COMFYUI_DISABLE_WORKSPACE_SAVE ? [] : filelessOutputs(job, services);
+  // Previews stay last.
+  const files = [...outputsOf(job), ...own].sort((a, b) => Number(a.type === "temp") - Number(b.type === "temp"));
+  new Ledger(services).end(id, job.state as RunState, outcome, files, secretsInPrompt(job.prompt));
 }

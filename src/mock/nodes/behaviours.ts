@@ -1,14 +1,17 @@
 // What nodes do. Most need no row here: their outputs are made up from their inputs and output types.
 import { isObject, stringifyJson } from "../../base/json.ts";
 import { invert, type Picture, solid } from "../media/picture.ts";
-import { decodePng } from "../media/png.ts";
+import { decodePng, encodePng } from "../media/png.ts";
 import { PythonError, str } from "../python.ts";
 import type { Behaviour, NodeCall, NodeResult } from "./definition.ts";
-import { save } from "./save.ts";
+import { save, store } from "./save.ts";
 import { framesOf, Sketch } from "./sketch.ts";
 
 /** JPEG, WebP and GIF, which the mock accepts without reading their pixels. */
 const OTHER_IMAGE = /^(\xff\xd8\xff|RIFF|GIF8|\x89PNG)/;
+
+/** The mock makes no meshes, so a 3D file is a valid one with nothing in it. */
+const EMPTY_GLB = Buffer.from('glTF\x02\0\0\0\x30\0\0\0\x1c\0\0\0JSON{"asset":{"version":"2.0"}} ', "latin1");
 
 function images({ signature }: NodeCall, frames: Picture[]): Partial<NodeResult> {
   return { values: [Sketch.of(signature, frames)] };
@@ -50,6 +53,17 @@ const BEHAVIOURS: Record<string, Behaviour> = {
     const structured = Array.isArray(source) || isObject(source);
     const text = source instanceof Sketch ? "tensor([…])" : structured ? stringifyJson(source, 4) : str(source);
     return { values: [text], ui: { text: [text] } };
+  },
+  SaveImageWebsocket({ server, job, id, inputs }) {
+    const about = { node_id: id, prompt_id: job.id };
+    for (const frame of framesOf(inputs.images))
+      server.sockets.sendPreview(encodePng([frame], {}), about, job.clientId);
+    return {};
+  },
+  SaveGLB: (call) => ({ ui: { "3d": [store(call, "_.glb", EMPTY_GLB)] } }),
+  Save3DAdvanced(call) {
+    const { subfolder, filename } = store(call, ".glb", EMPTY_GLB);
+    return { ui: { result: [[subfolder, filename].filter(Boolean).join("/"), null, []] } };
   },
   ComfySwitchNode: ({ inputs }) => ({ values: [inputs.switch ? inputs.on_true : inputs.on_false] }),
 };

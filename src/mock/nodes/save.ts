@@ -55,8 +55,6 @@ const FORMATS: Format[] = [
     encode: (_sketch, _tags, { inputs }) => [str(inputs.text)],
   },
   { when: /^SaveLatent /, key: "latents", ending: "_.latent", encode: (_sketch, tags) => [safetensors(tags)] },
-  // The mock cannot make the rest, such as meshes, so the file only says what was asked for.
-  { when: /^\w*Save/, key: "files", ending: "_.json", encode: (_sketch, tags) => [dumps(tags)] },
 ];
 
 /** A file with metadata and no tensors. */
@@ -68,7 +66,7 @@ function safetensors(tags: Tags): Uint8Array {
 }
 
 /** The counter follows the folder's contents, so a deleted file's name comes round again. */
-function store({ server, inputs }: NodeCall, ending: string, content: string | Uint8Array): JsonObject {
+export function store({ server, inputs }: NodeCall, ending: string, content: string | Uint8Array): JsonObject {
   const type = "filename_prefix" in inputs ? "output" : "temp";
   const stem = inside(str(inputs.filename_prefix ?? "ComfyUI_temp_mock"));
   if (stem === undefined) throw new PythonError("Exception", "Saving image outside the output folder is not allowed.");

@@ -8,6 +8,7 @@ import { ServerFiles } from "./files.ts";
 import { Http } from "./http.ts";
 import type { Job } from "./job.ts";
 import { CloudJobs, type Jobs, LocalJobs } from "./jobs.ts";
+import type { LogEntry } from "./log.ts";
 import { type Server, serverFrom } from "./server.ts";
 import { Socket } from "./socket.ts";
 import { Tracker } from "./tracker.ts";
@@ -23,12 +24,6 @@ export interface SystemStats {
     comfy_package_versions?: { name: string; installed?: string }[];
   };
   devices?: { name: string; type: string; vram_total: number; vram_free: number }[];
-}
-
-/** One write to the server's log: its time, and its text. */
-export interface LogEntry {
-  t: string;
-  m: string;
 }
 
 export class Comfy {
@@ -49,6 +44,7 @@ export class Comfy {
     this.files = new ServerFiles(this.http);
     this.socket = new Socket(this.http, () => this.clientId());
     this.tracker = new Tracker(this.socket);
+    this.socket.on("opened", () => void this.subscribeToLog().catch(() => {}));
     this.socket.on("lost", () => this.catalogue.forget());
   }
 
@@ -111,6 +107,13 @@ export class Comfy {
 
   close(): void {
     this.socket.close();
+  }
+
+  private async subscribeToLog(): Promise<void> {
+    if (this.server.dialect !== "comfyui") return;
+    const json = { clientId: await this.clientId(), enabled: true };
+    await this.http.json("/internal/logs/subscribe", { method: "PATCH", json });
+    this.tracker.hearsLog = this.socket.isOpen;
   }
 
   private identify(): Promise<{ owner: string; clientId: string }> {

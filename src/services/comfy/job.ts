@@ -38,12 +38,19 @@ export interface Job {
   cachedNodes: string[];
   error?: JobError;
   createdAt?: number;
+  /** By the server's clock. */
+  endedAt?: number;
   seconds?: number;
+  /** The same for a job and for those that a node pack queues again from it, since they copy its extra data. */
+  origin?: string;
+  /** A node said that its work goes on in another job. */
+  goesOn?: boolean;
 }
 
 interface ExtraData {
   client_id?: string;
   create_time?: number;
+  comfy_easel_run?: string;
   extra_pnginfo?: { workflow?: unknown };
 }
 
@@ -81,6 +88,8 @@ const CLOUD_STATES: Record<string, JobState> = {
   canceled: "cancelled",
 };
 
+const MESH_FILE = /^([^\n]+\.(?:glb|gltf|obj|fbx|stl|usdz|ply|splat|spz|ksplat))(?: \[(input|output|temp)\])?$/i;
+
 export function isFinished(job: Job): boolean {
   return job.state !== "pending" && job.state !== "running";
 }
@@ -92,6 +101,7 @@ export function queuedJob([, id, prompt, extra]: QueueItem, state: JobState): Jo
     prompt,
     clientId: extra?.client_id,
     createdAt: extra?.create_time,
+    origin: extra?.comfy_easel_run ?? (extra?.create_time ? `${extra.client_id} ${extra.create_time}` : undefined),
     workflow: extra?.extra_pnginfo?.workflow,
     files: [],
     texts: [],
@@ -113,6 +123,10 @@ export function historyJob({ prompt, outputs = {}, status }: HistoryEntry): Job 
     ...resultsOf(outputs),
     cachedNodes: (events.get("execution_cached")?.nodes as string[] | undefined) ?? [],
     error: errorOf(events.get("execution_error")),
+    endedAt: end || undefined,
+    goesOn: Object.values(outputs).some((output) =>
+      Object.keys(output ?? {}).some((key) => key.startsWith("unfinished")),
+    ),
     seconds: start && end ? (end - start) / 1000 : undefined,
   };
 }
@@ -134,11 +148,24 @@ function errorOf(data: JsonObject | undefined): JobError | undefined {
   return { node: node_id, nodeType: node_type, type: exception_type, message: String(exception_message ?? "").trim() };
 }
 
+/** 3D nodes give a bare path. Those that only preview do not say that theirs is in the temp folder. */
+function meshFileOf(result: unknown): ServerFile | undefined {
+  const [, path, type] = MESH_FILE.exec(Array.isArray(result) ? String(result[0]) : "") ?? [];
+  const folders = path?.split(/[\\/]/) ?? [];
+  const filename = folders.pop();
+  if (!filename) return undefined;
+  const usual = /^preview(3d_advanced|_splat|_pointcloud)_/.test(path ?? "") ? "temp" : "output";
+  return { filename, subfolder: folders.join("/"), type: type ?? usual };
+}
+
 /** Each node chooses its own keys (`images`, `gifs`, `audio`, …), so files are known by their shape. */
 export function resultsOf(outputs: Outputs): Pick<Job, "files" | "texts"> {
   const results: Pick<Job, "files" | "texts"> = { files: [], texts: [] };
   for (const [node, output] of Object.entries(outputs)) {
+    const mesh = meshFileOf(output?.result);
+    if (mesh) results.files.push({ node, ...mesh });
     for (const [key, items] of Object.entries(output ?? {})) {
+      if (mesh && key === "result") continue;
       for (const item of [items].flat(2)) {
         if (isObject(item) && typeof item.filename === "string") {
           const [subfolder, type] = [String(item.subfolder ?? ""), String(item.type ?? "output")];

@@ -12,13 +12,13 @@ export interface SocketMessage {
   data: JsonObject;
 }
 
-/** A sampler's picture so far. The message does not say whose: it is the running job's. */
+/** A sampler's picture so far, or the result of a node such as SaveImageWebsocket. The message does not say whose: it is the running job's. */
 export interface Preview {
   picture: Uint8Array;
   extension: "jpg" | "png";
 }
 
-export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [Preview]; lost: [] }> {
+export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [Preview]; opened: []; lost: [] }> {
   /** A `performance.now()`. While it stays open, the server has not restarted since. */
   openedAt = 0;
   private socket?: WebSocket;
@@ -66,6 +66,7 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [P
       socket.on("open", () => {
         opened = true;
         this.openedAt = performance.now();
+        this.emit("opened");
         clearTimeout(timer);
         settle();
       });

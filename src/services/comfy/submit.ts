@@ -1,10 +1,12 @@
 // Queueing a prompt exactly once, and reading the server's verdict on it.
+
 import { sleep } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { isObject, parseJson } from "../../base/json.ts";
 import { HttpError, Unreachable } from "../../base/net/errors.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
+import { linkedNodes } from "../../workflow/validate/graph.ts";
 import type { Comfy } from "./index.ts";
 
 const LOOKUP_DELAYS_MS = [250, 500, 1000, 2000];
@@ -55,9 +57,12 @@ export async function submit(comfy: Comfy, submission: Submission): Promise<Acce
     extra_data: {
       extra_pnginfo: workflow && { workflow },
       api_key_comfy_org: partnerKey,
+      comfy_easel_run: id,
       ...(wantsPreviews && comfy.server.dialect !== "cloud" && { preview_method: "auto" }),
     },
   };
+  const feeding = new Set(Object.values(prompt).flatMap(linkedNodes));
+  comfy.tracker.of(id).lastNodes = new Set(Object.keys(prompt).filter((node) => !feeding.has(node)));
   await comfy.socket.connect();
   for (let attempt = 1; ; attempt++) {
     try {
@@ -79,7 +84,7 @@ export async function submit(comfy: Comfy, submission: Submission): Promise<Acce
 }
 
 function own(comfy: Comfy, accepted: Accepted): Accepted {
-  comfy.tracker.of(accepted.id).ours = true;
+  Object.assign(comfy.tracker.of(accepted.id), { ours: true, hasSkippedBranch: accepted.skipped.length > 0 });
   return accepted;
 }
 

@@ -1,11 +1,14 @@
 // What the socket has said about each job so far.
+
 import { EventEmitter } from "node:events";
 import { isObject } from "../../base/json.ts";
 import { resultsOf, type ServerFile } from "./job.ts";
+import type { LogEntry, LogLine } from "./log.ts";
 import type { Preview, Socket, SocketMessage } from "./socket.ts";
 
 const REMEMBERED_JOBS = 500;
-const FOLLOWED = ["executing", "executed", "progress", "execution_success"];
+const REMEMBERED_LINES = 5000;
+const FOLLOWED = ["execution_start", "executing", "executed", "progress", "execution_success"];
 
 export interface Steps {
   value: number;
@@ -27,6 +30,13 @@ export interface Live {
   ended?: boolean;
   /** The first result that it saved. */
   file?: ServerFile;
+  /** What the server logged while it ran. Unset unless the socket carried the log from its start to its end. */
+  log?: LogLine[];
+  /** The nodes that feed no other. A picture that one of them sends over the socket may be its only result. */
+  lastNodes?: Set<string>;
+  pictures?: (Preview & { node: string })[];
+  /** The server left out an output branch that was invalid. */
+  hasSkippedBranch?: boolean;
 }
 
 /** A node that waits for a lazy input runs in several turns, which are added up. */
@@ -45,15 +55,24 @@ function finishNode(live: Live): void {
 export class Tracker extends EventEmitter {
   /** The latest of the job that is running. `number` rises with each. */
   preview?: Preview & { jobId: string; number: number };
+  /** The server sends its log over this socket. */
+  hearsLog = false;
+  private newestEntry = "";
   private running = "";
   private readonly jobs = new Map<string, Live>();
 
   constructor(socket: Socket) {
     super();
     this.setMaxListeners(0);
-    socket.on("message", (message) => this.record(message));
+    socket.on("message", (message) => (message.type === "logs" ? this.recordLog(message) : this.record(message)));
+    socket.on("lost", () => {
+      if (this.current) this.current.log = undefined;
+      this.running = this.newestEntry = "";
+      this.hearsLog = false;
+    });
     socket.on("preview", (preview) => {
       this.preview = { ...preview, jobId: this.running, number: (this.preview?.number ?? 0) + 1 };
+      this.keepIfResult(preview);
     });
   }
 
@@ -72,12 +91,38 @@ export class Tracker extends EventEmitter {
     return live;
   }
 
+  private get current(): Live | undefined {
+    const live = this.jobs.get(this.running);
+    return live?.ended ? undefined : live;
+  }
+
+  /** Jobs run one at a time, and their messages share one queue with the log's, so order says whose a line is. */
+  private recordLog({ data }: SocketMessage): void {
+    for (const { t, m } of Array.isArray(data.entries) ? (data.entries as LogEntry[]) : []) {
+      // What a node prints is held back until something flushes it, which may be during a later job.
+      if (t < this.newestEntry) continue;
+      this.newestEntry = t;
+      const { log, node } = this.current ?? {};
+      if (log && log.length < REMEMBERED_LINES) log.push({ node, text: String(m) });
+    }
+  }
+
+  private keepIfResult(preview: Preview): void {
+    const live = this.current;
+    if (!live?.node || !live.lastNodes?.has(live.node)) return;
+    live.pictures ??= [];
+    live.pictures.push({ ...preview, node: live.node });
+  }
+
   private record({ type, data }: SocketMessage): void {
     if (typeof data.prompt_id !== "string" || !FOLLOWED.includes(type)) return;
     const live = this.of(data.prompt_id);
     const { node, value, max } = data;
     this.running = data.prompt_id;
-    if (type === "executed") {
+    if (type === "execution_start") {
+      live.log = this.hearsLog ? [] : undefined;
+      return;
+    } else if (type === "executed") {
       const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
       live.file ??= files.find((file) => file.type === "output");
     } else if (type === "execution_success") {

@@ -155,4 +155,12 @@ export const MIGRATIONS: string[] = [
      identity TEXT NOT NULL,
      PRIMARY KEY (server, folder, name)
    ) WITHOUT ROWID`,
+  `CREATE TABLE findings (
+     server TEXT NOT NULL,
+     code TEXT NOT NULL,
+     recipes TEXT NOT NULL,
+     line TEXT,
+     count INTEGER NOT NULL,
+     PRIMARY KEY (server, code, recipes)
+   )`,
 ];

@@ -19,7 +19,21 @@ export interface RunRequest {
   saveAs?: { folder: string; name?: string };
 }
 
+/** Something that ComfyUI passed over without failing the job. */
+export interface Finding {
+  /** A row of features/runs/findings.ts. */
+  code: string;
+  /** The nodes that it concerns. */
+  nodes: string[];
+  /** The first line that the log had of it, and how many there were. */
+  line?: string;
+  count: number;
+  /** It was logged by an earlier run, whose work the server's cache has used again. */
+  isRepeated?: boolean;
+}
+
 export interface Outcome {
+  findings?: Finding[];
   seconds?: number;
   error?: JobError;
   refusal?: { code: FailureCode; message: string };

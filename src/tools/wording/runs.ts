@@ -1,8 +1,10 @@
 // How a run or a sweep went, for a reader and for a program.
+
 import { basename, dirname } from "node:path";
 import * as z from "zod";
 import { formatSeconds, lines, listSome, quote } from "../../base/text.ts";
 import { unsavedFiles } from "../../features/runs/collect.ts";
+import { SHOWN_TEXT } from "../../features/runs/fileless.ts";
 import { COPY_ONLY } from "../../features/runs/folders.ts";
 import { progressOf, type Standing } from "../../features/runs/follow.ts";
 import type { Previews } from "../../features/runs/previews.ts";
@@ -12,6 +14,7 @@ import type { Result, Unfinished } from "../../features/runs/wait.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Reply } from "../../services/context.ts";
 import type { FileProblem, Output, Run } from "../../services/store/run.ts";
+import { describeFindings, describeShortfalls, findingsShape } from "./findings.ts";
 import { timingShape, withTiming } from "./timing.ts";
 
 const LISTED_OUTPUTS = 20;
@@ -25,6 +28,7 @@ const imageRef = z.object({
   problem: z.string().optional(),
 });
 const filesAndTexts = {
+  ...findingsShape,
   image_refs: z.array(imageRef).optional(),
   texts: z.array(z.object({ node: z.string(), text: z.string() })).optional(),
 };
@@ -33,7 +37,7 @@ export const resultData = z.object({
   prompt_id: z.string(),
   status: z.enum([
     ...(["preparing", "queued", "pending", "running", "saving", "unreachable"] as const),
-    ...(["succeeded", "unsaved", "failed", "cancelled", "unknown"] as const),
+    ...(["succeeded", "incomplete", "empty", "unsaved", "failed", "cancelled", "unknown"] as const),
   ]),
   seconds: z.number().optional(),
   error: z
@@ -121,20 +125,30 @@ function describeRun(run: Run, previews: Previews): Reply {
   return {
     text: lines(
       `${headline(run)}. prompt_id ${id}`,
+      describeFindings(run),
       describeFiles(files),
       listSome(
-        texts.map(({ node, text }) => `- text from node ${node}: ${quote(text, 2000)}`),
-        8,
+        texts.map(({ node, text }) => `- text from node ${node}: ${quote(text, SHOWN_TEXT.characters)}`),
+        SHOWN_TEXT.pieces,
         "\n",
       ),
       cached.size &&
         `Cached: nothing changed for node ${listSome([...cached])}, so ComfyUI gave an earlier run's result. Pass seed "random" for a new one.`,
       files.some(({ filename }) => ["video", "audio"].includes(kindOfName(filename))) &&
         "comfyui_show_output gives a video's frames or a sound's length.",
-      status === "succeeded" && !files.length && !texts.length && "The workflow produced no files or text.",
+      status === "empty" &&
+        "It needs a node that saves or previews. A node that writes a file without telling ComfyUI has left it on the server, and a picture sent over the socket reaches only the process that queued the job.",
       describePreviews(previews),
     ),
-    data: { prompt_id: id, status, seconds, error, image_refs: files.map(imageRefOf), texts },
+    data: {
+      prompt_id: id,
+      status,
+      seconds,
+      error,
+      image_refs: files.map(imageRefOf),
+      texts,
+      findings: outcome.findings,
+    },
     images: previews.images,
     isError: status !== "succeeded",
   };
@@ -146,6 +160,8 @@ function headline(run: Run): string {
   if (run.state === "cancelled") return "Cancelled";
   if (run.state !== "succeeded") return `Failed${describeFailure(run, 600)}. comfyui_logs has the traceback`;
   if (unsaved) return `It ran, but ${unsaved} of its files could not be saved`;
+  if (cellStatusOf(run) === "empty") return "It ran, but gave no file or text";
+  if (cellStatusOf(run) === "incomplete") return `It ran, but ${describeShortfalls(run)}`;
   return `Done${seconds === undefined ? "" : ` in ${formatSeconds(seconds)}`}`;
 }
 
@@ -203,6 +219,11 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
         copy &&
         `Saved in ${dirname(dirname(copy))}, a folder for each prompt_id${sheet.path ? `; ${id} has sheet.jpg` : ""}`,
       ...runs.map((run, index) => describeCell(run, labels[index] ?? [])),
+      ...new Set(runs.map(describeShortfalls).map((words) => words && `Incomplete: ${words}.`)),
+      ...runs
+        .filter((run) => run.outcome.findings)
+        .slice(0, 1)
+        .map(describeFindings),
       sheet.problem && `The sheet: ${sheet.problem}`,
     ),
     data: {
@@ -215,6 +236,7 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
         status: cellStatusOf(run),
         image_refs: run.files.map(imageRefOf),
         texts: run.outcome.texts,
+        findings: run.outcome.findings,
       })),
     },
     images: sheet.picture ? [sheet.picture] : [],

@@ -2,7 +2,7 @@
 import { poll } from "../../../base/async.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { restartThroughBridge } from "../../../services/comfy/bridge.ts";
-import type { LogEntry } from "../../../services/comfy/index.ts";
+import type { LogEntry } from "../../../services/comfy/log.ts";
 import { findManager } from "../../../services/comfy/manager.ts";
 import type { Context } from "../../../services/context.ts";
 import { findRoot } from "../locate.ts";

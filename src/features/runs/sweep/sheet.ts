@@ -1,4 +1,5 @@
 // All of a sweep's results on one labelled sheet.
+
 import { join } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
 import { kindOfName } from "../../../media/kind.ts";
@@ -6,6 +7,7 @@ import type { Cell } from "../../../media/sheet.ts";
 import type { Context, Picture } from "../../../services/context.ts";
 import type { Run, RunState } from "../../../services/store/run.ts";
 import { saveAtFirst, unsavedFiles } from "../collect.ts";
+import { mayBeHarmless, shortfallsOf } from "../findings.ts";
 import { foldersOf } from "../folders.ts";
 import { deadlineIn, type WaitOptions } from "../follow.ts";
 import { cellPictureOf, sheetOf } from "../previews.ts";
@@ -21,12 +23,21 @@ export interface Sheet {
   problem?: string;
 }
 
-export type CellStatus = RunState | "unsaved" | "dropped" | "unknown";
+export type CellStatus = RunState | "unsaved" | "incomplete" | "empty" | "dropped" | "unknown";
 
 /** Files alone do not show that a job succeeded: it may have saved a draft and then failed. */
 export function cellStatusOf(run: Run): CellStatus {
   if (run.state === "lost") return run.files.length > 0 ? "unknown" : "dropped";
-  return run.state === "succeeded" && unsavedFiles(run).length > 0 ? "unsaved" : run.state;
+  if (run.state !== "succeeded") return run.state;
+  if (unsavedFiles(run).length > 0) return "unsaved";
+  if (run.files.length === 0 && !run.outcome.texts?.length) return "empty";
+  return shortfallsOf(run).length > 0 ? "incomplete" : "succeeded";
+}
+
+/** Many LoRAs that work have a few keys that a model lacks, which should not stop a whole batch. */
+export function isUsable(run: Run): boolean {
+  const status = cellStatusOf(run);
+  return status === "succeeded" || (status === "incomplete" && shortfallsOf(run).every(mayBeHarmless));
 }
 
 async function pictureOf({ files }: Run, deadline: number, context: Context): Promise<Uint8Array | undefined> {
