@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { colourImage, IMAGE_TO_IMAGE, node, saved, solid } from "../runs/setup.ts";
+import { colourImage, IMAGE_TO_IMAGE, node, SMALL, saved, solid } from "../runs/setup.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { colours, FLAT, filesIn, INVERT, promptIn, setupBatch, tableIn } from "./setup.ts";
@@ -112,6 +112,16 @@ test("each row has its own seed, which its sweep's cells share and results.csv g
   expect(JSON.stringify(promptIn(out(results()[3].files)))).toContain(`"seed":${seeds[3]}`);
   await run({}, { ...more, sweep: { cfg: [3, 4, 5] } });
   expect(mock.submitted).toHaveLength(6);
+});
+
+test("a seed that counts takes a step for each row, with or without a sweep", async () => {
+  const { runGraph, mock, sent } = await setupBatch();
+  const graph = JSON.parse(mock.userData.text("workflows/text-to-image.json"));
+  graph.nodes.find(({ id }) => id === 3).widgets_values.splice(0, 2, 7, "increment");
+  const more = { rows: [{ prompt: "a" }, { prompt: "b" }], overrides: SMALL, max_images: 0 };
+  await runGraph(graph, { ...more, sweep: { cfg: [3, 4] }, output_dir: "swept" });
+  await runGraph(graph, more);
+  expect(sent(3).map(({ seed }) => seed)).toEqual([7, 7, 8, 8, 7, 8]);
 });
 
 test("batches and sweeps load each model once", async () => {

@@ -6,6 +6,7 @@ import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import type { Cells, Row } from "../../services/store/batches.ts";
+import type { SeedCounters } from "../../workflow/parameters/index.ts";
 import { numbered } from "../runs/folders.ts";
 import { fieldOf } from "../runs/names.ts";
 import { planRun, type RunPlan } from "../runs/plan.ts";
@@ -23,6 +24,8 @@ export interface Recipe {
   folder?: string;
   /** Decides the seeds and the `{a|b}` choices, so that a row runs as it was checked. */
   salt: string;
+  /** With a sweep: where each seed that counts would stand after two runs. It then counts rows, not runs. */
+  secondSeeds?: SeedCounters;
   startedAt: number;
 }
 
@@ -69,11 +72,23 @@ export const drawOf = (text: string): number => Number.parseInt(sha256(text).sli
 
 export const nameOf = ({ name, namesake }: Row): string => numbered(name, namesake);
 
+function countersBefore({ row }: Row, secondSeeds: SeedCounters): SeedCounters {
+  const counters = Object.entries(secondSeeds).map(([widget, { saved, last }]) => {
+    const step = BigInt(last) - BigInt(saved);
+    return [widget, { saved, last: String(BigInt(saved) + step * BigInt(row - 2)) }];
+  });
+  return Object.fromEntries(counters);
+}
+
 export async function planRow(row: Row, recipe: Recipe, context: Context): Promise<RunPlan> {
-  const { opened, folder, salt, startedAt } = recipe;
+  const { opened, folder, salt, secondSeeds, startedAt } = recipe;
   // The sweep's values are left out, so that one row's cells differ only in what is swept.
   const drawer = `${salt} ${row.twin} ${stringifyJson(row.cells.fields)}`;
-  const shared = { random: (key: string) => drawOf(drawer + key), now: new Date(startedAt) };
+  const shared = {
+    random: (key: string) => drawOf(drawer + key),
+    now: new Date(startedAt),
+    ...(secondSeeds && { counters: countersBefore(row, secondSeeds) }),
+  };
   const request = { workflow_ref: opened.ref, overrides: overridesFor(row.cells, recipe) };
   const plan = await planRun(request, context, { opened, shared });
   return Object.assign(plan, { destination: { folder, names: [nameOf(row)] } });

@@ -35,10 +35,10 @@ export interface DryBatch extends Pick<Listed, "passedOver"> {
   first: { name: string; values: Record<string, unknown> }[];
 }
 
-function recipeOf({ id, opened, request, columns, folder }: Subject): Recipe {
+function recipeOf({ id, opened, request, columns, folder, secondSeeds }: Subject): Recipe {
   // A row's cells must draw alike even if a later call finishes them.
   const salt = request.sweep ? id : crypto.randomUUID();
-  return { opened, overrides: request.overrides, keys: columns.keys, folder, salt, startedAt: Date.now() };
+  return { opened, overrides: request.overrides, keys: columns.keys, folder, salt, secondSeeds, startedAt: Date.now() };
 }
 
 const checkDeadline = ({ oneShot }: Context): number => (oneShot ? Infinity : deadlineIn(CHECK_SECONDS));

@@ -5,7 +5,7 @@ import { sha256 } from "../../base/hash.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
-import { listParameters, prepare } from "../../workflow/parameters/index.ts";
+import { listParameters, prepare, type SeedCounters } from "../../workflow/parameters/index.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { requireRun } from "../runs/find.ts";
@@ -29,6 +29,7 @@ export interface Subject {
   columns: Columns;
   /** The sweep's cells; without a sweep, one that is empty. */
   sweep: Values[];
+  secondSeeds?: SeedCounters;
   folder?: string;
 }
 
@@ -51,13 +52,15 @@ export async function subjectOf(given: BatchRequest, context: Context): Promise<
   const { ref, file, runnable, ran, queue, ...about } = await openWorkflow(given.workflow_ref, context);
   const keepsSeeds = about.keepsSeeds && !queue;
   const opened = { ref, file: runnable ?? file, keepsSeeds, ran };
-  const { parameters, prompt } = await withLoaded(
+  const { parameters, prompt, secondSeeds } = await withLoaded(
     opened,
     context,
     async ({ document, catalogue }) => {
       const seeds = keepsSeeds ? "keep" : "fresh";
-      const fixed = await prepare(document, catalogue, { overrides: {}, seeds, random: () => 0, now: new Date(0) });
-      return { parameters: listParameters(document, catalogue), prompt: fixed.prompt };
+      const fixed = { overrides: {}, seeds, random: () => 0, now: new Date(0) } as const;
+      const { prompt, counters } = await prepare(document, catalogue, fixed);
+      const second = given.sweep && (await prepare(document, catalogue, { ...fixed, counters })).counters;
+      return { parameters: listParameters(document, catalogue), prompt, secondSeeds: second };
     },
     () => false,
   );
@@ -73,6 +76,7 @@ export async function subjectOf(given: BatchRequest, context: Context): Promise<
     id,
     request: { ...given, overrides },
     opened,
+    secondSeeds,
     workflowHash: sha256(stringifyJson(nodes)),
     columns: new Columns(parameters, { ...overrides, ...given.sweep }, output_name),
     sweep: given.sweep ? gridOf(given.sweep, overrides, (key) => drawOf(id + key)).cells : [{}],

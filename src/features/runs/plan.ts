@@ -51,7 +51,8 @@ type Jobs = Pick<RunPlan, "jobs" | "counters" | "catalogue">;
 /** What a batch settles for each of its rows: the workflow as it was at the start, and the draws and the clock. */
 export interface Settled {
   opened: Opened;
-  shared: Grid["shared"];
+  /** With `counters`, the batch does the counting of seeds, and the workflow's own count stays where it is. */
+  shared: Grid["shared"] & { counters?: SeedCounters };
 }
 
 export async function planRun(request: PlanRequest, context: Context, settled?: Settled): Promise<RunPlan> {
@@ -68,9 +69,10 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
     async ({ document, catalogue }): Promise<RunPlan> => {
       const editor = new EditorStep({ document, catalogue }, opened, context);
       async function prepareJobs(): Promise<Jobs> {
-        const counters = opened.queue
-          ? undefined
-          : new Ledger(context).seedCounters(context.comfy.server.key, opened.ref);
+        const counters =
+          opened.queue || settled?.shared.counters
+            ? undefined
+            : new Ledger(context).seedCounters(context.comfy.server.key, opened.ref);
         const jobs: PlannedJob[] = [];
         for (const values of grid?.cells ?? [{}]) {
           const prepared = await editor.prepare({

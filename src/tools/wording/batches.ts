@@ -131,7 +131,8 @@ export function describeDryBatch({ ref, folder, counts, checked, first, passedOv
     text: lines(
       `Dry run; nothing was queued. ${left} runs of ${quote(ref, 200)}${done ? `; ${done} of ${total} are done already` : ""}.`,
       `Cost${isComplete ? "" : ` of the first ${checked.count}, as far as it was checked`}: ${describeCost(cost)}.`,
-      `Would take: ${seconds === undefined ? "unknown, as nothing like it has run here" : `about ${formatSeconds(seconds)}`}.`,
+      left &&
+        `Would take: ${seconds === undefined ? "unknown, as nothing like it has run here" : `about ${formatSeconds(seconds)}`}.`,
       folder && `Would save in ${folder}`,
       ...first.map(({ name, values }) => `- ${quote(name)}: ${listSome(valuesOf(values), 8, " ")}`),
       describePassedOver(passedOver),
