@@ -158,6 +158,7 @@ for (const version of FRONTENDS) {
     });
 
     test("the page writes nothing to the server, and a node that has to is refused", async () => {
+      expect((await run(file(["Posts", ""]))).text).toMatch(/Node 1: .*posts to the server/);
       const { text, bodies } = await run(file(["Uploads", ""]));
       expect([bodies, text]).toEqual([[], expect.stringContaining("canvas:")]);
       const writes = mock.requests.filter(({ method }) => method !== "GET");

@@ -18,7 +18,7 @@ const PACKS = {
     Stubborn: { text },
   },
   hooks: { GetsFollower: { text }, Walks: { count: number } },
-  queues: { Shouts: { text }, Draws: { text }, Uploads: { text } },
+  queues: { Shouts: { text }, Draws: { text }, Posts: { text }, Uploads: { text } },
   breaks: { Throws: { text }, Hangs: { text } },
   harmless: { Coloured: { text, seed: ["INT", { default: 0, min: 0, max: 2 ** 64 }] } },
   plain: { Plain: { text }, Follower: { text } },

@@ -41,8 +41,8 @@ export interface Export {
   watched: string[];
   /** As `node.input`: all values of each node that sends something which none of its widgets holds. */
   computed: string[];
-  /** Besides the workflow, what scripts consulted when Run was pressed. */
-  consulted: ("chance" | "clock" | "server")[];
+  /** Besides the workflow, what scripts consulted when Run was pressed. A `write` got an empty answer. */
+  consulted: ("chance" | "clock" | "server" | "write")[];
 }
 
 export interface Unanswered {

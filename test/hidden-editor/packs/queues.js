@@ -15,6 +15,7 @@ app.registerExtension({
           workflow.shouted = true;
         }
         if (class_type === "Draws") inputs.text = String(Math.random());
+        if (class_type === "Posts") inputs.text = await (await api.fetchApi("/next", { method: "POST" })).text();
         if (class_type === "Uploads") await api.fetchApi("/upload/image", { method: "POST", body: new FormData() });
       }
       return queuePrompt.call(this, number, { output, workflow }, ...rest);

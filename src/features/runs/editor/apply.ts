@@ -73,6 +73,11 @@ function remarksOnTyping(subject: Subject, { patch, followed }: Verdict): Pick<P
   return { problems, notes };
 }
 
+function unsureNote(node: string): Note {
+  const message = `Node ${node}: its pack's script posts to the server when Run is pressed, which the hidden editor does not allow. From canvas: it may send other values.`;
+  return { code: "unchecked_nodes", node, message };
+}
+
 /** `catalogue` also holds the classes of nodes that scripts added. */
 export function withVerdict(subject: Subject, verdict: Verdict, catalogue: Catalogue): Prepared {
   const { patch, absent } = verdict;
@@ -96,7 +101,7 @@ export function withVerdict(subject: Subject, verdict: Verdict, catalogue: Catal
     ...job,
     prompt,
     problems: [...found.problems, ...typing.problems],
-    notes: [...found.notes, ...typing.notes],
+    notes: [...verdict.unsure.map(unsureNote), ...found.notes, ...typing.notes],
     // The reply must not name a seed that is not the one sent.
     seeds: job.seeds.flatMap((seed) => {
       const value = patch.inputs.find((entry) => placeOf(entry) === seed.target)?.value;

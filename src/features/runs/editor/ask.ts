@@ -16,6 +16,8 @@ export interface Verdict {
   resaved: SavedValues[];
   /** As `node.input`: overrides for which the editor has no widget either. */
   absent: string[];
+  /** Nodes whose script computed a value without the answer to a request that we did not pass on. */
+  unsure: string[];
 }
 
 export interface Answer {
@@ -75,12 +77,14 @@ function answerOf(subject: Subject, exported: Export): Answer {
   const changed = patch.inputs.map(placeOf);
   // A node that a script adds may hold a copy of any value.
   const adds = Object.keys(patch.added).length > 0;
-  const isComputed = adds || changed.some((place) => computed.includes(place));
+  const made = patch.inputs.filter((entry) => computed.includes(placeOf(entry)));
+  const isComputed = adds || made.length > 0;
+  const unsure = consulted.includes("write") ? [...new Set(made.map(({ node }) => node))] : [];
   const misread = misreadNodes(subject, patch, exported);
   const resaved = exported.resaved.filter(({ node }) => misread.has(node));
   const copied = subject.values.filter(({ node }) => adds || resaved.some((values) => values.node === node));
   return {
-    verdict: { patch, attached, followed: isEmpty(patch) ? [] : followed, resaved, absent },
+    verdict: { patch, attached, followed: isEmpty(patch) ? [] : followed, resaved, absent, unsure },
     watched: [...exported.watched, ...changed, ...copied.map(placeOf), ...(isComputed ? computed : [])],
     isFleeting: consulted.includes("chance") || (isComputed && consulted.length > 0),
   };

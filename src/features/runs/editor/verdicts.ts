@@ -40,6 +40,7 @@ const AGREEMENT: Verdict = {
   attached: {},
   followed: [],
   resaved: [],
+  unsure: [],
   absent: [],
 };
 const FAILURE_LIFE_MS = 600_000;
