@@ -44,11 +44,12 @@ async function measure(version: string, vue: boolean): Promise<number[]> {
         await time("get_workflow", { workflow_ref: "canvas:" }),
         await edit({ op: "set", node: "4", values: { steps: rounds.length + 2 } }),
         await edit({ op: "add", node_class: "ImageInvert" }),
+        await edit({ op: "undo" }),
         await editor.page.evaluate(OWN_LOAD),
       ]);
     }
     return [
-      ...[0, 1, 2, 3].map((column) => median(rounds.map((round) => round[column] ?? 0))),
+      ...[0, 1, 2, 3, 4].map((column) => median(rounds.map((round) => round[column] ?? 0))),
       await time("canvas", { action: "screenshot" }),
       await time("ask_user", { question: "Ready?", timeout: 0 }),
     ];
@@ -57,7 +58,7 @@ async function measure(version: string, vue: boolean): Promise<number[]> {
   }
 }
 
-head("Frontend, ms", "Read", "Set a value", "Add a node", "The editor's own load", "Screenshot", "Ask");
+head("Frontend, ms", "Read", "Set a value", "Add a node", "Undo it", "The editor's own load", "Screenshot", "Ask");
 for (const version of FRONTENDS) {
   for (const vue of [false, true]) {
     const name = `${version}, ${vue ? "Vue" : "classic"} nodes`;

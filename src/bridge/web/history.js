@@ -1,6 +1,6 @@
 // Each change of ours is one step of the editor's own undo history, and is remembered so that we can take it back.
 import { serialize, tracker } from "./editor.js";
-import { snapshot } from "./snapshot.js";
+import { requireWorkflow, snapshot } from "./snapshot.js";
 import { noteChange } from "./unsaved.js";
 
 const KEPT = 20;
@@ -52,4 +52,7 @@ export function addStep(state, { undoes }) {
   else redoQueue.splice(0);
 }
 
-export const lastEdit = () => ({ edit: edits.get(tracker())?.at(-1) });
+export function lastEdit({ workflow }) {
+  requireWorkflow(workflow);
+  return { edit: edits.get(tracker())?.at(-1) };
+}

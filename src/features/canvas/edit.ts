@@ -1,7 +1,6 @@
 // Putting an edit on the canvas, and taking one back, around whatever the user has done meanwhile.
 import { isDeepStrictEqual as isEqual } from "node:util";
 import { Refusal, unlessRefused } from "../../base/errors.ts";
-import { callPage } from "../../services/comfy/bridge.ts";
 import type { NotKept } from "../../services/opened.ts";
 import type { Document } from "../../workflow/document.ts";
 import { findNotKept } from "./differences.ts";
@@ -93,23 +92,22 @@ export async function replaceGraph(
 
 /** Takes back our last edit of this workflow, and nothing that the user has done before or since. */
 export async function undoLastEdit(session: Session): Promise<void> {
-  const { context, tab, fields } = session;
-  session.requireSeen();
-  const { result } = await callPage<{ edit?: { before: Document; after: Document } }>(context, "lastEdit", {}, { tab });
-  if (!result.edit)
+  const { fields } = session;
+  const { edit } = await session.change<{ edit?: { before: Document; after: Document } }>("lastEdit", {}, {});
+  if (!edit)
     throw new Refusal("not_found", "There is no edit of ours to undo in this workflow since its page was loaded.");
-  const { before: edited, after: base } = result.edit;
+  const { before: edited, after: base } = edit;
   // The user may have taken some of it back already.
   const ours = changesBetween(fieldsOf(base), fieldsOf(edited)).filter(
     ({ key, value }) => !isEqual(fields.get(key), value),
   );
-  await session.seen.changedIn(fields);
+  await session.seen.meet(fields);
   await write(session, { base, edited, effect: "the last edit is undone", undoes: true }, ours);
 }
 
 /** The editor's own redo, which any change since the undo has emptied. */
 export async function redo(session: Session): Promise<Document> {
-  await session.seen.changedIn(session.fields);
+  await session.seen.meet(session.fields);
   const now = await session.change("redo", {}, { effect: "one step was redone" });
   const document = await session.graphOf(now);
   await learnChanges(session, now.before ?? session.reading.graph, document);

@@ -86,7 +86,7 @@ function pinsOf(
 async function learnSteps(session: Session, canvas: Compiled, after: Document): Promise<void> {
   const sources = [...canvas.sources.values()].flatMap((inputs) => [...inputs.values()]).filter(isStepped);
   const stepped = new Set(sources.map(({ path, widget }) => keyOf({ path, kind: "value", name: widget })));
-  await session.seen.changedIn(session.fields);
+  await session.seen.meet(session.fields);
   await session.seen.learn(changesBetween(session.fields, fieldsOf(after)).filter(({ key }) => stepped.has(key)));
 }
 

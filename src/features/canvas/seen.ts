@@ -65,13 +65,14 @@ export class SeenFields {
     this.id = recordId(context, tab, workflow);
   }
 
-  /** The fields that differ in `now`. On first sight there are none, and `now` is what later looks are held to. */
+  /** On first sight, `now` is what later looks are held to. */
+  async meet(now: Fields): Promise<Digests> {
+    return (await this.read()) ?? this.begin(Object.fromEntries([...now].map(([key, value]) => [key, digestOf(value)])));
+  }
+
+  /** The fields that differ in `now`. */
   async changedIn(now: Fields): Promise<Theirs[]> {
-    const digests = await this.read();
-    if (!digests) {
-      await this.begin(Object.fromEntries([...now].map(([key, value]) => [key, digestOf(value)])));
-      return [];
-    }
+    const digests = await this.meet(now);
     return [...new Set([...now.keys(), ...Object.keys(digests)])].flatMap((key) => {
       const value = now.get(key);
       return digests[key] === (value === undefined ? value : digestOf(value)) ? [] : { ...fieldAt(key), key, value };
@@ -101,12 +102,13 @@ export class SeenFields {
   }
 
   /** Nothing tells us when a tab closes, so each new record clears those that have long lain unchanged. */
-  private async begin(digests: Digests): Promise<void> {
+  private async begin(digests: Digests): Promise<Digests> {
     const { state } = this.context;
     await state.write(FIELDS, this.id, digests);
     for (const id of await state.ids(FIELDS)) {
       const file = await ifPresent(stat(state.path(FIELDS, `${id}.json`)));
       if (file && Date.now() - file.mtimeMs > 7 * REMEMBERED_MS) await state.remove(FIELDS, id);
     }
+    return digests;
   }
 }

@@ -93,8 +93,8 @@ export class Session {
     const news = { name: this.reading.name, before: this.leftBehind?.name, changes: [], unlisted: 0 };
     if (outcome === "failed") return news;
     await rememberWorkflow(this.tabName, this.current, this.context);
+    if (outcome === "changed") return this.seen.meet(this.fields).then(() => news);
     const theirs = await this.seen.changedIn(this.fields);
-    if (outcome === "changed") return news;
     const worthTelling = theirs.filter(isNewsAmong(theirs));
     const unlisted = new Set(worthTelling.slice(LISTED_NEWS));
     await this.seen.learn(theirs.filter((change) => !unlisted.has(change)));
@@ -120,5 +120,5 @@ function isNewsAmong(theirs: Theirs[]): (change: Theirs) => boolean {
 export async function rememberNamed(tabName: string, tab: string, now: Applied, context: Context): Promise<void> {
   const current = { tab, workflow: now.workflow, name: now.name };
   await rememberWorkflow(tabName, current, context);
-  if (now.graph) await new SeenFields(context, current).changedIn(fieldsOf(now.graph));
+  if (now.graph) await new SeenFields(context, current).meet(fieldsOf(now.graph));
 }
