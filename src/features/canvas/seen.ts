@@ -67,7 +67,9 @@ export class SeenFields {
 
   /** On first sight, `now` is what later looks are held to. */
   async meet(now: Fields): Promise<Digests> {
-    return (await this.read()) ?? this.begin(Object.fromEntries([...now].map(([key, value]) => [key, digestOf(value)])));
+    return (
+      (await this.read()) ?? this.begin(Object.fromEntries([...now].map(([key, value]) => [key, digestOf(value)])))
+    );
   }
 
   /** The fields that differ in `now`. */

@@ -83,7 +83,12 @@ export class Person {
   }
 
   async beginTitle(title) {
-    await this.mouse.dblclick(...(await this.titlePoint(3)));
+    // On a busy machine, the two clicks can come too far apart to count as one double click.
+    await until(async () => {
+      await this.mouse.dblclick(...(await this.titlePoint(3)));
+      await this.stage.frame();
+      return this.page.evaluate(() => document.activeElement.matches("input"));
+    });
     return this.#fillBox(title);
   }
 
