@@ -3,8 +3,8 @@ import { win32 } from "node:path";
 import { retry } from "./async.ts";
 import { codeOf, Refusal } from "./errors.ts";
 
-/** Windows gives the same codes for a file that is open elsewhere as for one that is read-only. */
-const isInUse = (error: unknown): boolean => ["EPERM", "EBUSY", "EACCES"].includes(codeOf(error) ?? "");
+/** A read-only file gives the same codes. A deleted file stays in its folder until the last program lets go of it. */
+const isInUse = (error: unknown): boolean => ["EPERM", "EBUSY", "EACCES", "ENOTEMPTY"].includes(codeOf(error) ?? "");
 
 /** About five seconds. The pauses stay short, to find the gaps that a program leaves when it reads in a loop. */
 const PATIENCE = { retries: 50, pauseMs: 5, longestPauseMs: 110 };
