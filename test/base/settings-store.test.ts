@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { loadSettings } from "../../src/base/settings.ts";
 import { storeSettings } from "../../src/base/settings-store.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 
 function store(text) {
@@ -29,7 +30,7 @@ test("a setting given twice cannot keep its old value", async () => {
   expect(load().HF_TOKEN).toBe("c");
 });
 
-test.skipIf(process.platform === "win32")("the file is private, and a link to it stays a link", async () => {
+testUnlessWindows("modes")("the file is private, and a link to it stays a link", async () => {
   const { file, load } = store();
   const target = store("").file;
   symlinkSync(target, file);

@@ -8,6 +8,7 @@ import { Database } from "../../src/services/store/database.ts";
 import { loadDocument, storeDocument } from "../../src/services/store/documents.ts";
 import { Ledger } from "../../src/services/store/ledger.ts";
 import { easel } from "../support/easel.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 import { later, scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { colourImage, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
@@ -119,7 +120,7 @@ test.each([
   expect((await call("wait_for_workflow", { prompt_id: first.prompt_id })).data.image_refs).toEqual(first.image_refs);
 });
 
-test.skipIf(process.platform === "win32")("other users cannot read it", async () => {
+testUnlessWindows("modes")("other users cannot read it", async () => {
   const { runGraph, context } = await setup();
   await runGraph(RED);
   for (const part of ["", "-wal"]) expect(statSync(context.state.database.file + part).mode & 0o077).toBe(0);

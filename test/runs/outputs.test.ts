@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { deflateSync } from "node:zlib";
 import { isNear, join as joinBytes, pixelsOf, pngChunk, uint32 } from "../support/pictures.ts";
 import { addReporter, colourImage, replyBytes, saved, setup, solid } from "./setup.ts";
@@ -52,7 +52,7 @@ test.each([
   ["3d", file("mesh.glb")],
 ])("a job with only %s is a success, and its file is saved", async (key, output) => {
   const { mock, runGraph } = await setup();
-  mock.files.output.write(join(output.subfolder, output.filename), "content");
+  mock.files.output.write(posix.join(output.subfolder, output.filename), "content");
   const reply = await runGraph(addReporter(mock, { [key]: [output] }));
   expect([reply.isError, reply.text.includes(output.filename)]).toEqual([false, true]);
   expect(readFileSync(reply.data.image_refs[0].path, "utf8")).toBe("content");
@@ -68,7 +68,7 @@ test("names from the server stay inside the job's folder, and none replaces anot
   const { mock, runGraph, workspace } = await setup();
   const outputs = [file("a.txt", "x"), file("A.txt", "y"), file("z/con.txt")];
   for (const { subfolder, filename } of outputs)
-    mock.files.output.write(join(subfolder, filename), subfolder + filename);
+    mock.files.output.write(posix.join(subfolder, filename), subfolder + filename);
   const { data } = await runGraph(addReporter(mock, { files: [...outputs, file("../../up.txt")] }));
   const folder = join(workspace, "comfyui", data.prompt_id);
   expect(readdirSync(folder).sort()).toEqual(["A (2).txt", "_con.txt", "a.txt"]);

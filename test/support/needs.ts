@@ -28,16 +28,24 @@ export const WINDOWS = process.platform === "win32";
 /** For what only Windows does. Elsewhere `.ci/wine` runs these. */
 export const describeWindows = describeIf(WINDOWS, "Windows, or .ci/wine", { optionalInCi: true });
 
+const skipping = (why) => (name, body) => test.skip(`${name} (${why})`, body);
+
 /** What Wine 10 does otherwise than Windows. */
 const WINE_GAPS = {
   symlinks: "Wine's CreateSymbolicLinkW reports success and makes nothing",
-  readdir: "under Wine, Bun's recursive readdir stops two levels down",
   git: "Wine brings no git, and .ci/wine installs none",
 };
 
 /** `testUnlessWine("symlinks")("a link survives", () => …)` */
 export function testUnlessWine(gap) {
-  return process.env.EASEL_WINE ? (name, body) => test.skip(`${name} (${WINE_GAPS[gap]})`, body) : test;
+  return process.env.EASEL_WINE ? skipping(WINE_GAPS[gap]) : test;
+}
+
+/** What Windows itself lacks. */
+const WINDOWS_GAPS = { modes: "Windows has no file modes", signals: "Windows cannot send Ctrl-C to one process" };
+
+export function testUnlessWindows(gap) {
+  return WINDOWS ? skipping(WINDOWS_GAPS[gap]) : test;
 }
 
 export const REAL_URL = process.env.COMFYUI_TEST_URL;

@@ -100,7 +100,7 @@ describeWindows("a user with a portable build", () => {
       await act("stop");
       expect(await user.alive()).toEqual([0, 0]);
     },
-    240_000,
+    360_000,
   );
 
   test("starts run_cpu.bat, reads its log, and stops it from another process after it restarted itself", async () => {

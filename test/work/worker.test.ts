@@ -6,6 +6,7 @@ import { tasksUnderWay } from "../../src/services/work/records.ts";
 import { openServices } from "../../src/tools/services.ts";
 import { binary, command, connect, scratchEnv } from "../support/easel.ts";
 import { httpClient, httpServer } from "../support/http.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 import { later } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { ARGS, heldDownload } from "./held.ts";
@@ -79,7 +80,7 @@ test("work outlives a command that is killed", async () => {
   await expectToFinish(s, task);
 });
 
-test.skipIf(process.platform === "win32")("Ctrl-C cancels a command's work", async () => {
+testUnlessWindows("signals")("Ctrl-C cancels a command's work", async () => {
   const s = await heldDownload();
   const child = Bun.spawn([binary(), "call", "download_model", JSON.stringify(ARGS)], { env: s.env });
   const { id, gone } = await taskOf(s);
@@ -88,13 +89,16 @@ test.skipIf(process.platform === "win32")("Ctrl-C cancels a command's work", asy
   expect((await s.call("download_model", { id })).data.state).toBe("cancelled");
 });
 
-test.skipIf(!Bun.which("deno"))("on Deno, a command with a timeout leaves its work running", async () => {
-  const s = await heldDownload();
-  const args = ["call", "download_model", JSON.stringify({ ...ARGS, timeout: 0 })];
-  const { stdout } = await command(args, s.env, { program: ["deno", "run", "--allow-all", MAIN] });
-  expect(stdout).toStartWith("Still running");
-  await expectToFinish(s, await taskOf(s));
-});
+test.skipIf(!Bun.which("deno"))(
+  "where Deno is installed, its command with a timeout leaves its work running",
+  async () => {
+    const s = await heldDownload();
+    const args = ["call", "download_model", JSON.stringify({ ...ARGS, timeout: 0 })];
+    const { stdout } = await command(args, s.env, { program: ["deno", "run", "--allow-all", MAIN] });
+    expect(stdout).toStartWith("Still running");
+    await expectToFinish(s, await taskOf(s));
+  },
+);
 
 test("a worker has its starter's settings, and their secrets are on no command line or disk", async () => {
   const s = await heldDownload({ env: { HF_TOKEN: TOKEN }, route: { token: TOKEN }, caller: { detachesWork: true } });
