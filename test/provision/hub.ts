@@ -1,11 +1,11 @@
 // Model hosts on loopback, and the product set up to download from them.
 import { once } from "node:events";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { sha256 } from "../../src/base/hash.ts";
 import { easel, mockComfy } from "../support/easel.ts";
-import { later, scratch } from "../support/scratch.ts";
+import { later, pathsIn, scratch } from "../support/scratch.ts";
 
 export function safetensors(size = 200_000, fill = 1) {
   const header = Buffer.from(JSON.stringify({ w: { dtype: "U8", shape: [size], data_offsets: [0, size] } }));
@@ -69,9 +69,6 @@ export async function site(routes = {}, env = {}, { caller, ...options } = {}) {
   const root = comfyRoot();
   const [hub, mock] = await Promise.all([host(routes), mockComfy({ root, ...options })]);
   const product = await easel(mock.url, { COMFYUI_ROOT: root, HF_ENDPOINT: hub.url, ...env }, caller);
-  const onDisk = () =>
-    readdirSync(join(root, "models"), { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map(({ name }) => name);
+  const onDisk = () => pathsIn(join(root, "models")).map((path) => basename(path));
   return { ...product, hub, mock, root, onDisk, model: (...path) => join(root, "models", ...path) };
 }

@@ -5,7 +5,7 @@ import { basename, delimiter, dirname, join } from "node:path";
 import { easel } from "./easel.ts";
 import { describeIf, QUICK, WINDOWS } from "./needs.ts";
 import { mockRegistry, zipOf } from "./registry.ts";
-import { later, scratch } from "./scratch.ts";
+import { later, pathsIn, scratch } from "./scratch.ts";
 
 /** What a program prints, or nothing if it is absent or fails. */
 function outputOf(program, ...args) {
@@ -45,13 +45,7 @@ export function writeFiles(folder, files) {
 
 /** Every file below a folder, with its content. */
 export function filesIn(folder) {
-  // Not a recursive `readdirSync`, which under Wine stops two levels down.
-  const below = (prefix) =>
-    readdirSync(join(folder, prefix), { withFileTypes: true }).flatMap((entry) => {
-      if (entry.isDirectory()) return below(`${prefix}${entry.name}/`);
-      return entry.isFile() ? [prefix + entry.name] : [];
-    });
-  const paths = below("").sort();
+  const paths = pathsIn(folder).sort();
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "latin1")]));
 }
 
