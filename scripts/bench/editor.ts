@@ -2,11 +2,14 @@
 // With COMFYUI_TEST_URL and EASEL_WORKFLOWS (files, separated as in PATH), it also times those on that server.
 import { delimiter, join } from "node:path";
 import { loadSettings } from "../../src/base/settings.ts";
+import { EditorStep } from "../../src/features/runs/editor/index.ts";
 import { planRun } from "../../src/features/runs/plan.ts";
 import type { Context } from "../../src/services/context.ts";
 import { hiddenEditorOf } from "../../src/services/editor/index.ts";
 import { servedScripts } from "../../src/services/editor/scripts.ts";
 import { openServices } from "../../src/tools/services.ts";
+import { prepare } from "../../src/workflow/parameters/index.ts";
+import { toDocument } from "../../src/workflow/read.ts";
 import { ROOT } from "../build.ts";
 import { head, median, row, timed } from "./support/measure.ts";
 import { freshHome } from "./support/stage.ts";
@@ -25,6 +28,18 @@ async function withContext<T>(url: string, work: (context: Context) => Promise<T
   return work({ ...services, ...caller, approve: async () => "unreachable" }).finally(() => services.close());
 }
 
+/** The editor's step alone, on a workflow that it has answered and that is read anew each time, as for a call. */
+async function known(workflow_ref: string, context: Context): Promise<number> {
+  const { opened, catalogue } = await planRun({ workflow_ref, overrides: {} }, context);
+  const rounds: number[] = [];
+  while (rounds.length < KNOWN_ROUNDS) {
+    const document = structuredClone(toDocument(opened.file, catalogue));
+    const job = await prepare(document, catalogue, { overrides: {}, seeds: "fresh" });
+    rounds.push(await timed(() => new EditorStep({ document, catalogue }, opened, context).check(job)));
+  }
+  return median(rounds);
+}
+
 /** Each workflow must be one that the earlier ones teach nothing about. */
 async function measure(url: string, [first = "", ...later]: string[]): Promise<number[]> {
   const start = await withContext(url, async (context) => {
@@ -39,13 +54,13 @@ async function measure(url: string, [first = "", ...later]: string[]): Promise<n
       for (const file of files) all.push(await plan(file));
       return median(all);
     };
-    const figures = [start, await plan(first), await times(later), await times(Array(KNOWN_ROUNDS).fill(first))];
+    const figures = [start, await plan(first), await times(later), await known(first, context)];
     const { exports } = hiddenEditorOf(context);
     return [...figures, exports];
   });
 }
 
-head("Server, ms", "The editor's start", "First plan", "A later one", "A known one", "Exports");
+head("Server, ms", "The editor's start", "First plan", "A later one", "The check of a known one", "Exports");
 for (const version of FRONTENDS) {
   if (!hasEditor(version)) {
     row(`mock, ${version}`, "needs Chromium and that frontend");

@@ -61,7 +61,8 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
   const destination = await destinationOf(request, grid?.cells, context);
   const opened = settled?.opened ?? (await openWorkflow(request.workflow_ref, context));
   const inputs = new Inputs(context);
-  const isForPage = (problem: Problem): boolean => Boolean(opened.queue && problem.code === "needs_browser");
+  const isForPage = (problem: Problem): boolean =>
+    Boolean(opened.queue && ["needs_browser", "unknown_input_kind"].includes(problem.code));
   const ofVersion = settled ? [] : await versionNotes(opened.ref, context);
   return withLoaded(
     { ...opened, file: opened.runnable ?? opened.file },
