@@ -34,6 +34,7 @@ export type NoteCode =
   | "missing_trigger"
   | "unread_lora_tag"
   | "added_node"
+  | "switched_groups"
   | "rewritten_text"
   | "combined_text"
   | "replaced_text"

@@ -1,5 +1,6 @@
 // What each column of a table means to a workflow.
 
+import { GROUPS_KEY, isGroupKey } from "../../workflow/groups/override.ts";
 import { derivedKeys, type Parameter } from "../../workflow/parameters/index.ts";
 import { LORAS_KEY } from "../../workflow/parameters/loras/request.ts";
 import { fieldOf, fieldsInName } from "../runs/names.ts";
@@ -29,7 +30,7 @@ export class Columns {
     this.templated = new Set(
       Object.keys(values).flatMap((key) => (fieldsUsedIn(values[key]).length ? fieldOf(key) : [])),
     );
-    this.known.set(LORAS_KEY, { key: LORAS_KEY });
+    for (const key of [LORAS_KEY, GROUPS_KEY]) this.known.set(key, { key });
     for (const key of derivedKeys(parameters.map(({ key }) => key)))
       this.known.set(key, { key, type: key === "aspect_ratio" ? undefined : "FLOAT" });
     for (const { key, paths, type } of parameters)
@@ -42,7 +43,7 @@ export class Columns {
 
   isKnown(heading: string): boolean {
     const field = fieldOf(heading);
-    return field === "name" || this.used.has(field) || this.known.has(field);
+    return field === "name" || this.used.has(field) || this.known.has(field) || isGroupKey(heading.trim());
   }
 
   typeOf(field: string): string | undefined {

@@ -1,11 +1,13 @@
 // `save_workflow`: a copy of any workflow, with overrides, as a file here or on the server.
 
 import { Refusal } from "../../base/errors.ts";
+import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { listSome } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
-import type { Opened } from "../../services/opened.ts";
+import { type Opened, parseFrom } from "../../services/opened.ts";
 import { safeFileName } from "../../services/workspace.ts";
 import { addedClasses, applyOverrides, type Prepared } from "../../workflow/parameters/index.ts";
+import { nodeTypes } from "../../workflow/read.ts";
 import { varyingInputs } from "../../workflow/varying.ts";
 import { type Loaded, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
@@ -17,6 +19,8 @@ import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
 
 export interface CloneRequest {
   workflow_ref?: string;
+  /** A workflow's JSON, in place of a reference. */
+  graph?: JsonObject;
   overrides: Record<string, unknown>;
   output_file_name?: string;
   format?: Format;
@@ -71,12 +75,20 @@ async function withOverrides(
   throw new Refusal("invalid_argument", `Nothing was saved.\n${listSome(bullets, SHOWN_PROBLEMS, "\n")}`);
 }
 
+async function sourceOf({ workflow_ref, graph }: CloneRequest, context: Context): Promise<Opened> {
+  if (!graph) return openWorkflow(workflow_ref, context);
+  if (workflow_ref) throw new Refusal("invalid_argument", "Give a workflow_ref or a graph, not both.");
+  return { ref: "graph", file: parseFrom("graph", stringifyJson(graph)) };
+}
+
 export async function cloneWorkflow(request: CloneRequest, context: Context): Promise<Cloned> {
   const { overrides, overwrite } = request;
-  const opened = await openWorkflow(request.workflow_ref, context);
+  const opened = await sourceOf(request, context);
   const place = await placeAt(request.output_file_name ?? copyName(opened.ref), context);
   const read = await readFrom(place, opened, context);
-  const format = chooseFormat(request.format, place, read === undefined ? undefined : opened.file.format);
+  // A pasted graph has no other copy, and API format cannot hold an empty one.
+  const keepsFormat = read !== undefined || request.graph || nodeTypes(opened.file).length === 0;
+  const format = chooseFormat(request.format, place, keepsFormat ? opened.file.format : undefined);
 
   const inputs = new Inputs(context);
   const prepare = async () => {

@@ -6,12 +6,14 @@ import type { Context } from "../../services/context.ts";
 import type { NotKept, Opened } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
-import { UnknownClass } from "../../workflow/edit/add.ts";
 import type { EditChange } from "../../workflow/edit/changes.ts";
+import { UnknownClass } from "../../workflow/edit/create.ts";
 import { applyOperations, classesFor, type Operation } from "../../workflow/edit/index.ts";
 import { newProblems } from "../../workflow/edit/new-problems.ts";
 import { needsEditorFormat } from "../../workflow/edit/operations.ts";
+import type { Parts } from "../../workflow/edit/session.ts";
 import type { Problem } from "../../workflow/problem.ts";
+import { nodeTypes } from "../../workflow/read.ts";
 import { learnSecrets, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { withMediaUploaded } from "./media.ts";
@@ -61,8 +63,16 @@ async function destination(
   return place;
 }
 
+async function openParts(operations: Operation[], context: Context): Promise<Parts> {
+  const refs = new Set(operations.flatMap(({ workflow_ref }) => workflow_ref ?? []));
+  const open = async (ref: string) =>
+    [ref, (await openWorkflow(ref, { ...context, hasRead: undefined })).file] as const;
+  return new Map(await Promise.all(Array.from(refs, open)));
+}
+
 async function edit(request: EditRequest, operations: Operation[], context: Context): Promise<Edited> {
   context.signal.throwIfAborted();
+  const parts = await openParts(operations, context);
   const opened = await openWorkflow(request.workflow_ref, context);
   const place = await destination(opened, request, context);
   // The editor opens an API file from the server's library as an empty canvas.
@@ -75,18 +85,15 @@ async function edit(request: EditRequest, operations: Operation[], context: Cont
     );
   }
   const apply = async ({ document: before, catalogue }: { document: Document; catalogue: Catalogue }) => {
-    const edited = await applyOperations(before, catalogue, operations);
+    const edited = await applyOperations(before, catalogue, operations, parts);
     const document = await withMediaUploaded(edited.document, catalogue, operations, context);
     learnSecrets({ document, catalogue }, context);
     return { ...edited, document, before, catalogue, problems: await newProblems(before, document, catalogue) };
   };
-  const result = await withLoaded(
-    opened,
-    context,
-    apply,
-    ({ problems }) => problems.added.length > 0,
-    classesFor(operations),
-  ).catch((error: unknown) => suggestClass(error, context));
+  const result = await withLoaded(opened, context, apply, ({ problems }) => problems.added.length > 0, [
+    ...classesFor(operations),
+    ...[...parts.values()].flatMap(nodeTypes),
+  ]).catch((error: unknown) => suggestClass(error, context));
   const { document, catalogue, changes } = result;
   let { problems } = result;
   let notKept: NotKept[] = [];

@@ -22,7 +22,7 @@ async function open(given: string | undefined, context: Context): Promise<Opened
   if (ref.startsWith("{"))
     throw new Refusal(
       "invalid_argument",
-      "workflow_ref takes a reference, not a graph. Save the JSON to a file and give its path.",
+      "workflow_ref takes a reference, not a graph. Save the JSON to a file, as comfyui_save_workflow does with graph, and give its path.",
     );
   const [, scheme = "", name = ""] = /^(\w+):\s*(.*)$/s.exec(ref) ?? [];
   const kind = scheme.toLowerCase();

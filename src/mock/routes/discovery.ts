@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Hono } from "hono";
+import { blueprintWithId, listedBlueprints } from "../blueprints.ts";
 import { empty, json } from "../python.ts";
 import type { Server } from "../server.ts";
 
@@ -39,8 +40,10 @@ export function discoveryRoutes(server: Server): Hono {
     .get("/object_info", () => classes(nodes.names()))
     .get("/object_info/:name", (c) => classes([c.req.param("name")]))
     .get("/node_replacements", () => (server.has.nodeReplacements ? json(server.replacements) : empty(404)))
-    .get("/global_subgraphs", () => (server.has.globalSubgraphs ? json({}) : empty(404)))
-    .get("/global_subgraphs/:id", () => (server.has.globalSubgraphs ? json(null) : empty(404)))
+    .get("/global_subgraphs", () => (server.has.globalSubgraphs ? json(listedBlueprints()) : empty(404)))
+    .get("/global_subgraphs/:id", (c) =>
+      server.has.globalSubgraphs ? json(blueprintWithId(c.req.param("id"))) : empty(404),
+    )
     .get("/embeddings", () => json(nodes.modelsIn("embeddings").map((name) => name.replace(/\.\w+$/, ""))))
     .get("/models", () => json(Object.keys(models)))
     .get("/models/:folder", (c) => inFolder(c.req.param("folder"), (name) => name))

@@ -12,7 +12,7 @@ const names = z.array(z.string());
 
 const matchSchema = z.object({
   workflow_ref: z.string(),
-  origin: z.enum(["server", "template", "example", "pack", "basic", "local"]),
+  origin: z.enum(["server", "template", "example", "blueprint", "pack", "basic", "local"]),
   title: z.string(),
   tasks: names,
   model_bytes: z.number().optional(),
@@ -93,6 +93,7 @@ function matchLine(match: Match): string {
   const facts = [
     tasks[0] && clip(tasks[0], 30),
     files.length && `takes ${files.join(" + ")}`,
+    origin === "blueprint" && "a step, for edit_workflow's add or insert",
     describeMatchCost(match),
     readiness && (readiness.runnable ? "runs now" : describeLack(readiness, bytes)),
     // Keys matter once a workflow can be run as it is.

@@ -18,6 +18,8 @@ const operation = z
     group: z.string(),
     inside: nodeName.describe("A subgraph node"),
     node_class: z.string(),
+    workflow_ref: z.string(),
+    inputs: map,
     as: z.string().describe("Name for the new node in later operations"),
     source: nodeName,
     target: nodeName,
@@ -40,8 +42,9 @@ const operation = z
 export default defineTool({
   description: `Files and canvas: are edited in place, server: only with overwrite. save_as edits a copy of anything. All operations apply or none. A node is an id (12:7 inside subgraph 12), title, class or role; a port is node.port. NODES is node, nodes or group (a title).
 set NODES values|properties|labels|title|mode|color|collapsed|pos|size (values alone: overrides)
-add node_class values? pos? inside?
-insert, remove, connect: as their tools
+add node_class|workflow_ref (as a subgraph) values? inputs? ({port:source}) pos? inside?
+duplicate NODES
+insert (or a workflow_ref), remove, connect: as their tools
 disconnect source|target
 move NODES pos|by
 group nodes title color? (group: change one)

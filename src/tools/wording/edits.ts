@@ -36,6 +36,15 @@ const LINES: { [Kind in EditChange["kind"]]: (change: EditChange & { kind: Kind 
     const parts = [...links.map(describeLink), ...(unused.length ? [`nothing uses its ${listPorts(unused)}`] : [])];
     return `Inserted ${describeNode(node)}: ${parts.join("; ")}`;
   },
+  offers: ({ node, values, free }) => {
+    const shown = values.map(({ name, value }) => `${plain(name)}=${quote(value, 30)}`);
+    return `${node} has the values ${listSome(shown, 12) || "none"}${free.length ? `; not linked: ${listPorts(free)}` : ""}`;
+  },
+  duplicated: ({ copies }) =>
+    `Duplicated ${listSome(
+      copies.map(([original, copy]) => `${original} as ${copy}`),
+      30,
+    )}`,
   removed: ({ nodes }) => `Removed ${listSome(nodes.map(describeNode))}`,
   linked: ({ links }) => `Linked ${listLinks(links)}`,
   unlinked: ({ links }) => `Unlinked ${listLinks(links)}`,
@@ -50,6 +59,7 @@ const LINES: { [Kind in EditChange["kind"]]: (change: EditChange & { kind: Kind 
   },
   moved: ({ nodes, relative, x, y }) => `Moved ${listSome(nodes)} ${relative ? "by" : "to"} ${x}, ${y}`,
   moved_clear: ({ nodes }) => `Moved ${listSome(nodes)} clear of the other nodes`,
+  followed: ({ nodes }) => `rgthree's switches also changed the mode of ${listSome(nodes)}`,
   overlapped: ({ nodes }) => `Overlapped now: ${listSome(nodes)}`,
   aligned: ({ nodes, edge }) => `Aligned ${listSome(nodes)}: ${edge}`,
   arranged: ({ nodeCount, groupCount }) =>

@@ -1,11 +1,10 @@
 // The Use Everywhere node pack: links that its script adds to unconnected inputs just before a run.
-import { Refusal } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { quote } from "../../base/text.ts";
 import { BOUNDARY, type Graph, type GraphNode, isActive, type Link, MODE } from "../document.ts";
 import { groupHolds } from "../layout/boxes.ts";
 import { type InputPort, inputPorts, outputPorts, slotType } from "../nodes/ports.ts";
 import { liftedOf } from "../nodes/quirks.ts";
+import { authorsPattern } from "../pattern.ts";
 import type { View } from "../view.ts";
 
 export type Origin = Pick<Link, "origin_id" | "origin_slot">;
@@ -36,18 +35,8 @@ function rulesOf({ type, properties = {}, widgets_values: values }: GraphNode): 
 /** Undefined when the pattern restricts nothing. Use Everywhere ignores one that does not compile. */
 function matcher(pattern: unknown, invert?: unknown): ((text: string) => boolean) | undefined {
   if (typeof pattern !== "string" || pattern === "" || pattern === ".*") return undefined;
-  if (/[+*}|][^()]*\)[+*{]/.test(pattern)) {
-    throw new Refusal(
-      "limit_exceeded",
-      `The Use Everywhere pattern ${quote(pattern)} could take hours to match. Take out its repeated group.`,
-    );
-  }
-  try {
-    const regex = new RegExp(pattern);
-    return (text) => regex.test(String(text).slice(0, 100)) !== Boolean(invert);
-  } catch {
-    return undefined;
-  }
+  const matches = authorsPattern("Use Everywhere", pattern);
+  return matches && ((text) => matches(text) !== Boolean(invert));
 }
 
 /** How a controller that carries one type twice tells the two apart, by `repeated_type_rule`. */

@@ -1,6 +1,6 @@
 import type { Graph, GraphNode } from "../document.ts";
 import { type ProxyEntry, proxiesOf } from "../nodes/promoted.ts";
-import type { GraphIndex, View } from "../view.ts";
+import { type GraphIndex, isGroupNode, type View } from "../view.ts";
 
 /** A graph as one instance runs it. A subgraph has a scope for each of its instances. */
 export class Scope {
@@ -43,4 +43,16 @@ export class Scope {
       this.#inner.set(instance, new Scope(this.view, subgraph, { scope: this, instance }));
     return this.#inner.get(instance);
   }
+}
+
+/** The root, then the inside of every subgraph instance. */
+export function allScopes(view: View): Scope[] {
+  const scopes = [new Scope(view)];
+  for (const scope of scopes) {
+    for (const node of scope.graph.nodes) {
+      const inner = scope.inside(node);
+      if (inner && !isGroupNode(inner.graph)) scopes.push(inner);
+    }
+  }
+  return scopes;
 }

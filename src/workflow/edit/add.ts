@@ -1,43 +1,25 @@
-// Making a node.
+// The `add` operation.
 import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import type { GraphNode } from "../document.ts";
 import { groupHolds } from "../layout/boxes.ts";
-import { completeNode } from "../nodes/create.ts";
-import { writeWidget } from "../nodes/write.ts";
+import type { LinkEnds } from "./changes.ts";
+import { createNode } from "./create.ts";
 import type { EditableGraph } from "./editable-graph.ts";
+import { feedRequired, linkEnds } from "./insert.ts";
 import type { Operation } from "./operations.ts";
+import { resultOf } from "./parts/ends.ts";
+import { finishPart } from "./parts/index.ts";
 import { place } from "./place.ts";
-import type { EditSession } from "./session.ts";
-import { asSaved, checked, inOrder, widgetNamed } from "./values.ts";
+import type { EditSession, Placed } from "./session.ts";
 
-/** The editor's own nodes that can be added, which no server lists. */
-const NOTES = ["Note", "MarkdownNote"];
-
-export class UnknownClass extends Refusal {
-  constructor(readonly type: string) {
-    super("not_found", `The server has no node class ${quote(type)}.`);
-  }
-}
-
-/** A node with its values, not yet in any graph. */
-export function createNode(session: EditSession, { node_class: type, values = {}, title, as }: Operation): GraphNode {
-  const { view } = session;
-  if (!type) throw new Refusal("invalid_argument", "It needs a node_class; comfyui_inspect_node finds one.");
-  const isNote = NOTES.includes(type);
-  if (!isNote && !view.catalogue.has(type)) throw new UnknownClass(type);
-  const base = { id: session.ids.nextNode(), type, ...(title && { title }) };
-  const draft = completeNode(isNote ? { ...base, size: [400, 200], widgets_values: [""] } : base, {}, view.catalogue);
-  for (const [name, given] of inOrder(values)) {
-    const widget = widgetNamed(view, draft, name);
-    writeWidget(view, draft, widget, asSaved(draft, widget, checked(draft, widget, given)));
-  }
-  // Built again, because a dynamic combo's choice can add inputs.
-  const node = isNote
-    ? draft
-    : completeNode({ ...base, properties: draft.properties }, draft.widgets_values_named ?? {}, view.catalogue);
-  session.alias(as, node);
-  return node;
+function linkInputs(session: EditSession, self: Placed, { inputs = {} }: Operation): LinkEnds[] {
+  return Object.entries(inputs).flatMap(([port, given]) => {
+    // A link as API format writes it is `["8", 0]`.
+    const source = Array.isArray(given) && given.length === 2 ? given.join(".") : given;
+    if (typeof source === "string" || typeof source === "number")
+      return linkEnds(session, session.end(String(source)), { ...self, port });
+    throw new Refusal("invalid_argument", `The input ${quote(port)} takes a node or node.port. Values go in "values".`);
+  });
 }
 
 export function graphInside(session: EditSession, inside: string | undefined): EditableGraph {
@@ -48,12 +30,18 @@ export function add(session: EditSession, operation: Operation): void {
   const graph = graphInside(session, operation.inside);
   const node = createNode(session, operation);
   graph.add(node);
+  const self = { graph, node };
+  const links = linkInputs(session, self, operation);
+  if (operation.workflow_ref)
+    links.push(...(feedRequired(session, self, resultOf(graph)?.source, false) as LinkEnds[]));
   if (operation.pos) node.pos = [...operation.pos] as [number, number];
   else {
     place(graph, node);
     session.unplaced.set(String(node.id), node.pos);
   }
-  session.changes.push({ kind: "added", node: session.label({ graph, node }) });
+  session.changes.push({ kind: "added", node: session.label(self) });
+  if (links.length) session.changes.push({ kind: "linked", links });
+  if (operation.workflow_ref) finishPart(session, self, operation);
 }
 
 /** A node that was added with no place goes beside what later operations linked it to, unless they moved it. */

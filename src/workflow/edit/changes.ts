@@ -26,6 +26,8 @@ export interface Spliced {
 export type EditChange =
   | { kind: "added"; node: NodeLabel }
   | { kind: "inserted"; node: NodeLabel; links: (LinkEnds | Spliced)[]; unused: Pick<Port, "name" | "type">[] }
+  | { kind: "offers"; node: string; values: { name: string; value: unknown }[]; free: Pick<Port, "name" | "type">[] }
+  | { kind: "duplicated"; copies: [original: string, copy: string][] }
   | { kind: "removed"; nodes: NodeLabel[] }
   | { kind: "linked" | "unlinked" | "lost"; links: LinkEnds[] }
   | { kind: "widget"; node: string; widget: string; from: unknown; to: unknown }
@@ -33,7 +35,7 @@ export type EditChange =
   | { kind: "note"; note: Note }
   | { kind: "fields"; nodes: string[]; fields: JsonObject }
   | { kind: "moved"; nodes: string[]; relative: boolean; x: number; y: number }
-  | { kind: "moved_clear" | "overlapped"; nodes: string[] }
+  | { kind: "moved_clear" | "overlapped" | "followed"; nodes: string[] }
   | { kind: "aligned"; nodes: string[]; edge: string }
   | { kind: "arranged"; nodeCount: number; groupCount: number }
   | { kind: "grouped"; title: unknown; nodes: string[] }

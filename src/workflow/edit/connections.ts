@@ -1,12 +1,12 @@
 // A workflow's wiring as data: each node's ports, their types and what they are linked to.
 
 import { broadcastLinks } from "../compile/everywhere.ts";
+import { allScopes } from "../compile/scope.ts";
 import { type GraphNode, MODE } from "../document.ts";
 import { boxOf, groupHolds, TITLE_HEIGHT } from "../layout/boxes.ts";
 import type { View } from "../view.ts";
 import { EditableGraph } from "./editable-graph.ts";
 import { Ids } from "./ids.ts";
-import { allScopes } from "./names.ts";
 import { MODES } from "./operations.ts";
 import { inletsOf, outletAt, outletsOf, portName } from "./ports.ts";
 import { nodesInRoles } from "./roles.ts";

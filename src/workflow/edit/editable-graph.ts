@@ -221,3 +221,10 @@ export class EditableGraph {
     dropReroutes(graph, gone);
   }
 }
+
+/** Clears the links that a copied node still names. */
+export function unlinked(node: GraphNode): GraphNode {
+  for (const input of node.inputs ?? []) if (input) input.link = null;
+  for (const output of node.outputs ?? []) if (output) output.links = [];
+  return node;
+}

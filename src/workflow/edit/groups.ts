@@ -2,7 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import type { Group } from "../document.ts";
 import { boxOf, groupBoundsAround, groupBox, overlap } from "../layout/boxes.ts";
-import { coloursOf } from "./colours.ts";
+import { coloursOf } from "../layout/colours.ts";
 import type { Operation } from "./operations.ts";
 import { extentOf, settleNear } from "./place.ts";
 import { findGroup, idsOf, nodesIn, type Selection, select } from "./select.ts";

@@ -6,13 +6,14 @@ import { addedClasses } from "../parameters/index.ts";
 import { add, placeAdded } from "./add.ts";
 import type { EditChange } from "./changes.ts";
 import { connect, disconnect } from "./connect.ts";
+import { duplicate } from "./duplicate.ts";
 import { align, arrange, move } from "./geometry.ts";
 import { groupNodes, ungroup } from "./groups.ts";
 import { insert } from "./insert.ts";
 import { FIELDS, type Operation, type OperationName } from "./operations.ts";
 import { remove } from "./remove.ts";
 import { hasSelection } from "./select.ts";
-import { EditSession } from "./session.ts";
+import { EditSession, type Parts } from "./session.ts";
 import { set } from "./set.ts";
 import { promote } from "./subgraph-ports.ts";
 import { unwrapSubgraph } from "./unwrap.ts";
@@ -28,7 +29,7 @@ function undo(): never {
 }
 
 const HANDLERS: Record<OperationName, (session: EditSession, operation: Operation) => void | Promise<void>> = {
-  ...{ set, add, insert, remove, connect, disconnect },
+  ...{ set, add, duplicate, insert, remove, connect, disconnect },
   ...{ move, group: groupNodes, ungroup, arrange, align },
   ...{ pack: wrapNodes, unpack: unwrapSubgraph, promote, undo },
 };
@@ -57,8 +58,9 @@ export async function applyOperations(
   document: Document,
   catalogue: Catalogue,
   operations: Operation[],
+  parts?: Parts,
 ): Promise<{ document: Document; changes: EditChange[] }> {
-  const session = new EditSession(document, catalogue);
+  const session = new EditSession(document, catalogue, parts);
   for (const [index, operation] of operations.entries()) {
     try {
       checkFields(operation);

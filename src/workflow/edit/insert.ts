@@ -1,17 +1,20 @@
 // Putting a new node into a link, or into a whole path.
 import { Refusal } from "../../base/errors.ts";
+import { allScopes } from "../compile/scope.ts";
 import { type GraphNode, isActive } from "../document.ts";
-import { inputPorts, outputPorts } from "../nodes/ports.ts";
+import { inputPorts, outputPorts, typesFit } from "../nodes/ports.ts";
 import { quirkOf } from "../nodes/quirks.ts";
-import { createNode } from "./add.ts";
 import type { LinkEnds, Spliced } from "./changes.ts";
 import { choosePairs, join, wiresFrom, wiresInto } from "./connect.ts";
+import { createNode } from "./create.ts";
 import type { Wire } from "./editable-graph.ts";
 import { downstreamOf } from "./flow.ts";
-import { allScopes, type Found, listFound } from "./names.ts";
+import { type Found, listFound } from "./names.ts";
 import type { Operation } from "./operations.ts";
+import { resultOf } from "./parts/ends.ts";
+import { finishPart } from "./parts/index.ts";
 import { place } from "./place.ts";
-import { inletsOf, type NamedOutlet, outletAt, outletsOf } from "./ports.ts";
+import { inletsOf, type NamedOutlet, outletAt, outletsOf, plain } from "./ports.ts";
 import type { EditSession, End } from "./session.ts";
 import { passThroughsOf, splice } from "./splice.ts";
 
@@ -34,7 +37,7 @@ function onlyOrigin(session: EditSession, node: GraphNode): End {
   if (!first)
     throw new Refusal(
       "invalid_argument",
-      `Nothing passes through ${node.type}, so give a source or a target to link it to.`,
+      `Nothing passes through ${plain(session.view.contents(node)?.name ?? node.type)}, so give a source or a target to link it to.`,
     );
   const origins = originsOf(session, first.inlet.type);
   if (origins[0] && origins.length === 1) return session.at(origins[0].path);
@@ -43,6 +46,14 @@ function onlyOrigin(session: EditSession, node: GraphNode): End {
     origins.length ? "ambiguous" : "not_found",
     `${first.inlet.type} ${choices}. Give a source or a target.`,
   );
+}
+
+/** A whole workflow is a further step, so it goes after the node that makes what is saved, if it can take that over. */
+function lastStep(session: EditSession, node: GraphNode): End | undefined {
+  const graph = session.graph([]);
+  const result = resultOf(graph);
+  const fits = result && passThroughsOf(graph, node).some(({ inlet }) => typesFit(inlet.type, result.type));
+  return fits ? result.source : undefined;
 }
 
 /** The links into the target that come from the source, directly if any does, or else by way of other nodes. */
@@ -63,7 +74,7 @@ function wiresToSplice(source: End | undefined, target: End | undefined): Wire[]
   return target ? wiresInto(target) : [];
 }
 
-function linkEnds(session: EditSession, source: End | undefined, target: End | undefined): LinkEnds[] {
+export function linkEnds(session: EditSession, source: End | undefined, target: End | undefined): LinkEnds[] {
   if (!source || !target) return [];
   return choosePairs(source, target).map((pair) => join(session, source.graph, target.graph, pair));
 }
@@ -86,7 +97,7 @@ function onlyOutlet({ graph, node }: End, type: string, source: End | undefined)
  * Links each required input that is still free, where there is only one way to. With `takesOver` the node also takes
  * over that output's other links, as a LoRA loader on the model's path does with the CLIP.
  */
-function feedRequired(
+export function feedRequired(
   session: EditSession,
   self: End,
   source: End | undefined,
@@ -116,7 +127,7 @@ export function insert(session: EditSession, operation: Operation): void {
   const node = createNode(session, operation);
   const target = operation.target ? session.end(operation.target) : undefined;
   let source = operation.source ? session.end(operation.source) : undefined;
-  if (!source && !target) source = onlyOrigin(session, node);
+  if (!source && !target) source = (operation.workflow_ref && lastStep(session, node)) || onlyOrigin(session, node);
   const { graph } = (target ?? source) as End;
   const self = { graph, node };
   graph.add(node);
@@ -131,4 +142,5 @@ export function insert(session: EditSession, operation: Operation): void {
   place(graph, node);
   const unused = unusedOutlets(self).map(({ name, type }) => ({ name, type }));
   session.changes.push({ kind: "inserted", node: session.label(self), links, unused });
+  if (operation.workflow_ref) finishPart(session, self, operation);
 }

@@ -1,9 +1,9 @@
 // Finding the node that a caller means by an id, a title, a class or a role.
 import { Refusal } from "../../base/errors.ts";
 import { listSome, nearest, quote } from "../../base/text.ts";
-import { Scope } from "../compile/scope.ts";
+import { allScopes } from "../compile/scope.ts";
 import type { GraphNode } from "../document.ts";
-import { isGroupNode, type View } from "../view.ts";
+import type { View } from "../view.ts";
 import { BOUNDARY_NAMES } from "./boundary.ts";
 import { NODE_ROLES, nodesInRoles } from "./roles.ts";
 
@@ -14,18 +14,6 @@ export interface Found {
 }
 
 type Aliases = ReadonlyMap<string, string>;
-
-/** The root, then the inside of every subgraph instance. */
-export function allScopes(view: View): Scope[] {
-  const scopes = [new Scope(view)];
-  for (const scope of scopes) {
-    for (const node of scope.graph.nodes) {
-      const inner = scope.inside(node);
-      if (inner && !isGroupNode(inner.graph)) scopes.push(inner);
-    }
-  }
-  return scopes;
-}
 
 function allNodes(view: View): Found[] {
   return allScopes(view).flatMap((scope) => scope.graph.nodes.map((node) => ({ path: scope.pathOf(node), node })));

@@ -13,6 +13,10 @@ export interface Operation {
   /** The subgraph instance to work in, where no node tells. */
   inside?: string;
   node_class?: string;
+  /** A workflow to add as one subgraph, in place of a `node_class`. */
+  workflow_ref?: string;
+  /** By input, the node or port that feeds it. */
+  inputs?: JsonObject;
   /** A name by which later operations find the node that this one makes. */
   as?: string;
   source?: string;
@@ -36,8 +40,9 @@ const SELECTION = ["node", "nodes", "group"] as const;
 /** The fields that each operation takes. Any other is refused, so that none is dropped in silence. */
 export const FIELDS = {
   set: [...SELECTION, "values", "properties", "labels", "title", "mode", "color", "collapsed", "pos", "size"],
-  add: ["node_class", "values", "title", "as", "pos", "inside"],
-  insert: ["node_class", "values", "title", "as", "source", "target"],
+  add: ["node_class", "workflow_ref", "values", "inputs", "title", "as", "pos", "inside"],
+  duplicate: [...SELECTION, "values", "title", "as"],
+  insert: ["node_class", "workflow_ref", "values", "title", "as", "source", "target"],
   remove: [...SELECTION, "reconnect"],
   connect: ["source", "target"],
   disconnect: ["source", "target"],
@@ -55,8 +60,21 @@ export const FIELDS = {
 export type OperationName = keyof typeof FIELDS;
 
 const IN_API_FORMAT = {
-  operations: ["set", "add", "insert", "remove", "connect", "disconnect", "undo"],
-  fields: ["op", "node", "nodes", "node_class", "as", "source", "target", "values", "title", "reconnect"],
+  operations: ["set", "add", "duplicate", "insert", "remove", "connect", "disconnect", "undo"],
+  fields: [
+    "op",
+    "node",
+    "nodes",
+    "node_class",
+    "workflow_ref",
+    "inputs",
+    "as",
+    "source",
+    "target",
+    "values",
+    "title",
+    "reconnect",
+  ],
 };
 
 /** The parts of an operation that an API file has no place for. */

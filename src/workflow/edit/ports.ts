@@ -2,11 +2,12 @@
 import { Refusal } from "../../base/errors.ts";
 import { listSome, quote } from "../../base/text.ts";
 import { type InputSpec, typeName } from "../catalogue.ts";
-import type { GraphNode } from "../document.ts";
+import { type GraphNode, isActive } from "../document.ts";
 import { declaredInputs as ownInputs } from "../nodes/declared.ts";
 import { inputPorts, MATCH_TYPE, outputPorts, type Port, slotType } from "../nodes/ports.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import { declaredInputs } from "../validate/declared.ts";
+import type { View } from "../view.ts";
 import type { LinkEnds } from "./changes.ts";
 import type { EditableGraph, Inlet, Outlet, Wire } from "./editable-graph.ts";
 import type { End } from "./session.ts";
@@ -28,8 +29,21 @@ function acceptedType([type, options]: InputSpec): string {
   return typeName(type);
 }
 
+/** Whether this input of a subgraph leads to one that must be linked. */
+function isRequiredInside(view: View, instance: GraphNode, name: string): boolean | undefined {
+  const subgraph = view.contents(instance);
+  if (!subgraph) return undefined;
+  const slot = subgraph.inputs?.findIndex((port) => port.name === name) ?? -1;
+  return view.index(subgraph).entering[slot]?.some(({ node, input }) => {
+    if (!isActive(node) || view.widget(node, input.name)) return false;
+    // What a reroute or an uninstalled node needs is unknown, and its author did wire it.
+    if (!view.contents(node) && !view.catalogue.has(node.type)) return true;
+    return inletsOf({ view }, node).find((inlet) => inlet.name === input.name)?.required;
+  });
+}
+
 /** A node's inputs. Where numbered inputs grow as they are linked, the next free one is included. */
-export function inletsOf({ view }: EditableGraph, node: GraphNode): NamedInlet[] {
+export function inletsOf({ view }: { view: View }, node: GraphNode): NamedInlet[] {
   const def = view.catalogue.get(node.type);
   const values = Object.fromEntries(view.widgets(node).map(({ name, value }) => [name, value]));
   const declared = def ? declaredInputs(def, values) : new Map<string, never>();
@@ -40,7 +54,7 @@ export function inletsOf({ view }: EditableGraph, node: GraphNode): NamedInlet[]
       ...port,
       node,
       type: own ? acceptedType(own.spec) : port.type,
-      required: own?.required,
+      required: own?.required ?? isRequiredInside(view, node, port.name),
       known: Boolean(own),
     };
   });

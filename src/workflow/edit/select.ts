@@ -1,10 +1,9 @@
 // The nodes that an operation is about: `node`, `nodes`, or those in a `group`.
 import { Refusal } from "../../base/errors.ts";
-import { listSome, quote } from "../../base/text.ts";
 import type { GraphNode, Group } from "../document.ts";
+import { groupsOf, sectionNamed } from "../groups/find.ts";
 import { encloses, groupBox, groupHolds } from "../layout/boxes.ts";
 import type { EditableGraph } from "./editable-graph.ts";
-import { allScopes } from "./names.ts";
 import type { Operation } from "./operations.ts";
 import { describeNode, type EditSession } from "./session.ts";
 
@@ -15,29 +14,10 @@ export interface Selection {
   groups: Group[];
 }
 
-/** Groups that share a title are told apart by a number, as in `Sampling#2`. */
 export function findGroup(session: EditSession, name: string): { graph: EditableGraph; group: Group } {
-  const all = allScopes(session.view).flatMap((scope) =>
-    (scope.graph.groups ?? []).map(({ title }, index) => ({ title: String(title), index, path: scope.path })),
-  );
-  const byTitle = Map.groupBy(all, ({ title }) => title.trim().toLowerCase());
-  const [, title = name, number] = byTitle.has(name.trim().toLowerCase()) ? [] : (/^(.*)#(\d+)$/s.exec(name) ?? []);
-  const found = byTitle.get(title.trim().toLowerCase()) ?? [];
-  if (found.length > 1 && !number) {
-    const choices = found.map(
-      ({ path }, at) => quote(`${title}#${at + 1}`) + (path.length ? ` in ${path.join(":")}` : ""),
-    );
-    throw new Refusal("ambiguous", `Several groups have that title. Name one: ${listSome(choices)}.`);
-  }
-  const chosen = found[Number(number ?? 1) - 1];
-  if (!chosen) {
-    throw new Refusal(
-      "not_found",
-      `There is no group ${quote(name)}. Groups: ${listSome(all.map((own) => quote(own.title, 40))) || "none"}.`,
-    );
-  }
-  const graph = session.graph(chosen.path);
-  return { graph, group: graph.saved.groups?.[chosen.index] as Group };
+  const { scope, group } = sectionNamed(groupsOf(session.view), name);
+  const graph = session.graph(scope.path);
+  return { graph, group: graph.saved.groups?.[scope.graph.groups?.indexOf(group as Group) ?? 0] as Group };
 }
 
 export function nodesIn({ saved }: EditableGraph, group: Group): GraphNode[] {

@@ -2,7 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
-import type { Document, GraphNode } from "../document.ts";
+import type { Document, GraphNode, WorkflowFile } from "../document.ts";
 import { ownGraph } from "../instances.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { View } from "../view.ts";
@@ -11,6 +11,8 @@ import { EditableGraph } from "./editable-graph.ts";
 import { Ids } from "./ids.ts";
 import { carryValues } from "./instance-values.ts";
 import { findNode, findPort } from "./names.ts";
+
+export type Parts = ReadonlyMap<string, WorkflowFile>;
 
 export interface Placed {
   graph: EditableGraph;
@@ -37,7 +39,12 @@ export class EditSession {
   /** Outer graphs come before those inside them. */
   readonly #open = new Map<string, { graph: EditableGraph; instance?: GraphNode; before: Widget[] }>();
 
-  constructor(document: Document, catalogue: Catalogue) {
+  /** `parts` holds, by reference, the workflows that operations name. */
+  constructor(
+    document: Document,
+    catalogue: Catalogue,
+    readonly parts: Parts = new Map(),
+  ) {
     this.view = new View(structuredClone(document), catalogue);
     this.ids = new Ids(this.view.document);
     this.view.measure(this.view.document);

@@ -3,8 +3,10 @@ import { Refusal } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { type GraphNode, MODE } from "../document.ts";
+import { sectionNamed } from "../groups/find.ts";
+import { Switchboard } from "../groups/switchboard.ts";
+import { coloursOf } from "../layout/colours.ts";
 import { applyOverrides } from "../parameters/index.ts";
-import { coloursOf } from "./colours.ts";
 import { FIELDS, type Operation } from "./operations.ts";
 import { inletsOf, namedPorts, outletsOf } from "./ports.ts";
 import { hasSelection, selectedPaths } from "./select.ts";
@@ -34,7 +36,8 @@ type Setter<Key extends keyof Operation> = (node: GraphNode, value: NonNullable<
 
 const SETTERS: { [Key in keyof Operation]?: Setter<Key> } = {
   title: (node, title) => assign(node, { title: title || null }),
-  mode: (node, mode) => assign(node, { mode: MODE[mode] }),
+  // Set for all the nodes at once, by `setMode`.
+  mode: () => {},
   color: (node, name) => assign(node, { color: coloursOf(name).title, bgcolor: coloursOf(name).body }),
   collapsed: (node, on) =>
     assign(node, { flags: assign(isObject(node.flags) ? node.flags : {}, { collapsed: on || null }) }),
@@ -55,6 +58,21 @@ async function setParameters(session: EditSession, overrides: JsonObject): Promi
   for (const note of notes) session.changes.push({ kind: "note", note });
 }
 
+/** Follows rgthree's rules, repeaters and relays, which can switch further nodes. */
+function setMode(session: EditSession, { group, node, nodes = [] }: Operation, mode: number): void {
+  session.commit();
+  const board = new Switchboard(session.view);
+  const groups = board.sections.filter((section) => section.group);
+  const sections = [
+    ...(group === undefined ? [] : [sectionNamed(groups, group)]),
+    ...[node ?? [], nodes].flat().map((name) => board.sectionAt(session.pathOf(name))),
+  ];
+  const named = new Set(sections.flatMap(({ scope, nodes }) => nodes.map((own) => scope.idOf(own))));
+  const { nodes: changed } = board.flip(sections.map((section) => ({ section, to: mode })));
+  const followers = changed.filter((id) => !named.has(id) && !named.has(id.split(":")[0] as string));
+  if (followers.length) session.changes.push({ kind: "followed", nodes: followers });
+}
+
 export async function set(session: EditSession, operation: Operation): Promise<void> {
   const keys = (Object.keys(SETTERS) as (keyof Operation)[]).filter((key) => operation[key] !== undefined);
   const { values = {} } = operation;
@@ -70,9 +88,10 @@ export async function set(session: EditSession, operation: Operation): Promise<v
   session.commit();
   for (const path of paths) setValues(session, path, values);
   if (keys.length === 0) return;
+  const fields = Object.fromEntries(keys.map((key) => [key, operation[key]]));
+  session.changes.push({ kind: "fields", nodes: paths.map((path) => path.join(":")), fields });
+  if (operation.mode) setMode(session, operation, MODE[operation.mode]);
   for (const placed of paths.map((path) => session.at(path))) {
     for (const key of keys) SETTERS[key]?.(placed.node, operation[key] as never, placed);
   }
-  const fields = Object.fromEntries(keys.map((key) => [key, operation[key]]));
-  session.changes.push({ kind: "fields", nodes: paths.map((path) => path.join(":")), fields });
 }

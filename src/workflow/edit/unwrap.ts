@@ -9,7 +9,7 @@ import { isLink } from "../prompt.ts";
 import { unwrap } from "../validate/values.ts";
 import { isGroupNode, type View } from "../view.ts";
 import { writeAt } from "../widgets.ts";
-import { EditableGraph } from "./editable-graph.ts";
+import { EditableGraph, unlinked } from "./editable-graph.ts";
 import type { Operation } from "./operations.ts";
 import { settleNear } from "./place.ts";
 import { inletAt, outletAt } from "./ports.ts";
@@ -84,9 +84,7 @@ export function unwrapSubgraph(session: EditSession, { node: name }: Operation):
     if (stays || graph.nodes.has(old) || old === String(instance.id)) node.id = session.ids.nextNode();
     ids.set(old, String(node.id));
     if (!isActive(instance)) node.mode = isActive(node) ? instance.mode : node.mode;
-    for (const input of node.inputs ?? []) if (input) input.link = null;
-    for (const output of node.outputs ?? []) if (output) output.links = [];
-    graph.add(node);
+    graph.add(unlinked(node));
   }
   for (const { from, to, slot } of wires) {
     const outlet = from.node === inner.entry ? entering.get(from.name) : from;

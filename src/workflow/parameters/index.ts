@@ -3,6 +3,7 @@ import { quote } from "../../base/text.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { CompileOptions } from "../compile/index.ts";
 import type { Document } from "../document.ts";
+import { switchGroups } from "../groups/override.ts";
 import type { Note, Problem } from "../problem.ts";
 import type { Prompt } from "../prompt.ts";
 import { pinChoices } from "./choices.ts";
@@ -52,7 +53,8 @@ export interface Prepared {
   pairings?: Pairing[];
 }
 
-type Edited = Outcome & { loras: Prepared["applied"] };
+/** `unplanned` are the overrides that set no widget of the workflow's own: groups and LoRAs. */
+type Edited = Outcome & { unplanned: Prepared["applied"] };
 
 /** The classes that these sets of overrides may add, which the catalogue should hold too. */
 export function addedClasses(...sets: Record<string, unknown>[]): string[] {
@@ -65,10 +67,14 @@ export function addedClasses(...sets: Record<string, unknown>[]): string[] {
 
 async function edit(
   draft: Draft,
-  { overrides: { [LORAS_KEY]: loras, ...overrides }, loraFits, ...media }: OverrideOptions,
+  { overrides: given, loraFits, ...media }: OverrideOptions,
   automatic: () => Change[],
   running: boolean,
 ): Promise<Edited> {
+  const groups = switchGroups(draft.view, given);
+  // Without its groups, the other keys could mean other nodes.
+  if (groups.problems.length) return { plans: [], notes: [], problems: groups.problems, unplanned: [] };
+  const { [LORAS_KEY]: loras, ...overrides } = groups.rest;
   const { plans, notes, problems } = await planWithMedia(draft, overrides, media);
   const { wiring } = draft;
   const changes = plans.flatMap((plan) => plan.changes);
@@ -85,7 +91,12 @@ async function edit(
   if (problems.length === 0) problems.push(...readBack(draft.wiring, plans, running));
   // Last, so that the other keys mean the workflow's own loaders.
   const added = await addLoras(draft, { ...tags, ...(loras != null && { [LORAS_KEY]: loras }) }, loraFits);
-  return { plans, notes, problems: [...problems, ...added.problems], loras: added.applied };
+  return {
+    plans,
+    notes: [...groups.notes, ...notes],
+    problems: [...problems, ...added.problems],
+    unplanned: [...groups.applied, ...added.applied],
+  };
 }
 
 /** One override can set several widgets, and so make the same remark about each. */
@@ -95,7 +106,7 @@ function distinct(notes: Note[]): Note[] {
 
 function describe(
   { view: { document }, wiring }: Draft,
-  { plans, notes, problems, loras }: Edited,
+  { plans, notes, problems, unplanned }: Edited,
   counters: SeedCounters = {},
 ): Prepared {
   const applied = plans.flatMap(({ key, changes }) => {
@@ -107,7 +118,7 @@ function describe(
   return {
     document,
     prompt,
-    applied: [...applied, ...loras],
+    applied: [...applied, ...unplanned],
     seeds: seedsOf(wiring),
     counters,
     notes: distinct(notes),

@@ -187,5 +187,13 @@ export function merge(wiring: Wiring, alternatives: Slot[][], equal = false): Sl
 
 export function findRole(wiring: Wiring, name: string): Slot[][] {
   const role = ROLES[name];
-  return role ? merge(wiring, role.find(wiring), role.mergeEqual) : [];
+  if (!role) return [];
+  // A name means the first workflow that has it, and not one joined to it later. One seed stands for all.
+  for (const layer of name === "seed" ? [wiring] : wiring.layers) {
+    const found = role.find(layer);
+    const isDerived =
+      layer !== wiring && /^(megapixels|aspect_ratio)$/.test(name) && findSides(layer, "width").length > 0;
+    if (found.length || isDerived) return merge(wiring, found, role.mergeEqual);
+  }
+  return [];
 }

@@ -3,6 +3,7 @@ import { isObject } from "../../base/json.ts";
 import { type Catalogue, type InputSpec, type NodeDef, typeName } from "../catalogue.ts";
 import type { Compiled, Source } from "../compile/compiled.ts";
 import type { Document } from "../document.ts";
+import { joinedParts } from "../joined.ts";
 import { isLink, type PromptNode } from "../prompt.ts";
 import { type DeclaredInput, declaredInputs } from "../validate/declared.ts";
 import { linkedNodes, upstreamOf } from "../validate/graph.ts";
@@ -52,7 +53,12 @@ export class Wiring {
   readonly #nodes: Map<string, PromptNode>;
   readonly #form: Set<string>;
 
-  constructor(document: Document, compiled: Compiled, catalogue: Catalogue) {
+  readonly #document: Document;
+  #layers?: Wiring[];
+
+  /** The nodes inside the `without` instances count as not running. */
+  constructor(document: Document, compiled: Compiled, catalogue: Catalogue, without: string[] = []) {
+    this.#document = document;
     this.compiled = compiled;
     this.catalogue = catalogue;
     const { prompt } = compiled;
@@ -61,7 +67,17 @@ export class Wiring {
     const outputs = [...splitOutputs(prompt, catalogue).running, ...this.#uninstalledEnds()];
     this.feeding = upstreamOf(prompt, outputs);
     this.active = this.upstream(outputs);
+    for (const id of without.length ? this.active : [])
+      if (id.split(":").some((own) => without.includes(own))) this.active.delete(id);
     this.ports = Object.keys(prompt).flatMap((id) => (this.active.has(id) ? this.takenPorts(id) : []));
+  }
+
+  /** The workflow without those that were joined to it, then with each in turn, and last the whole. */
+  get layers(): Wiring[] {
+    const without = (_: string, at: number, parts: string[]): Wiring =>
+      new Wiring(this.#document, this.compiled, this.catalogue, parts.slice(at));
+    this.#layers ??= [...joinedParts(this.#document).map(without), this];
+    return this.#layers;
   }
 
   node(id: string): PromptNode {

@@ -1,7 +1,7 @@
 // Seeded edits that mostly make sense for the document at hand.
 import { Refusal } from "../../../src/base/errors.ts";
+import { allScopes } from "../../../src/workflow/compile/scope.ts";
 import { applyOperations } from "../../../src/workflow/edit/index.ts";
-import { allScopes } from "../../../src/workflow/edit/names.ts";
 import { outputPorts } from "../../../src/workflow/nodes/ports.ts";
 import { optionsOf } from "../../../src/workflow/validate/declared.ts";
 import { View } from "../../../src/workflow/view.ts";

@@ -1,5 +1,5 @@
 export type Medium = "image" | "video" | "audio" | "3d" | "text";
-export type Origin = "server" | "template" | "example" | "pack" | "basic" | "local";
+export type Origin = "server" | "template" | "example" | "blueprint" | "pack" | "basic" | "local";
 
 /** What goes into a workflow besides text, and what comes out. */
 export interface Shape {

@@ -13,6 +13,7 @@ const SOURCE_OF = {
   server: "server",
   template: "template",
   example: "template",
+  blueprint: "template",
   pack: "pack",
   basic: "pack",
   local: "local",
@@ -27,7 +28,7 @@ export interface Search extends PageRequest {
 
 export interface Match {
   entry: Entry;
-  /** Unset while ComfyUI cannot be reached. */
+  /** Unset while ComfyUI cannot be reached, and for a blueprint, which does not run by itself. */
   readiness?: Readiness;
 }
 
@@ -86,7 +87,13 @@ export async function searchWorkflows(request: Search, context: Context): Promis
   const ranked = library.ranker.rank(query, ({ origin }) => !source || SOURCE_OF[origin] === source);
 
   const check = async (entries: Entry[]): Promise<Map<Entry, Readiness>> =>
-    offline ? new Map() : library.readiness.of(entries, context, since);
+    offline
+      ? new Map()
+      : library.readiness.of(
+          entries.filter(({ origin }) => origin !== "blueprint"),
+          context,
+          since,
+        );
   const contenders = ranked.filter(({ entry, close }) => close && !entry.hosted).slice(0, MOST_CHECKED);
   const { items } = pageOf(order(ranked, await check(contenders.map(({ entry }) => entry))), request, RESULTS_PER_PAGE);
   const checked = await check(items);

@@ -1,6 +1,7 @@
 // Every workflow that can be found, with what has been worked out about them. It lives as long as the process.
 import { stat } from "node:fs/promises";
 import { Refusal } from "../../../base/errors.ts";
+import { listBlueprints } from "../../../services/comfy/blueprints.ts";
 import type { Comfy } from "../../../services/comfy/index.ts";
 import { gallery, galleryBriefs, packExamples } from "../../../services/comfy/templates.ts";
 import type { Context } from "../../../services/context.ts";
@@ -8,7 +9,7 @@ import { jsonFilesIn, localJsonFiles } from "../local.ts";
 import { basicEntries } from "../sources/basic.ts";
 import type { Entry } from "./entry.ts";
 import { type OwnFile, OwnFiles } from "./own.ts";
-import { exampleEntries, galleryEntries, packEntries } from "./published.ts";
+import { blueprintEntries, exampleEntries, galleryEntries, packEntries } from "./published.ts";
 import { Ranker } from "./rank.ts";
 import { ReadinessCache } from "./readiness.ts";
 
@@ -36,11 +37,17 @@ class Library {
   private bundled?: Promise<Entry[]>;
 
   async templates({ comfy: { http } }: Context): Promise<Listing> {
-    const [sections, briefs, examples] = await Promise.all([gallery(http), galleryBriefs(http), packExamples(http)]);
+    const [sections, briefs, examples, blueprints] = await Promise.all([
+      gallery(http),
+      galleryBriefs(http),
+      packExamples(http),
+      listBlueprints(http),
+    ]);
     return {
       entries: [
         ...this.keep("gallery", [sections, briefs], () => galleryEntries(sections, briefs)),
         ...this.keep("examples", [JSON.stringify(examples)], () => exampleEntries(examples)),
+        ...this.keep("blueprints", [JSON.stringify(blueprints)], () => blueprintEntries(blueprints)),
       ],
     };
   }

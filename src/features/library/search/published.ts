@@ -1,7 +1,8 @@
-// Entries for the workflows that others have described: the gallery, node packs' examples and our own packs.
+// Entries for the workflows that others have described: the gallery, node packs' examples, blueprints and our own packs.
 
 import { listPacks } from "../../../bundled/index.ts";
 import { totalBytesOf } from "../../../bundled/manifest.ts";
+import type { Blueprint } from "../../../services/comfy/blueprints.ts";
 import {
   CORE_TEMPLATES,
   type GallerySection,
@@ -66,6 +67,23 @@ export function exampleEntries(examples: Record<string, string[]>): Entry[] {
   return Object.entries(examples).flatMap(([nodePack, names]) =>
     names.map((title): Entry => ({ ref: `template:${nodePack}/${title}`, origin: "example", title, ...unknown })),
   );
+}
+
+/** Their names are a task and a model, as in `Image Upscale (Z-Image)`. */
+export function blueprintEntries(blueprints: Blueprint[]): Entry[] {
+  return blueprints.map(({ name }) => {
+    const [task = "", ...models] = name.split(/[()]/).map((part) => part.trim());
+    const about = "blueprint subgraph add step";
+    return {
+      ref: `blueprint:${name}`,
+      origin: "blueprint",
+      title: name,
+      tasks: [task.toLowerCase()],
+      models: models.filter(Boolean),
+      about,
+      ...shapeOfTask(task),
+    };
+  });
 }
 
 export async function packEntries(): Promise<Entry[]> {

@@ -26,3 +26,8 @@ export function coloursOf(name: string): { title?: string; body?: string; group?
   const [title, body, group] = colours;
   return { title, body, group };
 }
+
+/** Undefined for a name that is not in the palette. */
+export function groupColour(name: string): string | undefined {
+  return PALETTE.get(name)?.[2];
+}
