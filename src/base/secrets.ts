@@ -14,20 +14,21 @@ const WORD = /^(.{0,7}|\d+|([A-Z]?[a-z]{1,14}|[A-Z]{1,14}|ComfyUI)\d{0,4})$/s;
 const PHRASE = /^[a-z]+([ _-][a-z]+)+$/i;
 const AFTER_LABEL = /(key|token|secret|pass(word|wd|phrase)?|pwd|auth|bearer)(( is)?[ :=]{1,3}|\b[^\n]{0,60}["'])$/i;
 
-const remembered = new WeakMap<Settings, Set<string>>();
+/** By the list of secrets, which the settings of all the servers share. */
+const remembered = new WeakMap<Settings["secrets"], Set<string>>();
 
 /** From now on this process masks these as it does the settings' own, since a log or an error may repeat them. */
 export function rememberSecrets(settings: Settings, secrets: string[]): void {
   if (secrets.length === 0) return;
-  const all = new Set([...(remembered.get(settings) ?? []), ...secrets.map((secret) => secret.trim())]);
-  remembered.set(settings, new Set([...all].slice(-MOST_REMEMBERED)));
+  const all = new Set([...(remembered.get(settings.secrets) ?? []), ...secrets.map((secret) => secret.trim())]);
+  remembered.set(settings.secrets, new Set([...all].slice(-MOST_REMEMBERED)));
 }
 
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** Those that the text may hold, as typed, quoted or in an address. Longest first, since one may contain another. */
 function secretsFor(text: string, settings: Settings, typed: string[] = []): string[] {
-  const known = [...settings.secrets, ...(remembered.get(settings) ?? []), ...typed];
+  const known = [...settings.secrets, ...(remembered.get(settings.secrets) ?? []), ...typed];
   const found = known.filter(Boolean).flatMap((secret) => {
     const forms = [secret, escaped(secret), escaped(escaped(secret)), encodeURIComponent(secret.toWellFormed())];
     return forms.some((form) => text.includes(form.slice(0, HEAD))) ? forms : [];

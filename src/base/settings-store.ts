@@ -3,7 +3,8 @@
 import { Refusal } from "./errors.ts";
 import { writeAtomic } from "./files.ts";
 import { withLock } from "./lock.ts";
-import { parseSettingLine, type SettingName } from "./settings.ts";
+import { DEFAULT_SERVER } from "./server-names.ts";
+import { parseSettingLine, type SettingName, variableOf } from "./settings.ts";
 import { lineEndOf, readForEditing, splitBom } from "./text-file.ts";
 
 /** An empty or undefined value unsets the setting. */
@@ -45,11 +46,11 @@ function withSetting(text: string, name: string, value: string): string {
 }
 
 /** Changes the named settings and no other line. The file is left readable by its owner alone. */
-export function storeSettings(file: string, changes: SettingChanges): Promise<void> {
+export function storeSettings(file: string, changes: SettingChanges, server = DEFAULT_SERVER): Promise<void> {
   // Two processes may each be storing a token.
   return withLock(file, async () => {
     const [bom, before] = splitBom((await readForEditing(file)) ?? NEW_FILE);
-    const after = Object.entries(changes).reduce((text, [name, value]) => withSetting(text, name, value ?? ""), before);
+    const after = Object.entries(changes).reduce((text, [name, value]) => withSetting(text, variableOf(name as SettingName, server), value ?? ""), before);
     await writeAtomic(file, bom + after, { mode: 0o600 });
   });
 }

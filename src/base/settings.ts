@@ -6,6 +6,7 @@ import envPaths from "env-paths";
 import { decodeText } from "./decode.ts";
 import { codeOf, messageOf, Refusal, unlessRefused } from "./errors.ts";
 import { expandPath } from "./expand-path.ts";
+import { DEFAULT_SERVER, splitVariable, suffixOf } from "./server-names.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -192,6 +193,35 @@ export const SETTINGS = {
 export type SettingName = keyof typeof SETTINGS;
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 
+/** Each server has its own value of these, and never falls back on another's. */
+export const SERVER_SETTINGS: readonly SettingName[] = [
+  "COMFYUI_SERVER_URL",
+  "COMFY_API_KEY",
+  "COMFY_API_HEADER",
+  "COMFYUI_HEADERS",
+  "COMFYUI_USER",
+  "COMFYUI_PASSWORD",
+  "COMFYUI_USER_ID",
+  "COMFYUI_CLOUD",
+  "COMFYUI_BRIDGE_TOKEN",
+  "COMFY_PARTNER_API_KEY",
+  "COMFYUI_ROOT",
+  "COMFYUI_PYTHON",
+  "COMFYUI_LAUNCH_SCRIPT",
+  "COMFYUI_LAUNCH_ARGS",
+  "COMFYUI_MODELS_DIR",
+];
+
+/** What a setting is called in the environment and the file, for that server. */
+export function variableOf(name: SettingName, server: string): string {
+  return SERVER_SETTINGS.includes(name) ? name + suffixOf(server) : name;
+}
+
+function isVariable(variable: string): boolean {
+  const [name, server] = splitVariable(variable);
+  return Object.hasOwn(SETTINGS, name) && variableOf(name as SettingName, server) === variable;
+}
+
 type ValueOf<S extends Setting<unknown>> = ReturnType<S["parse"]> | (S extends { default: string } ? never : undefined);
 
 /** Reading a setting whose value is invalid throws, so that nothing quietly runs on the default instead. */
@@ -203,6 +233,12 @@ export type Settings = { readonly [Name in SettingName]: ValueOf<(typeof SETTING
   /** Values that must never reach a reply or a log. */
   readonly secrets: readonly string[];
   readonly source: SettingsSource;
+  /** Whose `SERVER_SETTINGS` these are. */
+  readonly serverName: string;
+  /** The default server, and each other that has an address. */
+  readonly serverNames: readonly string[];
+  /** The same settings as they are for another server. `secrets` and `problems` cover all the servers. */
+  ofServer(name: string): Settings;
 };
 
 /** What settings were loaded from, so that a worker gets the same ones even if the file has changed since. */
@@ -242,7 +278,7 @@ function readSettingsFile(file: string): { values: Env; problems: string[]; unre
     const content = decodeText(readFileSync(file), "it");
     for (const [index, line] of content.split(/\r\n?|\n/).entries()) {
       const entry = parseSettingLine(line);
-      if (entry && entry[0] in SETTINGS) values[entry[0]] = entry[1];
+      if (entry && isVariable(entry[0])) values[entry[0]] = entry[1];
       else if (entry) problems.push(`${file}, line ${index + 1}: there is no setting ${entry[0]}.`);
       else if (!/^\s*(#|$)/.test(line)) fail(`line ${index + 1} is not NAME=value in UTF-8`);
     }
@@ -257,31 +293,55 @@ function readSettingsFile(file: string): { values: Env; problems: string[]; unre
 /** The environment wins over the file. An empty value counts as unset, as clients pass blank fields on. */
 export function loadSettings(env: Env = process.env, fromFile = readSettingsFile(settingsFile(env))): Settings {
   const file = settingsFile(env);
-  const { values: stored, problems, unreadable, stamp } = fromFile;
+  const { values: stored, unreadable, stamp } = fromFile;
+  const problems = [...fromFile.problems];
   const secrets: string[] = [];
-  const settings = { file, fileChanged: () => readSettingsFile(file).stamp !== stamp, problems, secrets };
-  Object.defineProperty(settings, "source", { get: (): SettingsSource => ({ env: { ...env }, stored: fromFile }) });
-  const refuseReads = (name: SettingName, why: string): unknown =>
-    Object.defineProperty(settings, name, { get: () => fail(why) });
-  const isSet = (name: SettingName): boolean => Boolean(env[name] || stored[name]);
+  const valueOf = (variable: string): string | undefined => env[variable]?.trim() || stored[variable];
+  const given = [...Object.keys(stored), ...Object.keys(env)].filter((key) => key.includes("__") && isVariable(key));
+  const mentioned = new Set([DEFAULT_SERVER, ...given.filter(valueOf).map((key) => splitVariable(key)[1])]);
+  const hasAddress = (server: string): boolean =>
+    server === DEFAULT_SERVER || Boolean(valueOf(variableOf("COMFYUI_SERVER_URL", server)));
 
-  for (const name of SETTING_NAMES) {
+  function define(settings: object, name: SettingName, variable: string): void {
     const setting: Setting<unknown> = SETTINGS[name];
-    const given = env[name]?.trim() || stored[name] || setting.default;
+    const refuseReads = (why: string): unknown => Object.defineProperty(settings, name, { get: () => fail(why) });
+    const given = valueOf(variable) || setting.default;
     if (given && setting.secret) secrets.push(given);
     try {
-      if (unreadable && !env[name]) refuseReads(name, unreadable);
+      if (unreadable && !env[variable]) refuseReads(unreadable);
       else Object.defineProperty(settings, name, { value: given === undefined ? undefined : setting.parse(given) });
     } catch (error) {
-      const problem = `${name} ${messageOf(error)}. Correct it in ${env[name] ? "the environment" : file}.`;
+      const problem = `${variable} ${messageOf(error)}. Correct it in ${env[variable] ? "the environment" : file}.`;
       problems.push(problem);
-      refuseReads(name, problem);
+      refuseReads(problem);
     }
   }
-  // A server may echo one header alone.
-  secrets.push(...Object.values(unlessRefused(() => (settings as unknown as Settings).COMFYUI_HEADERS) ?? {}));
-  if (isSet("COMFYUI_USER") !== isSet("COMFYUI_PASSWORD")) {
-    problems.push("Only one of COMFYUI_USER and COMFYUI_PASSWORD is set, so neither is sent. Set both.");
+
+  const byServer = new Map<string, Settings>();
+  function ofServer(server: string): Settings {
+    const known = byServer.get(server);
+    if (known) return known;
+    const settings: Settings = Object.create(shared, { serverName: { value: server } });
+    byServer.set(server, settings);
+    for (const name of SERVER_SETTINGS) define(settings, name, variableOf(name, server));
+    // A server may echo one header alone.
+    secrets.push(...Object.values(unlessRefused(() => settings.COMFYUI_HEADERS) ?? {}));
+    const [user, password] = [variableOf("COMFYUI_USER", server), variableOf("COMFYUI_PASSWORD", server)];
+    if (!valueOf(user) !== !valueOf(password))
+      problems.push(`Only one of ${user} and ${password} is set, so neither is sent. Set both.`);
+    return settings;
   }
-  return settings as unknown as Settings;
+
+  const shared = {
+    ...{ file, problems, secrets, ofServer, serverNames: [...mentioned].filter(hasAddress) },
+    fileChanged: () => readSettingsFile(file).stamp !== stamp,
+  };
+  Object.defineProperty(shared, "source", { get: (): SettingsSource => ({ env: { ...env }, stored: fromFile }) });
+  for (const server of mentioned) {
+    ofServer(server);
+    if (!hasAddress(server))
+      problems.push(`The server ${server} has settings but no address. Set ${variableOf("COMFYUI_SERVER_URL", server)}.`);
+  }
+  for (const name of SETTING_NAMES) if (!SERVER_SETTINGS.includes(name)) define(shared, name, name);
+  return ofServer(DEFAULT_SERVER);
 }

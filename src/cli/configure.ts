@@ -3,7 +3,8 @@
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../base/decode.ts";
 import { Refusal } from "../base/errors.ts";
-import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS } from "../base/settings.ts";
+import { DEFAULT_SERVER, serverName } from "../base/server-names.ts";
+import { loadSettings, parseSettingLine, SERVER_SETTINGS, SETTING_NAMES, SETTINGS } from "../base/settings.ts";
 import type { SettingChanges } from "../base/settings-store.ts";
 import { faultIn, isSecret, isSetting, tidy } from "./setup/answers.ts";
 import type { Dialog } from "./setup/dialog.ts";
@@ -15,6 +16,9 @@ import { Interview } from "./setup/interview.ts";
 export interface ConfigureOptions {
   /** The values of the flags that stand for a setting each. */
   answers?: SettingChanges;
+  server?: string;
+  /** Forget that server. */
+  remove?: boolean;
   set?: string[];
   fromEnv?: boolean;
   stdin?: boolean;
@@ -26,6 +30,7 @@ export interface ConfigureOptions {
 /** No message repeats a line, which may hold a secret. */
 async function given(
   dialog: Dialog,
+  draft: Draft,
   { answers = {}, set = [], fromEnv, stdin }: ConfigureOptions,
 ): Promise<Assignment[]> {
   const { t } = dialog;
@@ -46,7 +51,10 @@ async function given(
   if (unknown.length > 0 && unknown.length === piped.length) refuse(t.configure.unknownSetting(unknown.join(", ")));
   if (unknown.length > 0) dialog.report("note", t.configure.leftOut(unknown.join(", ")));
   return [
-    ...SETTING_NAMES.flatMap((name): Assignment[] => (fromEnv && process.env[name] ? [[name, process.env[name]]] : [])),
+    ...SETTING_NAMES.flatMap((name): Assignment[] => {
+ const value = fromEnv && draft.inEnvironment(name);
+ return value ? [[name, value]] : [];
+}),
     ...piped.filter(([name]) => isSetting(name)),
     ...flagged,
     ...(Object.entries(answers) as Assignment[]),
@@ -66,7 +74,7 @@ async function settleCredentials(dialog: Dialog, draft: Draft): Promise<void> {
 /** Settles the address. One that is already set is kept, even if that ComfyUI is not running now. */
 async function locate(dialog: Dialog, draft: Draft, ports: number[]): Promise<Contact | undefined> {
   const interview = new Interview(dialog, draft);
-  const known = draft.get("COMFYUI_SERVER_URL") || process.env.COMFYUI_SERVER_URL;
+  const known = draft.get("COMFYUI_SERVER_URL") || draft.inEnvironment("COMFYUI_SERVER_URL");
   const address = known || (await findComfy(draft.settings, ports))?.url;
   if (!address) dialog.report(dialog.canAsk ? "note" : "todo", dialog.t.configure.notFound);
   if (dialog.canAsk) await interview.ask("COMFYUI_SERVER_URL", address ?? SETTINGS.COMFYUI_SERVER_URL.default);
@@ -101,25 +109,32 @@ async function propose(dialog: Dialog, draft: Draft, ports: number[]): Promise<v
 
 export async function configure(dialog: Dialog, options: ConfigureOptions): Promise<void> {
   const t = dialog.t.configure;
-  const draft = await Draft.open(dialog.t);
-  const assignments = await given(dialog, options);
+  if (options.remove && !options.server) throw new Refusal("invalid_argument", t.removeWhich);
+  const server = serverName(options.server ?? DEFAULT_SERVER);
+  const draft = await Draft.open(dialog.t, server);
+  const assignments = options.remove
+    ? SERVER_SETTINGS.map((name): Assignment => [name, ""])
+    : await given(dialog, draft, options);
   for (const [name, value] of assignments) {
     if (!isSetting(name)) throw new Refusal("invalid_argument", t.unknownSetting(name));
     draft.set(name, value);
   }
   const scripted = assignments.length > 0 || options.stdin || options.fromEnv;
-  if (!scripted || dialog.yes || options.everything) {
+  if (!options.remove && (!scripted || dialog.yes || options.everything)) {
     dialog.needAnswers();
     await propose(dialog, draft, options.ports ?? USUAL_PORTS);
   }
+  const hasAddress = draft.get("COMFYUI_SERVER_URL") || draft.inEnvironment("COMFYUI_SERVER_URL");
+  if (server !== DEFAULT_SERVER && !options.remove && !hasAddress)
+    throw new Refusal("invalid_argument", t.needsAddress(server));
   await settleCredentials(dialog, draft);
 
   const changed = await draft.save();
-  dialog.report("ok", changed.length > 0 ? t.saved(changed.join(", "), draft.file) : t.unchanged);
+  dialog.report("ok", changed.length > 0 ? t.saved(changed.map((name) => draft.variable(name)).join(", "), draft.file) : t.unchanged);
   for (const problem of loadSettings().problems) dialog.report("note", dialog.t.relay(problem));
   for (const name of changed) {
-    const here = process.env[name];
+    const here = draft.inEnvironment(name);
     if (here && (faultIn(dialog.t, name, here) || tidy(name, here) !== draft.get(name)))
-      dialog.report("note", t.shadowed(name));
+      dialog.report("note", t.shadowed(draft.variable(name)));
   }
 }

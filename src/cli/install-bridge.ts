@@ -1,4 +1,5 @@
 // `install-bridge` and `uninstall-bridge`: the custom node through which we reach the open editor.
+import { settingsOfServer } from "../services/servers.ts";
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { loadSettings, type Settings, typedPath } from "../base/settings.ts";
@@ -11,6 +12,7 @@ import { ru } from "./texts/ru.ts";
 export interface BridgeOptions {
   root?: string;
   out?: string;
+  server?: string;
 }
 
 const EN = {
@@ -50,18 +52,18 @@ async function isRunning(settings: Settings): Promise<boolean> {
   return report?.state === "ready" || report?.state === "no_tab";
 }
 
-export async function installBridge(dialog: Dialog, { root, out }: BridgeOptions = {}): Promise<void> {
+export async function installBridge(dialog: Dialog, { root, out, server }: BridgeOptions = {}): Promise<void> {
   const t = textsOf(dialog);
-  const settings = loadSettings();
+  const settings = settingsOfServer(loadSettings(), server);
   const parent = out ? resolve(typedPath(out)) : customNodes(t, root, settings);
   dialog.report("ok", t.written(await writeNode(parent, settings)));
   if (out) dialog.report("todo", `${t.copy} ${t.restart}`);
   else if (root || !(await isRunning(settings))) dialog.report("todo", t.restart);
 }
 
-export async function uninstallBridge(dialog: Dialog, { root }: BridgeOptions = {}): Promise<void> {
+export async function uninstallBridge(dialog: Dialog, { root, server }: BridgeOptions = {}): Promise<void> {
   const t = textsOf(dialog);
-  const parent = customNodes(t, root, loadSettings());
+  const parent = customNodes(t, root, settingsOfServer(loadSettings(), server));
   const removed = await removeNode(parent);
   dialog.report("ok", removed ? t.removed(removed) : t.absent(parent));
 }

@@ -37,6 +37,7 @@ export function createProgram(): Command {
     .option("--each <path>", "run once for each file of a folder or glob, or each row of a table")
     .option("--output-dir <folder>", "where to save the results")
     .option("--output-name <pattern>", "what to call them, such as {{name}}_{{seed}}")
+    .option("--server <name>", "a server that configure --server has named")
     .option("--dry-run", "show what would be sent, and queue nothing")
     .option("--confirm <token>", "agree to a paid run's plan where there is no terminal to ask")
     .option("--json", "print the result as JSON")

@@ -1,3 +1,4 @@
+import { onServer } from "../services/servers.ts";
 import { stopJobs } from "../features/runs/interrupt.ts";
 import type { Services } from "../services/context.ts";
 import { withServices } from "./services.ts";
@@ -9,6 +10,7 @@ const UNTIL_DONE = Number.MAX_SAFE_INTEGER;
 /** For Ctrl-C. */
 async function cancelOwnJobs(services: Services): Promise<void> {
   const { comfy } = services;
+  if (!comfy.tracker.hasOwnJobs) return;
   const ids = (await comfy.jobs.queue()).map((job) => job.id).filter((id) => comfy.tracker.knows(id));
   if (ids.length === 0) return;
   await stopJobs(ids, services);
@@ -17,6 +19,7 @@ async function cancelOwnJobs(services: Services): Promise<void> {
 
 interface RunOptions {
   set?: string[];
+  server?: string;
   each?: string;
   outputDir?: string;
   outputName?: string;
@@ -29,6 +32,7 @@ export async function run(ref: string | undefined, options: RunOptions): Promise
   const args = {
     workflow_ref: ref ?? null,
     set: options.set ?? null,
+    server: options.server ?? null,
     each: options.each ?? null,
     output_dir: options.outputDir ?? null,
     output_name: options.outputName ?? null,
@@ -39,7 +43,9 @@ export async function run(ref: string | undefined, options: RunOptions): Promise
   };
   await withServices(async (services) => {
     let isOver = false;
-    services.onClose(() => isOver || cancelOwnJobs(services).catch(() => {}));
+    const cancelAll = (): Promise<unknown> =>
+      Promise.allSettled(services.servers.names.map((name) => cancelOwnJobs(onServer(name, services))));
+    services.onClose(() => isOver || cancelAll());
     const { data } = await callAndPrint("workflow_run", args, options, services);
     isOver = true;
     if ((data as { problems?: unknown[] } | undefined)?.problems?.length) process.exitCode = 1;

@@ -10,8 +10,8 @@ import { openServices } from "../tools/services.ts";
 const GRACE_MS = 60_000;
 
 export async function work(): Promise<never> {
-  const { settings, order } = parseJson(await text(process.stdin)) as Briefing;
-  const services = await openServices(loadSettings(settings.env, settings.stored));
+  const { settings, server, order } = parseJson(await text(process.stdin)) as Briefing;
+  const services = await openServices(loadSettings(settings.env, settings.stored).ofServer(server));
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
     process.on(signal, () => {

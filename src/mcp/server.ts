@@ -6,7 +6,7 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv
 import { unlessRefused } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
-import { listedTools } from "../tools/listed.ts";
+import { listedTools, withServerListed } from "../tools/listed.ts";
 import { fieldsForPage } from "../tools/page/access.ts";
 import { selectTools } from "../tools/selection.ts";
 import { listedWithPage, showsPage, whileShown, withLink } from "./apps.ts";
@@ -38,7 +38,7 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
 
   server.setRequestHandler(ListToolsRequestSchema, async () => {
     const tools = [
-      ...selectTools(await listedTools(), services.settings).on.map(({ listing }) => listing),
+      ...selectTools(await listedTools(), services.settings).on.map(({ listing }) => withServerListed(listing, services.servers.names)),
       ...((await (await favourites)?.list()) ?? []),
     ];
     return { tools: showsPage(server, services) ? listedWithPage(tools) : tools };

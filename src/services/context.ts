@@ -1,5 +1,6 @@
 // What a tool call can reach, and what it gives back.
 
+import type { Servers } from "./servers.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Comfy } from "./comfy/index.ts";
 import type { Canvases, Opened } from "./opened.ts";
@@ -12,8 +13,10 @@ export type ReferenceKinds = Record<string, () => Promise<{ open(name: string, c
 
 /** Lives as long as the process. */
 export interface Services {
+  /** These two are of the server that the call is for. `onServer` turns to another. */
   settings: Settings;
   comfy: Comfy;
+  servers: Servers;
   workspace: Workspace;
   state: State;
   references: ReferenceKinds;

@@ -5,13 +5,15 @@ import { explain, failureCodeOf, Refusal } from "../base/errors.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { redact, redactJson, rememberSecrets } from "../base/secrets.ts";
-import { nearest, quote } from "../base/text.ts";
+import { DEFAULT_SERVER, suffixOf } from "../base/server-names.ts";
+import { lines, nearest, quote } from "../base/text.ts";
 import { Proposal } from "../services/consent/proposal.ts";
 import type { Context, Reply } from "../services/context.ts";
 import type { CallOutcome, Canvases } from "../services/opened.ts";
 import { acceptArguments } from "./accept.ts";
 import { CONSENT_CHANNELS, type Group, PAGE_ENTRY, TOOLS, type ToolEntry } from "./registry.ts";
 import { selectTools } from "./selection.ts";
+import { onChosenServer, withServerArgument } from "./server-choice.ts";
 import { TOOL_PREFIX, type Tool } from "./tool.ts";
 import { type Access, takeTurn } from "./turns.ts";
 
@@ -23,7 +25,8 @@ function accessOf({ group }: ToolEntry, { input, effect }: Tool): Access | undef
   return effect === "changes" ? "writes" : "reads";
 }
 
-export async function invoke(name: string, args: JsonObject, context: Context): Promise<Reply> {
+export async function invoke(name: string, args: JsonObject, given: Context): Promise<Reply> {
+  let context = given;
   const hide = (text: string): string => redact(text, context.settings);
   const canvases: Canvases = new Map();
   const finish = async (text: string, outcome: CallOutcome): Promise<string> =>
@@ -41,23 +44,29 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
   );
   try {
     const [entry, tool] = await loading;
-    const checked = acceptArguments(tool.input, args);
+    // A favourite's arguments are its workflow's, and one of them may be called `server`.
+    const takesServer = TOOLS.includes(entry);
+    const checked = acceptArguments(takesServer ? withServerArgument(tool.input) : tool.input, args);
+    const server = takesServer ? (checked.server as string | undefined) : undefined;
+    if (takesServer) delete checked.server;
     rememberSecrets(context.settings, namedIn(checked));
     await turn.start();
+    context = await onChosenServer(entry.name, server, checked, context);
     const hasRead = accessOf(entry, tool) === "reads" ? turn.end : undefined;
     const result = await tool.run(checked, { ...context, hasRead, canvases });
     const reply =
       result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {
       ...reply,
-      text: await finish(reply.text, reply.isError ? "failed" : tool.effect === "reads" ? "read" : "changed"),
+      text: await finish(lines(nameServer(context), reply.text), reply.isError ? "failed" : tool.effect === "reads" ? "read" : "changed"),
       // Most callers show the text alone.
       get data() {
         return reply.data && (parseJson(redactJson(stringifyJson(reply.data), context.settings)) as object);
       },
     };
   } catch (error) {
-    const text = fit(await finish(context.signal.aborted ? "The call was cancelled." : explain(error), "failed"));
+    const reason = context.signal.aborted ? "The call was cancelled." : explain(error);
+    const text = fit(await finish(lines(nameServer(context, { withSettings: true }), reason), "failed"));
     return {
       text,
       data: { error: text, code: context.signal.aborted ? "cancelled" : failureCodeOf(error) },
@@ -66,6 +75,12 @@ export async function invoke(name: string, args: JsonObject, context: Context): 
   } finally {
     turn.end();
   }
+}
+
+/** Messages name settings as the default server has them, so a failure says how this one's are spelt. */
+function nameServer({ settings: { serverName } }: Context, { withSettings = false } = {}): string | false {
+  const spelling = withSettings ? ` (its own settings end in ${suffixOf(serverName)})` : "";
+  return serverName !== DEFAULT_SERVER && `Server: ${serverName}${spelling}`;
 }
 
 /** Goes on with a proposal only if the person agrees to it, or a token that may stand for them. */
@@ -80,7 +95,10 @@ async function settle(
     Promise.all(CONSENT_CHANNELS.map(async (load) => (await load()).channel)),
   ]);
   const plan = redact(terms.plan, context.settings);
-  const decision = await decide({ ...terms, plan }, confirm, channels, context);
+  // What was agreed for one server is not agreed for another.
+  const server = nameServer(context);
+  const here = server ? { plan: lines(server, plan), subject: [server, terms.subject] } : { plan };
+  const decision = await decide({ ...terms, ...here }, confirm, channels, context);
   if (decision.state === "agreed") return proceed(decision.by);
   const facts = { plan, risks: terms.risks.map(({ kind }) => kind) };
   if (decision.state === "declined")

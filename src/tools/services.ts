@@ -1,7 +1,7 @@
 // Puts together what every call of a process shares.
 import { unlessRefused } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
-import { Comfy } from "../services/comfy/index.ts";
+import { Servers } from "../services/servers.ts";
 import type { Services } from "../services/context.ts";
 import { State } from "../services/store/state.ts";
 import { Workspace } from "../services/workspace.ts";
@@ -10,11 +10,11 @@ import { REFERENCE_KINDS, WORK_KINDS } from "./registry.ts";
 export async function openServices(settings: Settings): Promise<Services> {
   const mock = unlessRefused(() => settings.MOCK) ? await (await import("../mock/index.ts")).startMock() : undefined;
   const state = new State(settings);
-  const comfy = new Comfy(settings, mock?.url);
-  const closers: (() => unknown)[] = [() => state.close(), () => mock?.close(), () => comfy.close()];
+  const servers = new Servers(settings, state, mock?.url);
+  const closers: (() => unknown)[] = [() => state.close(), () => mock?.close(), () => servers.close()];
   return {
-    settings,
-    comfy,
+    ...servers.named(settings.serverName),
+    servers,
     state,
     references: REFERENCE_KINDS,
     workKinds: WORK_KINDS,

@@ -70,6 +70,8 @@ export function addSetupCommands(program: Command): void {
   onRun(install, t, async (dialog) => (await import("../install.ts")).install(dialog, installOptions()));
 
   const configure = program.command("configure").description(t.help.configure);
+  const server = ["--server <name>", t.help.server] as const;
+  configure.option(...server).option("--remove", t.help.removeServer);
   const configureOptions = addAnswerFlags(configure, t);
   onRun(configure, t, async (dialog) => (await import("../configure.ts")).configure(dialog, configureOptions()));
 
@@ -89,14 +91,14 @@ export function addSetupCommands(program: Command): void {
   const root = [FLAGS.COMFYUI_ROOT, t.settings.COMFYUI_ROOT] as const;
   const add = program
     .command("install-bridge")
-    .description(t.help.addBridge)
+    .description(t.help.addBridge).option(...server)
     .option(...root);
   add.addOption(new Option("--out <folder>", t.help.out).conflicts("root"));
   onRun(add, t, async (dialog) => (await import("../install-bridge.ts")).installBridge(dialog, add.opts()));
 
   const remove = program
     .command("uninstall-bridge")
-    .description(t.help.removeBridge)
+    .description(t.help.removeBridge).option(...server)
     .option(...root);
   onRun(remove, t, async (dialog) => (await import("../install-bridge.ts")).uninstallBridge(dialog, remove.opts()));
 

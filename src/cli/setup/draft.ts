@@ -1,6 +1,6 @@
 // The settings file as `configure` is about to leave it. Nothing is written until every answer is in.
 import { Refusal } from "../../base/errors.ts";
-import { loadSettings, parseSettingLine, SETTINGS, type SettingName, type Settings } from "../../base/settings.ts";
+import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS, type SettingName, type Settings, variableOf } from "../../base/settings.ts";
 import { type SettingChanges, storeSettings } from "../../base/settings-store.ts";
 import { readForEditing } from "../../base/text-file.ts";
 import type { Texts } from "../texts/en.ts";
@@ -24,9 +24,19 @@ export class Draft {
     private readonly stored: SettingChanges,
   ) {}
 
-  static async open(t: Texts): Promise<Draft> {
-    const loaded = loadSettings();
-    return new Draft(t, loaded, await storedValues(loaded.file));
+  static async open(t: Texts, server: string): Promise<Draft> {
+    const loaded = loadSettings().ofServer(server);
+    const stored: Record<string, string | undefined> = await storedValues(loaded.file);
+    return new Draft(t, loaded, Object.fromEntries(SETTING_NAMES.map((name) => [name, stored[variableOf(name, server)]])));
+  }
+
+  /** What the setting is called for this server. */
+  variable(name: SettingName): string {
+    return variableOf(name, this.loaded.serverName);
+  }
+
+  inEnvironment(name: SettingName): string | undefined {
+    return process.env[this.variable(name)];
   }
 
   get file(): string {
@@ -66,7 +76,7 @@ export class Draft {
   /** Returns the names of the settings that changed. */
   async save(): Promise<SettingName[]> {
     const changes = [...this.answers].filter(([name, value]) => value !== (this.stored[name] ?? ""));
-    if (changes.length > 0) await storeSettings(this.file, Object.fromEntries(changes));
+    if (changes.length > 0) await storeSettings(this.file, Object.fromEntries(changes), this.loaded.serverName);
     return changes.map(([name]) => name);
   }
 }

@@ -20,6 +20,8 @@ export const en = {
     ports: "local ports to look for ComfyUI on",
     set: "any other setting that is not a secret; may be repeated",
     fromEnv: "store the settings that are in the environment, secrets included",
+    server: "a named server, in place of the default one",
+    removeServer: "forget the server that --server names, with its credentials",
     stdin: "store the NAME=value lines on standard input, secrets included",
     client: "a client, installed or not; may be repeated",
     scope: "your own config, or that of the project in this folder",
@@ -96,6 +98,9 @@ export const en = {
     secretInFlag: (name: string): string =>
       `${name} is a secret, and others can read a command line. Pass it with --stdin or --from-env.`,
     keepCredentials: (names: string): string => `${names}: stored for the old address. Send them to the new one?`,
+    removeWhich: "Say which server to remove, with --server <name>.",
+    needsAddress: (server: string): string =>
+      `The server ${server} needs an address: pass --url <address>. To forget the server, pass --remove.`,
     stranded: (names: string): string =>
       `${names}: stored for the old address. Give them again with the new one, or drop each with --set NAME=.`,
     shadowed: (name: string): string => `${name} has another value in this terminal's environment, which wins here.`,

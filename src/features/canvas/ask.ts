@@ -4,9 +4,8 @@ import { LIMITS } from "../../base/limits.ts";
 import { quote } from "../../base/text.ts";
 import { BridgeError, callPage } from "../../services/comfy/bridge.ts";
 import type { Context } from "../../services/context.ts";
-import type { State } from "../../services/store/state.ts";
 
-/** Only their ids are stored, so that the first characters of one are enough to find it. */
+/** Only their ids, times and servers are stored, so that the first characters of one are enough to find it. */
 const QUESTIONS = "questions";
 const KEPT_MS = 86_400_000;
 /** Short enough for any proxy, and for progress to keep a client waiting. */
@@ -48,10 +47,23 @@ export async function waitInTab(id: string, tab: string, wait: number, context: 
   }
 }
 
-async function remember(questionId: string, state: State): Promise<void> {
-  await state.write(QUESTIONS, questionId, Date.now());
+interface Asked {
+  at: number;
+  server: string;
+}
+
+const askedOf = (id: string, { state }: Context): Promise<Asked | undefined> =>
+  state.read<Asked>(QUESTIONS, id).catch(() => undefined);
+
+export async function serverOfQuestion(id: string, context: Context): Promise<string | undefined> {
+  return (await askedOf(id, context))?.server;
+}
+
+async function remember(questionId: string, context: Context): Promise<void> {
+  const { state, comfy } = context;
+  await state.write(QUESTIONS, questionId, { at: Date.now(), server: comfy.server.key } satisfies Asked);
   for (const id of await state.ids(QUESTIONS)) {
-    const askedAt = await state.read<number>(QUESTIONS, id).catch(() => 0);
+    const askedAt = (await askedOf(id, context))?.at;
     if (Date.now() - (askedAt ?? 0) > KEPT_MS) await state.remove(QUESTIONS, id);
   }
 }
@@ -65,7 +77,7 @@ export async function poseQuestion({ tab, ...question }: Question, context: Cont
   const id = crypto.randomUUID().slice(-8);
   const questionId = `${(await callPage(context, "ask", { id, ...question }, { tab })).tab}-${id}`;
   // The question is on screen by now, and its whole id works without the record.
-  await remember(questionId, context.state).catch(() => {});
+  await remember(questionId, context).catch(() => {});
   return questionId;
 }
 

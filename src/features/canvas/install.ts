@@ -20,7 +20,7 @@ export function customNodesIn(root: string): string | undefined {
 export async function ensureToken(settings: Settings): Promise<string> {
   if (settings.COMFYUI_BRIDGE_TOKEN) return settings.COMFYUI_BRIDGE_TOKEN;
   const token = Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("base64url");
-  await storeSettings(settings.file, { COMFYUI_BRIDGE_TOKEN: token });
+  await storeSettings(settings.file, { COMFYUI_BRIDGE_TOKEN: token }, settings.serverName);
   return token;
 }
 

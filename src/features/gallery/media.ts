@@ -1,4 +1,5 @@
 // The bytes of a result's files. The page names a file by its run and position, never by a path.
+import { onServerOf } from "../../services/servers.ts";
 import { existsSync, openAsBlob } from "node:fs";
 import { getMimeType } from "hono/utils/mime";
 import { Refusal } from "../../base/errors.ts";
@@ -39,13 +40,14 @@ function keepBriefly(key: string, download: () => Promise<Blob | undefined>): Pr
   return downloads.get(key) as Promise<Blob | undefined>;
 }
 
-async function contentOf(key: string, context: Context): Promise<[content: Blob | undefined, name: string] | []> {
+async function contentOf(key: string, caller: Context): Promise<[content: Blob | undefined, name: string] | []> {
   const [id = "", which = ""] = key.split("/");
-  const { comfy } = context;
   // Reading such a file as a run would hash all of it, for each range of a video.
-  const outside = which === "0" && new OutsideFiles(context.state.database).get(id);
+  const outside = which === "0" && new OutsideFiles(caller.state.database).get(id);
   if (outside) return [await blobOf(outputOf(outside).path), outside.filename];
-  const run = new Ledger(context).get(id) ?? (await requireRun(id, context));
+  const run = new Ledger(caller).get(id) ?? (await requireRun(id, caller));
+  const context = onServerOf(run.server, caller);
+  const { comfy } = context;
   if (which === "live") {
     const { preview } = comfy.tracker;
     return preview?.jobId === run.jobId ? [new Blob([preview.picture]), `preview.${preview.extension}`] : [];

@@ -1,5 +1,6 @@
 // Bringing a finished run's files to this machine, unchanged.
 
+import { onServerOf } from "../../services/servers.ts";
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { messageOf } from "../../base/errors.ts";
@@ -105,7 +106,8 @@ export async function saveAtFirst(
 }
 
 /** The server's own file, unless it is known to be gone: its name may be another job's by now. */
-export async function originalOf(output: Output, { comfy, signal }: Context): Promise<Response | undefined> {
+export async function originalOf(output: Output, context: Context): Promise<Response | undefined> {
+  const { comfy, signal } = onServerOf(output.server, context);
   const isGone = output.type === COPY_ONLY || (output.problem && output.problem.code !== "unsaved");
   return isGone ? undefined : comfy.files.view(output, signal);
 }

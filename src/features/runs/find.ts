@@ -38,6 +38,12 @@ export async function recordedIds(given: string, context: Context): Promise<stri
   return [...new Set([...prefixes.flatMap((start) => ledger.idsStartingWith(start, LISTED_MATCHES)), ...filed])];
 }
 
+/** The key of the server that a recorded run or sweep was sent to. */
+export function serverOfRun(id: string, context: Context): string | undefined {
+  const ledger = new Ledger(context);
+  return (ledger.get(id) ?? ledger.runsOf(id, 1)[0])?.server;
+}
+
 /** Jobs that were queued some other way: on the server, or saved in an output folder. */
 async function unrecordedIds(prefix: string, context: Context): Promise<string[]> {
   const { jobs } = context.comfy;

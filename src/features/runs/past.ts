@@ -32,7 +32,8 @@ export async function endedRun(given: string, context: Context): Promise<Run> {
   if (isLast(given) && run.state !== "succeeded") {
     throw new Refusal("conflict", `The newest run, ${run.id}, did not succeed (${run.state}). Give a prompt_id.`);
   }
-  return run;
+  if (run.server === context.comfy.server.key) return run;
+  return { ...run, files: run.files.map((file) => ({ ...file, server: run.server })) };
 }
 
 export async function outputsOfRun(given: string, context: Context): Promise<Output[]> {

@@ -1,4 +1,5 @@
 // What became of a run or a sweep, once it has ended or the caller's time is up.
+import { onServerOf } from "../../services/servers.ts";
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { Unreachable } from "../../base/net/errors.ts";
@@ -77,14 +78,15 @@ const isOnThisServer = (run: Run, { comfy }: Context): boolean => run.server ===
 export async function settle(
   found: Run,
   deadline: number,
-  context: Context,
+  caller: Context,
   options: CollectOptions = {},
 ): Promise<Run | Standing | undefined> {
+  const context = onServerOf(found.server, caller);
   const ledger = new Ledger(context);
   if (!hasEnded(found) && !isOnThisServer(found, context)) {
     throw new Refusal(
       "conflict",
-      `${found.id} was sent to ${found.server}. Set COMFYUI_SERVER_URL to that to follow it.`,
+      `${found.id} was sent to ${found.server}. Set COMFYUI_SERVER_URL to that, or name it with configure --server, to follow it.`,
     );
   }
   const isReopened = !found.isOpen && (!hasEnded(found) || (await hasTurnedUp(found, context)));

@@ -1,4 +1,5 @@
 // One look at everything that a call depends on.
+import { onServer } from "../../services/servers.ts";
 import { type FailureCode, Refusal, unlessRefused } from "../../base/errors.ts";
 import { findManager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
@@ -29,7 +30,13 @@ export interface ServerStatus {
   bridge?: BridgeCheck | FailedCheck;
 }
 
+export interface OtherServer {
+  name: string;
+  server: ServerStatus | FailedCheck;
+}
+
 export interface Status {
+  others: OtherServer[];
   server: ServerStatus | FailedCheck;
   install: InstallStatus;
   tasks: TaskRecord[];
@@ -41,12 +48,19 @@ export interface Status {
 }
 
 export async function checkStatus({ withCanvas }: { withCanvas: boolean }, context: Context): Promise<Status> {
-  const [server, install, tasks] = await Promise.all([
+  const otherNames = context.servers.names.filter((name) => name !== context.settings.serverName);
+  const checkOther = async (name: string): Promise<OtherServer> => ({
+    name,
+    server: await checkServer(false, onServer(name, context)).catch(asFailedCheck),
+  });
+  const [others, server, install, tasks] = await Promise.all([
+    Promise.all(otherNames.map(checkOther)),
     checkServer(withCanvas, context).catch(asFailedCheck),
     installStatus(context),
     tasksUnderWay(context.state),
   ]);
   return {
+    others,
     server,
     install,
     tasks,

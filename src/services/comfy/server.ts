@@ -43,7 +43,7 @@ export function serverFrom(settings: Settings, mockUrl?: string): Server {
   const url = (settings.MOCK && mockUrl) || settings.COMFYUI_SERVER_URL.replace(/(?<!\/)\/api$/, "");
   const { hostname } = new URL(url);
   return {
-    name: "default",
+    name: settings.serverName,
     url,
     key: url.replace(SPELLINGS_OF_LOCALHOST, "$1localhost"),
     dialect: (settings.COMFYUI_CLOUD ?? hostname === "cloud.comfy.org") ? "cloud" : "comfyui",
@@ -62,7 +62,7 @@ export function serverFrom(settings: Settings, mockUrl?: string): Server {
     // `install-bridge` is usually run while the MCP server is, which read its settings before there was a token.
     bridgeToken: () =>
       settings.COMFYUI_BRIDGE_TOKEN ??
-      loadSettings({ COMFYUI_CONFIG_DIR: dirname(settings.file) }).COMFYUI_BRIDGE_TOKEN,
+      loadSettings({ COMFYUI_CONFIG_DIR: dirname(settings.file) }).ofServer(settings.serverName).COMFYUI_BRIDGE_TOKEN,
   };
 }
 

@@ -76,6 +76,10 @@ export class Tracker extends EventEmitter {
     });
   }
 
+  get hasOwnJobs(): boolean {
+    return this.jobs.values().some(({ ours }) => ours);
+  }
+
   knows(id: string): boolean {
     return this.jobs.get(id)?.ours === true;
   }

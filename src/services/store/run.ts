@@ -55,6 +55,8 @@ export interface Output extends ServerFile {
   recipe?: string;
   /** The node did not run, so this is an earlier job's file. */
   isCached?: boolean;
+  /** The key of the server that has it, if the call is for another. It is not stored. */
+  server?: string;
   /** Where the copy on this machine is. */
   path?: string;
   bytes?: number;

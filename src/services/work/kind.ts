@@ -36,6 +36,8 @@ export interface WaitOptions {
 export interface IdKind {
   /** The whole ids that `given` is, or begins. It reads our own records, and asks no server. */
   find(given: string, context: Context): Promise<string[]>;
+  /** The key of the server that a whole id belongs to, if our records have it. */
+  serverOf(id: string, context: Context): Promise<string | undefined>;
   wait(id: string, options: WaitOptions, context: Context): Promise<Reply>;
   cancel(id: string, options: { clear_queue?: boolean }, context: Context): Promise<Reply>;
 }

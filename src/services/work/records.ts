@@ -20,6 +20,8 @@ export interface TaskRecord {
   id: string;
   /** Absent from the records of release 0.1.0, which hold a `reply` in place of an `ending`. */
   kind?: string;
+  /** The key of the server that it works on. Absent where there was only one. */
+  server?: string;
   tool: string;
   idArgument?: string;
   title: string;

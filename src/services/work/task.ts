@@ -1,4 +1,5 @@
 // Work that can outlast a call, such as a download. Any process can follow or cancel it by its id.
+import { suffixOf } from "../../base/server-names.ts";
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
@@ -13,7 +14,7 @@ import { startWorker } from "./worker.ts";
 const POLL_MS = 100;
 
 export interface Task<Input> {
-  /** What it works on. Tasks of one tool with the same title are the same work, and run once at a time. */
+  /** What it works on. Tasks of one tool and server with the same title are the same work, and run once at a time. */
   title: string;
   /** Goes to the worker through a pipe, and is never stored. */
   input: Input;
@@ -24,12 +25,13 @@ export interface Task<Input> {
 /** The workers that this process started, by task, so that a wait ends the moment that they do. */
 const endings = new Map<string, Promise<unknown>>();
 
-const idOf = (tool: string, title: string): string => `task-${sha256(`${tool} ${title}`).slice(0, 8)}`;
+const idOf = (tool: string, title: string, { settings }: Context): string =>
+  `task-${sha256(`${tool}${suffixOf(settings.serverName)} ${title}`).slice(0, 8)}`;
 
 /** The id of this very work, if it is under way. */
-export async function idIfRunning(tool: string, title: string, { state }: Context): Promise<string | undefined> {
-  const id = idOf(tool, title);
-  return isRunning(await readTask(state, id)) ? id : undefined;
+export async function idIfRunning(tool: string, title: string, context: Context): Promise<string | undefined> {
+  const id = idOf(tool, title, context);
+  return isRunning(await readTask(context.state, id)) ? id : undefined;
 }
 
 /** A plan is good for as long as a token for it would be. */
@@ -58,7 +60,7 @@ export async function runTask<Input, Facts>(
 ): Promise<TaskRecord> {
   const { state } = context;
   const { name, tool, idArgument } = kind;
-  const id = idOf(tool, about.title);
+  const id = idOf(tool, about.title, context);
   // A command waits to the end, unless it is told not to and the work can go on without it.
   const waitsToEnd = context.oneShot && (timeout === undefined || !context.detachesWork);
   const seconds = waitsToEnd ? Infinity : (timeout ?? LIMITS.waitSeconds);
@@ -74,6 +76,7 @@ export async function runTask<Input, Facts>(
       ...about,
       id,
       kind: name,
+      server: context.servers.names.length > 1 ? context.comfy.server.key : undefined,
       tool,
       idArgument,
       pid: worker.pid,

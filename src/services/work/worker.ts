@@ -10,6 +10,7 @@ import { type Order, perform, WORKERS } from "./perform.ts";
 /** What a worker reads from its standard input. Unlike a command line or a file, nobody else sees the secrets in it. */
 export interface Briefing {
   settings: SettingsSource;
+  server: string;
   order: Order;
 }
 
@@ -38,7 +39,7 @@ async function spawnWorker({ settings }: Services, worker: string): Promise<Work
   return {
     pid: child.pid as number,
     async give(order) {
-      const briefing: Briefing = { settings: settings.source, order: { ...order, worker } };
+      const briefing: Briefing = { settings: settings.source, server: settings.serverName, order: { ...order, worker } };
       await Promise.race([new Promise<void>((resolve) => child.stdin.end(stringifyJson(briefing), resolve)), ended]);
     },
     dismiss: () => void child.kill(),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatBytes, lines, listSome } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
-import { checkStatus, type ServerStatus } from "../../features/status/status.ts";
+import { checkStatus, type OtherServer, type ServerStatus } from "../../features/status/status.ts";
 import { type BrowserSearch, NO_BROWSER } from "../../services/editor/find-browser.ts";
 import { storedTools } from "../favourites/stored.ts";
 import { TOOLS } from "../registry.ts";
@@ -16,7 +16,7 @@ const text = z.string().optional();
 const texts = z.array(z.string());
 const failureSchema = z.object({ code: z.string(), message: z.string() }).optional();
 
-const output = z.object({
+const serverSchema = z.object({
   reachable: z.boolean(),
   failure: failureSchema,
   kind: z.enum(["comfyui", "cloud", "mock"]).optional(),
@@ -27,6 +27,10 @@ const output = z.object({
   pending: texts.optional(),
   manager: text,
   bridge: z.object({ text: z.string(), state: text, version: text, tabs: texts.optional() }).optional(),
+});
+
+const output = serverSchema.extend({
+  other_servers: z.array(serverSchema.extend({ name: z.string() })).optional(),
   hidden_editor: z.object({ state: z.enum(["found", "misplaced", "off", "absent"]), path: text }).optional(),
   pid: z.int().optional(),
   unfinished_change: z.object({ title: z.string(), checkpoint: text }).optional(),
@@ -49,7 +53,7 @@ export default defineTool({
     const { settings } = context;
     const selection = selectTools(TOOLS, settings);
     const off = selection.off.map((tool) => tool.name);
-    const { server, install, workspace, browser, ...status } = await checkStatus(
+    const { server, others, install, workspace, browser, ...status } = await checkStatus(
       { withCanvas: !off.includes("canvas") },
       context,
     );
@@ -72,14 +76,15 @@ export default defineTool({
         "failure" in server ? server.failure.message : describeServer(server),
         browser && describeBrowser(browser),
         ...describeInstallStatus(install),
+        ...others.map(describeOther),
         ...tasks.map((task) => `Under way: ${task}`),
         `${NAME} ${VERSION}${workspace ? `, workspace ${workspace}` : ""}`,
         off.length && `Switched off by COMFYUI_TOOLS: ${off.join(", ")}`,
         ...problems.map((problem) => `Problem: ${problem}`),
       ),
       data: {
-        reachable: !failure,
-        ...("failure" in server ? server : serverData(server)),
+        ...serverData(server),
+        ...(others.length > 0 && { other_servers: others.map(({ name, server }) => ({ name, ...serverData(server) })) }),
         hidden_editor: browser,
         pid,
         unfinished_change: interrupted && { title: interrupted.title, checkpoint: interrupted.checkpoint },
@@ -109,6 +114,11 @@ function describeServer({ kind, url, version, devices, running, pending, manager
   );
 }
 
+function describeOther({ name, server }: OtherServer): string {
+  const said = "failure" in server ? server.failure.message : describeServer({ ...server, manager: undefined });
+  return `Server "${name}": ${said.replaceAll("\n", ". ")}`;
+}
+
 function describeBrowser(browser: BrowserSearch): string {
   if (browser.state === "found") return `Hidden editor: ${browser.path}`;
   return `Hidden editor: none, as ${NO_BROWSER[browser.state]}. Node packs' scripts are not run.`;
@@ -124,8 +134,11 @@ function bridgeData(bridge: NonNullable<ServerStatus["bridge"]>): NonNullable<Da
   return { state: bridge.state, text: describeBridge(bridge), version: bridge.version, tabs: bridge.tabs };
 }
 
-function serverData({ version, manager, bridge, savedWorkflows: _, ...rest }: ServerStatus): Partial<Data> {
+function serverData(server: OtherServer["server"]): z.infer<typeof serverSchema> {
+  if ("failure" in server) return { reachable: false, ...server };
+  const { version, manager, bridge, savedWorkflows: _, ...rest } = server;
   return {
+    reachable: true,
     ...rest,
     comfyui_version: version,
     manager: manager && "version" in manager ? manager.version : undefined,

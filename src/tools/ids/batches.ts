@@ -1,4 +1,5 @@
 // Batches, as `wait_for_workflow`, `interrupt_workflow` and `show_output` see them.
+import { loadBatch } from "../../features/batches/record.ts";
 import { lines } from "../../base/text.ts";
 import { batchesUnderWay, followBatch, reportOn, stopBatch } from "../../features/batches/report.ts";
 import { recordedIds } from "../../features/runs/find.ts";
@@ -14,6 +15,7 @@ export const batches: IdKind = {
     // ComfyUI cannot know one that we do not.
     return ids.length === 0 && isBatchId(given) ? [given] : ids;
   },
+  serverOf: async (id, context) => loadBatch(id, context).server,
   wait: async (id, options, context) => describeBatch(await followBatch(id, waitOptionsOf(options), context)),
   async cancel(id, _options, context) {
     await stopBatch(id, context);

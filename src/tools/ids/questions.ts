@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { quote } from "../../base/text.ts";
-import { type Answer, awaitAnswer, findQuestions, withdrawQuestion } from "../../features/canvas/ask.ts";
+import { type Answer, awaitAnswer, findQuestions, serverOfQuestion, withdrawQuestion } from "../../features/canvas/ask.ts";
 import type { Reply } from "../../services/context.ts";
 import type { IdKind } from "../../services/work/kind.ts";
 
@@ -22,6 +22,7 @@ function wordAnswer(data: Answer): Reply {
 
 export const questions: IdKind = {
   find: findQuestions,
+  serverOf: serverOfQuestion,
   wait: async (id, { timeout }, context) => wordAnswer(await awaitAnswer(id, timeout, context)),
   cancel: async (id, _options, context) => wordAnswer(await withdrawQuestion(id, context)),
 };

@@ -1,7 +1,7 @@
 // Runs and sweeps, as `wait_for_workflow` and `interrupt_workflow` see them.
 import * as z from "zod";
 import { lines, listSome } from "../../base/text.ts";
-import { recordedIds, wholeId } from "../../features/runs/find.ts";
+import { recordedIds, serverOfRun, wholeId } from "../../features/runs/find.ts";
 import { waitOptionsOf } from "../../features/runs/follow.ts";
 import { describeSpared, interrupt, type Stopped } from "../../features/runs/interrupt.ts";
 import { waitFor } from "../../features/runs/wait.ts";
@@ -34,6 +34,7 @@ function describeStopped({ jobs, spared }: Stopped): Reply {
 
 export const runs: IdKind = {
   find: async (given, context) => (await recordedIds(given, context)).filter((id) => !isBatchId(id)),
+  serverOf: async (id, context) => serverOfRun(id, context),
   async wait(given, options, context) {
     const wait = waitOptionsOf(options);
     return describeResult(await waitFor(await wholeId(given, context), wait, context));

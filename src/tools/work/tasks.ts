@@ -6,7 +6,7 @@ import { Proposal, type Proposed } from "../../services/consent/proposal.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import type { IdKind, TaskKind } from "../../services/work/kind.ts";
 import { loadKind } from "../../services/work/perform.ts";
-import { findTasks, forgetTask, type TaskRecord } from "../../services/work/records.ts";
+import { findTasks, forgetTask, readTask, type TaskRecord } from "../../services/work/records.ts";
 import { followTask, isStalePlan, runTask, stopReusing, stopTask, type Task } from "../../services/work/task.ts";
 import { TOOL_PREFIX } from "../tool.ts";
 
@@ -97,6 +97,7 @@ async function report(record: TaskRecord, context: Context): Promise<Reply> {
 
 export const tasks: IdKind = {
   find: (given, { state }) => findTasks(state, given),
+  serverOf: async (id, { state }) => (await readTask(state, id))?.server,
   wait: async (id, { timeout }, context) => report(await followTask(id, context, timeout), context),
   cancel: async (id, _options, context) => report(await stopTask(id, context), context),
 };
