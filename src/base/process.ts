@@ -1,3 +1,4 @@
+import { splitVariable } from "./server-names.ts";
 import { codeOf } from "./errors.ts";
 import { type Env, SETTING_NAMES, SETTINGS } from "./settings.ts";
 
@@ -20,6 +21,6 @@ export function isAlive(pid: number): boolean {
 /** For another program: our environment without the secret settings, in any letter case. */
 export function envWithoutSecrets(): Env {
   const secrets: string[] = SETTING_NAMES.filter((name) => "secret" in SETTINGS[name]);
-  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(name.toUpperCase()));
+  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(splitVariable(name.toUpperCase())[0]));
   return Object.fromEntries(inherited);
 }
