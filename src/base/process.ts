@@ -1,5 +1,5 @@
-import { splitVariable } from "./server-names.ts";
 import { codeOf } from "./errors.ts";
+import { splitVariable } from "./server-names.ts";
 import { type Env, SETTING_NAMES, SETTINGS } from "./settings.ts";
 
 /** A process id can be used again, so a sign of life must also be this recent. */
@@ -21,6 +21,8 @@ export function isAlive(pid: number): boolean {
 /** For another program: our environment without the secret settings, in any letter case. */
 export function envWithoutSecrets(): Env {
   const secrets: string[] = SETTING_NAMES.filter((name) => "secret" in SETTINGS[name]);
-  const inherited = Object.entries(process.env).filter(([name]) => !secrets.includes(splitVariable(name.toUpperCase())[0]));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !secrets.includes(splitVariable(name.toUpperCase())[0]),
+  );
   return Object.fromEntries(inherited);
 }

@@ -8,7 +8,10 @@ export const DEFAULT_SERVER = "default";
 export function serverName(given: string): string {
   const name = given.trim().toLowerCase().replaceAll("_", "-");
   if (/^[a-z\d]+(-[a-z\d]+)*$/.test(name) && name.length <= 32) return name;
-  throw new Refusal("invalid_argument", "A server's name is up to 32 Latin letters, digits and hyphens, such as gpu-2.");
+  throw new Refusal(
+    "invalid_argument",
+    "A server's name is up to 32 Latin letters, digits and hyphens, such as gpu-2.",
+  );
 }
 
 export function suffixOf(server: string): string {

@@ -50,7 +50,10 @@ export function storeSettings(file: string, changes: SettingChanges, server = DE
   // Two processes may each be storing a token.
   return withLock(file, async () => {
     const [bom, before] = splitBom((await readForEditing(file)) ?? NEW_FILE);
-    const after = Object.entries(changes).reduce((text, [name, value]) => withSetting(text, variableOf(name as SettingName, server), value ?? ""), before);
+    const after = Object.entries(changes).reduce(
+      (text, [name, value]) => withSetting(text, variableOf(name as SettingName, server), value ?? ""),
+      before,
+    );
     await writeAtomic(file, bom + after, { mode: 0o600 });
   });
 }

@@ -296,16 +296,16 @@ export function loadSettings(env: Env = process.env, fromFile = readSettingsFile
   const { values: stored, unreadable, stamp } = fromFile;
   const problems = [...fromFile.problems];
   const secrets: string[] = [];
-  const valueOf = (variable: string): string | undefined => env[variable]?.trim() || stored[variable];
+  const textOf = (variable: string): string | undefined => env[variable]?.trim() || stored[variable];
   const given = [...Object.keys(stored), ...Object.keys(env)].filter((key) => key.includes("__") && isVariable(key));
-  const mentioned = new Set([DEFAULT_SERVER, ...given.filter(valueOf).map((key) => splitVariable(key)[1])]);
+  const mentioned = new Set([DEFAULT_SERVER, ...given.filter(textOf).map((key) => splitVariable(key)[1])]);
   const hasAddress = (server: string): boolean =>
-    server === DEFAULT_SERVER || Boolean(valueOf(variableOf("COMFYUI_SERVER_URL", server)));
+    server === DEFAULT_SERVER || Boolean(textOf(variableOf("COMFYUI_SERVER_URL", server)));
 
   function define(settings: object, name: SettingName, variable: string): void {
     const setting: Setting<unknown> = SETTINGS[name];
     const refuseReads = (why: string): unknown => Object.defineProperty(settings, name, { get: () => fail(why) });
-    const given = valueOf(variable) || setting.default;
+    const given = textOf(variable) || setting.default;
     if (given && setting.secret) secrets.push(given);
     try {
       if (unreadable && !env[variable]) refuseReads(unreadable);
@@ -327,7 +327,7 @@ export function loadSettings(env: Env = process.env, fromFile = readSettingsFile
     // A server may echo one header alone.
     secrets.push(...Object.values(unlessRefused(() => settings.COMFYUI_HEADERS) ?? {}));
     const [user, password] = [variableOf("COMFYUI_USER", server), variableOf("COMFYUI_PASSWORD", server)];
-    if (!valueOf(user) !== !valueOf(password))
+    if (!textOf(user) !== !textOf(password))
       problems.push(`Only one of ${user} and ${password} is set, so neither is sent. Set both.`);
     return settings;
   }
@@ -340,7 +340,9 @@ export function loadSettings(env: Env = process.env, fromFile = readSettingsFile
   for (const server of mentioned) {
     ofServer(server);
     if (!hasAddress(server))
-      problems.push(`The server ${server} has settings but no address. Set ${variableOf("COMFYUI_SERVER_URL", server)}.`);
+      problems.push(
+        `The server ${server} has settings but no address. Set ${variableOf("COMFYUI_SERVER_URL", server)}.`,
+      );
   }
   for (const name of SETTING_NAMES) if (!SERVER_SETTINGS.includes(name)) define(shared, name, name);
   return ofServer(DEFAULT_SERVER);

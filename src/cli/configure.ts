@@ -52,9 +52,9 @@ async function given(
   if (unknown.length > 0) dialog.report("note", t.configure.leftOut(unknown.join(", ")));
   return [
     ...SETTING_NAMES.flatMap((name): Assignment[] => {
- const value = fromEnv && draft.inEnvironment(name);
- return value ? [[name, value]] : [];
-}),
+      const value = fromEnv && draft.inEnvironment(name);
+      return value ? [[name, value]] : [];
+    }),
     ...piped.filter(([name]) => isSetting(name)),
     ...flagged,
     ...(Object.entries(answers) as Assignment[]),
@@ -130,7 +130,10 @@ export async function configure(dialog: Dialog, options: ConfigureOptions): Prom
   await settleCredentials(dialog, draft);
 
   const changed = await draft.save();
-  dialog.report("ok", changed.length > 0 ? t.saved(changed.map((name) => draft.variable(name)).join(", "), draft.file) : t.unchanged);
+  dialog.report(
+    "ok",
+    changed.length > 0 ? t.saved(changed.map((name) => draft.variable(name)).join(", "), draft.file) : t.unchanged,
+  );
   for (const problem of loadSettings().problems) dialog.report("note", dialog.t.relay(problem));
   for (const name of changed) {
     const here = draft.inEnvironment(name);

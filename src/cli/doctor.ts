@@ -1,9 +1,11 @@
 // `doctor`: checks each link from a client's config to the browser tab, and names the fix. It changes nothing.
+
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { selfCommand } from "../base/runtime/self.ts";
+import { DEFAULT_SERVER, splitVariable } from "../base/server-names.ts";
 import { loadSettings, SETTING_NAMES, type Settings } from "../base/settings.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import { NODE_FOLDER } from "../bridge/files.ts";
@@ -21,7 +23,7 @@ import { TOOLS } from "../tools/registry.ts";
 import { selectTools } from "../tools/selection.ts";
 import { describeBridge } from "../tools/wording/bridge.ts";
 import { explain } from "./configure-clients.ts";
-import { isSecret, rootFault } from "./setup/answers.ts";
+import { isSecret, isSetting, rootFault } from "./setup/answers.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import { storedValues } from "./setup/draft.ts";
 import { contact } from "./setup/find-comfy.ts";
@@ -34,7 +36,10 @@ async function checkSettings(dialog: Dialog, settings: Settings): Promise<void> 
   if (problems.length === 0) dialog.report("ok", t.settings(file));
   for (const problem of problems) dialog.report("fault", dialog.t.relay(problem));
   const stored = await storedValues(file);
-  const holdsSecrets = SETTING_NAMES.some((name) => isSecret(name) && stored[name]);
+  const holdsSecrets = Object.entries(stored).some(([variable, value]) => {
+    const [name] = splitVariable(variable);
+    return value && isSetting(name) && isSecret(name);
+  });
   if (holdsSecrets && process.platform !== "win32" && statSync(file).mode & 0o077)
     dialog.report("fault", t.exposed(file));
   const onlyHere = SETTING_NAMES.filter((name) => process.env[name] && !stored[name]);
@@ -113,7 +118,6 @@ function checkBrowser(dialog: Dialog, settings: Settings): void {
 
 async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const { doctor: t, configure } = dialog.t;
-  if (settings.MOCK) return dialog.report("note", t.mock);
   const server = await contact(settings);
   if (server.state === "found") dialog.report("ok", configure.found(server.version, server.url));
   else if (server.state === "locked") dialog.report("fault", t.locked(server.url));
@@ -124,8 +128,16 @@ async function checkServer(dialog: Dialog, settings: Settings): Promise<void> {
   const fault = root && rootFault(dialog.t, root);
   if (fault) dialog.report("fault", `${fault} ${t.reconfigure}`);
   else dialog.report(root ? "ok" : "note", root ? t.root(root) : t.noRoot);
-  checkBrowser(dialog, settings);
+  if (settings.serverName === DEFAULT_SERVER) checkBrowser(dialog, settings);
   if (server.state === "found") await checkCanvas(dialog, settings);
+}
+
+async function checkServers(dialog: Dialog, settings: Settings): Promise<void> {
+  if (settings.MOCK) return dialog.report("note", dialog.t.doctor.mock);
+  for (const name of settings.serverNames) {
+    if (name !== DEFAULT_SERVER) dialog.say(`--server ${name}`);
+    await checkServer(dialog, settings.ofServer(name));
+  }
 }
 
 export async function doctor(dialog: Dialog): Promise<void> {
@@ -150,7 +162,7 @@ export async function doctor(dialog: Dialog): Promise<void> {
       const key = JSON.stringify(SETTING_NAMES.map((name) => env[name]).concat(env.COMFYUI_CONFIG_DIR));
       if (checked.has(key)) return;
       checked.add(key);
-      await checkServer(dialog, loadSettings(env));
+      await checkServers(dialog, loadSettings(env));
     });
   }
   dialog.say(dialog.reported.fault > 0 ? t.faults(dialog.reported.fault) : t.healthy);

@@ -1,11 +1,12 @@
 // `install-bridge` and `uninstall-bridge`: the custom node through which we reach the open editor.
-import { settingsOfServer } from "../services/servers.ts";
+
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { loadSettings, type Settings, typedPath } from "../base/settings.ts";
 import { customNodesIn, removeNode, writeNode } from "../features/canvas/install.ts";
 import { checkBridge } from "../features/canvas/status.ts";
 import { Comfy } from "../services/comfy/index.ts";
+import { settingsOfServer } from "../services/servers.ts";
 import type { Dialog } from "./setup/dialog.ts";
 import { ru } from "./texts/ru.ts";
 

@@ -1,6 +1,6 @@
-import { onServer } from "../services/servers.ts";
 import { stopJobs } from "../features/runs/interrupt.ts";
 import type { Services } from "../services/context.ts";
+import { onServer } from "../services/servers.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
 

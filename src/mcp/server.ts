@@ -38,7 +38,9 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
 
   server.setRequestHandler(ListToolsRequestSchema, async () => {
     const tools = [
-      ...selectTools(await listedTools(), services.settings).on.map(({ listing }) => withServerListed(listing, services.servers.names)),
+      ...selectTools(await listedTools(), services.settings).on.map(({ listing }) =>
+        withServerListed(listing, services.servers.names),
+      ),
       ...((await (await favourites)?.list()) ?? []),
     ];
     return { tools: showsPage(server, services) ? listedWithPage(tools) : tools };

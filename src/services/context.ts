@@ -1,9 +1,9 @@
 // What a tool call can reach, and what it gives back.
 
-import type { Servers } from "./servers.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Comfy } from "./comfy/index.ts";
 import type { Canvases, Opened } from "./opened.ts";
+import type { Servers } from "./servers.ts";
 import type { State } from "./store/state.ts";
 import type { WorkKinds } from "./work/kind.ts";
 import type { Workspace } from "./workspace.ts";

@@ -5,7 +5,6 @@ import type { Settings } from "../base/settings.ts";
 import { quote } from "../base/text.ts";
 import { Comfy } from "./comfy/index.ts";
 import type { Services } from "./context.ts";
-import type { State } from "./store/state.ts";
 
 type Reach = Pick<Services, "settings" | "comfy">;
 
@@ -17,7 +16,10 @@ export function settingsOfServer(settings: Settings, given = settings.serverName
   const next = settings.fileChanged()
     ? "The settings have changed since comfy-easel started: restart it."
     : "Add one with: comfy-easel configure --server NAME --url ADDRESS";
-  throw new Refusal("not_found", `There is no server ${quote(given)}, only ${settings.serverNames.join(", ")}. ${next}`);
+  throw new Refusal(
+    "not_found",
+    `There is no server ${quote(given)}, only ${settings.serverNames.join(", ")}. ${next}`,
+  );
 }
 
 export class Servers {
@@ -25,7 +27,6 @@ export class Servers {
 
   constructor(
     private readonly settings: Settings,
-    private readonly state: State,
     private readonly mockUrl?: string,
   ) {}
 

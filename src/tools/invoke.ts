@@ -58,7 +58,10 @@ export async function invoke(name: string, args: JsonObject, given: Context): Pr
       result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {
       ...reply,
-      text: await finish(lines(nameServer(context), reply.text), reply.isError ? "failed" : tool.effect === "reads" ? "read" : "changed"),
+      text: await finish(
+        lines(nameServer(context), reply.text),
+        reply.isError ? "failed" : tool.effect === "reads" ? "read" : "changed",
+      ),
       // Most callers show the text alone.
       get data() {
         return reply.data && (parseJson(redactJson(stringifyJson(reply.data), context.settings)) as object);

@@ -1,8 +1,8 @@
 // Puts together what every call of a process shares.
 import { unlessRefused } from "../base/errors.ts";
 import type { Settings } from "../base/settings.ts";
-import { Servers } from "../services/servers.ts";
 import type { Services } from "../services/context.ts";
+import { Servers } from "../services/servers.ts";
 import { State } from "../services/store/state.ts";
 import { Workspace } from "../services/workspace.ts";
 import { REFERENCE_KINDS, WORK_KINDS } from "./registry.ts";
@@ -10,7 +10,7 @@ import { REFERENCE_KINDS, WORK_KINDS } from "./registry.ts";
 export async function openServices(settings: Settings): Promise<Services> {
   const mock = unlessRefused(() => settings.MOCK) ? await (await import("../mock/index.ts")).startMock() : undefined;
   const state = new State(settings);
-  const servers = new Servers(settings, state, mock?.url);
+  const servers = new Servers(settings, mock?.url);
   const closers: (() => unknown)[] = [() => state.close(), () => mock?.close(), () => servers.close()];
   return {
     ...servers.named(settings.serverName),

@@ -118,7 +118,9 @@ test.each(["false", "true"])("one server's output is another's input (no copies:
   // The default server has another picture under the same name.
   await call("workflow_run", { workflow_ref: "flat.json", overrides: { "1.color": 5 } });
   await call("workflow_run", { workflow_ref: "flat.json", overrides: { "1.color": 9 }, server: "big-gpu" });
-  expect((await call("workflow_run", { workflow_ref: "invert.json", overrides: { image: "run:last" } })).isError).toBeFalsy();
+  expect(
+    (await call("workflow_run", { workflow_ref: "invert.json", overrides: { image: "run:last" } })).isError,
+  ).toBeFalsy();
   const made = await away.api.view((await away.jobs())[0].outputs[2].images[0]);
   const given = await home.api.view({ filename: (await home.jobs())[1].prompt[2][1].inputs.image, type: "input" });
   expect(given.bytes).toEqual(made.bytes);

@@ -91,14 +91,16 @@ export function addSetupCommands(program: Command): void {
   const root = [FLAGS.COMFYUI_ROOT, t.settings.COMFYUI_ROOT] as const;
   const add = program
     .command("install-bridge")
-    .description(t.help.addBridge).option(...server)
+    .description(t.help.addBridge)
+    .option(...server)
     .option(...root);
   add.addOption(new Option("--out <folder>", t.help.out).conflicts("root"));
   onRun(add, t, async (dialog) => (await import("../install-bridge.ts")).installBridge(dialog, add.opts()));
 
   const remove = program
     .command("uninstall-bridge")
-    .description(t.help.removeBridge).option(...server)
+    .description(t.help.removeBridge)
+    .option(...server)
     .option(...root);
   onRun(remove, t, async (dialog) => (await import("../install-bridge.ts")).uninstallBridge(dialog, remove.opts()));
 

@@ -1,6 +1,14 @@
 // The settings file as `configure` is about to leave it. Nothing is written until every answer is in.
 import { Refusal } from "../../base/errors.ts";
-import { loadSettings, parseSettingLine, SETTING_NAMES, SETTINGS, type SettingName, type Settings, variableOf } from "../../base/settings.ts";
+import {
+  loadSettings,
+  parseSettingLine,
+  SETTING_NAMES,
+  SETTINGS,
+  type SettingName,
+  type Settings,
+  variableOf,
+} from "../../base/settings.ts";
 import { type SettingChanges, storeSettings } from "../../base/settings-store.ts";
 import { readForEditing } from "../../base/text-file.ts";
 import type { Texts } from "../texts/en.ts";
@@ -27,7 +35,11 @@ export class Draft {
   static async open(t: Texts, server: string): Promise<Draft> {
     const loaded = loadSettings().ofServer(server);
     const stored: Record<string, string | undefined> = await storedValues(loaded.file);
-    return new Draft(t, loaded, Object.fromEntries(SETTING_NAMES.map((name) => [name, stored[variableOf(name, server)]])));
+    return new Draft(
+      t,
+      loaded,
+      Object.fromEntries(SETTING_NAMES.map((name) => [name, stored[variableOf(name, server)]])),
+    );
   }
 
   /** What the setting is called for this server. */

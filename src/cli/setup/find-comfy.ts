@@ -50,7 +50,12 @@ export async function contact(settings: Settings): Promise<Contact> {
 
 /** Anything may be listening on these ports, so it is sent no credentials. */
 export async function findComfy(settings: Settings, ports: number[]): Promise<Contact | undefined> {
-  const anonymous = { COMFY_API_KEY: undefined, COMFYUI_HEADERS: undefined, COMFYUI_PASSWORD: undefined, COMFYUI_USER_ID: undefined };
+  const anonymous = {
+    COMFY_API_KEY: undefined,
+    COMFYUI_HEADERS: undefined,
+    COMFYUI_PASSWORD: undefined,
+    COMFYUI_USER_ID: undefined,
+  };
   const contacts = await Promise.all(
     ports.map((port) =>
       contact(settingsWith(settings, { ...anonymous, COMFYUI_SERVER_URL: `http://localhost:${port}` })),

@@ -1,10 +1,11 @@
 // The bytes of a result's files. The page names a file by its run and position, never by a path.
-import { onServerOf } from "../../services/servers.ts";
+
 import { existsSync, openAsBlob } from "node:fs";
 import { getMimeType } from "hono/utils/mime";
 import { Refusal } from "../../base/errors.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
+import { onServerOf } from "../../services/servers.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { OutsideFiles } from "../../services/store/outside.ts";
 import { collect, originalOf } from "../runs/collect.ts";

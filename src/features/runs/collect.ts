@@ -1,6 +1,5 @@
 // Bringing a finished run's files to this machine, unchanged.
 
-import { onServerOf } from "../../services/servers.ts";
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { messageOf } from "../../base/errors.ts";
@@ -8,6 +7,7 @@ import { isSmall } from "../../base/net/body.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import { fileKey, type Job } from "../../services/comfy/job.ts";
 import type { Context, Services } from "../../services/context.ts";
+import { onServerOf } from "../../services/servers.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Output, Run } from "../../services/store/run.ts";
 import { contentOf } from "./fileless.ts";

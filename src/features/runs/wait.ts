@@ -1,9 +1,10 @@
 // What became of a run or a sweep, once it has ended or the caller's time is up.
-import { onServerOf } from "../../services/servers.ts";
+
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import type { Context } from "../../services/context.ts";
+import { onServerOf } from "../../services/servers.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { hasEnded, type Run } from "../../services/store/run.ts";
 import { type CollectOptions, collect } from "./collect.ts";

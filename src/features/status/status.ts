@@ -1,9 +1,10 @@
 // One look at everything that a call depends on.
-import { onServer } from "../../services/servers.ts";
+
 import { type FailureCode, Refusal, unlessRefused } from "../../base/errors.ts";
 import { findManager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
 import { type BrowserSearch, findBrowser } from "../../services/editor/find-browser.ts";
+import { onServer } from "../../services/servers.ts";
 import { type TaskRecord, tasksUnderWay } from "../../services/work/records.ts";
 import { type BridgeCheck, checkBridge } from "../canvas/status.ts";
 import { type InstallStatus, installStatus } from "../install/status.ts";

@@ -1,9 +1,10 @@
 // Work that can outlast a call, such as a download. Any process can follow or cancel it by its id.
-import { suffixOf } from "../../base/server-names.ts";
+
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { suffixOf } from "../../base/server-names.ts";
 import { quote } from "../../base/text.ts";
 import { TOKEN_LIFE_MS } from "../consent/tokens.ts";
 import type { Context } from "../context.ts";

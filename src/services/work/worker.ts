@@ -39,7 +39,11 @@ async function spawnWorker({ settings }: Services, worker: string): Promise<Work
   return {
     pid: child.pid as number,
     async give(order) {
-      const briefing: Briefing = { settings: settings.source, server: settings.serverName, order: { ...order, worker } };
+      const briefing: Briefing = {
+        settings: settings.source,
+        server: settings.serverName,
+        order: { ...order, worker },
+      };
       await Promise.race([new Promise<void>((resolve) => child.stdin.end(stringifyJson(briefing), resolve)), ended]);
     },
     dismiss: () => void child.kill(),

@@ -84,7 +84,9 @@ export default defineTool({
       ),
       data: {
         ...serverData(server),
-        ...(others.length > 0 && { other_servers: others.map(({ name, server }) => ({ name, ...serverData(server) })) }),
+        ...(others.length > 0 && {
+          other_servers: others.map(({ name, server }) => ({ name, ...serverData(server) })),
+        }),
         hidden_editor: browser,
         pid,
         unfinished_change: interrupted && { title: interrupted.title, checkpoint: interrupted.checkpoint },

@@ -1,6 +1,7 @@
 // Batches, as `wait_for_workflow`, `interrupt_workflow` and `show_output` see them.
-import { loadBatch } from "../../features/batches/record.ts";
+
 import { lines } from "../../base/text.ts";
+import { loadBatch } from "../../features/batches/record.ts";
 import { batchesUnderWay, followBatch, reportOn, stopBatch } from "../../features/batches/report.ts";
 import { recordedIds } from "../../features/runs/find.ts";
 import { waitOptionsOf } from "../../features/runs/follow.ts";

@@ -1,6 +1,12 @@
 import * as z from "zod";
 import { quote } from "../../base/text.ts";
-import { type Answer, awaitAnswer, findQuestions, serverOfQuestion, withdrawQuestion } from "../../features/canvas/ask.ts";
+import {
+  type Answer,
+  awaitAnswer,
+  findQuestions,
+  serverOfQuestion,
+  withdrawQuestion,
+} from "../../features/canvas/ask.ts";
 import type { Reply } from "../../services/context.ts";
 import type { IdKind } from "../../services/work/kind.ts";
 
