@@ -15,6 +15,7 @@ const PARTS = [
   "download",
   "canvas",
   "editor",
+  "pictures",
 ];
 
 const asked = process.argv.slice(2);

@@ -2,6 +2,7 @@
 import { Refusal } from "../base/errors.ts";
 import { type Bitmap, openBitmap, type Size } from "../base/runtime/image.ts";
 import { contentOf, pngChunks, webpChunks } from "./chunks.ts";
+import { orientationOf } from "./exif.ts";
 import { sniffMedia } from "./kind.ts";
 import { bufferSource, type Source } from "./source.ts";
 
@@ -85,11 +86,12 @@ export async function undecodable(bytes: Uint8Array): Promise<Refusal> {
   );
 }
 
-/** Reads headers only, so drawing the bitmap can still fail on a damaged file. */
+/** As a rule it reads headers only, so drawing the bitmap can still fail on a damaged file. */
 export async function openPicture(bytes: Uint8Array): Promise<Picture> {
   const source = bufferSource(bytes);
   const { alpha, animated, firstFrame } = (FORMATS[source.read(0, 2).toString("latin1")] ?? opaque)(source);
-  const still = firstFrame?.bytes ?? bytes;
+  const orientation = animated || bytes[0] === 0xff ? 1 : orientationOf(bytes);
+  const still = firstFrame?.bytes ?? (orientation === 1 ? bytes : await (await import("./upright.ts")).uprightPng(bytes, orientation));
   const bitmap = await openBitmap(still);
   const frame = { x: firstFrame?.x ?? 0, y: firstFrame?.y ?? 0, width: bitmap.width, height: bitmap.height };
   const { width, height } = firstFrame?.canvas ?? bitmap;

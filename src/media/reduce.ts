@@ -5,7 +5,7 @@ import { isStreamable, readRows, streamablePng, toPng } from "./pixels.ts";
 
 /** Up to these, the runtime's own decoder is the quicker way and its memory does not matter. */
 const MOST_CROPPED_PIXELS = 5e6;
-const MOST_WHOLE_PIXELS = 36e6;
+const MOST_WHOLE_PIXELS = 25e6;
 
 /** Averages each block of `factor` by `factor` pixels. */
 async function averaged(png: Uint8Array, part: Rect, factor: number): Promise<Uint8Array> {

@@ -3,7 +3,8 @@ import { inflateSync } from "node:zlib";
 import { codeOf } from "../base/errors.ts";
 import { isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { chunksAt, chunksIn, contentOf, pngChunks, type Span, webpChunks } from "./chunks.ts";
+import { chunksAt, chunksIn, contentOf, pngChunks, type Span } from "./chunks.ts";
+import { exifEntries } from "./exif.ts";
 import { metadataTooLarge, type Source } from "./source.ts";
 
 export type Tag = [name: string, text: () => string];
@@ -39,16 +40,8 @@ export function* pngTags(source: Source): Generator<Tag> {
 
 /** Each EXIF text is `name:json`, under whichever tag number was free. */
 export function* webpTags(source: Source): Generator<Tag> {
-  const chunk = webpChunks(source).find(({ type }) => type === "EXIF");
-  if (!chunk) return;
-  const content = contentOf(source, chunk);
-  const exif = content.subarray(content.toString("latin1", 0, 4) === "Exif" ? 6 : 0);
-  const read = exif.toString("latin1", 0, 2) === "II" ? exif.readUIntLE.bind(exif) : exif.readUIntBE.bind(exif);
-  const directory = read(4, 4);
-  for (let index = 0; index < read(directory, 2); index++) {
-    const entry = directory + 2 + index * 12;
-    const start = read(entry + 8, 4);
-    const value = exif.subarray(start, start + read(entry + 4, 4) - 1);
+  for (const entry of exifEntries(source)) {
+    const value = entry.text();
     const [name = ""] = value.toString("latin1", 0, 80).split(":");
     yield [name, () => value.toString("utf8", name.length + 1)];
   }

@@ -3,7 +3,7 @@ import { deflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { readRows } from "../../src/media/pixels.ts";
 import { preview } from "../../src/media/preview.ts";
-import { isNear, join, pixelsOf, png, pngChunk, uint32 } from "../support/pictures.ts";
+import { isNear, join, pixelsOf, png, pngChunk, riffChunk, uint32 } from "../support/pictures.ts";
 
 /** Colour type, samples in a pixel, and bits in a sample. */
 const KINDS = [
@@ -65,4 +65,22 @@ test("a crop of a large picture shows the place that was asked for", async () =>
     crop: { x: 0, y: 1900, width: 9, height: 9 },
   });
   await expect(cut).rejects.toThrow("damaged");
+});
+
+test("a PNG and a WebP are turned by their EXIF data as a JPEG is", async () => {
+  const picture = (chunks) => png(48, 32, (x, y) => [x < 24 ? 255 : 0, y < 16 ? 255 : 0, 0], { chunks });
+  const jpeg = await new Bun.Image(picture()).jpeg().buffer();
+  const still = (await new Bun.Image(picture()).webp({ lossless: true }).buffer()).subarray(12);
+  for (let orientation = 1; orientation <= 8; orientation++) {
+    const exif = Buffer.from(`4d4d002a0000000800010112000300000001000${orientation}000000000000`, "hex");
+    const [wanted, ...others] = await Array.fromAsync(
+      [
+        join(jpeg.subarray(0, 2), [0xff, 0xe1, 0, 0x22], "Exif\0\0", exif, jpeg.subarray(2)),
+        picture([pngChunk("eXIf", exif)]),
+        riffChunk("RIFF", "WEBP", riffChunk("VP8X", [8, 0, 0, 0, 47, 0, 0, 31, 0, 0]), still, riffChunk("EXIF", exif)),
+      ],
+      async (file) => pixelsOf((await preview(file, { maxBytes: 1e6 })).data),
+    );
+    for (const { width, at } of others) expect([width, isNear(at(5, 5), wanted.at(5, 5))]).toEqual([wanted.width, true]);
+  }
 });

@@ -78,7 +78,6 @@ describeShared("named pictures on the gallery's templates", () => {
         if (isError) {
           if (!/is ambiguous\. Use \d|This workflow has: |loads no mask/.test(text))
             wrong.push(`${name} ${key}: ${text}`);
-          if (process.env.EASEL_VERBOSE && key === "image") console.log(name, text.slice(20, 130));
           continue;
         }
         const isMarker = (file) => /^marker\.png$|^mask-\w+\.png$/.test(file);
@@ -86,7 +85,9 @@ describeShared("named pictures on the gallery's templates", () => {
           /^LoadImage/.test(node.class_type) ? node.inputs.image : [],
         );
         const arrives = linksFor(key, data.prompt).some((link) => filesBehind(data.prompt, link).some(isMarker));
-        if (arrives && loaded.filter(isMarker).length === 1) reached[key]++;
+        const saved = Object.keys(data.prompt).filter((id) => classes[data.prompt[id].class_type].output_node);
+        const isOnly = key === "image" && `${[...new Set(saved.flatMap((id) => filesBehind(data.prompt, [id])))]}` === "marker.png";
+        if ((arrives || isOnly) && loaded.filter(isMarker).length === 1) reached[key]++;
         else wrong.push(`${name} ${key}`);
       }
     }

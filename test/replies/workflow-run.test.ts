@@ -36,6 +36,11 @@ snapshots({
     const overrides = { ...SEED, steps: 1, image: put("cat.png", solid([9, 9, 9], 64)) };
     return call("workflow_run", { workflow_ref: IMAGE_TO_IMAGE, overrides });
   },
+  "done, with a mask": async () => {
+    const { call, put } = await setup();
+    const overrides = { ...SEED, steps: 1, image: put("cat.png", solid([9, 9, 9], 64)), mask: { box: [8, 8, 16, 32] } };
+    return call("workflow_run", { workflow_ref: "auto:inpaint", overrides });
+  },
   "done, with a branch skipped": () => runGraph({ 1: colourImage(0), 2: saved("1"), ...BAD_BRANCH }),
   "a past run again": async () => (await finished()).call("workflow_run", { workflow_ref: "run:last", set: ["cfg=3"] }),
   "not awaited": async () => (await held()).run({ seed: 8 }, { await: false }),

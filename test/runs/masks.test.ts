@@ -83,6 +83,9 @@ test("shapes lie on the picture as its EXIF rotation shows it", async () => {
   const exif = Buffer.from("ffe100224578696600004d4d002a00000008000101120003000000010006000000000000", "hex");
   await paint({ box: [0, 50, 10, 10] }, { image: put("phone.jpg", join(jpeg.subarray(0, 2), exif, jpeg.subarray(2))) });
   expect(await sentMask()).toMatchObject({ width: 40, height: 60, count: 100 });
+  exif[29] = 2;
+  const image = put("selfie.jpg", join(jpeg.subarray(0, 2), exif, jpeg.subarray(2)));
+  expect((await paint({ box: [0, 0, 9, 9] }, { image })).text).toContain("is mirrored");
 });
 
 test("a mask that is empty, misplaced or malformed is refused, and nothing is sent", async () => {

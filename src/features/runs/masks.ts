@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { Refusal } from "../../base/errors.ts";
 import type { Size } from "../../base/runtime/image.ts";
 import { quote } from "../../base/text.ts";
+import { isMirrored } from "../../media/exif.ts";
 import { Mask } from "../../media/mask.ts";
 import { openPicture, type Picture, type Rect, undecodable } from "../../media/picture.ts";
 import { toPng } from "../../media/pixels.ts";
@@ -49,7 +50,12 @@ export async function drawMask(given: unknown, picture: string | undefined, read
   const { parts, feather, invert } = readMaskRequest(given);
   const under = picture ?? parts.find((part) => typeof part === "string");
   if (!under) throw new Refusal("invalid_argument", "This workflow loads no picture to place shapes on. Give a file.");
-  const mask = await decoded(await read(under), async (size) => new Mask(size));
+  const bytes = await read(under);
+  if (isMirrored(bytes)) {
+    const fault = `${quote(under, 200)} is mirrored by its EXIF data, and ComfyUI may load it another way round than the mask.`;
+    throw new Refusal("unsupported", `${fault} Save it again from an image editor.`);
+  }
+  const mask = await decoded(bytes, async (size) => new Mask(size));
   for (const part of parts) {
     if (typeof part === "string") await decoded(await read(part), (file) => addFile(mask, part, file));
     else if (!mask.addShape(part)) {
@@ -66,7 +72,7 @@ export async function drawMask(given: unknown, picture: string | undefined, read
   if (feather) mask.feather(feather);
   const png = toPng(mask.levels, mask);
   // Named by its content, so that the server keeps one copy and never renames it.
-  const name = `mask-${createHash("sha256").update(png).digest("hex").slice(0, 12)}.png`;
+  const name = `mask-${createHash("sha256").update(sizeText(mask)).update(mask.levels).digest("hex").slice(0, 12)}.png`;
   const file: Media = { name, kind: "image", content: new Blob([png]) };
   const view = async (): Promise<Preview> => preview(await read(under), { ...VIEW, mask: png });
   return { ...extent, width: mask.width, height: mask.height, file, view };

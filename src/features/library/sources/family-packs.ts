@@ -60,6 +60,7 @@ const ROWS: Partial<Record<FamilyName, Row[]>> = {
     { task: "text-to-image", pack: "flux1-krea-dev", suits: is("dev") },
     { task: "inpainting", pack: "flux1-fill-inpaint", suits: is("fill") },
     { task: "outpainting", pack: "flux1-fill-outpaint", suits: is("fill") },
+    { task: "outpainting", pack: "flux1-fill-outpaint", suits: is("fill") },
   ],
   "LTX-2": [
     { task: "text-to-video", pack: "ltx-2.3-t2v", suits: isCheckpoint },
