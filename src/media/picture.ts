@@ -91,7 +91,9 @@ export async function openPicture(bytes: Uint8Array): Promise<Picture> {
   const source = bufferSource(bytes);
   const { alpha, animated, firstFrame } = (FORMATS[source.read(0, 2).toString("latin1")] ?? opaque)(source);
   const orientation = animated || bytes[0] === 0xff ? 1 : orientationOf(bytes);
-  const still = firstFrame?.bytes ?? (orientation === 1 ? bytes : await (await import("./upright.ts")).uprightPng(bytes, orientation));
+  const still =
+    firstFrame?.bytes ??
+    (orientation === 1 ? bytes : await (await import("./upright.ts")).uprightPng(bytes, orientation));
   const bitmap = await openBitmap(still);
   const frame = { x: firstFrame?.x ?? 0, y: firstFrame?.y ?? 0, width: bitmap.width, height: bitmap.height };
   const { width, height } = firstFrame?.canvas ?? bitmap;

@@ -96,7 +96,10 @@ export async function readRows(png: Uint8Array, part: Rect, use: (rgba: Uint8Arr
 }
 
 /** The picture's bitmap at this size, as a PNG that `readRows` takes. */
-export async function streamablePng({ bytes, bitmap }: Pick<Picture, "bytes" | "bitmap">, size: Size): Promise<Uint8Array> {
+export async function streamablePng(
+  { bytes, bitmap }: Pick<Picture, "bytes" | "bitmap">,
+  size: Size,
+): Promise<Uint8Array> {
   const isSame = size.width === bitmap.width && size.height === bitmap.height;
   return isSame && isStreamable(bytes) ? bytes : bitmap.png(size, true);
 }

@@ -7,7 +7,11 @@ export async function uprightPng(file: Uint8Array, orientation: number): Promise
   const bytes = file[0] === 0x89 ? file : withoutOrientation(file);
   const bitmap = await openBitmap(bytes);
   const { width, height } = bitmap;
-  const [flipsX, flipsY, swaps] = [[2, 3, 7, 8].includes(orientation), [3, 4, 6, 7].includes(orientation), orientation > 4];
+  const [flipsX, flipsY, swaps] = [
+    [2, 3, 7, 8].includes(orientation),
+    [3, 4, 6, 7].includes(orientation),
+    orientation > 4,
+  ];
   const pixels = new Uint32Array(width * height);
   await readRows(await streamablePng({ bytes, bitmap }, bitmap), { x: 0, y: 0, width, height }, (rgba, row) => {
     const colours = new Uint32Array(rgba.buffer);

@@ -81,6 +81,7 @@ test("a PNG and a WebP are turned by their EXIF data as a JPEG is", async () => 
       ],
       async (file) => pixelsOf((await preview(file, { maxBytes: 1e6 })).data),
     );
-    for (const { width, at } of others) expect([width, isNear(at(5, 5), wanted.at(5, 5))]).toEqual([wanted.width, true]);
+    for (const { width, at } of others)
+      expect([width, isNear(at(5, 5), wanted.at(5, 5))]).toEqual([wanted.width, true]);
   }
 });

@@ -86,7 +86,8 @@ describeShared("named pictures on the gallery's templates", () => {
         );
         const arrives = linksFor(key, data.prompt).some((link) => filesBehind(data.prompt, link).some(isMarker));
         const saved = Object.keys(data.prompt).filter((id) => classes[data.prompt[id].class_type].output_node);
-        const isOnly = key === "image" && `${[...new Set(saved.flatMap((id) => filesBehind(data.prompt, [id])))]}` === "marker.png";
+        const isOnly =
+          key === "image" && `${[...new Set(saved.flatMap((id) => filesBehind(data.prompt, [id])))]}` === "marker.png";
         if ((arrives || isOnly) && loaded.filter(isMarker).length === 1) reached[key]++;
         else wrong.push(`${name} ${key}`);
       }

@@ -6,8 +6,8 @@ import { specOf } from "./coerce.ts";
 import { Draft } from "./draft.ts";
 import { decide, scopedKeys } from "./keys.ts";
 import { isPromoted, labelsOf } from "./labels.ts";
-import { takesMask } from "./mask.ts";
-import { PICTURE_PARTS } from "./pictures.ts";
+import { maskOutputs } from "./mask.ts";
+import { MASK_LOADER, PICTURE_PARTS } from "./pictures.ts";
 import { switchOf } from "./relays.ts";
 import { findRole, type Group, ROLES } from "./roles.ts";
 import type { Slot, Wiring } from "./wiring.ts";
@@ -61,6 +61,18 @@ function describe(draft: Draft, slots: Slot[]): Omit<Parameter, "group" | "prima
   };
 }
 
+/** Masks that come with a picture, and so have no widget until one is given. */
+function paintedMasks(wiring: Wiring): Parameter[] {
+  const outputs = maskOutputs(wiring);
+  return outputs.flatMap(([id]) => {
+    const [path, nodeClass] = [`${id}.mask`, wiring.node(id).class_type];
+    if (nodeClass === MASK_LOADER) return [];
+    const key = outputs.length === 1 ? "mask" : path;
+    const computedBy = `${id} (${nodeClass})`;
+    return { key, role: "mask", group: "media", primary: true, paths: [path], nodeClass, type: "MASK", computedBy };
+  });
+}
+
 /** Named parameters first, then every other widget of the nodes that run. */
 export function listParameters(document: Document, catalogue: Catalogue): Parameter[] {
   const draft = new Draft(document, catalogue);
@@ -94,13 +106,13 @@ export function listParameters(document: Document, catalogue: Catalogue): Parame
     const { origin } = slots[0] as Slot;
     return { ...describe(draft, [{ use: origin, origin }]), group: "other", primary: slots.some(putForward) };
   });
-  return [...named, ...rest];
+  return [...named, ...paintedMasks(wiring), ...rest];
 }
 
 /** The named parameters that need no node id in this workflow. */
 export function overrideKeys(wiring: Wiring): string[] {
   const found = Object.keys(ROLES).filter((role) =>
-    role === "mask" ? takesMask(wiring) : decide(wiring, findRole(wiring, role)),
+    role === "mask" ? maskOutputs(wiring).length === 1 : decide(wiring, findRole(wiring, role)),
   );
   return [...found, ...derivedKeys(found)];
 }

@@ -12,7 +12,7 @@ import type { Port, Wiring } from "./wiring.ts";
 export type DrawMask = (given: unknown, picture: string | undefined) => Promise<string>;
 
 /** The outputs by which a mask that a person painted enters the workflow. */
-function maskOutputs(wiring: Wiring): [node: string, slot: number][] {
+export function maskOutputs(wiring: Wiring): [node: string, slot: number][] {
   const loaders = new Set(pictureLoaders(wiring).map(({ node }) => node));
   const links = wiring.ports.flatMap((port) => {
     const link = wiring.value(port);
@@ -24,11 +24,10 @@ function maskOutputs(wiring: Wiring): [node: string, slot: number][] {
   return [...new Map(links)];
 }
 
-export const takesMask = (wiring: Wiring): boolean => maskOutputs(wiring).length > 0;
-
 /** `mask`, or `<id>.mask` for one of several. Any other key that ends so is a node's own input. */
 export function isMaskKey(wiring: Wiring, key: string): boolean {
-  if (normalise(key) === "mask") return takesMask(wiring) || !wiring.ports.some((port) => isOwnMask(wiring, port));
+  if (normalise(key) === "mask")
+    return maskOutputs(wiring).length > 0 || !wiring.ports.some((port) => isOwnMask(wiring, port));
   return key.endsWith(".mask") && maskOutputs(wiring).some(([id]) => key === `${id}.mask`);
 }
 
