@@ -111,7 +111,7 @@ test("a mask that is empty, misplaced or malformed is refused, and nothing is se
     [{ circle: [1, 2, 3] }, '{"ellipse":'],
     [[1, 2, 3, 4], '{"box":'],
     ["absent.png", "is neither in"],
-    [undefined, "(your mask)"],
+    [undefined, "Give the override mask"],
   ]) {
     expect((await paint(mask)).text).toContain(cause);
   }

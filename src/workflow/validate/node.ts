@@ -66,7 +66,8 @@ export function checkNode(id: string, node: PromptNode, prompt: Prompt, catalogu
   };
 
   const checkLiteral = (input: string, value: unknown, spec: InputSpec): void => {
-    const media = mediaKindOf(node.class_type, input, spec);
+    const kind = mediaKindOf(node.class_type, input, spec);
+    const media = kind && node.class_type === "LoadImageMask" ? "mask" : kind;
     if (media) return void report("missing_input_file", input, mediaFault(value, spec, media));
     if (report("invalid_value", input, typeFault(value, spec))) return;
     if (["*", input].includes(SELF_CHECKED[node.class_type] ?? "")) return;

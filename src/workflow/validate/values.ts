@@ -100,12 +100,14 @@ export function boundsFault(value: unknown, spec: InputSpec): string | undefined
 }
 
 /** A loader lists only the top of the input folder, so a name in a subfolder or with a suffix is left to the server. */
-export function mediaFault(value: unknown, spec: InputSpec, kind: MediaKind): string | undefined {
+export function mediaFault(value: unknown, spec: InputSpec, kind: MediaKind | "mask"): string | undefined {
   const choices = optionsOf(spec) ?? [];
   const unlisted = spec[1]?.remote || (typeof value === "string" && /[/\\]| \[(input|output|temp)\]$/.test(value));
   if (unlisted || choices.includes(value)) return undefined;
+  const absent = `is ${quote(value)}, which is not in the server's input folder.`;
+  if (kind === "mask") return `${absent} Give the override mask: a file, or {"box":[x,y,width,height]}.`;
   const present = choices.length ? `, or one of ${suggest(value, choices)}` : "";
-  return `is ${quote(value)}, which is not in the server's input folder. Override it with your own ${kind} file${present}.`;
+  return `${absent} Override it with your own ${kind} file${present}.`;
 }
 
 export function unwrap(value: unknown): unknown {
