@@ -1,7 +1,7 @@
 // Writes dist/comfy-easel, or the file given as the first argument. A second one names another system, as windows-x64.
 import { join } from "node:path";
 import { listedTools } from "../src/tools/listed.ts";
-import { LIBRARY } from "./gallery.ts";
+import { LIBRARIES } from "./gallery.ts";
 import { runtimeFor, targetNamed } from "./release/targets.ts";
 
 export const ROOT = join(import.meta.dir, "..");
@@ -33,7 +33,7 @@ export async function build(outfile: string, other?: { target: string; executabl
     splitting: true,
     metafile: true,
   });
-  return [...Object.keys(metafile?.inputs ?? {}), LIBRARY];
+  return [...Object.keys(metafile?.inputs ?? {}), ...LIBRARIES];
 }
 
 if (import.meta.main) {

@@ -1,17 +1,20 @@
 // Builds the gallery's page into one file. With --check it only says whether that file is up to date.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { sha256 } from "../src/base/hash.ts";
+import { notice } from "./release/notice.ts";
 
 const ROOT = join(import.meta.dir, "..");
 const SOURCE = join(ROOT, "src/gallery/page");
 export const PAGE = join(ROOT, "src/bundled/gallery.html");
-/** The one package inside the page. */
-export const LIBRARY = join(ROOT, "node_modules/preact/package.json");
+/** The packages inside the page. The executable's list of licences needs them, and cannot see into it. */
+export const LIBRARIES = ["preact", "p-limit", "yocto-queue"].map((name) =>
+  join(ROOT, "node_modules", name, "package.json"),
+);
 
 /** Of what goes in, since another version of Bun minifies differently. */
 export async function stampOfSources(): Promise<string> {
   const own = [...new Bun.Glob("**/*.{ts,tsx,css}").scanSync(SOURCE)].map((name) => join(SOURCE, name)).sort();
-  const files = [...own, join(ROOT, "src/features/gallery/facts.ts"), LIBRARY];
+  const files = [...own, join(ROOT, "src/features/gallery/facts.ts"), ...LIBRARIES];
   const texts = await Promise.all(files.map((file) => Bun.file(file).text()));
   return `Built by scripts/gallery.ts from ${sha256(texts.join().replaceAll("\r", "")).slice(0, 16)}`;
 }
@@ -27,10 +30,10 @@ async function bundled(entry: string): Promise<string> {
 }
 
 async function page(): Promise<string> {
-  const licence = await Bun.file(join(LIBRARY, "../LICENSE")).text();
   return `<!doctype html>
-<!-- ${await stampOfSources()}. It includes Preact:
-${licence.trim()} -->
+<!-- ${await stampOfSources()}. It includes:
+
+${LIBRARIES.map((path) => notice(dirname(path))).join("\n\n")} -->
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">

@@ -11,7 +11,7 @@ import { type Card, HISTORY_PAGE, type HistoryPage, type MediaFile } from "./fac
 
 /** The page asks again until all is indexed, and shows what there is meanwhile. */
 const INDEXING_SECONDS = 1;
-const LONGEST_CAPTION = 160;
+export const LONGEST_CAPTION = 160;
 
 /** Previews count only where nothing was saved. */
 export function filesOf(id: string, outputs: Output[]): MediaFile[] {

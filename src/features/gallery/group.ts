@@ -1,5 +1,7 @@
 // A sweep or a batch as a grid that fills while it runs.
 import { sleep } from "../../base/async.ts";
+import { clip } from "../../base/text.ts";
+import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Row } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
@@ -10,11 +12,14 @@ import { STATUS_OF } from "../history/entries.ts";
 import { isStarred } from "../history/stars.ts";
 import { labelsOf } from "../runs/sweep/labels.ts";
 import { loadSweep } from "../runs/sweep/record.ts";
-import { coverOf } from "./cards.ts";
+import { coverOf, LONGEST_CAPTION } from "./cards.ts";
 import { type Card, GROUP_PAGE, type Group } from "./facts.ts";
 import { progressOfRun } from "./result.ts";
 
 const BATCH_PAUSE_MS = 700;
+
+/** A file's path says no more than the row's name. */
+const isWorthShowing = (value: unknown): boolean => typeof value !== "object" && kindOfName(`${value}`) === "other";
 
 function cardOf({ id, state, isOpen, files }: Run, caption: string, context: Context): Card {
   if (isOpen) return { id, caption, status: "unfinished" };
@@ -40,9 +45,15 @@ export async function batchOf(id: string, offset: number, waits: boolean, contex
   const batch = loadBatch(id, context);
   const list = rowsOf(batch, context);
   const ledger = new Ledger(context);
-  const cardOfRow = ({ run: runId, name, state, error }: Row): Card => {
+  const cardOfRow = ({ run: runId, name, state, error, cells }: Row): Card => {
     const run = runId && state !== "again" ? ledger.get(runId) : undefined;
-    const caption = state === "failed" ? `${name}\n${error}` : name;
+    const about =
+      state === "failed"
+        ? error
+        : Object.values({ ...cells.fields, ...cells.swept })
+            .filter(isWorthShowing)
+            .join(", ");
+    const caption = clip(`${name}\n${about ?? ""}`, LONGEST_CAPTION);
     if (run) return cardOf(run, caption, context);
     return { caption, status: state === "failed" ? "failed" : isRunning ? "unfinished" : "cancelled" };
   };

@@ -8,23 +8,22 @@ export interface Loaded<T> {
 }
 
 /** Loads again when `key` changes. What it had stays until then, so a picture that is replaced does not flicker. */
-export function useLoaded<T>(key: string, load: () => Promise<T | undefined>): Loaded<T> {
+export function useLoaded<T>(key: string, load: (signal: AbortSignal) => Promise<T | undefined>): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   useLayoutEffect(() => {
-    let isWanted = true;
-    load().then(
-      (value) => isWanted && setLoaded({ value }),
-      (error) => isWanted && setLoaded({ error: messageOf(error) }),
+    const unwanted = new AbortController();
+    const { signal } = unwanted;
+    load(signal).then(
+      (value) => signal.aborted || setLoaded({ value }),
+      (error) => signal.aborted || setLoaded({ error: messageOf(error) }),
     );
-    return () => {
-      isWanted = false;
-    };
+    return () => unwanted.abort();
   }, [key]);
   return loaded;
 }
 
 export function useMedia(file: MediaFile | undefined, side?: number): Loaded<string> {
-  return useLoaded(`${file?.key} ${side}`, async () => file && host.mediaUrl(file, side));
+  return useLoaded(`${file?.key} ${side}`, async (signal) => file && host.mediaUrl(file, side, signal));
 }
 
 /** The server holds each answer for a moment while work is under way. This guards against one that does not. */

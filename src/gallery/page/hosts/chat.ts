@@ -1,13 +1,10 @@
 // In a chat client's frame, as an MCP App. There is no network: media is read as resources and shown as data: addresses.
-import { MEDIA_URI, type MediaFile, PART_BYTES } from "../../../features/gallery/facts.ts";
 import { route } from "../store.ts";
 import { callHandlers } from "./chat-call.ts";
+import { readMedia } from "./chat-media.ts";
 import type { Host, Route } from "./host.ts";
 import { listen, notify, request } from "./rpc.ts";
 
-/** It is held in memory several times over. */
-const LARGEST_BYTES = 64_000_000;
-const PARTS_AT_ONCE = 4;
 const NOTES_KEPT = 8;
 
 interface HostContext {
@@ -17,38 +14,12 @@ interface HostContext {
   availableDisplayModes?: string[];
 }
 
-interface Part {
-  blob: string;
-  mimeType: string;
-}
-
 const root = document.documentElement;
 
 function adopt({ theme, styles, displayMode }: HostContext): void {
   if (theme) root.dataset.theme = theme;
   if (displayMode) root.dataset.mode = displayMode;
   for (const [name, value] of Object.entries(styles?.variables ?? {})) root.style.setProperty(name, value ?? null);
-}
-
-async function readPart(key: string, side: number, part: number): Promise<Part> {
-  const uri = `${MEDIA_URI}${key}?side=${side}&part=${part}`;
-  return (await request<{ contents: [Part] }>("resources/read", { uri })).contents[0];
-}
-
-async function read({ key, bytes = 0, path }: MediaFile, side = 0): Promise<Part> {
-  const size = side ? 0 : bytes;
-  const parts: Part[] = [];
-  // The copy may have been edited since its size was noted, so only a short part ends it.
-  while (parts.every(({ blob }) => blob.length === (PART_BYTES / 3) * 4 && !blob.endsWith("="))) {
-    const done = parts.length * PART_BYTES;
-    if (Math.max(size, done) > LARGEST_BYTES)
-      throw new Error(
-        `This file is too large for the chat. Open it with comfy-easel gallery${path ? `, or at ${path}` : ""}.`,
-      );
-    const length = Math.max(1, Math.min(PARTS_AT_ONCE, Math.ceil((size - done) / PART_BYTES)));
-    parts.push(...(await Promise.all(Array.from({ length }, (_, index) => readPart(key, side, parts.length + index)))));
-  }
-  return { blob: parts.map(({ blob }) => blob).join(""), mimeType: parts[0]?.mimeType ?? "" };
 }
 
 const textOf = (text: string): object[] => [{ type: "text", text }];
@@ -74,13 +45,13 @@ export async function chatHost(): Promise<Host> {
   const host: Host = {
     isChat: true,
     callTool: (name, args) => request("tools/call", { name, arguments: args }),
-    async mediaUrl(file, side) {
-      const { blob, mimeType } = await read(file, side);
+    async mediaUrl(file, side, signal) {
+      const { blob, mimeType } = await readMedia(file, side, signal);
       return `data:${mimeType};base64,${blob}`;
     },
     async save(file) {
       if (!can.downloadFile) return `This chat cannot save files.${file.path ? ` It is at ${file.path}` : ""}`;
-      const resource = { uri: `file:///${encodeURIComponent(file.name)}`, ...(await read(file)) };
+      const resource = { uri: `file:///${encodeURIComponent(file.name)}`, ...(await readMedia(file)) };
       const contents = [{ type: "resource", resource }];
       const { isError } = await request<{ isError?: boolean }>("ui/download-file", { contents });
       return isError ? "It was not saved." : `Saving ${file.name}`;

@@ -19,7 +19,7 @@ export interface Host {
   isChat: boolean;
   callTool(name: string, args: object): Promise<ToolResult>;
   /** An address that an element can load. With `side`, of a picture scaled down to that. */
-  mediaUrl(file: MediaFile, side?: number): Promise<string>;
+  mediaUrl(file: MediaFile, side: number | undefined, signal: AbortSignal): Promise<string>;
   /** Each gives what to tell the person. */
   save(file: MediaFile): Promise<string>;
   tell(message: string): Promise<string>;

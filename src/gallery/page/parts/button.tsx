@@ -40,7 +40,7 @@ export function Icon({ name }: { name: IconName }): VNode {
 
 interface Props {
   icon?: IconName;
-  /** The name of a button that shows only its icon. */
+  /** Its whole name, where it shows only an icon or a short word. */
   label?: string;
   isPrimary?: boolean;
   isPressed?: boolean;

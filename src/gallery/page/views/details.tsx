@@ -2,7 +2,9 @@
 import type { VNode } from "preact";
 import type { MediaFile, Result, Values } from "../../../features/gallery/facts.ts";
 
-export const nameOf = (key: string): string => key.replaceAll("_", " ");
+const NAMES: Record<string, string> = { cfg: "CFG", sampler_name: "sampler", positive_prompt: "prompt" };
+
+export const nameOf = (key: string): string => NAMES[key] ?? key.replaceAll("_", " ");
 
 export function Details({ result, file }: { result: Result; file?: MediaFile }): VNode {
   const { prompt, seeds, models, loras, values, texts, error, canRun } = result;

@@ -67,8 +67,9 @@ function Grid({ pager }: { pager: Pager }): VNode {
     if (card) card.focus({ preventScroll: true });
     pager.opened = undefined;
   });
-  const isFresh = host.isChat || first > 0;
-  useInterval(pager.isComplete ? (isFresh ? undefined : REFRESH_MS.usual) : REFRESH_MS.indexing, () => pager.refresh());
+  // New results come in at the top, so only there is it worth looking for them.
+  const isStill = host.isChat || first > 0;
+  useInterval(pager.isComplete ? (isStill ? undefined : REFRESH_MS.usual) : REFRESH_MS.indexing, () => pager.refresh());
 
   function onScroll({ currentTarget: { scrollTop } }: { currentTarget: HTMLElement }): void {
     // The fraction is how far into its row the screen begins.
@@ -150,7 +151,7 @@ export function History({ query }: { query: string }): VNode {
         {!host.isChat && <h1 class="brand">comfy-easel</h1>}
         <label class="search">
           <Icon name="search" />
-          <input ref={input} type="search" aria-label="Search" placeholder="Prompts, models, dates" onInput={onInput} />
+          <input ref={input} type="search" aria-label="Search" placeholder="Search" onInput={onInput} />
         </label>
         <Button
           icon="star"

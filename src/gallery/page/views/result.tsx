@@ -61,7 +61,11 @@ function Actions({ result: { id, seeds, canRun, groupId, files }, file, setMode 
           New seed
         </RunButton>
       )}
-      <Button icon="tell" onClick={() => announce(() => host.tell(`This one: ${which}`))}>
+      <Button
+        icon="tell"
+        label="This one: tell the assistant"
+        onClick={() => announce(() => host.tell(`This one: ${which}`))}
+      >
         This one
       </Button>
       {canRun && (
@@ -78,8 +82,8 @@ function Actions({ result: { id, seeds, canRun, groupId, files }, file, setMode 
         Compare
       </Button>
       {canRun && (
-        <Button icon="editor" onClick={() => announce(() => openInEditor(id))}>
-          Open in editor
+        <Button icon="editor" label="Open in ComfyUI's editor" onClick={() => announce(() => openInEditor(id))}>
+          Editor
         </Button>
       )}
     </div>
@@ -124,6 +128,7 @@ export function ResultView({ result }: { result: Result }): VNode {
         )}
         {(previous || next) && <Button icon="next" label="Next" isDisabled={!next} onClick={() => next?.()} />}
         {groupId && <Button icon="grid" label="All of its sweep or batch" onClick={() => host.go({ id: groupId })} />}
+        {!groupId && host.isChat && <Button icon="grid" label="All results" onClick={() => host.go({})} />}
         <Button icon="star" label="Star" isPressed={isStarred} onClick={star} />
         {file && <Button icon="save" label="Save" onClick={() => announce(() => host.save(file))} />}
       </Bar>
