@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { CHROMIUM } from "../support/editor.ts";
 import { describeIf } from "../support/needs.ts";
-import { png, wav } from "../support/pictures.ts";
+import { pixelsOf, png, wav } from "../support/pictures.ts";
 import { scriptedTab } from "../support/plugins.ts";
 import { until } from "../support/until.ts";
 import { decoded, HOSTS, node, press, SMALL, small, stage, tabs } from "./support.ts";
@@ -98,6 +98,29 @@ describeIf(CHROMIUM, "Chromium")("the gallery's page", () => {
       expect(await decoded(view, ".wipe img", 2)).toEqual(["40x30", "80x60"]);
       await view.getByRole("slider").press("End");
       await view.locator('.wipe[style*="100%"]').waitFor();
+    });
+
+    test("a mask painted by pointer and by keys reaches the server where it was painted", async () => {
+      const set = await stage();
+      const checkpoint = set.mock.models.checkpoints.at(-1);
+      const view = await show(set, small({ width: 256, height: 128, checkpoint }));
+      await press(view, "Inpaint");
+      const canvas = view.locator("canvas");
+      const { width, height } = await canvas.boundingBox();
+      const scale = Math.min(width / 256, height / 128);
+      const dab = (x, y) =>
+        canvas.click({ position: { x: width / 2 + (x - 128) * scale, y: height / 2 + (y - 64) * scale } });
+      await dab(200, 100);
+      await press(view, "Undo");
+      await dab(40, 30);
+      for (const key of [...Array(6).fill("ArrowDown"), "Space"]) await canvas.press(key);
+      await view.getByLabel("What should be there").fill("a boat");
+      await press(view, "Run");
+      expect(await decoded(view, ".wipe img", 2)).toEqual(["256x128", "256x128"]);
+      const { at } = await pixelsOf(set.mock.files.input.read(set.sent("LoadImageMask").image.replace(" [input]", "")));
+      expect([at(40, 30), at(40, 81), at(40, 55), at(200, 100)].map(([red]) => red)).toEqual([255, 255, 0, 0]);
+      expect(set.sent("CheckpointLoaderSimple").ckpt_name).toBe(checkpoint);
+      expect(await view.locator(".prompt").textContent()).toBe("a boat");
     });
 
     test("video and sound play", async () => {

@@ -44,7 +44,7 @@ export function tabs() {
   return async (options) => {
     browser ??= chromium.launch({ executablePath: CHROMIUM, args: CHROMIUM_FLAGS });
     const page = await (await browser).newPage({ viewport: { width: 900, height: 760 }, ...options });
-    page.setDefaultTimeout(Number(process.env.T ?? 30000));
+
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     await page.exposeFunction("violated", (what) => faults.push(what));

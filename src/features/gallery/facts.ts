@@ -1,6 +1,7 @@
 // What the gallery's page is told. The page imports these types too, so this file imports nothing.
 
-export type Status = "succeeded" | "failed" | "cancelled" | "unfinished" | "lost";
+/** `incomplete`: it ran, but not all that was asked for took effect, or not all its files were saved. */
+export type Status = "succeeded" | "incomplete" | "failed" | "cancelled" | "unfinished" | "lost";
 
 export interface MediaFile {
   /** `<id>/<position>` among a result's files, `<id>/before` for the picture that it was made from, or `<id>/live`. */
@@ -23,7 +24,6 @@ export interface Card {
   cover?: MediaFile;
   fileCount?: number;
   isStarred?: boolean;
-  createdAt?: number;
 }
 
 export interface Progress {
@@ -55,6 +55,8 @@ export interface Result {
   before?: MediaFile;
   texts: string[];
   error?: { where?: string; message: string };
+  /** What ComfyUI passed over. */
+  warning?: string;
   groupId?: string;
 }
 
@@ -107,8 +109,8 @@ export interface Actions {
   fields: [{ id: string }, { fields: Field[] }];
   compare: [{ id: string; other: string }, Changes];
   star: [{ id: string; isStarred: boolean }, object];
-  /** Takes a PNG in base64, and gives its name among the server's inputs. */
-  mask: [{ png: string }, { name: string }];
+  /** Takes a PNG in base64, and gives its name among the server's inputs and the workflow to inpaint with. */
+  mask: [{ id: string; png: string }, { mask: string; workflow: string }];
 }
 
 /** A tool's reply as the page needs it. It travels under `OUTCOME` in the result's `_meta`, which no model is shown. */

@@ -8,11 +8,10 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { loadBatch, rowsOf } from "../batches/record.ts";
 import { isUnderWay } from "../batches/report.ts";
-import { STATUS_OF } from "../history/entries.ts";
 import { isStarred } from "../history/stars.ts";
 import { labelsOf } from "../runs/sweep/labels.ts";
 import { loadSweep } from "../runs/sweep/record.ts";
-import { coverOf, LONGEST_CAPTION } from "./cards.ts";
+import { coverOf, LONGEST_CAPTION, statusOf } from "./cards.ts";
 import { type Card, GROUP_PAGE, type Group } from "./facts.ts";
 import { progressOfRun } from "./result.ts";
 
@@ -21,9 +20,10 @@ const BATCH_PAUSE_MS = 700;
 /** A file's path says no more than the row's name. */
 const isWorthShowing = (value: unknown): boolean => typeof value !== "object" && kindOfName(`${value}`) === "other";
 
-function cardOf({ id, state, isOpen, files }: Run, caption: string, context: Context): Card {
+function cardOf(run: Run, caption: string, context: Context): Card {
+  const { id, isOpen, files } = run;
   if (isOpen) return { id, caption, status: "unfinished" };
-  return { id, caption, status: STATUS_OF[state], isStarred: isStarred(id, context), ...coverOf(id, files) };
+  return { id, caption, status: statusOf(run), isStarred: isStarred(id, context), ...coverOf(id, files) };
 }
 
 export async function sweepOf(id: string, waits: boolean, context: Context): Promise<Group> {
@@ -34,7 +34,15 @@ export async function sweepOf(id: string, waits: boolean, context: Context): Pro
   const cards = runs.map((run, index) => cardOf(run, labels[index]?.join("\n") ?? "", context));
   const count = (wanted: Card["status"]): number => cards.filter(({ status }) => status === wanted).length;
   return {
-    ...{ type: "sweep", id, columns, cards, total: cards.length, done: count("succeeded"), failed: count("failed") },
+    ...{
+      type: "sweep",
+      id,
+      columns,
+      cards,
+      total: cards.length,
+      done: count("succeeded"),
+      failed: count("failed") + count("incomplete"),
+    },
     progress: count("unfinished") ? (progress ?? { message: "running" }) : undefined,
   };
 }

@@ -5,14 +5,13 @@ import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
-import { STATUS_OF } from "../history/entries.ts";
 import { isStarred } from "../history/stars.ts";
 import { summarise } from "../history/summary.ts";
 import { requireRun } from "../runs/find.ts";
 import { deadlineIn, follow, progressOf } from "../runs/follow.ts";
-import { ON_SERVER } from "../runs/inputs.ts";
+import { fileOnServer } from "../runs/inputs.ts";
 import { promptOfRun } from "../runs/outside.ts";
-import { filesOf } from "./cards.ts";
+import { filesOf, statusOf } from "./cards.ts";
 import type { Progress, Result, Values } from "./facts.ts";
 
 /** How long a look at work that is under way waits for its end, and so how often the page's progress moves. */
@@ -25,13 +24,12 @@ function valuesOf(prompt: Prompt, fits: (name: string) => boolean): string[] {
   return [...new Set(inputs.flatMap(([name, value]) => (fits(name) && typeof value !== "object" ? `${value}` : [])))];
 }
 
-/** The first picture that the workflow loads from the server. */
+/** The first picture that the workflow loads from the server, other than a mask. */
 export function inputPictureOf(prompt: Prompt = {}): ServerFile | undefined {
-  const value = valuesOf(prompt, (name) => name === "image").find(
-    (each) => kindOfName(each.replace(ON_SERVER, "$1")) === "image",
+  const names = Object.values(prompt).flatMap(({ class_type, inputs: { image } }) =>
+    typeof image === "string" && !/mask/i.test(class_type) ? image.replaceAll("\\", "/") : [],
   );
-  const [, filename = value, type = "input"] = ON_SERVER.exec(value ?? "") ?? [];
-  return filename ? { filename: filename.replaceAll("\\", "/"), subfolder: "", type } : undefined;
+  return names.map((name) => fileOnServer(name, "input")).find(({ filename }) => kindOfName(filename) === "image");
 }
 
 /** Undefined once the run is closed. */
@@ -52,7 +50,12 @@ function errorOf({ outcome: { error, refusal } }: Run): Result["error"] {
   return { where, message: [error.type, error.message].filter(Boolean).join(": ") };
 }
 
-export async function resultOf(given: string, waits: boolean, context: Context): Promise<Result> {
+export async function resultOf(
+  given: string,
+  waits: boolean,
+  wordWarning: (run: Run) => string,
+  context: Context,
+): Promise<Result> {
   const found = await requireRun(given, context);
   const progress = await progressOfRun(found, waits, context);
   const run = new Ledger(context).get(found.id) ?? found;
@@ -63,7 +66,7 @@ export async function resultOf(given: string, waits: boolean, context: Context):
   const input = inputPictureOf(prompt);
   return {
     ...{ type: "result", id, createdAt, groupId, progress, ...summarise(prompt) },
-    status: STATUS_OF[run.state],
+    status: statusOf(run),
     seconds: outcome.seconds,
     isStarred: isStarred(id, context),
     seeds: named((name) => /(^|[._])seed$/.test(name)),
@@ -73,5 +76,6 @@ export async function resultOf(given: string, waits: boolean, context: Context):
     before: input && { key: `${id}/before`, name: input.filename, kind: "image" },
     texts: outcome.texts?.map(({ text }) => text) ?? [],
     error: errorOf(run),
+    warning: wordWarning(run),
   };
 }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
-import { sha256 } from "../../base/hash.ts";
+import { lines } from "../../base/text.ts";
 import { startedBy } from "../../features/gallery/calls.ts";
 import { historyPage } from "../../features/gallery/cards.ts";
 import { changesBetween } from "../../features/gallery/changes.ts";
@@ -10,12 +10,14 @@ import type { Actions } from "../../features/gallery/facts.ts";
 import { batchOf, sweepOf } from "../../features/gallery/group.ts";
 import { resultOf } from "../../features/gallery/result.ts";
 import { setStar } from "../../features/history/stars.ts";
+import { unsavedFiles } from "../../features/runs/collect.ts";
 import { wholeId } from "../../features/runs/find.ts";
 import { isSweepId } from "../../features/runs/sweep/record.ts";
-import { mediaOf, upload } from "../../features/runs/upload.ts";
 import type { Context } from "../../services/context.ts";
 import { isBatchId } from "../../services/store/batches.ts";
+import type { Run } from "../../services/store/run.ts";
 import { defineTool } from "../tool.ts";
+import { describeFindings, describeShortfalls } from "../wording/findings.ts";
 
 type Action<Name extends keyof Actions> = [
   input: z.ZodType<Actions[Name][0]>,
@@ -23,6 +25,15 @@ type Action<Name extends keyof Actions> = [
 ];
 
 const id = z.string().min(1);
+
+function describeWarning(run: Run): string {
+  const [shortfalls, unsaved] = [describeShortfalls(run), unsavedFiles(run).length];
+  return lines(
+    shortfalls && `It ran, but ${shortfalls}.`,
+    describeFindings(run),
+    unsaved && `${unsaved} of its files could not be saved.`,
+  );
+}
 
 const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
   find: [
@@ -34,7 +45,7 @@ const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
     async ({ id: given, offset = 0, wait = false }, context) => {
       const id = await wholeId(given, context);
       if (isBatchId(id)) return batchOf(id, offset, wait, context);
-      return isSweepId(id) ? sweepOf(id, wait, context) : resultOf(id, wait, context);
+      return isSweepId(id) ? sweepOf(id, wait, context) : resultOf(id, wait, describeWarning, context);
     },
   ],
   search: [
@@ -53,15 +64,9 @@ const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
     async ({ id, isStarred }, context) => ({ id: await setStar(id, isStarred, context) }),
   ],
   mask: [
-    z.object({ png: z.base64() }),
-    async ({ png }, context) => {
-      const media = await mediaOf(
-        new Blob([Uint8Array.fromBase64(png)]),
-        `mask-${sha256(png).slice(0, 12)}`,
-        "The mask",
-      );
-      return { name: `${await upload(media, context)} [input]` };
-    },
+    z.object({ id, png: z.base64() }),
+    async ({ id, png }, context) =>
+      (await import("../../features/gallery/inpaint.ts")).prepareInpaint(id, png, context),
   ],
 };
 

@@ -13,6 +13,7 @@ const LARGEST_CHAT_VIDEO = 3_000_000;
 
 export const STATUS_NAMES: Record<Status, string> = {
   succeeded: "Done",
+  incomplete: "Incomplete",
   failed: "Failed",
   cancelled: "Stopped",
   unfinished: "Under way",
@@ -44,7 +45,7 @@ export function CardTile({ card, onOpen }: { card: Card; onOpen?(): void }): VNo
         {cover && <Thumbnail key={cover.key} file={cover} />}
         {!cover && status === "unfinished" && <span class="pulse" />}
         {!cover && status !== "unfinished" && (
-          <Icon name={status === "failed" ? "failed" : status === "succeeded" ? "other" : "stop"} />
+          <Icon name={status === "failed" ? "failed" : status === "cancelled" ? "stop" : "other"} />
         )}
         <span class="tags">
           {status !== "succeeded" && <span>{id || status === "failed" ? STATUS_NAMES[status] : "Not run yet"}</span>}

@@ -7,7 +7,7 @@ const NAMES: Record<string, string> = { cfg: "CFG", sampler_name: "sampler", pos
 export const nameOf = (key: string): string => NAMES[key] ?? key.replaceAll("_", " ");
 
 export function Details({ result, file }: { result: Result; file?: MediaFile }): VNode {
-  const { prompt, seeds, models, loras, values, texts, error, canRun } = result;
+  const { prompt, seeds, models, loras, values, texts, error, warning, status, canRun } = result;
   const made: Values = [
     ["seed", seeds.join(", ")],
     ["model", models.join("\n")],
@@ -34,6 +34,7 @@ export function Details({ result, file }: { result: Result; file?: MediaFile }):
           {[error.where && `Failed at ${error.where}`, error.message].filter(Boolean).join(": ")}
         </p>
       )}
+      {warning && <p class={status === "incomplete" ? "held refused" : "held"}>{warning}</p>}
       {prompt && <p class="prompt">{prompt}</p>}
       {!canRun && !result.progress && <p class="muted">Nothing tells how this was made.</p>}
       {texts.map((text) => (

@@ -20,8 +20,8 @@ export function Inpaint({ result, file, leave }: { result: Result; file: MediaFi
   const [prompt, setPrompt] = useState(result.prompt);
 
   async function request(): Promise<RunRequest> {
-    const { name } = await ask("mask", { png: maskOf(strokes, size as Size) });
-    return { workflow_ref: "auto:inpaint", overrides: { image: file.ref, mask: name, positive_prompt: prompt } };
+    const { mask, workflow } = await ask("mask", { id: result.id, png: maskOf(strokes, size as Size) });
+    return { workflow_ref: workflow, overrides: { image: file.ref, mask, positive_prompt: prompt } };
   }
 
   return (

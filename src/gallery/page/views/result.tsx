@@ -29,7 +29,7 @@ function Live({ progress: { preview } }: { progress: Progress }): VNode {
 }
 
 function NoFiles({ result: { status, error, texts } }: { result: Result }): VNode {
-  if (status === "succeeded")
+  if (status === "succeeded" || status === "incomplete")
     return <Notice icon="other" title={texts.length ? "It made only text" : "It made no files"} />;
   if (status === "cancelled") return <Notice icon="stop" title="Stopped before it made anything" />;
   return (
