@@ -1,18 +1,14 @@
 // Searching 100,000 runs, and indexing 10,000 pictures that were made without us.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadSettings } from "../../src/base/settings.ts";
 import { parseQuery } from "../../src/features/history/query.ts";
 import { searchHistory } from "../../src/features/history/search.ts";
-import { Ledger } from "../../src/services/store/ledger.ts";
-import { openServices } from "../../src/tools/services.ts";
-import type { Prompt } from "../../src/workflow/prompt.ts";
+import { fillHistory, promptOf } from "./support/history.ts";
 import { head, median, row, timed } from "./support/measure.ts";
 import { overStdio } from "./support/session.ts";
 import { type Env, EXECUTABLE, freshHome, listening } from "./support/stage.ts";
 
 const [RUNS, PICTURES] = [100_000, 10_000];
-const SUBJECTS = "fox owl harbour lighthouse portrait castle forest robot city dragon teapot".split(" ");
 const QUERIES = [
   "fox",
   "fox last week",
@@ -25,20 +21,6 @@ const QUERIES = [
   "starred",
   "all",
 ];
-
-function promptOf(index: number): Prompt {
-  const text = `a ${SUBJECTS[index % SUBJECTS.length]} in golden light, detail${index % 5000}, soft focus, 35 mm film`;
-  const node = (class_type: string, inputs: Record<string, unknown>): Prompt[string] => ({ class_type, inputs });
-  return {
-    1: node("CheckpointLoaderSimple", { ckpt_name: `base_v${index % 7}.safetensors` }),
-    2: node("LoraLoader", { lora_name: index % 3 ? "clay.safetensors" : "InkWash.safetensors", model: ["1", 0] }),
-    3: node("CLIPTextEncode", { text, clip: ["1", 1] }),
-    4: node("CLIPTextEncode", { text: "blurry", clip: ["1", 1] }),
-    5: node("KSampler", { seed: index, steps: 20, model: ["2", 0], positive: ["3", 0], negative: ["4", 0] }),
-    6: node("VAEDecode", { samples: ["5", 0], vae: ["1", 2] }),
-    7: node("SaveImage", { images: ["6", 0], filename_prefix: "ComfyUI" }),
-  };
-}
 
 function chunk(type: string, content: Uint8Array): Buffer {
   const framed = Buffer.concat([Buffer.alloc(4), Buffer.from(type), content, Buffer.alloc(4)]);
@@ -73,20 +55,7 @@ async function throughTheTool(what: string, env: Env): Promise<void> {
 const COMFYUI_SERVER_URL = (await listening([EXECUTABLE, "mock"], freshHome())).url;
 const [COMFYUI_STATE_DIR, COMFYUI_ROOT] = [freshHome().HOME, freshHome().HOME];
 const env = freshHome({ COMFYUI_SERVER_URL, COMFYUI_STATE_DIR });
-const services = await openServices(loadSettings({ ...env, COMFYUI_CONFIG_DIR: env.HOME }));
-const ledger = new Ledger(services);
-ledger.database.transaction(() => {
-  for (let index = 0; index < RUNS; index++) {
-    const id = crypto.randomUUID();
-    const createdAt = Date.now() - (RUNS - index) * 300_000;
-    const run = { id, state: "queued", server: "http://elsewhere", ref: "t2i.json", request: {}, createdAt } as const;
-    const file = { node: "7", filename: `ComfyUI_${index}_.png`, subfolder: "", type: "output" };
-    ledger.add(run, { prompt: promptOf(index) });
-    ledger.end(id, index % 50 ? "succeeded" : "failed", { seconds: 5 }, [file]);
-    ledger.close(id);
-    if (index % 500 === 0) ledger.database.run("INSERT INTO stars VALUES (?)", id);
-  }
-});
+const services = await fillHistory(env, RUNS);
 
 head("History", "ms", "Result");
 await throughTheTool("100,000 runs", env);

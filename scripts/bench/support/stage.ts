@@ -34,7 +34,7 @@ export function start(command: string[], env: Env): Bun.Subprocess<"pipe", "pipe
 export async function listening(command: string[], env: Env): Promise<{ child: Bun.Subprocess; url: string }> {
   const child = start([...command, "--port", "0"], env);
   const said = new TextDecoder().decode((await child.stdout.getReader().read()).value);
-  const url = /http:\/\/[\d.]+:\d+[\w/]*/.exec(said)?.[0];
+  const url = /http:\/\/[\d.]+:\d+[\w/?=-]*/.exec(said)?.[0];
   if (!url) throw new Error(`${command.join(" ")} did not start.`);
   return { child, url };
 }
