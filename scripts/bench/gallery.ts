@@ -70,7 +70,8 @@ async function scrolling(): Promise<void> {
   await fillHistory(env, RUNS, picture);
   const { url, child } = await listening([EXECUTABLE, "gallery", "--no-open"], env);
   const body = JSON.stringify({ name: "comfyui_gallery", arguments: { action: "search", with: { query: "" } } });
-  const search = async (): Promise<string> => (await fetch(url.replace("/?", "/call?"), { method: "POST", body })).text();
+  const search = async (): Promise<string> =>
+    (await fetch(url.replace("/?", "/call?"), { method: "POST", body })).text();
   await poll(async () => (await search()).includes('"isComplete":true'), { everyMs: 0 });
   const page = await newPage();
   const devTools = await page.context().newCDPSession(page);
@@ -88,7 +89,10 @@ async function scrolling(): Promise<void> {
   for (let done = 0; done <= pages; done++) {
     if (done % Math.floor(pages / 5) === 0) {
       await devTools.send("HeapProfiler.collectGarbage");
-      const [{ usedSize }, { nodes }] = [await devTools.send("Runtime.getHeapUsage"), await devTools.send("Memory.getDOMCounters")];
+      const [{ usedSize }, { nodes }] = [
+        await devTools.send("Runtime.getHeapUsage"),
+        await devTools.send("Memory.getDOMCounters"),
+      ];
       row(done * HISTORY_PAGE, usedSize / 2 ** 20, nodes, mebibytes(child.pid));
     }
     await page.evaluate(jump);

@@ -9,6 +9,7 @@ const PARTS = [
   "search",
   "models",
   "history",
+  "gallery",
   "batch",
   "scale",
   "bad-day",

@@ -36,13 +36,12 @@ function policyFor(page: string): string {
   return [...none, own, hashOf("script"), hashOf("style")].join("; ");
 }
 
-function contextOf(services: Services, { signal }: Request): Context {
+function contextOf(services: Services): Context {
   return {
     ...services,
-    signal,
-    oneShot: false,
     // Closing a tab cancels no run.
-    hasLeft: () => signal.aborted,
+    signal: new AbortController().signal,
+    oneShot: false,
     page: { started() {} },
     progress() {},
     // A model may have been given the address, so a click here cannot count as the person's own word.
@@ -64,12 +63,12 @@ export async function serveGallery(services: Services, port?: number): Promise<s
       const { name, arguments: args } = isObject(body) ? body : {};
       if (typeof name !== "string" || !CALLED_TOOLS.includes(name) || !isObject(args))
         return c.text("The page makes no such call.", 400);
-      const reply = await invoke(name, args, contextOf(services, c.req.raw));
+      const reply = await invoke(name, args, contextOf(services));
       const { text, isError } = reply;
       return c.json({ content: [{ type: "text", text }], isError, ...fieldsForPage(name, reply) });
     })
     .get("/media/:key{.+}", async (c) => {
-      const media = await openMedia(c.req.param("key"), Number(c.req.query("side")), contextOf(services, c.req.raw));
+      const media = await openMedia(c.req.param("key"), Number(c.req.query("side")), contextOf(services));
       return rangeResponse(media, c.req.header("range"), MEDIA_HEADERS);
     })
     .onError((error, c) => c.text(explain(error), failureCodeOf(error) === "not_found" ? 404 : 500, HEADERS));

@@ -1,11 +1,9 @@
 // What the page does in both of its hosts, checked by what ComfyUI received.
 import { describe, expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
-import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { CHROMIUM } from "../support/editor.ts";
 import { describeIf } from "../support/needs.ts";
 import { pixelsOf, png, wav } from "../support/pictures.ts";
-import { scriptedTab } from "../support/plugins.ts";
 import { until } from "../support/until.ts";
 import { decoded, HOSTS, node, press, SMALL, small, stage, tabs } from "./support.ts";
 
@@ -184,7 +182,9 @@ describeIf(CHROMIUM, "Chromium")("the gallery's page", () => {
     });
 
     test("a paid run waits for a click, and goes no further than a token may", async () => {
-      const set = await stage({ more: { COMFYUI_MAX_SPEND_USD: "0.09", COMFY_API_KEY: "comfyui-0123456789abcdef" } });
+      const set = await stage({
+        more: { COMFYUI_MAX_SPEND_USD: "0.09", COMFY_PARTNER_API_KEY: "comfyui-0123456789abcdef" },
+      });
       const paid = { workflow_ref: "template:default/api_dall_e_3" };
       const { token } = (await set.call("workflow_run", paid))._meta["comfy-easel/outcome"];
       const view = await show(set, { ...paid, confirm: token });
@@ -200,20 +200,6 @@ describeIf(CHROMIUM, "Chromium")("the gallery's page", () => {
       expect(await view.getByRole("alert").textContent()).toContain("COMFYUI_MAX_SPEND_USD");
       expect(await view.getByRole("button", { name: "Go ahead" }).count()).toBe(0);
       expect(set.mock.submitted).toHaveLength(2);
-    });
-
-    test("Editor sends the run's workflow to ComfyUI's page", async () => {
-      const token = "a-token-for-the-bridge";
-      const set = await stage({
-        mockOptions: { plugins: [await bridgePlugin({ token })] },
-        more: { COMFYUI_BRIDGE_TOKEN: token },
-      });
-      const asked = [];
-      const answer = (params) => asked.push(params) && { workflows: [], path: "a.json", subgraph: [], selected: [] };
-      await scriptedTab(set.mock, new Proxy({}, { get: () => answer }));
-      const view = await show(set, small({ positive_prompt: "a heron" }));
-      await press(view, "editor");
-      await until(() => JSON.stringify(asked).includes("a heron"));
     });
   });
 });

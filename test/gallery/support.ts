@@ -25,8 +25,8 @@ export async function startGallery(env, program = [binary()], args = ["--no-open
   return { url: /http\S+/.exec(said)[0], stop };
 }
 
-export async function stage({ mockOptions, more } = {}) {
-  const mock = await mockComfy(mockOptions);
+export async function stage({ mockOptions, more, existing } = {}) {
+  const mock = existing ?? (await mockComfy(mockOptions));
   const env = scratchEnv(mock.url, more);
   const put = (name, content) => {
     writeFileSync(join(env.MCP_WORKSPACE_DIR, name), Buffer.isBuffer(content) ? content : JSON.stringify(content));

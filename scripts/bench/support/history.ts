@@ -24,20 +24,20 @@ export function promptOf(index: number): Prompt {
 
 /** `path` is the picture that stands for every run's copy. */
 export async function fillHistory(env: Env, count: number, path?: string): Promise<Services> {
-const services = await openServices(loadSettings({ ...env, COMFYUI_CONFIG_DIR: env.HOME }));
-const ledger = new Ledger(services);
-ledger.database.transaction(() => {
-  for (let index = 0; index < count; index++) {
-    const id = crypto.randomUUID();
-    const createdAt = Date.now() - (count - index) * 300_000;
-    const run = { id, state: "queued", server: "http://elsewhere", ref: "t2i.json", request: {}, createdAt } as const;
-    const file = { node: "7", filename: `ComfyUI_${index}_.png`, subfolder: "", type: "output", path };
-    ledger.add(run, { prompt: promptOf(index) });
-    ledger.end(id, index % 50 ? "succeeded" : "failed", { seconds: 5 }, [file]);
-    ledger.close(id);
-    if (index % 500 === 0) ledger.database.run("INSERT INTO stars VALUES (?)", id);
-  }
-});
+  const services = await openServices(loadSettings({ ...env, COMFYUI_CONFIG_DIR: env.HOME }));
+  const ledger = new Ledger(services);
+  ledger.database.transaction(() => {
+    for (let index = 0; index < count; index++) {
+      const id = crypto.randomUUID();
+      const createdAt = Date.now() - (count - index) * 300_000;
+      const run = { id, state: "queued", server: "http://elsewhere", ref: "t2i.json", request: {}, createdAt } as const;
+      const file = { node: "7", filename: `ComfyUI_${index}_.png`, subfolder: "", type: "output", path };
+      ledger.add(run, { prompt: promptOf(index) });
+      ledger.end(id, index % 50 ? "succeeded" : "failed", { seconds: 5 }, [file]);
+      ledger.close(id);
+      if (index % 500 === 0) ledger.database.run("INSERT INTO stars VALUES (?)", id);
+    }
+  });
 
-return services;
+  return services;
 }
