@@ -62,6 +62,15 @@ test.each([
   expect(data.runs.map(({ status }) => status)).toEqual(["succeeded", "incomplete", "succeeded"]);
 });
 
+test.each([
+  ["lora key not loaded: a.alpha", { status: "incomplete", done: 2, failed: 0 }],
+  [MISFIT, { status: "failed", done: 1, failed: 1 }],
+])("a batch with a row that logs %s is no success", async (line, expected) => {
+  const { runGraph, graph } = await withLoader([line]);
+  const { data, text, isError } = await runGraph(graph("a"), { rows: [{ "2.name": "a" }, { "2.name": "bad" }] });
+  expect([isError, data, text]).toMatchObject([true, expected, expect.stringContaining(line.slice(0, 20))]);
+});
+
 test("whatever the server's time zone, a job gets its own lines and no other's", () => {
   const jobs = fc.array(fc.record({ idle: fc.nat(5000), ms: fc.integer({ min: 1, max: 90_000 }), late: fc.nat(30) }), {
     minLength: 1,

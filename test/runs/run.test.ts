@@ -130,10 +130,10 @@ test.skipIf(process.platform === "win32")("Ctrl-C in the run command cancels its
 });
 
 test.each([
-  ["workflow-run", 1900],
+  ["workflow-run", 2300],
   ["wait-for-workflow", 550],
   ["interrupt-workflow", 450],
-  ["show-output", 900],
+  ["show-output", 1000],
   ["upload-image", 700],
 ])("%s is listed in %d bytes", async (file, budget) => {
   const { default: tool } = await import(`../../src/tools/core/${file}.ts`);

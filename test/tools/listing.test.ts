@@ -37,7 +37,7 @@ function check(schema, isTop = false) {
 test("all tools fit their budget, with annotations and schemas that no provider refuses", async () => {
   const { tools } = await listed();
   expect(namesOf(tools)).toEqual(full(Object.values(NAMES).join(" ")));
-  expect(bytes(tools)).toBeLessThanOrEqual(24_000);
+  expect(bytes(tools)).toBeLessThanOrEqual(22_000);
   for (const { annotations, inputSchema } of tools) {
     expect(annotations.readOnlyHint ?? annotations.destructiveHint).toBeBoolean();
     check(inputSchema, true);
@@ -47,7 +47,7 @@ test("all tools fit their budget, with annotations and schemas that no provider 
 test("a tool that is switched off is neither listed nor callable, and status says so", async () => {
   const { tools, call } = await listed("core");
   expect(namesOf(tools)).toEqual(full(NAMES.core));
-  expect(bytes(tools)).toBeLessThanOrEqual(12_000);
+  expect(bytes(tools)).toBeLessThanOrEqual(9000);
   expect(await call("process", { action: "free_memory" })).toMatchObject({
     isError: true,
     text: expect.stringContaining("switched off"),

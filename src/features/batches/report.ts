@@ -23,7 +23,7 @@ export interface Report {
   isUnderWay: boolean;
   counts: ReturnType<RowList["counts"]>;
   failures: Failure[];
-  /** Rows that are done, but of which ComfyUI left an output out. */
+  /** Rows that have their files, though ComfyUI left out an output or part of a LoRA. */
   skipped?: Failure;
   sheet?: Picture;
 }

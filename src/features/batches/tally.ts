@@ -57,7 +57,7 @@ export class Tally {
     if (!run || run.state === "lost") this.lost(row, run?.id);
     else if (run.state === "cancelled" && (this.context.signal.aborted || row.isInherited))
       this.list.update(row, { state: "due" });
-    else if (isUsable(run)) this.succeed(row, run.id);
+    else if (isUsable(run)) this.succeed(row, run);
     else this.fail(row, errorOf(run), run.id);
   }
 
@@ -82,8 +82,9 @@ export class Tally {
     else this.list.update(row, { state: "due" });
   }
 
-  private succeed(row: SentRow, run: string): void {
-    this.list.update(row, { state: "done", run, error: row.skipped, cause: row.skipped && causeOf(row.skipped) });
+  private succeed(row: SentRow, run: Run): void {
+    const error = row.skipped ?? shortfallsOf(run)[0]?.line;
+    this.list.update(row, { state: "done", run: run.id, error, cause: error && causeOf(error) });
     this.counts.done++;
     this.streak.length = 0;
     this.keepPace();

@@ -44,7 +44,7 @@ const FINDINGS = {
   },
   weights: { line: /^(unet missing:|Missing VAE keys|missing controlnet keys:)/, weight: "note", cause: /Loader/ },
   tiled: { line: /Ran out of memory when regular VAE/, weight: "note" },
-  branch: { weight: "skipped" },
+  branch: { weight: "partly" },
 } satisfies Record<string, Kind>;
 
 export type FindingCode = keyof typeof FINDINGS;

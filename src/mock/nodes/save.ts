@@ -54,6 +54,12 @@ const FORMATS: Format[] = [
     more: ({ inputs }) => ({ text: [inputs.text] }),
     encode: (_sketch, _tags, { inputs }) => [str(inputs.text)],
   },
+  {
+    when: /^SaveSVGNode /,
+    key: "images",
+    ending: "_.svg",
+    encode: () => ['<svg xmlns="http://www.w3.org/2000/svg"/>'],
+  },
   { when: /^SaveLatent /, key: "latents", ending: "_.latent", encode: (_sketch, tags) => [safetensors(tags)] },
 ];
 

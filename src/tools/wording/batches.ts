@@ -21,7 +21,7 @@ const common = {
 
 export const batchData = z.object({
   prompt_id: z.string().startsWith("batch-"),
-  status: z.enum(["preparing", "running", "succeeded", "failed", "cancelled", "needs_consent"]),
+  status: z.enum(["preparing", "running", "succeeded", "incomplete", "failed", "cancelled", "needs_consent"]),
   ...common,
   results: z.string().optional(),
   reason: z.string().optional(),
@@ -79,7 +79,8 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
   const { total, done, failed, left } = counts;
   const isOpen = stage === "checking" || stage === "running";
   const { head, next, ...words } = STAGES[isOpen && !isUnderWay ? "cut_off" : stage];
-  const status = words.status === "succeeded" && failed > 0 ? "failed" : words.status;
+  const flaw = failed > 0 ? "failed" : skipped && "incomplete";
+  const status = words.status === "succeeded" && flaw ? flaw : words.status;
   const seconds = isOpen && isUnderWay && secondsEach ? Math.ceil(secondsEach * left) : undefined;
   const figures = [
     `${done} of ${total} done${kept ? ` (${kept} of them before)` : ""}`,
@@ -96,7 +97,7 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
         ({ count, where, error }) => `- ${count} failed, first ${quote(where, 40)}: ${quote(error, 200)}`,
       ),
       others && `- ${others} failed otherwise`,
-      skipped && `ComfyUI skipped an output of ${skipped.count}: ${quote(skipped.error, 200)}`,
+      skipped && `Incomplete, as ComfyUI skipped part of ${skipped.count}: ${quote(skipped.error, 200)}`,
       folder && (done || table) && `Saved in ${folder}${table ? `; ${basename(table.path)} lists each row` : ""}`,
       next ?? (failed && stage === "finished" && "Repeat the call to try those again."),
     ),
@@ -105,7 +106,7 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
       ...{ results: table?.path, reason, failures },
     },
     images: sheet ? [sheet] : [],
-    isError: ["failed", "cancelled", "needs_consent"].includes(status),
+    isError: ["failed", "incomplete", "cancelled", "needs_consent"].includes(status),
   };
 }
 
