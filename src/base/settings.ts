@@ -150,7 +150,7 @@ export const SETTINGS = {
   COMFYUI_DOWNLOAD_ALLOW_HOSTS: {
     about: "Hosts that models may be downloaded from",
     parse: list,
-    default: "huggingface.co,hf.co,civitai.com,civitai.red,github.com,raw.githubusercontent.com",
+    default: "huggingface.co,hf.co,civitai.com,civitai.red,civitai.green,github.com,raw.githubusercontent.com",
   },
   COMFYUI_DOWNLOAD_ALLOW_PRIVATE: {
     about: "Hosts on a private network that a download may reach, redirects included",

@@ -37,6 +37,7 @@ const TOOLS_BY_GROUP = {
   provision: {
     list_packs: () => import("./provision/list-packs.ts"),
     apply_manifest: () => import("./provision/apply-manifest.ts"),
+    find_models: () => import("./provision/find-models.ts"),
     download_model: () => import("./provision/download-model.ts"),
   },
   install: {

@@ -17,14 +17,15 @@ export function safetensors(size = 200_000, fill = 1) {
 /**
  * `routes` maps a path to `{json}`, `{html}`, `{status}`, `{redirect}` or `{bytes}`, each with any `headers`.
  * A file may have `cutAt` or `holdAt`, lists of offsets at which one transfer each breaks or stalls; `noRange`;
- * and `claims`, a size to pretend. Any route may demand a `token`.
+ * and `claims`, a size to pretend. Any route may demand a `token`, or be a function of the query.
  */
 export async function host(routes = {}) {
   const requests = [];
   const server = createServer((request, reply) => {
     const { pathname, search } = new URL(request.url, "http://x");
     requests.push({ method: request.method, path: pathname, search, ...request.headers });
-    const route = routes[decodeURIComponent(pathname)] ?? { status: 404 };
+    const found = routes[decodeURIComponent(pathname)] ?? { status: 404 };
+    const route = typeof found === "function" ? found(new URLSearchParams(search), request) : found;
     const answer = (status, headers, body) => reply.writeHead(status, { ...headers, ...route.headers }).end(body);
     if (route.token && request.headers.authorization !== `Bearer ${route.token}`) return answer(401, {});
     if (route.redirect) return answer(302, { location: route.redirect });
@@ -47,7 +48,7 @@ export async function host(routes = {}) {
     server.close();
   });
   const hangUp = () => server.closeAllConnections();
-  const transfers = () => requests.filter(({ method, range }) => method === "GET" && range !== "bytes=0-15");
+  const transfers = () => requests.filter(({ method, path, range }) => method === "GET" && range !== "bytes=0-15" && !path.startsWith("/api/models/"));
   return { url: `http://127.0.0.1:${server.address().port}`, routes, requests, transfers, hangUp };
 }
 
@@ -69,6 +70,6 @@ export async function site(routes = {}, env = {}, { caller, ...options } = {}) {
   const root = comfyRoot();
   const [hub, mock] = await Promise.all([host(routes), mockComfy({ root, ...options })]);
   const product = await easel(mock.url, { COMFYUI_ROOT: root, HF_ENDPOINT: hub.url, ...env }, caller);
-  const onDisk = () => pathsIn(join(root, "models")).map((path) => basename(path));
+  const onDisk = () => pathsIn(join(root, "models")).map((path) => basename(path)).filter((name) => !name.endsWith(".easel.json"));
   return { ...product, hub, mock, root, onDisk, model: (...path) => join(root, "models", ...path) };
 }

@@ -66,6 +66,7 @@ export const CALLS = {
     { action: "generate_skill", source: "kit" },
   ],
   apply_manifest: () => [{ ...NEEDY, dry_run: true }, { manifest: `models:\n  - url: ${LINK}\n    folder: loras\n` }],
+  find_models: () => [{ query: "ink", family: "SDXL", kind: "lora" }],
   download_model: () => [
     { url: LINK, folder: "loras", dry_run: true },
     { url: LINK, folder: "loras" },

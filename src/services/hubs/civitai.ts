@@ -6,7 +6,8 @@ import { refusePickle } from "./formats.ts";
 import { asSha256, baseName, type Hub } from "./hub.ts";
 import { requestJson, shown } from "./request.ts";
 
-interface File {
+export interface File {
+  id?: number;
   name: string;
   type?: string;
   primary?: boolean;
@@ -16,7 +17,12 @@ interface File {
   metadata?: Record<string, string | null>;
 }
 
-interface Version {
+export interface Version {
+  id?: number;
+  modelId?: number;
+  name?: string;
+  baseModel?: string;
+  trainedWords?: string[];
   files?: File[];
   model?: { type?: string };
 }
@@ -33,13 +39,35 @@ const FOLDERS = new Map(
     Controlnet: "controlnet",
     Upscaler: "upscale_models",
     VAE: "vae",
+    "Diffusion Model": "diffusion_models",
+    UNet: "diffusion_models",
+    "Text Encoder": "text_encoders",
+    TextEncoder: "text_encoders",
+    CLIP: "text_encoders",
+    CLIPVision: "clip_vision",
+    ControlNet: "controlnet",
+    "Enhancement LoRA": "loras",
   }),
 );
+
+/** The types of model that may have a file for this folder. */
+export function typesIn(folder: string): string[] {
+  if (folder === "checkpoints" || folder === "diffusion_models") return ["Checkpoint", "UNet"];
+  const onlyOfFiles = / |^ControlNet$/;
+  return [...FOLDERS].flatMap(([type, its]) => (its === folder && !onlyOfFiles.test(type) ? type : []));
+}
+
+export function folderOf(file: File, modelType = ""): string | undefined {
+  const folder = FOLDERS.get(file.type ?? "") ?? FOLDERS.get(modelType);
+  // No checkpoint loader reads a GGUF.
+  return folder === "checkpoints" && /\.gguf$/i.test(file.name) ? "diffusion_models" : folder;
+}
 
 /** A download link picks among a version's files by these. */
 const SELECTORS = ["type", "format", "size", "fp", "quantType"];
 
 function chosenFile(files: File[], query: URLSearchParams, wanted?: string): File | undefined {
+  if (query.has("fileId")) return files.find(({ id }) => String(id) === query.get("fileId"));
   const asked = SELECTORS.filter((key) => query.has(key));
   const fitting = files.filter(({ type, metadata }) =>
     asked.every((key) => query.get(key) === (key === "type" ? type : metadata?.[key])),
@@ -69,20 +97,25 @@ export const civitai: Hub = async (link, wanted, reach) => {
   const version: Version = versionId
     ? await ask(`model-versions/${versionId}`)
     : await ask<{ type?: string; modelVersions?: Version[] }>(`models/${modelId}`).then((model) => ({
-        files: model.modelVersions?.[0]?.files,
+        ...model.modelVersions?.[0],
+        modelId: Number(modelId),
         model,
       }));
 
   const file = chosenFile(version.files ?? [], query, wanted);
   const url = file && URL.parse(file.downloadUrl, base);
-  if (!url)
+  if (!file || !url)
     throw new Refusal("not_found", `Civitai lists no file for ${quote(link.pathname)} as the link describes it.`);
+  // Without it the link means the first file of that type and precision, which may be another.
+  if (file.id) url.searchParams.set("fileId", String(file.id));
   return {
     url,
     login,
     name: file.name,
-    folder: FOLDERS.get(file.type ?? "") ?? FOLDERS.get(version.model?.type ?? ""),
+    folder: folderOf(file, version.model?.type),
     size: file.sizeKB && Math.round(file.sizeKB * 1024),
     sha256: asSha256(file.hashes?.SHA256),
+    page: version.modelId ? `https://civitai.com/models/${version.modelId}?modelVersionId=${version.id}` : undefined,
+    about: async () => ({ base: version.baseModel, triggers: version.trainedWords }),
   };
 };

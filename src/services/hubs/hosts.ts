@@ -54,8 +54,8 @@ export async function checkHop(url: URL, settings: Settings): Promise<void> {
   const name = url.hostname.replace(/^\[|\]$/g, "");
   // Behind a proxy a name may not resolve here at all.
   const found = isIP(name) ? [{ address: name }] : await lookup(name, { all: true }).catch(() => []);
-  const { isPrivateAddress } = await import("../../base/net/addresses.ts");
-  const inner = found.find(({ address }) => isPrivateAddress(address));
+  const { isPrivateAddress, isProxyAddress } = await import("../../base/net/addresses.ts");
+  const inner = found.find(({ address }) => isPrivateAddress(address) && (isIP(name) || !isProxyAddress(address)));
   if (inner) {
     throw new Refusal(
       "not_allowed",

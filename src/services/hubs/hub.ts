@@ -5,6 +5,13 @@ import { listSome, quote } from "../../base/text.ts";
 import { formatOf } from "./formats.ts";
 import type { Address, Reach } from "./request.ts";
 
+/** What a hub says of a model. It is a stranger's text. */
+export interface About {
+  /** The model that it was made on, as the hub names it. */
+  base?: string;
+  triggers?: string[];
+}
+
 /** One file, and what its hub publishes about it. */
 export interface HubFile extends Address {
   name: string;
@@ -14,6 +21,10 @@ export interface HubFile extends Address {
   sha256?: string;
   /** On Hugging Face itself, though not on its CDN, a long ETag is the SHA-256. */
   etagIsHash?: boolean;
+  /** Where a person can read about it. */
+  page?: string;
+  /** It may take a request, so it is asked only once the file is wanted. */
+  about?(reach: Reach): Promise<About>;
 }
 
 /** `wanted` is a file name, to choose among those of a page. */

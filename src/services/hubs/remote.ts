@@ -18,7 +18,7 @@ const PROBE_TIMEOUT_MS = 22_000;
 
 const HUBS: [read: Hub, hosts: string[], mirror?: "HF_ENDPOINT" | "COMFYUI_CIVITAI_URL"][] = [
   [huggingFace, ["huggingface.co", "hf.co"], "HF_ENDPOINT"],
-  [civitai, ["civitai.com", "civitai.red"], "COMFYUI_CIVITAI_URL"],
+  [civitai, ["civitai.com", "civitai.red", "civitai.green"], "COMFYUI_CIVITAI_URL"],
   [github, ["github.com"]],
 ];
 

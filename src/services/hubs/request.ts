@@ -63,10 +63,29 @@ export function request(address: Address, headers: Record<string, string>, reach
 }
 
 /** A hub's description of a model. */
-export async function requestJson<T>(address: Address, { settings, signal }: Reach): Promise<T> {
+export async function requestJson<T>(address: Address, reach: Reach): Promise<T> {
+  return (await requestPage<T>(address, reach)).body;
+}
+
+/** The items of a list that names each next page in a `Link` header, a page at a time. */
+export async function* requestPages<T>(first: Address, reach: Reach, mostPages: number): AsyncGenerator<T[]> {
+  const url = new URL(first.url);
+  for (let page = 0; page < mostPages; page++) {
+    const { body, headers } = await requestPage<T[]>({ ...first, url }, reach);
+    if (!Array.isArray(body)) throw new Refusal("server_error", `${shown(url)} gave no list.`);
+    yield body;
+    const next = /<([^>]+)>;\s*rel="?next/.exec(headers.get("link") ?? "")?.[1];
+    if (!next) return;
+    // A mirror passes on the hub's own address, so only the query is taken.
+    url.search = new URL(next, url).search;
+  }
+}
+
+async function requestPage<T>(address: Address, { settings, signal }: Reach): Promise<{ body: T; headers: Headers }> {
   try {
     const { response } = await request(address, {}, { settings, signal: deadline(JSON_TIMEOUT_MS, signal) });
-    return JSON.parse(await readText(response, MAX_JSON_BYTES, shown(address.url)));
+    const body = JSON.parse(await readText(response, MAX_JSON_BYTES, shown(address.url)));
+    return { body, headers: response.headers };
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof Refusal) throw error;

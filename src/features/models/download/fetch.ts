@@ -12,6 +12,7 @@ import { modelFinder } from "../installed.ts";
 import { checkRoom, eventually, provenFolder, volumeOf } from "./place.ts";
 import { byHand, type Download, type Way } from "./plan.ts";
 import { isRemnant } from "./remnant.ts";
+import { writeSidecar } from "./sidecar.ts";
 import { bytesFetched, hashOfFile, transfer } from "./transfer.ts";
 
 export interface Fetched {
@@ -75,6 +76,7 @@ async function toDisk(download: Download, way: Way & { by: "disk" }, context: Co
     }
     checkRoom((remote.size ?? 0) - (await bytesFetched(path, remote)), (await volumeOf(path)).free, path);
     const done = await transfer(remote, path, context);
+    await writeSidecar(download, path, context);
     await requireListed(download, path, context);
     return { state: "installed", checked: remote.sha256 ? "sha256" : "format", path, ...done };
   };

@@ -53,8 +53,11 @@ export async function candidateFolders(folder: string, context: Context): Promis
   const root = await findRoot(context);
   const paths = await context.comfy.files.modelPaths(folder);
   const here = paths.filter((path) => isAbsolute(path) && existsSync(dirname(path)));
-  // ComfyUI lists older names first, such as `unet`, and also reads what training nodes save under `output`.
-  const usual = here.filter((path) => basename(path) === folder && basename(dirname(path)) !== "output");
+  // ComfyUI lists the user's default first, but `unet` before the newer `diffusion_models` beside it.
+  // It also reads what training nodes save under `output`.
+  const usual = here
+    .filter((path) => basename(dirname(path)) !== "output")
+    .map((path) => here.find((other) => dirname(other) === dirname(path) && basename(other) === folder) ?? path);
   // In a container, the server's own paths mean nothing here.
   return [...new Set([...usual, ...here, join(root, "models", folder)])] as [string, ...string[]];
 }

@@ -24,11 +24,13 @@ export interface Patience {
   stallMs: number;
   /** The pause before each further try. A try that brings bytes starts the list afresh. */
   retryMs: number[];
+  /** The most that one request asks for. Hugging Face's CDN sends no more than 50 GB in one answer. */
+  rangeBytes?: number;
 }
 
 /** A host that asks for a longer pause ends the download, which a later call resumes. */
 const LONGEST_RETRY_AFTER_MS = 600_000;
-const PATIENCE: Patience = { stallMs: 30_000, retryMs: [200, 1000, 3000, 10_000, 30_000] };
+const PATIENCE: Patience = { stallMs: 30_000, retryMs: [200, 1000, 3000, 10_000, 30_000], rangeBytes: 20e9 };
 
 export interface Transferred {
   size: number;
@@ -123,12 +125,17 @@ function startOf(response: Response, remote: Remote, have: number): number {
   return start;
 }
 
+function rangeOf({ exact, size = 0 }: Remote, from: number, { rangeBytes = Infinity }: Patience): Record<string, string> {
+  const last = exact && size - from > rangeBytes ? from + rangeBytes - 1 : "";
+  return from || last ? { range: `bytes=${from}-${last}` } : {};
+}
+
 /** One connection, from where the part ends. Each starts at the first link, since a signed one expires. */
-async function fetchRest(remote: Remote, part: Part, { settings, signal }: Context, stallMs: number): Promise<void> {
+async function fetchRest(remote: Remote, part: Part, { settings, signal }: Context, patience: Patience): Promise<void> {
   const stop = new AbortController();
   const reach = { settings, signal: AbortSignal.any([signal, stop.signal]) };
-  const { response } = await request(remote, part.size ? { range: `bytes=${part.size}-` } : {}, reach);
-  const stall = setTimeout(() => stop.abort(), stallMs);
+  const { response } = await request(remote, rangeOf(remote, part.size, patience), reach);
+  const stall = setTimeout(() => stop.abort(), patience.stallMs);
   const broken = (error: unknown): never => {
     signal.throwIfAborted();
     throw new Unreachable(stop.signal.aborted ? "it stalled" : messageOf(error).replace(/https?:\S+/, ""), "dropped");
@@ -150,14 +157,14 @@ async function fetchRest(remote: Remote, part: Part, { settings, signal }: Conte
   if (remote.exact && part.size !== remote.size) throw new Unreachable("it ended early", "dropped");
 }
 
-async function fill(remote: Remote, part: Part, context: Context, { stallMs, retryMs }: Patience): Promise<void> {
+async function fill(remote: Remote, part: Part, context: Context, patience: Patience): Promise<void> {
   for (let failures = 0, furthest = part.size; !remote.exact || part.size !== remote.size; ) {
     try {
-      return await fetchRest(remote, part, context, stallMs);
+      return await fetchRest(remote, part, context, patience);
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       if (part.size > furthest) [failures, furthest] = [0, part.size];
-      const pause = retryMs[failures++];
+      const pause = patience.retryMs[failures++];
       const asked = error.retryAfterMs ?? 0;
       if (pause === undefined || asked > LONGEST_RETRY_AFTER_MS) {
         throw new Refusal(

@@ -102,10 +102,14 @@ function asStrength(value: unknown): number | undefined {
 /** `sidecars` has the text of each that exists, by its suffix. One that is no JSON says nothing. */
 export function claimsOf(metadata: Record<string, string>, sidecars: Record<string, string | undefined>): Claims {
   const beside = SIDECARS.flatMap(([suffix, read]) => (sidecars[suffix] ? read(jsonIn(sidecars[suffix])) : []));
-  const own = fromMetadata(metadata);
+  // A sidecar names the base more closely (Pony, not SDXL), and holds what the person has corrected.
+  return claimsFrom(beside, fromMetadata(metadata));
+}
+
+/** For each fact the first that is said, cut to size. Only the file's `own` metadata has captions. */
+export function claimsFrom(beside: Said[], own: Said[] = []): Claims {
   const first = <T>(said: Said[], key: keyof Claims, read: (value: unknown) => T | undefined): T | undefined =>
     said.map((each) => read(each[key])).find((value) => value !== undefined);
-  // A sidecar names the base more closely (Pony, not SDXL), and holds what the person has corrected.
   const all = [...beside, ...own];
   const triggers = first(all, "triggers", asWords);
   return {
