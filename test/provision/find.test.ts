@@ -7,8 +7,8 @@ import { candidateFolders } from "../../src/features/models/download/place.ts";
 import { transfer } from "../../src/features/models/download/transfer.ts";
 import { checkHop } from "../../src/services/hubs/hosts.ts";
 import { findRemote } from "../../src/services/hubs/remote.ts";
-import { civitaiRoutes, huggingFaceRoutes } from "./hub-search.ts";
 import { HF, HF_PATH, host, published, safetensors, site } from "./hub.ts";
+import { civitaiRoutes, huggingFaceRoutes } from "./hub-search.ts";
 
 const many = (make) => Array.from({ length: 60 }, (_, n) => make(n));
 const REPOSITORIES = [
@@ -23,7 +23,11 @@ const REPOSITORIES = [
   },
 ];
 const MODELS = [
-  ...many((n) => ({ name: `Ink mix ${n}`, type: "Checkpoint", versions: [{ baseModel: "SD 1.5", files: ["mix.safetensors"] }] })),
+  ...many((n) => ({
+    name: `Ink mix ${n}`,
+    type: "Checkpoint",
+    versions: [{ baseModel: "SD 1.5", files: ["mix.safetensors"] }],
+  })),
   {
     name: "Ink wash",
     type: "LORA",
@@ -36,7 +40,14 @@ const MODELS = [
   {
     name: "Kit",
     type: "Checkpoint",
-    versions: [{ files: ["Diffusion Model", "Text Encoder", "Enhancement LoRA"].map((type) => ({ type, name: `${type}.safetensors` })) }],
+    versions: [
+      {
+        files: ["Diffusion Model", "Text Encoder", "Enhancement LoRA"].map((type) => ({
+          type,
+          name: `${type}.safetensors`,
+        })),
+      },
+    ],
   },
 ];
 
@@ -71,7 +82,11 @@ test("a hub that fails is named, and the other still answers", async () => {
   const s = await hubs();
   s.hub.routes["/api/models"] = { json: { error: "no list" } };
   const { data, isError } = await s.call("find_models", { query: "wash", family: "Pony" });
-  expect([data.failed, data.models.map(({ title }) => title), isError]).toEqual([["Hugging Face"], ["Ink wash v1"], false]);
+  expect([data.failed, data.models.map(({ title }) => title), isError]).toEqual([
+    ["Hugging Face"],
+    ["Ink wash v1"],
+    false,
+  ]);
   expect(new URLSearchParams(s.civitai.requests[0].search).getAll("baseModels")).toEqual(["Pony"]);
   for (const args of [{}, { family: "Dall-E" }, { query: "a", kind: "hat" }])
     expect((await s.call("find_models", args)).data.code).toBe("invalid_argument");
@@ -80,7 +95,12 @@ test("a hub that fails is named, and the other still answers", async () => {
 test("fileId chooses the file and its type the folder, on any of Civitai's domains", async () => {
   const s = await hubs();
   const plan = async (id) =>
-    (await s.call("download_model", { url: `https://civitai.green/api/download/models/72?fileId=${id}`, dry_run: true })).data;
+    (
+      await s.call("download_model", {
+        url: `https://civitai.green/api/download/models/72?fileId=${id}`,
+        dry_run: true,
+      })
+    ).data;
   expect([await plan(163), await plan(164), await plan(165), await plan(1)]).toMatchObject([
     { folder: "diffusion_models", filename: "Diffusion Model.safetensors" },
     { folder: "text_encoders" },
@@ -121,7 +141,10 @@ test("a name that a proxy resolves to an address of its own is allowed, over htt
   const lookup = spyOn(dns, "lookup");
   const verdict = (link, ...addresses) => {
     lookup.mockResolvedValue(addresses.map((address) => ({ address })));
-    return checkHop(new URL(link), settings).then(() => "allowed", ({ code }) => code);
+    return checkHop(new URL(link), settings).then(
+      () => "allowed",
+      ({ code }) => code,
+    );
   };
   try {
     expect(await verdict("https://cdn.invalid/", "198.18.0.7", "fc00::7")).toBe("allowed");
@@ -144,3 +167,13 @@ test.each([
   spyOn(context.comfy.files, "modelPaths").mockResolvedValue(paths);
   expect((await candidateFolders(folder, context))[0]).toBe(join(root, expected));
 });
+
+test.each([{ "retry-after": "3600" }, { ratelimit: '"api";r=0;t=3600' }])(
+  "a long wait is told: %j",
+  async (headers) => {
+    const s = await hubs();
+    s.hub.routes["/api/models"] = { status: 429, headers };
+    expect((await s.call("find_models", { query: "wash" })).text).toContain("Try again in 60 min");
+    expect(s.hub.requests).toHaveLength(1);
+  },
+);

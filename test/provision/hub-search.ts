@@ -10,7 +10,8 @@ export function huggingFaceRoutes(repositories) {
       const words = (query.get("search") ?? "").toLowerCase().split(" ");
       const found = repositories.filter(
         ({ id, tags = [] }) =>
-          words.every((word) => id.toLowerCase().includes(word)) && query.getAll("filter").every((tag) => tags.includes(tag)),
+          words.every((word) => id.toLowerCase().includes(word)) &&
+          query.getAll("filter").every((tag) => tags.includes(tag)),
       );
       const start = Number(query.get("cursor"));
       const end = start + Number(query.get("limit") ?? 1000);
@@ -19,19 +20,26 @@ export function huggingFaceRoutes(repositories) {
         return { id, ...Object.fromEntries(query.getAll("expand").map((field) => [field, all[field]])) };
       });
       query.set("cursor", end);
-      return { json, headers: end < found.length ? { link: `<https://hub.invalid/api/models?${query}>; rel="next"` } : {} };
+      return {
+        json,
+        headers: end < found.length ? { link: `<https://hub.invalid/api/models?${query}>; rel="next"` } : {},
+      };
     },
   };
   for (const { files, ...repository } of repositories) {
     routes[`/api/models/${repository.id}`] = (query) => ({
-      json: { ...repository, siblings: files.map((rfilename) => ({ rfilename, ...(query.has("blobs") && { size: bytes.length }) })) },
+      json: {
+        ...repository,
+        siblings: files.map((rfilename) => ({ rfilename, ...(query.has("blobs") && { size: bytes.length }) })),
+      },
     });
     for (const file of files) routes[`/${repository.id}/resolve/main/${file}`] = published(bytes);
   }
   return routes;
 }
 
-const MODEL_TYPES = /^(Checkpoint|TextualInversion|Hypernetwork|LORA|LoCon|DoRA|Controlnet|Upscaler|VAE|UNet|TextEncoder|CLIP|CLIPVision)$/;
+const MODEL_TYPES =
+  /^(Checkpoint|TextualInversion|Hypernetwork|LORA|LoCon|DoRA|Controlnet|Upscaler|VAE|UNet|TextEncoder|CLIP|CLIPVision)$/;
 
 /** Each model has a `name`, a `type` and `versions`, whose `files` are names or `{name, type}`. Ids count from 1, 10 and 100. */
 export function civitaiRoutes(given) {
@@ -50,14 +58,20 @@ export function civitaiRoutes(given) {
           ...{ downloadUrl: `/api/download/models/${id}`, ...(typeof file === "string" ? { name: file } : file) },
         };
       });
-      routes[`/api/download/models/${id}`] = (query) => ({ bytes: contents.get(query.get("fileId") ?? `${files[0].id}`) });
+      routes[`/api/download/models/${id}`] = (query) => ({
+        bytes: contents.get(query.get("fileId") ?? `${files[0].id}`),
+      });
       routes[`/api/v1/model-versions/${id}`] = { json: { id, modelId: at + 1, model, files, ...rest } };
       return { id, name: "v1", files, ...rest };
     });
     return { id: at + 1, allowCommercialUse: ["Image"], ...model, modelVersions };
   });
   routes["/api/v1/models"] = (query) => {
-    const [limit, types, bases] = [Number(query.get("limit") ?? 100), query.getAll("types"), query.getAll("baseModels")];
+    const [limit, types, bases] = [
+      Number(query.get("limit") ?? 100),
+      query.getAll("types"),
+      query.getAll("baseModels"),
+    ];
     if (limit > 100 || (query.has("query") && query.has("page")) || !types.every((type) => MODEL_TYPES.test(type)))
       return { status: 400, json: { error: "Bad request" } };
     // As in its source: the words choose a page, and the filters then thin that page.

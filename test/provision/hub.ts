@@ -48,7 +48,10 @@ export async function host(routes = {}) {
     server.close();
   });
   const hangUp = () => server.closeAllConnections();
-  const transfers = () => requests.filter(({ method, path, range }) => method === "GET" && range !== "bytes=0-15" && !path.startsWith("/api/models/"));
+  const transfers = () =>
+    requests.filter(
+      ({ method, path, range }) => method === "GET" && range !== "bytes=0-15" && !path.startsWith("/api/models/"),
+    );
   return { url: `http://127.0.0.1:${server.address().port}`, routes, requests, transfers, hangUp };
 }
 
@@ -70,6 +73,9 @@ export async function site(routes = {}, env = {}, { caller, ...options } = {}) {
   const root = comfyRoot();
   const [hub, mock] = await Promise.all([host(routes), mockComfy({ root, ...options })]);
   const product = await easel(mock.url, { COMFYUI_ROOT: root, HF_ENDPOINT: hub.url, ...env }, caller);
-  const onDisk = () => pathsIn(join(root, "models")).map((path) => basename(path)).filter((name) => !name.endsWith(".easel.json"));
+  const onDisk = () =>
+    pathsIn(join(root, "models"))
+      .map((path) => basename(path))
+      .filter((name) => !name.endsWith(".easel.json"));
   return { ...product, hub, mock, root, onDisk, model: (...path) => join(root, "models", ...path) };
 }

@@ -5,7 +5,7 @@ const NAMES = {
   core: "status discover_workflows get_workflow workflow_run wait_for_workflow interrupt_workflow show_output upload_image list_models inspect_node logs",
   edit: "save_workflow edit_workflow connect_nodes insert_node remove_node list_connections",
   canvas: "canvas ask_user",
-  provision: "list_packs apply_manifest download_model",
+  provision: "list_packs apply_manifest find_models download_model",
   install: "environment env_checkpoint find_extensions manage_extension process",
 };
 /** What every provider accepts. */

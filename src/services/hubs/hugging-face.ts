@@ -19,7 +19,10 @@ export interface Repository {
 
 export function onHuggingFace(route: string, { settings }: Reach): Address {
   const { HF_ENDPOINT: endpoint, HF_TOKEN: token } = settings;
-  return { url: new URL(`${endpoint}/${route}`), login: { origin: new URL(endpoint).origin, setting: "HF_TOKEN", token } };
+  return {
+    url: new URL(`${endpoint}/${route}`),
+    login: { origin: new URL(endpoint).origin, setting: "HF_TOKEN", token },
+  };
 }
 
 export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");

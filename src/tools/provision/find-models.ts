@@ -16,7 +16,9 @@ const model = z.object({
   licence: z.string().optional(),
   downloads: z.number().optional(),
   needsToken: z.boolean().optional(),
-  files: z.array(z.object({ name: z.string(), url: z.string(), size: z.number().optional(), folder: z.string().optional() })),
+  files: z.array(
+    z.object({ name: z.string(), url: z.string(), size: z.number().optional(), folder: z.string().optional() }),
+  ),
 });
 
 function describeFile({ name, url, size, folder }: FoundFile): string {
@@ -24,11 +26,18 @@ function describeFile({ name, url, size, folder }: FoundFile): string {
   return `  ${url} (${facts.filter(Boolean).join(", ")})`;
 }
 
-function describeFound({ title, base, triggers, licence, downloads, needsToken, files }: FoundModel, most: number): string {
+function describeFound(
+  { title, base, triggers, licence, downloads, needsToken, files }: FoundModel,
+  most: number,
+): string {
   const facts = [
     base && `for ${quote(base)}`,
     licence ? `licence ${quote(licence)}` : "licence unknown",
-    triggers && `triggers ${listSome(triggers.map((word) => quote(word)), 3)}`,
+    triggers &&
+      `triggers ${listSome(
+        triggers.map((word) => quote(word)),
+        3,
+      )}`,
     downloads && `${Number(downloads)} downloads`,
     needsToken && "needs a token",
   ];

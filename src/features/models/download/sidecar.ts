@@ -17,5 +17,8 @@ export async function writeSidecar({ remote, folder }: Download, path: string, c
   const reach = { settings: context.settings, signal: deadline(ABOUT_TIMEOUT_MS, context.signal) };
   const about = DESCRIBED_FOLDERS.includes(folder) ? await remote.about?.(reach).catch(() => undefined) : undefined;
   const claims: Claims = { ...about, source: remote.page ?? shown(remote.url) };
-  await writeAtomic(sidecarName(path, OWN_SIDECAR), `${JSON.stringify(redactValue(claims, context.settings), null, 2)}\n`);
+  await writeAtomic(
+    sidecarName(path, OWN_SIDECAR),
+    `${JSON.stringify(redactValue(claims, context.settings), null, 2)}\n`,
+  );
 }

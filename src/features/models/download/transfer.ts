@@ -125,7 +125,11 @@ function startOf(response: Response, remote: Remote, have: number): number {
   return start;
 }
 
-function rangeOf({ exact, size = 0 }: Remote, from: number, { rangeBytes = Infinity }: Patience): Record<string, string> {
+function rangeOf(
+  { exact, size = 0 }: Remote,
+  from: number,
+  { rangeBytes = Infinity }: Patience,
+): Record<string, string> {
   const last = exact && size - from > rangeBytes ? from + rangeBytes - 1 : "";
   return from || last ? { range: `bytes=${from}-${last}` } : {};
 }

@@ -44,7 +44,10 @@ function familyNamed(name: string): Family {
 }
 
 function folderOfKind(kind: string): string {
-  const spelt = kind.trim().replace(/[ -]/g, "_").replace(/^upscalers?$/i, "upscale_models");
+  const spelt = kind
+    .trim()
+    .replace(/[ -]/g, "_")
+    .replace(/^upscalers?$/i, "upscale_models");
   const folder = unlessRefused(() => folderNamed(spelt, KINDS));
   if (folder) return folder;
   throw new Refusal("invalid_argument", `${quote(kind)} is not a kind of model. Give one of ${KINDS.join(", ")}.`);
@@ -63,7 +66,9 @@ function queryOf({ query = "", limit = USUAL_LIMIT, wantsFile, ...named }: FindR
   const family = !folder || OF_ONE_FAMILY.includes(folder) ? asked : undefined;
   const [familyWord, ...bases] = asked ? HUB_NAMES[asked.name] : [];
   // Pony is of the SDXL family, but who asks for it wants what was made on it.
-  const exact = bases.filter((base) => base !== asked?.name && base.toLowerCase() === named.family?.trim().toLowerCase());
+  const exact = bases.filter(
+    (base) => base !== asked?.name && base.toLowerCase() === named.family?.trim().toLowerCase(),
+  );
 
   const isOfKind = (file: FoundFile): boolean =>
     !folder || (BASES.includes(folder) ? BASES.includes(file.folder ?? folder) : file.folder === folder);
@@ -94,7 +99,11 @@ export async function findModels(request: FindRequest, reach: Reach): Promise<Hu
         return { hub, models: await search(query, reach) };
       } catch (error) {
         reach.signal.throwIfAborted();
-        return { hub, models: [], failure: error instanceof Refusal ? error.message : "Its answer is not a list of models." };
+        return {
+          hub,
+          models: [],
+          failure: error instanceof Refusal ? error.message : "Its answer is not a list of models.",
+        };
       }
     }),
   );

@@ -19,7 +19,10 @@ interface Model {
 /** Civitai has no named licences, only what each author permits. */
 function licenceOf({ allowCommercialUse, allowNoCredit }: Model): string | undefined {
   if (allowCommercialUse === undefined) return undefined;
-  const uses = String(allowCommercialUse).match(/\w+/g)?.filter((use) => use !== "None") ?? [];
+  const uses =
+    String(allowCommercialUse)
+      .match(/\w+/g)
+      ?.filter((use) => use !== "None") ?? [];
   const use = uses.length ? `commercial use: ${uses.join(", ")}` : "no commercial use";
   return allowNoCredit === false ? `${use}; credit required` : use;
 }
@@ -48,13 +51,18 @@ export const searchCivitai: Search = async ({ words, folder, civitaiBases = [], 
   const { COMFYUI_CIVITAI_URL: base, CIVITAI_TOKEN: token } = reach.settings;
   const url = new URL(`${base}/api/v1/models`);
   const login = { origin: url.origin, setting: "CIVITAI_TOKEN", token };
-  url.search = String(new URLSearchParams({ limit: `${PAGE_SIZE}`, sort: "Most Downloaded", ...(words && { query: words }) }));
+  url.search = String(
+    new URLSearchParams({ limit: `${PAGE_SIZE}`, sort: "Most Downloaded", ...(words && { query: words }) }),
+  );
   for (const type of folder ? typesIn(folder) : []) url.searchParams.append("types", type);
   for (const name of civitaiBases) url.searchParams.append("baseModels", name);
 
   const found: FoundModel[] = [];
   for (let page = 0; page < MOST_PAGES && found.length < limit; page++) {
-    const { items, metadata } = await requestJson<{ items: Model[]; metadata?: { nextCursor?: string | number } }>({ url, login }, reach);
+    const { items, metadata } = await requestJson<{ items: Model[]; metadata?: { nextCursor?: string | number } }>(
+      { url, login },
+      reach,
+    );
     found.push(...items.flatMap((model) => versionsOf(model).map(narrow).find(Boolean) ?? []));
     if (!metadata?.nextCursor) break;
     url.searchParams.set("cursor", String(metadata.nextCursor));

@@ -7,7 +7,8 @@ import { type FoundModel, MOST_PAGES, type Search } from "./search.ts";
 const PAGE_SIZE = 50;
 const FIELDS = ["cardData", "downloads", "gated", "pipeline_tag", "siblings", "tags"];
 /** Pieces of a model that is split over several files, or laid out for Diffusers. ComfyUI loads neither. */
-const PIECE = /-\d{5}-of-\d{5}\.|(^|\/)(unet|transformer|vae\w*|text_encoder(_\d)?|safety_checker)\/(diffusion_pytorch_)?model\./;
+const PIECE =
+  /-\d{5}-of-\d{5}\.|(^|\/)(unet|transformer|vae\w*|text_encoder(_\d)?|safety_checker)\/(diffusion_pytorch_)?model\./;
 
 /** The first row that fits a file's path counts, and then the first that fits its repository's name and tags. */
 const FOLDERS: [words: RegExp, folder: string][] = [
@@ -31,7 +32,11 @@ function folderOf(path: string, { id, tags = [], pipeline_tag }: Repository): st
 function modelOf(repository: Repository): FoundModel {
   const { id, cardData, tags = [], siblings = [] } = repository;
   const page = `https://huggingface.co/${encodePath(id)}`;
-  const licences = [cardData?.license_name, cardData?.license, tags.find((tag) => tag.startsWith("license:"))?.slice(8)];
+  const licences = [
+    cardData?.license_name,
+    cardData?.license,
+    tags.find((tag) => tag.startsWith("license:"))?.slice(8),
+  ];
   return {
     title: id,
     page,
@@ -53,7 +58,9 @@ function modelOf(repository: Repository): FoundModel {
 export const searchHuggingFace: Search = async ({ words, folder, familyWord, narrow, limit }, reach) => {
   const list = onHuggingFace("api/models", reach);
   const search = words || familyWord;
-  list.url.search = String(new URLSearchParams({ limit: `${PAGE_SIZE}`, sort: "downloads", ...(search && { search }) }));
+  list.url.search = String(
+    new URLSearchParams({ limit: `${PAGE_SIZE}`, sort: "downloads", ...(search && { search }) }),
+  );
   if (folder === "loras" && !words) list.url.searchParams.append("filter", "lora");
   for (const field of FIELDS) list.url.searchParams.append("expand", field);
 
