@@ -86,6 +86,9 @@ export class Person {
     // On a busy machine, the two clicks can come too far apart to count as one double click.
     await until(async () => {
       await this.mouse.dblclick(...(await this.titlePoint(3)));
+      // Playwright sends Firefox two single clicks, which only classic nodes count up themselves.
+      if (this.stage.vue && this.stage.browser === "firefox")
+        await this.node(3).getByTestId("node-title").locator("span").first().dispatchEvent("dblclick");
       await this.stage.frame();
       return this.page.evaluate(() => document.activeElement.matches("input"));
     });
