@@ -43,7 +43,8 @@ test("an 8K image is previewed, and a crop of it shows single pixels", async () 
   expect(await pixelsOf(images[0].data)).toMatchObject({ width: 1024, height: 576 });
   const crop = await call("show_output", { prompt_id: data.prompt_id, crop: [6984, 3984, 64, 64] });
   const { width, at } = await pixelsOf(crop.images[0].data);
-  expect([width, at(15, 20)[0] < 40, at(16, 20)[0] > 215]).toEqual([64, true, true]);
+  // A small crop is enlarged, here twelve times. These are the middles of the pixels on each side of the edge.
+  expect([width, at(186, 246)[0] < 40, at(198, 246)[0] > 215]).toEqual([768, true, true]);
 });
 
 test.each([
