@@ -68,7 +68,7 @@ function headers(value: string): Record<string, string> {
 
 export const SETTINGS = {
   COMFYUI_SERVER_URL: {
-    about: "ComfyUI's address, with its path prefix if any",
+    about: "ComfyUI's address, with its path prefix if any. One that ends in `/api/v2` speaks Comfy Org's API v2",
     parse: address,
     default: "http://localhost:8188",
   },
@@ -87,6 +87,11 @@ export const SETTINGS = {
   COMFYUI_PASSWORD: { about: "Basic auth password", parse: text, secret: true },
   COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server: a name or an id", parse: text },
   COMFYUI_CLOUD: { about: "Speak Comfy Cloud's dialect. Unset: only to cloud.comfy.org", parse: flag },
+  COMFYUI_CATALOGUE: {
+    about: "Where a server that speaks API v2 gets its node definitions: another server's name, or a saved `/object_info`",
+    parse: (value: string): { server: string } | { file: string } =>
+      /^[\w-]+$/.test(value) ? { server: value } : { file: path(value) },
+  },
   COMFYUI_OFFLINE: { about: "Contact nothing but ComfyUI", parse: flag, default: "false" },
   COMFYUI_BROWSER: {
     about: "Browser for the hidden editor: a path, or `none`. Unset: Chrome, Edge or Chromium, wherever it is",
@@ -203,6 +208,7 @@ export const SERVER_SETTINGS: readonly SettingName[] = [
   "COMFYUI_PASSWORD",
   "COMFYUI_USER_ID",
   "COMFYUI_CLOUD",
+  "COMFYUI_CATALOGUE",
   "COMFYUI_BRIDGE_TOKEN",
   "COMFY_PARTNER_API_KEY",
   "COMFYUI_ROOT",

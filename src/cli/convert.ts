@@ -1,5 +1,6 @@
 // `convert`: editor workflows and media files to API prompts.
 
+import { readCatalogue } from "../services/comfy/saved-catalogue.ts";
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -41,16 +42,6 @@ const OF_A_RUN = new Set<ProblemCode>([
 
 function tell(path: string, message: string): void {
   console.error(stripVTControlCharacters(message.startsWith(path) ? message : `${path}: ${message}`));
-}
-
-async function readCatalogue(path: string): Promise<Catalogue> {
-  const text = decodeText(await readFile(path), path);
-  let json: unknown;
-  try {
-    json = parseJson(text, { exact: false });
-  } catch {}
-  if (isObject(json) && Object.values(json).every((def) => isObject(def) && "input" in def)) return catalogueOf(json);
-  throw new Refusal("invalid_file", `${path} is not a node catalogue. Save what the server answers at /object_info.`);
 }
 
 async function compileFile(path: string, definitions: Definitions): Promise<Prepared & { catalogue: Catalogue }> {

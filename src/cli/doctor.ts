@@ -93,7 +93,7 @@ async function checkClient(
 async function checkCanvas(dialog: Dialog, settings: Settings): Promise<void> {
   const t = dialog.t.doctor;
   const comfy = new Comfy(settings);
-  if (comfy.server.dialect === "cloud") return;
+  if (comfy.server.dialect !== "comfyui") return;
   const bridge = await checkBridge({ settings, comfy }).finally(() => comfy.close());
   const { state, tabs } = bridge;
   if (state === "no_node") {

@@ -3,7 +3,7 @@ import type { Document, WorkflowFile } from "../workflow/document.ts";
 import type { Problem } from "../workflow/problem.ts";
 import type { Prompt } from "../workflow/prompt.ts";
 import { parseWorkflow } from "../workflow/read.ts";
-import type { Accepted, Submission } from "./comfy/submit.ts";
+import type { Accepted, Submission } from "./comfy/verdict.ts";
 
 /** One thing that the editor holds otherwise than it was sent. `subgraph` is the name of the one that it is in. */
 export type NotKept = { node: string; subgraph?: string } & (

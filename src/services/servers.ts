@@ -5,6 +5,7 @@ import type { Settings } from "../base/settings.ts";
 import { quote } from "../base/text.ts";
 import { Comfy } from "./comfy/index.ts";
 import type { Services } from "./context.ts";
+import type { State } from "./store/state.ts";
 
 type Reach = Pick<Services, "settings" | "comfy">;
 
@@ -27,6 +28,7 @@ export class Servers {
 
   constructor(
     private readonly settings: Settings,
+    private readonly state: State,
     private readonly mockUrl?: string,
   ) {}
 
@@ -47,7 +49,12 @@ export class Servers {
   }
 
   private open(settings: Settings): Reach {
-    return { settings, comfy: new Comfy(settings, this.mockUrl) };
+    const comfy = new Comfy(settings, this.mockUrl, {
+      named: (name) => this.named(name).comfy,
+      openJobs: async (key) =>
+        (await import("./store/owners.ts")).openRuns(this.state.database, key).map(({ jobId }) => jobId),
+    });
+    return { settings, comfy };
   }
 }
 

@@ -10,7 +10,7 @@ import { REFERENCE_KINDS, WORK_KINDS } from "./registry.ts";
 export async function openServices(settings: Settings): Promise<Services> {
   const mock = unlessRefused(() => settings.MOCK) ? await (await import("../mock/index.ts")).startMock() : undefined;
   const state = new State(settings);
-  const servers = new Servers(settings, mock?.url);
+  const servers = new Servers(settings, state, mock?.url);
   const closers: (() => unknown)[] = [() => state.close(), () => mock?.close(), () => servers.close()];
   return {
     ...servers.named(settings.serverName),

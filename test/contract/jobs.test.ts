@@ -33,11 +33,9 @@ describeBoth("jobs", (start) => {
     expect(about(bystander)).toEqual([]);
     const { status, outputs } = (await api.get(`/history/${prompt_id}`)).body[prompt_id];
     expect(status).toMatchObject({ status_str: "success", completed: true });
-    expect((await api.get(`/api/jobs/${prompt_id}`)).body).toMatchObject({
-      status: "completed",
-      outputs,
-      outputs_count: 1,
-    });
+    expect(await api.get(`/api/jobs/${prompt_id}`)).toMatchObject(
+      api.has.jobs ? { body: { status: "completed", outputs, outputs_count: 1 } } : { status: 404 },
+    );
   });
 
   test("a saved picture has the size asked for, and carries prompt and workflow", async () => {
@@ -83,10 +81,12 @@ describeBoth("jobs", (start) => {
 
   test("audio and video are saved under core's keys and names", async () => {
     const api = await start();
+    const { input } = (await api.get("/object_info/SaveVideo")).body.SaveVideo;
+    const codec = "codec" in input.required ? "codec" : "format.codec";
     const { outputs } = await api.run({
       1: freshImage({ batch_size: 2 })[1],
       2: node("CreateVideo", { images: ["1", 0], fps: 8 }),
-      3: node("SaveVideo", { video: ["2", 0], filename_prefix: `${FOLDER}/v`, format: "auto", "format.codec": "auto" }),
+      3: node("SaveVideo", { video: ["2", 0], filename_prefix: `${FOLDER}/v`, format: "auto", [codec]: "auto" }),
       4: node("EmptyAudio", { duration: 0.1, sample_rate: 8000, channels: 1 }),
       5: node("SaveAudio", { audio: ["4", 0], filename_prefix: `${FOLDER}/a` }),
     });
@@ -94,7 +94,7 @@ describeBoth("jobs", (start) => {
       images: [{ filename: expect.stringMatching(/^v_\d{5}_\.mp4$/) }],
       animated: [true],
     });
-    expect(outputs[5]).toMatchObject({ audio: [{ filename: expect.stringMatching(/^a_\d{5}\.flac$/) }] });
+    expect(outputs[5]).toMatchObject({ audio: [{ filename: expect.stringMatching(/^a_\d{5}_?\.flac$/) }] });
     expect((await api.view(outputs[3].images[0])).body.slice(4, 8)).toBe("ftyp");
     expect((await api.view(outputs[5].audio[0])).body).toStartWith("fLaC");
   });
@@ -108,15 +108,15 @@ describeBoth("jobs", (start) => {
     });
     expect(status).toMatchObject({ status_str: "error", completed: false });
     expect(status.messages.at(-1)).toMatchObject(["execution_error", { node_id: "1", node_type: "LoadImage" }]);
-    expect((await api.get(`/api/jobs/${prompt[1]}`)).body.status).toBe("failed");
+    expect((await api.get(`/api/jobs/${prompt[1]}`)).body.status).toBe(api.has.jobs ? "failed" : undefined);
   });
 
   test("an unknown id is empty in history, missing from jobs, and cancels nothing", async () => {
     const api = await start();
     const id = crypto.randomUUID();
     expect(await api.get(`/history/${id}`)).toMatchObject({ status: 200, body: {} });
-    expect(await api.get(`/api/jobs/${id}`)).toMatchObject({ status: 404, body: { error: "Job not found" } });
-    expect((await api.post(`/api/jobs/${id}/cancel`)).body).toEqual({ cancelled: false });
+    expect(await api.get(`/api/jobs/${id}`)).toMatchObject({ status: 404, body: api.has.jobs ? { error: "Job not found" } : "" });
+    expect(await api.post(`/api/jobs/${id}/cancel`)).toMatchObject(api.has.jobCancel ? { body: { cancelled: false } } : { status: 405 });
     expect((await api.post("/interrupt", { prompt_id: id })).status).toBe(200);
   });
 });

@@ -25,19 +25,33 @@ const FAULTS = [
 
 describeBoth("validation", (start) => {
   test.each(FAULTS)("%s", async (type, blamed, prompt) => {
-    const { status, body } = await (await start()).post("/prompt", { prompt });
+    const api = await start();
+    const { status, body } = await api.post("/prompt", { prompt });
     expect(status).toBe(400);
     expect(body.error.type).toBe("prompt_outputs_failed_validation");
+    // An older server runs out of stack, and blames whichever node it was at.
+    if (type === "dependency_cycle" && !api.has.cycleCheck) return;
     expect(body.node_errors[blamed]).toMatchObject({ errors: [{ type }], dependent_outputs: ["2"] });
   });
 
   test.each([
     ["no_prompt", {}],
-    ["invalid_prompt_id", { prompt: freshImage(), prompt_id: "abc" }],
-    ["missing_node_type", { prompt: { ...freshImage(), 9: node("NoSuchClass", {}) } }],
     ["prompt_no_outputs", { prompt: { 1: freshImage()[1] } }],
   ])("%s", async (type, submission) => {
     expect(await (await start()).post("/prompt", submission)).toMatchObject({ status: 400, body: { error: { type } } });
+  });
+
+  test("a class that is not installed", async () => {
+    const api = await start();
+    const { body } = await api.post("/prompt", { prompt: { ...freshImage(), 9: node("NoSuchClass", {}) } });
+    expect(body.error.type).toBe(api.has.missingNodeType ? "missing_node_type" : "invalid_prompt");
+  });
+
+  test("an id that is no UUID", async () => {
+    const api = await start();
+    const prompt_id = `x${crypto.randomUUID()}`;
+    const { body } = await api.post("/prompt", { prompt: freshImage(), prompt_id });
+    expect(body).toMatchObject(api.has.uuidPromptIds ? { error: { type: "invalid_prompt_id" } } : { prompt_id });
   });
 
   test("one bad output of two is dropped, and the job still succeeds", async () => {

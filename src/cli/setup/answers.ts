@@ -29,6 +29,7 @@ export function tidy(name: SettingName, answer: string): string {
   if (name === "COMFYUI_PASSWORD") return answer;
   if (!answer.trim()) return "";
   const value = SETTINGS[name].parse(answer.trim());
+  if (typeof value === "object" && name === "COMFYUI_CATALOGUE") return String(Object.values(value)[0]);
   // Their parsed forms cannot be joined back without their quotes and separators.
   if (name === "COMFYUI_HEADERS" || name === "COMFYUI_LAUNCH_ARGS") return answer.trim();
   return Array.isArray(value) ? value.join(name === "COMFYUI_UPLOAD_ROOT" ? delimiter : ",") : String(value);

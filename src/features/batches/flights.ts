@@ -10,6 +10,8 @@ import { type Watched, watcherOf } from "../runs/watcher.ts";
 const MOST_IN_QUEUE = 2;
 /** Jobs this quick would end before the next one arrives. After a `streak` of them, more may wait. */
 const QUICK = { seconds: 0.03, streak: 5, mostInQueue: 8 };
+/** A deployment has any number of workers, and adds more while jobs wait. So this many always do. */
+const DEPLOYMENT = { waiting: 4, mostOpen: 64 };
 /** With those whose files are still being fetched. */
 const MOST_OPEN = 16;
 
@@ -44,8 +46,12 @@ export class Flights {
   }
 
   get hasRoom(): boolean {
-    const { tracker } = this.services.comfy;
+    const { tracker, server } = this.services.comfy;
     const queued = [...this.open].filter(({ jobId, saving }) => !saving && !tracker.of(jobId).ended);
+    if (server.dialect === "v2") {
+      const waiting = queued.filter(({ job }) => job?.state !== "running");
+      return waiting.length < DEPLOYMENT.waiting && this.size < DEPLOYMENT.mostOpen;
+    }
     const most = this.quickInARow < QUICK.streak ? MOST_IN_QUEUE : QUICK.mostInQueue;
     return queued.length < most && this.size < MOST_OPEN;
   }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { retry, sleep, within } from "../../base/async.ts";
 import { explain, failureCodeOf, Refusal } from "../../base/errors.ts";
-import { Unconfirmed } from "../../services/comfy/submit.ts";
+import { Unconfirmed } from "../../services/comfy/verdict.ts";
 import type { Context } from "../../services/context.ts";
 import { type Row, type RowList, RowRuns } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";

@@ -1,7 +1,7 @@
 // Which parts of the editor's prompt must be sent as we checked them, and which are left to the editor.
 import { isDeepStrictEqual as isEqual } from "node:util";
 import { stringifyJson } from "../../base/json.ts";
-import type { Submission } from "../../services/comfy/submit.ts";
+import type { Submission } from "../../services/comfy/verdict.ts";
 import type { Drawn } from "../../services/opened.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Compiled, Source } from "../../workflow/compile/compiled.ts";

@@ -1,7 +1,7 @@
 // Running the canvas. The editor builds the prompt, with all that node packs' scripts add; we pin what was asked for.
 import { isDeepStrictEqual as isEqual } from "node:util";
 import { Refusal } from "../../base/errors.ts";
-import { acceptedOf, type Verdict } from "../../services/comfy/submit.ts";
+import { acceptedOf, type Verdict } from "../../services/comfy/verdict.ts";
 import type { Drawn, Queued } from "../../services/opened.ts";
 import { type Compiled, compile } from "../../workflow/compile/index.ts";
 import type { Document } from "../../workflow/document.ts";

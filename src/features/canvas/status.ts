@@ -22,7 +22,7 @@ export async function checkBridge(services: Pick<Services, "comfy" | "settings">
     return { state, version, tabs: tabs.map(({ name }) => name) };
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;
-    const isAbsent = error.problem === "no_node" && services.comfy.server.dialect !== "cloud";
+    const isAbsent = error.problem === "no_node" && services.comfy.server.dialect === "comfyui";
     return { state: error.problem, tabs: [], error: isAbsent ? undefined : error.message };
   }
 }

@@ -37,7 +37,8 @@ export function partnerKeyOf({ settings, comfy: { server } }: Context): string |
 const HIDES_KEY_SINCE = "0.3.68";
 
 async function requireKeyHidden({ comfy }: Context): Promise<void> {
-  if (comfy.server.dialect === "cloud") return;
+  // Neither of the other APIs shows anyone a queue.
+  if (comfy.server.dialect !== "comfyui") return;
   const [{ system }, { compareVersions }] = await Promise.all([comfy.stats(), import("../../base/semver.ts")]);
   const version = system.comfyui_version;
   if (version && compareVersions(version.replace(/^v/, ""), HIDES_KEY_SINCE) >= 0) return;

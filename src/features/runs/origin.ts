@@ -62,8 +62,8 @@ export class Origins {
 
   /** Whether the last job to write this name made something else. */
   async isReplaced(run: Run, file: Output): Promise<boolean> {
-    // Comfy Cloud names a file by its content.
-    if (this.services.comfy.server.dialect === "cloud") return false;
+    // Comfy Cloud names a file by its content, and API v2 by its job.
+    if (this.services.comfy.server.dialect !== "comfyui") return false;
     for (const count of LOOK_BACK) {
       const recent = await this.recent(count);
       for (const job of recent) {

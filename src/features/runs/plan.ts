@@ -1,5 +1,6 @@
 // From a reference and overrides to the checked prompts of a run or a sweep. Nothing is sent to the server here.
 
+import { uncheckedNotes } from "./unchecked.ts";
 import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
@@ -63,7 +64,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
   const inputs = new Inputs(context);
   const isForPage = (problem: Problem): boolean =>
     Boolean(opened.queue && ["needs_browser", "unknown_input_kind"].includes(problem.code));
-  const ofVersion = settled ? [] : await versionNotes(opened.ref, context);
+  const ofVersion = settled ? [] : [...(await versionNotes(opened.ref, context)), ...uncheckedNotes(context)];
   return withLoaded(
     { ...opened, file: opened.runnable ?? opened.file },
     context,

@@ -2,7 +2,7 @@
 import { within } from "../../base/async.ts";
 import { explain, failureCodeOf, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { Unconfirmed } from "../../services/comfy/submit.ts";
+import { Unconfirmed } from "../../services/comfy/verdict.ts";
 import { Proposal, type Proposed } from "../../services/consent/proposal.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";

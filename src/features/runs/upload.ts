@@ -1,4 +1,5 @@
 // Putting pictures, video and sound into the server's input folder. Nothing but real media leaves this machine.
+import type { Dialect } from "../../services/comfy/server.ts";
 import { openAsBlob } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
@@ -13,6 +14,12 @@ import { realLocation, safeFileName } from "../../services/workspace.ts";
 import { originalOf } from "./collect.ts";
 import { hashOfFile } from "./origin.ts";
 import { chooseOutputs, listOutputs, type OutputChoice, outputsOfRun, pathOnServer } from "./past.ts";
+
+const UPLOAD_LIMITS: Record<Dialect, string> = {
+  comfyui: "Raise ComfyUI's --max-upload-size, or the limit of a proxy in front of it.",
+  cloud: "Comfy Cloud takes up to 50 MB and 64 megapixels: make the file smaller.",
+  v2: "Make the file smaller or, if the server is comfy-api-proxy, raise its --max-upload-mb.",
+};
 
 export interface Media {
   content: Blob;
@@ -76,7 +83,7 @@ export async function upload(media: Media, { comfy, signal }: Context, type = "i
     if (!(error instanceof HttpError && error.status === 413)) throw error;
     throw new Refusal(
       "limit_exceeded",
-      `${quote(name)} is ${formatBytes(content.size)}, more than the server accepts. Raise ComfyUI's --max-upload-size, or the limit of a proxy in front of it.`,
+      `${quote(name)} is ${formatBytes(content.size)}, more than the server accepts. ${UPLOAD_LIMITS[comfy.server.dialect]}`,
     );
   }
 }

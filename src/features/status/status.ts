@@ -17,7 +17,7 @@ export interface FailedCheck {
 }
 
 export interface ServerStatus {
-  kind: "comfyui" | "cloud" | "mock";
+  kind: "comfyui" | "cloud" | "v2" | "mock";
   url: string;
   version?: string;
   devices: { name: string; vram_free: number; vram_total: number }[];
@@ -26,7 +26,7 @@ export interface ServerStatus {
   pending: string[];
   /** Set if they cannot be listed or read. */
   savedWorkflows?: FailedCheck;
-  /** Without a version, Manager is absent. Comfy Cloud is not asked. */
+  /** Without a version, Manager is absent. Only ComfyUI itself is asked. */
   manager?: { version?: string } | FailedCheck;
   bridge?: BridgeCheck | FailedCheck;
 }
@@ -80,12 +80,12 @@ async function checkServer(withCanvas: boolean, context: Context): Promise<Serve
   const { comfy } = context;
   const { system, devices = [] } = await comfy.stats(ANSWER_WITHIN_MS);
   const { url, dialect, isMock } = comfy.server;
-  const isCloud = dialect === "cloud";
+  const isPlain = dialect === "comfyui";
   const [queue, savedFault, manager, bridge] = await Promise.all([
     comfy.jobs.queue(),
     comfy.files.savedWorkflowsFault(),
-    isCloud ? undefined : findManager(comfy.http).then((found) => ({ version: found?.version }), asFailedCheck),
-    isCloud || !withCanvas ? undefined : checkBridge(context).catch(asFailedCheck),
+    !isPlain ? undefined : findManager(comfy.http).then((found) => ({ version: found?.version }), asFailedCheck),
+    !isPlain || !withCanvas ? undefined : checkBridge(context).catch(asFailedCheck),
   ]);
   const idsOf = (state: string): string[] => queue.filter((job) => job.state === state).map((job) => job.id);
   return {

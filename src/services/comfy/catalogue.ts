@@ -23,12 +23,12 @@ export class NodeCatalogue {
   private readonly classes = new Map<string, Cached<NodeDef | undefined>>();
   private whole?: Cached<Catalogue>;
 
-  constructor(private readonly http: Http) {}
+  constructor(private readonly http: Http, private readonly fetchAll = () => fetchCatalogue(http)) {}
 
   /** The definitions of those classes that are installed. */
   async of(names: Iterable<string>, { since = -Infinity }: Freshness = {}): Promise<Catalogue> {
-    // Comfy Cloud has no route for one class.
-    if (this.http.server.dialect === "cloud") return this.all({ since });
+    // Only ComfyUI itself has a route for one class.
+    if (this.http.server.dialect !== "comfyui") return this.all({ since });
     const oldest = Math.max(since, performance.now() - CLASS_LIFE_MS);
     const found = new Map<string, NodeDef>();
     await pool(new Set(names), REQUESTS_AT_ONCE, async (name) => {
@@ -58,7 +58,7 @@ export class NodeCatalogue {
     const since = performance.now();
     const cached = await this.of(names);
     const wasFresh = (
-      this.http.server.dialect === "cloud" ? [this.whole] : names.map((name) => this.classes.get(name))
+      this.http.server.dialect !== "comfyui" ? [this.whole] : names.map((name) => this.classes.get(name))
     ).every((entry) => entry && entry.at >= since);
     try {
       const result = await check(cached);
@@ -89,14 +89,12 @@ export class NodeCatalogue {
     // A 404 is about the route, not the class: a proxy decoded the slash in its name, or braces confused the router.
     return (reply ? catalogueOf(reply) : await this.all()).get(name);
   }
+}
 
-  private async fetchAll(): Promise<Catalogue> {
-    const path = "/api/object_info";
-    const text = await this.http.text(path, LIMITS.catalogueBytes, "The server's node catalogue", {
-      timeoutMs: 120_000,
-    });
-    return catalogueOf(this.http.parse(text, path, { exact: false }));
-  }
+export async function fetchCatalogue(http: Http): Promise<Catalogue> {
+  const path = "/api/object_info";
+  const text = await http.text(path, LIMITS.catalogueBytes, "The server's node catalogue", { timeoutMs: 120_000 });
+  return catalogueOf(http.parse(text, path, { exact: false }));
 }
 
 /** Callers share a request in flight, but a failure is not remembered. */

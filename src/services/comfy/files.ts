@@ -78,6 +78,8 @@ export class ServerFiles {
 
   /** Says where it was stored. The server never overwrites: it renames a file that differs. Too large gives a 413. */
   async upload(content: Blob, name: string, type: string, signal?: AbortSignal): Promise<ServerFile> {
+    if (this.http.server.dialect === "v2")
+      return (await import("./v2/files.ts")).upload(this.http, content, name, { signal, timeoutMs: UPLOAD_TIMEOUT_MS });
     const body = new FormData();
     body.set("image", content, name);
     body.set("type", type);
@@ -105,10 +107,11 @@ export class ServerFiles {
     return early?.response;
   }
 
-  private fetchFile({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+  private async fetchFile({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
     // The route drops a folder that is part of the file name.
     const parts = [subfolder, ...filename.split(/[\\/]/)].filter(Boolean);
     const query = { filename: parts.pop() ?? "", subfolder: parts.join("/"), type };
+    if (this.http.server.dialect === "v2") return (await import("./v2/files.ts")).download(this.http, query, signal);
     return ifFound(this.http.request("/api/view", { query, signal }));
   }
 

@@ -6,7 +6,7 @@ import { readBytes } from "../../base/net/body.ts";
 import { HttpError, type Silence, Unreachable } from "../../base/net/errors.ts";
 import { methodOf, type Peer, type RequestOptions, send } from "../../base/net/send.ts";
 import { quote } from "../../base/text.ts";
-import type { Server } from "./server.ts";
+import { type Server, V2_PATH } from "./server.ts";
 
 const GATEWAY_FAILURES = new Set([502, 503, 504]);
 const LOGIN_PAGE = "Is that ComfyUI, or a login page in front of it?";
@@ -54,7 +54,10 @@ export class Http {
     read: (response: Response) => T | Promise<T>,
     mayBePage = false,
   ): Promise<T> {
-    const { url, headers } = this.server;
+    const { url, headers, dialect } = this.server;
+    // Answered as the server would, so that whatever can do without a route goes on without a request.
+    if (dialect === "v2" && !path.startsWith(V2_PATH))
+      throw new HttpError(`${url} speaks API v2, which only runs workflows and has nothing like ${path}.`, 404, "");
     const address = new URL(url + path);
     const peer: Peer = {
       credentials: { origin: address.origin, headers },

@@ -12,6 +12,9 @@ import type { LogEntry } from "./log.ts";
 import { type Server, serverFrom } from "./server.ts";
 import { Socket } from "./socket.ts";
 import { Tracker } from "./tracker.ts";
+import { checkAnswers } from "./v2/api.ts";
+import { borrowCatalogue } from "./v2/catalogue.ts";
+import { V2Jobs } from "./v2/jobs.ts";
 
 export interface SystemStats {
   system: {
@@ -26,21 +29,36 @@ export interface SystemStats {
   devices?: { name: string; type: string; vram_total: number; vram_free: number }[];
 }
 
+/** What API v2 does not tell, and so has to come from elsewhere. */
+export interface Surroundings {
+  named(name: string): Comfy;
+  /** The jobs that our records have as unfinished on the server with this key. */
+  openJobs(key: string): Promise<string[]>;
+}
+
+/** For a client that only checks its server. */
+const ALONE: Surroundings = {
+  named(name) {
+    throw new Error(`The server ${name} cannot be reached from a client on its own`);
+  },
+  openJobs: async () => [],
+};
+
 export class Comfy {
   readonly http: Http;
-  readonly catalogue: NodeCatalogue;
   readonly files: ServerFiles;
   readonly socket: Socket;
   readonly tracker: Tracker;
+  private definitions?: NodeCatalogue;
   private described?: Server;
   private identity?: Promise<{ owner: string; clientId: string }>;
 
   constructor(
     private readonly settings: Settings,
     private readonly mockUrl?: string,
+    private readonly surroundings = ALONE,
   ) {
     this.http = new Http(() => this.server);
-    this.catalogue = new NodeCatalogue(this.http);
     this.files = new ServerFiles(this.http);
     this.socket = new Socket(this.http, () => this.clientId());
     this.tracker = new Tracker(this.socket);
@@ -54,11 +72,19 @@ export class Comfy {
     return this.described;
   }
 
+  get catalogue(): NodeCatalogue {
+    this.definitions ??=
+      this.server.dialect === "v2" ? borrowCatalogue(this.http, this.surroundings.named) : new NodeCatalogue(this.http);
+    return this.definitions;
+  }
+
   get jobs(): Jobs {
+    if (this.server.dialect === "v2") return new V2Jobs(this.http, () => this.surroundings.openJobs(this.server.key));
     return this.server.dialect === "cloud" ? new CloudJobs(this.http) : new LocalJobs(this.http);
   }
 
   stats(timeoutMs?: number): Promise<SystemStats> {
+    if (this.server.dialect === "v2") return checkAnswers(this.http, timeoutMs).then(() => ({ system: {} }));
     return this.http.json("/api/system_stats", { timeoutMs });
   }
 
@@ -102,6 +128,8 @@ export class Comfy {
 
   /** Whether this user queued the job through us, in this process or another. */
   async isOurs(job: Job): Promise<boolean> {
+    // API v2 shows us no jobs but our own.
+    if (this.server.dialect === "v2") return true;
     return this.tracker.knows(job.id) || Boolean(job.clientId?.startsWith((await this.identify()).owner));
   }
 

@@ -40,6 +40,7 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [P
 
   /** Settles once the socket is open, has failed, or has taken too long to be worth waiting for. */
   async connect(): Promise<void> {
+    if (this.http.server.dialect === "v2") return;
     if (this.closed || performance.now() - this.failedAt < RECONNECT_PAUSE_MS) return;
     this.connecting ??= this.open().catch(() => {
       this.connecting = undefined;

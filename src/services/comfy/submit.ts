@@ -1,55 +1,18 @@
-// Queueing a prompt exactly once, and reading the server's verdict on it.
+// Queueing a prompt exactly once.
 
 import { sleep } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
-import { isObject, parseJson } from "../../base/json.ts";
 import { HttpError, Unreachable } from "../../base/net/errors.ts";
-import { listSome, quote } from "../../base/text.ts";
-import type { Prompt } from "../../workflow/prompt.ts";
 import { linkedNodes } from "../../workflow/validate/graph.ts";
 import type { Comfy } from "./index.ts";
+import { type Accepted, acceptedOf, refusalOf, type Submission, Unconfirmed, type Verdict } from "./verdict.ts";
 
 const LOOKUP_DELAYS_MS = [250, 500, 1000, 2000];
 
-/** The job may or may not have reached the server, so it must not be sent again. */
-export class Unconfirmed extends Refusal {
-  constructor(message: string) {
-    super("unreachable", message);
-  }
-}
-
-export interface Submission {
-  /** The id to ask for. Some servers choose their own. */
-  id?: string;
-  prompt: Prompt;
-  /** The editor workflow, which the server embeds in what it saves. */
-  workflow?: unknown;
-  /** Send only with a graph that needs it: older servers show it to everyone in `/queue`. */
-  partnerKey?: string;
-  /** Someone is watching. By default ComfyUI sends no previews while it samples. */
-  wantsPreviews?: boolean;
-}
-
-export interface Accepted {
-  id: string;
-  /** Why each output branch that the server left out was invalid. The job runs without them. */
-  skipped: string[];
-}
-
-interface NodeError {
-  class_type?: string;
-  dependent_outputs?: string[];
-  errors?: { message?: string; details?: string }[];
-}
-
-export interface Verdict {
-  prompt_id?: string;
-  error?: string | { type?: string; message?: string; details?: string };
-  node_errors?: Record<string, NodeError>;
-}
-
 export async function submit(comfy: Comfy, submission: Submission): Promise<Accepted> {
   const { id = crypto.randomUUID(), prompt, workflow, partnerKey, wantsPreviews } = submission;
+  if (comfy.server.dialect === "v2")
+    return own(comfy, await (await import("./v2/submit.ts")).submit(comfy.http, { ...submission, id }));
   const json = {
     prompt,
     prompt_id: id,
@@ -102,41 +65,3 @@ async function hasArrived(comfy: Comfy, id: string): Promise<boolean | undefined
   return undefined;
 }
 
-export function acceptedOf(verdict: Verdict | undefined): Accepted {
-  if (typeof verdict?.prompt_id !== "string") throw rejectionOf(verdict ?? {});
-  return { id: verdict.prompt_id, skipped: describeNodeErrors(verdict) };
-}
-
-function rejectionOf(verdict: Verdict): Refusal {
-  const { error = "no reason given" } = verdict;
-  const nodes = describeNodeErrors(verdict);
-  const summary = typeof error === "string" ? error : [error.message, error.details].filter(Boolean).join(": ");
-  const reasons = nodes.length ? nodes : [quote(summary, 400)];
-  return new Refusal(
-    "invalid_workflow",
-    `ComfyUI refused the workflow; nothing was queued.\n${listSome(reasons, 8, "\n")}`,
-  );
-}
-
-function refusalOf(error: HttpError): Refusal {
-  if (error.body.includes("QUEUE_LIMIT"))
-    return new Refusal(
-      "busy",
-      "The server's queue is full; this job was not queued. Try again when some have finished.",
-    );
-  try {
-    const verdict = parseJson(error.body);
-    return isObject(verdict) && verdict.error && error.status !== 401 ? rejectionOf(verdict) : error;
-  } catch {
-    return error;
-  }
-}
-
-function describeNodeErrors({ node_errors }: Verdict): string[] {
-  return Object.entries(node_errors ?? {}).flatMap(([node, { class_type, errors = [], dependent_outputs = [] }]) =>
-    errors.map(({ message, details }) => {
-      const reason = quote([message, details].filter(Boolean).join(": "), 200);
-      return `Node ${node} (${class_type}), needed by output ${dependent_outputs.join(", ")}: ${reason}`;
-    }),
-  );
-}

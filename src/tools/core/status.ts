@@ -10,7 +10,7 @@ import { defineTool } from "../tool.ts";
 import { describeBridge } from "../wording/bridge.ts";
 import { describeInstallStatus } from "../wording/install.ts";
 
-const SERVER_NAMES = { comfyui: "ComfyUI", cloud: "Comfy Cloud", mock: "Mock ComfyUI" };
+const SERVER_NAMES = { comfyui: "ComfyUI", cloud: "Comfy Cloud", v2: "API v2", mock: "Mock ComfyUI" };
 
 const text = z.string().optional();
 const texts = z.array(z.string());
@@ -19,7 +19,7 @@ const failureSchema = z.object({ code: z.string(), message: z.string() }).option
 const serverSchema = z.object({
   reachable: z.boolean(),
   failure: failureSchema,
-  kind: z.enum(["comfyui", "cloud", "mock"]).optional(),
+  kind: z.enum(["comfyui", "cloud", "v2", "mock"]).optional(),
   url: text,
   comfyui_version: text,
   devices: z.array(z.object({ name: z.string(), vram_free: z.number(), vram_total: z.number() })).optional(),
@@ -103,7 +103,7 @@ export default defineTool({
 
 function describeServer({ kind, url, version, devices, running, pending, manager, bridge }: ServerStatus): string {
   return lines(
-    `${SERVER_NAMES[kind]} ${version} at ${url}`,
+    `${SERVER_NAMES[kind]}${version ? ` ${version}` : ""} at ${url}`,
     ...devices.map(
       ({ name, vram_free, vram_total }) =>
         `Device: ${name}, ${formatBytes(vram_free)} of ${formatBytes(vram_total)} free`,

@@ -71,7 +71,7 @@ export class ReadinessCache {
   async of(entries: Entry[], context: Context, since: number): Promise<Map<Entry, Readiness>> {
     const { catalogue, server } = context.comfy;
     // Comfy Cloud has only the whole catalogue, and nothing is installed there from here.
-    const fresh = server.dialect === "cloud" ? {} : { since };
+    const fresh = server.dialect !== "comfyui" ? {} : { since };
     const earlier = entries.flatMap(({ ref }) => this.kept.get(ref) ?? []);
     await catalogue.of(
       earlier.flatMap((kept) => kept.changeable),

@@ -70,7 +70,7 @@ async function routesReader(folder: string, { files, server }: Comfy): Promise<R
     // The route fails on a damaged file, which must not hide the others.
     const said =
       isSafetensors(name) &&
-      server.dialect !== "cloud" &&
+      server.dialect === "comfyui" &&
       (await files.modelMetadata(folder, name).catch(unlessAnswered));
     const header = (): Header => headerFromJson({ __metadata__: isObject(said) ? said : {} }, 0);
     return { stamp, identity: identify({ bytes: file?.size, header, sidecars: {} }) };
