@@ -1,18 +1,17 @@
 // `convert`: editor workflows and media files to API prompts.
 
-import { readCatalogue } from "../services/comfy/saved-catalogue.ts";
 import { readFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { decodeText } from "../base/decode.ts";
 import { explain, Refusal } from "../base/errors.ts";
 import { ifPresent, writeAtomic } from "../base/files.ts";
-import { isObject, parseJson, stringifyJson } from "../base/json.ts";
+import { stringifyJson } from "../base/json.ts";
 import { listSome, quote } from "../base/text.ts";
 import { withFrontend } from "../features/library/frontend.ts";
 import { openFile } from "../features/library/sources/file.ts";
+import { readCatalogue } from "../services/comfy/saved-catalogue.ts";
 import type { Services } from "../services/context.ts";
-import { type Catalogue, catalogueOf } from "../workflow/catalogue.ts";
+import type { Catalogue } from "../workflow/catalogue.ts";
 import { compile } from "../workflow/compile/index.ts";
 import type { Prepared } from "../workflow/parameters/index.ts";
 import type { ProblemCode } from "../workflow/problem.ts";

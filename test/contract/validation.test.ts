@@ -29,8 +29,7 @@ describeBoth("validation", (start) => {
     const { status, body } = await api.post("/prompt", { prompt });
     expect(status).toBe(400);
     expect(body.error.type).toBe("prompt_outputs_failed_validation");
-    // An older server runs out of stack, and blames whichever node it was at.
-    if (type === "dependency_cycle" && !api.has.cycleCheck) return;
+    if (type === "dependency_cycle" && !api.has.cycleCheck) return expect(body.node_errors).toEqual({});
     expect(body.node_errors[blamed]).toMatchObject({ errors: [{ type }], dependent_outputs: ["2"] });
   });
 

@@ -34,7 +34,8 @@ class Walk {
 
   /** Whether the node and all that feeds it are valid. An exception becomes the problem that `blame` makes of it. */
   visit(id: string, blame: (exception: ReturnType<typeof exceptionOf>) => Problem): boolean {
-    if (this.#path.includes(id)) return !this.#server.has.cycleCheck || this.#blameCycle(id);
+    // An older server runs out of stack, and refuses the prompt without blaming any node.
+    if (this.#path.includes(id)) return this.#server.has.cycleCheck && this.#blameCycle(id);
     if (!this.results.has(id)) {
       const result = { valid: true, errors: [] as Problem[] };
       this.results.set(id, result);

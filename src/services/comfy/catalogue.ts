@@ -23,7 +23,10 @@ export class NodeCatalogue {
   private readonly classes = new Map<string, Cached<NodeDef | undefined>>();
   private whole?: Cached<Catalogue>;
 
-  constructor(private readonly http: Http, private readonly fetchAll = () => fetchCatalogue(http)) {}
+  constructor(
+    private readonly http: Http,
+    private readonly fetchAll = () => fetchCatalogue(http),
+  ) {}
 
   /** The definitions of those classes that are installed. */
   async of(names: Iterable<string>, { since = -Infinity }: Freshness = {}): Promise<Catalogue> {

@@ -107,7 +107,10 @@ export class ServerFiles {
     return early?.response;
   }
 
-  private async fetchFile({ filename, subfolder, type }: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
+  private async fetchFile(
+    { filename, subfolder, type }: ServerFile,
+    signal?: AbortSignal,
+  ): Promise<Response | undefined> {
     // The route drops a folder that is part of the file name.
     const parts = [subfolder, ...filename.split(/[\\/]/)].filter(Boolean);
     const query = { filename: parts.pop() ?? "", subfolder: parts.join("/"), type };

@@ -64,4 +64,3 @@ async function hasArrived(comfy: Comfy, id: string): Promise<boolean | undefined
   }
   return undefined;
 }
-

@@ -61,11 +61,7 @@ export function rejectionOf(verdict: Verdict): Refusal {
 }
 
 export function refusalOf(error: HttpError): Refusal {
-  if (error.body.includes("QUEUE_LIMIT"))
-    return new Refusal(
-      "busy",
-      QUEUE_FULL,
-    );
+  if (error.body.includes("QUEUE_LIMIT")) return new Refusal("busy", QUEUE_FULL);
   try {
     const verdict = parseJson(error.body);
     return isObject(verdict) && verdict.error && error.status !== 401 ? rejectionOf(verdict) : error;

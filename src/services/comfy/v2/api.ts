@@ -1,7 +1,8 @@
 // Comfy Org's SDK, sending through our own HTTP module, which adds the credentials and words the failures.
+
+import type { ComfyLow } from "@comfyorg/sdk/low";
 import { Refusal } from "../../../base/errors.ts";
 import { HttpError } from "../../../base/net/errors.ts";
-import type { ComfyLow } from "@comfyorg/sdk/low";
 import type { RequestOptions } from "../../../base/net/send.ts";
 import { NAME, VERSION } from "../../../base/version.ts";
 import type { Http } from "../http.ts";
@@ -27,6 +28,9 @@ export async function checkAnswers(http: Http, timeoutMs?: number): Promise<void
   } catch (error) {
     if (!(error instanceof HttpError && error.status === 404)) throw error;
     if (!error.body.includes('"not_found"'))
-      throw new Refusal("server_error", `${http.server.url} does not speak API v2. If it is ComfyUI itself, leave /api/v2 out of its address.`);
+      throw new Refusal(
+        "server_error",
+        `${http.server.url} does not speak API v2. If it is ComfyUI itself, leave /api/v2 out of its address.`,
+      );
   }
 }

@@ -29,7 +29,12 @@ export function referenceTo(value: unknown): object | undefined {
   return id ? { __type: "core/ASSET", info: { id } } : undefined;
 }
 
-export async function upload(http: Http, content: Blob, name: string, limits: Parameters<typeof apiOf>[1]): Promise<ServerFile> {
+export async function upload(
+  http: Http,
+  content: Blob,
+  name: string,
+  limits: Parameters<typeof apiOf>[1],
+): Promise<ServerFile> {
   const { SNIFF_BYTES, sniffMedia } = await import("../../../media/kind.ts");
   const type = (await sniffMedia(await content.slice(0, SNIFF_BYTES).bytes()))?.mimeType ?? "application/octet-stream";
   const { id } = await (await apiOf(http, limits)).postAssets(content, type, name);

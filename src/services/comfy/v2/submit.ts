@@ -50,6 +50,9 @@ function refusalOf(error: HttpError): Refusal {
   const { code, message, details } = reasonOf(error);
   if (error.status === 429) return new Refusal("busy", QUEUE_FULL);
   if (code === "missing_asset")
-    return new Refusal("not_found", "Nothing was queued: the server no longer has an uploaded file. Give the file again.");
+    return new Refusal(
+      "not_found",
+      "Nothing was queued: the server no longer has an uploaded file. Give the file again.",
+    );
   return code === "invalid_workflow" ? rejectionOf({ error: message, node_errors: details?.node_errors }) : error;
 }
