@@ -88,7 +88,8 @@ export const SETTINGS = {
   COMFYUI_USER_ID: { about: "Whose saved workflows to use on a `--multi-user` server: a name or an id", parse: text },
   COMFYUI_CLOUD: { about: "Speak Comfy Cloud's dialect. Unset: only to cloud.comfy.org", parse: flag },
   COMFYUI_CATALOGUE: {
-    about: "Where a server that speaks API v2 gets its node definitions: another server's name, or a saved `/object_info`",
+    about:
+      "Where a server that speaks API v2 gets its node definitions: another server's name, or a saved `/object_info`",
     parse: (value: string): { server: string } | { file: string } =>
       /^[\w-]+$/.test(value) ? { server: value } : { file: path(value) },
   },
@@ -126,7 +127,8 @@ export const SETTINGS = {
     default: "false",
   },
   COMFYUI_MAPS_AS_TEXT: {
-    about: "List `overrides`, `sweep` and other free maps as JSON text, for clients whose strict mode leaves them empty",
+    about:
+      "List `overrides`, `sweep` and other free maps as JSON text, for clients whose strict mode leaves them empty",
     parse: flag,
     default: "false",
   },

@@ -115,8 +115,13 @@ describeBoth("jobs", (start) => {
     const api = await start();
     const id = crypto.randomUUID();
     expect(await api.get(`/history/${id}`)).toMatchObject({ status: 200, body: {} });
-    expect(await api.get(`/api/jobs/${id}`)).toMatchObject({ status: 404, body: api.has.jobs ? { error: "Job not found" } : "" });
-    expect(await api.post(`/api/jobs/${id}/cancel`)).toMatchObject(api.has.jobCancel ? { body: { cancelled: false } } : { status: 405 });
+    expect(await api.get(`/api/jobs/${id}`)).toMatchObject({
+      status: 404,
+      body: api.has.jobs ? { error: "Job not found" } : "",
+    });
+    expect(await api.post(`/api/jobs/${id}/cancel`)).toMatchObject(
+      api.has.jobCancel ? { body: { cancelled: false } } : { status: 405 },
+    );
     expect((await api.post("/interrupt", { prompt_id: id })).status).toBe(200);
   });
 });

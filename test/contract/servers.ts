@@ -22,7 +22,8 @@ async function reach(url) {
 
 export function describeBoth(topic, suite) {
   describe(`the mock: ${topic}`, () => suite(async () => reach((await mockComfy()).url)));
-  describe(`the mock of ${OLDEST}: ${topic}`, () => suite(async () => reach((await mockComfy({ version: OLDEST })).url)));
+  describe(`the mock of ${OLDEST}: ${topic}`, () =>
+    suite(async () => reach((await mockComfy({ version: OLDEST })).url)));
   describeReal(`a real ComfyUI: ${topic}`, () => suite(() => reach(REAL_URL)));
 }
 

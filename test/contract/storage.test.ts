@@ -53,7 +53,8 @@ describeBoth("discovery", (start) => {
     const [api, mock] = [await start(), wire((await mockComfy()).url)];
     // The mock has one set of classes, those of its newest version.
     const { system } = (await mock.get("/system_stats")).body;
-    if (api.version !== system.comfyui_version) return expect((await api.get("/object_info/KSampler")).body.KSampler.output).toEqual(["LATENT"]);
+    if (api.version !== system.comfyui_version)
+      return expect((await api.get("/object_info/KSampler")).body.KSampler.output).toEqual(["LATENT"]);
     const outline = ({ input, output, output_name, output_node, api_node }) => ({
       inputs: Object.entries({ ...input.required, ...input.optional }).map(([name, [type, options = {}]]) => {
         const { min, max, control_after_generate } = options;

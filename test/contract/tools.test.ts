@@ -11,21 +11,25 @@ import { describeReal, REAL_URL } from "../support/needs.ts";
 import { node, wire } from "../support/wire.ts";
 import { FOLDER, freshImage, OLDEST } from "./servers.ts";
 
-const INVERT = { ...freshImage(), 1: node("ImageInvert", { image: ["3", 0] }), 3: node("LoadImage", { image: "a.png" }) };
+const INVERT = {
+  ...freshImage(),
+  1: node("ImageInvert", { image: ["3", 0] }),
+  3: node("LoadImage", { image: "a.png" }),
+};
 const colours = (count) => Array.from({ length: count }, () => randomInt(0xffffff));
 
 function promises(startComfy, isProxied) {
-  let comfy;
-  let proxy;
+  let comfy = {};
+  let proxy = null;
   beforeAll(async () => {
     comfy = await startComfy();
-    proxy = isProxied ? await startProxy(comfy.url) : undefined;
+    proxy = isProxied ? await startProxy(comfy.url) : null;
   }, 60_000);
   afterAll(() => Promise.all([proxy?.close(), comfy.close?.()]));
 
   async function start(workflow) {
     const v2 = { COMFY_API_KEY: PROXY_TOKEN, COMFYUI_CATALOGUE: "v1", COMFYUI_SERVER_URL__V1: comfy.url };
-    const user = await easel(proxy?.url ?? comfy.url, proxy && v2);
+    const user = await easel(proxy?.url ?? comfy.url, proxy ? v2 : {});
     const api = wire(comfy.url);
     const save = (graph) => writeFileSync(join(user.workspace, "w.json"), stringifyJson(graph));
     save(workflow);
@@ -48,7 +52,9 @@ function promises(startComfy, isProxied) {
     expect(data.status).toBe("succeeded");
     expect((await api.finished(id)).prompt[2][1].inputs.width).toBe(40);
     const folder = join(workspace, "comfyui", id);
-    expect(readdirSync(folder).map((name) => readFileSync(join(folder, name)))).toEqual([Buffer.from(await savedBy(id))]);
+    expect(readdirSync(folder).map((name) => readFileSync(join(folder, name)))).toEqual([
+      Buffer.from(await savedBy(id)),
+    ]);
   });
 
   test("a 64-bit integer arrives exact", async () => {
@@ -91,7 +97,9 @@ function promises(startComfy, isProxied) {
     const rows = colours(6).map((color, index) => ({ name: `row${index}`, "1.color": color }));
     expect((await run({ rows, output_dir: "out" })).isError).toBeFalsy();
     for (const { name, "1.color": color } of rows)
-      expect(readFileSync(join(workspace, "out", `${name}.png`), "latin1")).toMatch(new RegExp(`"color": ?${color}\\b`));
+      expect(readFileSync(join(workspace, "out", `${name}.png`), "latin1")).toMatch(
+        new RegExp(`"color": ?${color}\\b`),
+      );
   });
 
   test("a node that raises fails the run, and is named", async () => {

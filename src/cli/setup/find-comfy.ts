@@ -36,7 +36,10 @@ export async function contact(settings: Settings): Promise<Contact> {
   try {
     const system = (await comfy.stats(PATIENCE_MS))?.system;
     if (!system) return { state: "down", url };
-    const version = comfy.server.dialect === "v2" ? "API v2" : clip(String(system.comfyui_version ?? "?").replace(/[^\w.+?-]/g, ""), 20);
+    const version =
+      comfy.server.dialect === "v2"
+        ? "API v2"
+        : clip(String(system.comfyui_version ?? "?").replace(/[^\w.+?-]/g, ""), 20);
     const savedFault = (await comfy.files.savedWorkflowsFault())?.message;
     return { state: "found", url, version, savedFault, root: await rootOf(comfy, system.argv ?? []) };
   } catch (error) {

@@ -1,6 +1,5 @@
 // From a reference and overrides to the checked prompts of a run or a sweep. Nothing is sent to the server here.
 
-import { uncheckedNotes } from "./unchecked.ts";
 import { rememberSecrets } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
@@ -19,6 +18,7 @@ import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
 import { sharingWith } from "./sweep/share.ts";
 import { withRunTexts } from "./texts.ts";
+import { uncheckedNotes } from "./unchecked.ts";
 
 export interface PlanRequest extends Naming {
   workflow_ref?: string;

@@ -1,5 +1,5 @@
 // Putting pictures, video and sound into the server's input folder. Nothing but real media leaves this machine.
-import type { Dialect } from "../../services/comfy/server.ts";
+
 import { openAsBlob } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
@@ -8,6 +8,7 @@ import { ifPresent } from "../../base/files.ts";
 import { HttpError } from "../../base/net/errors.ts";
 import { formatBytes, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../media/kind.ts";
+import type { Dialect } from "../../services/comfy/server.ts";
 import type { Context } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
 import { realLocation, safeFileName } from "../../services/workspace.ts";
