@@ -1,6 +1,7 @@
 // MCP Apps: a client that declares them shows the gallery's page under a run. Any other gets a link, if one is served.
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { JsonObject } from "../base/json.ts";
+import { lines } from "../base/text.ts";
 import { whileUnanswered } from "../features/gallery/calls.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
 import type { Listing } from "../tools/listing.ts";
@@ -32,10 +33,19 @@ export function whileShown(
   return whileUnanswered({ args, session: context.session }, (started) => answer({ ...context, page: { started } }));
 }
 
-/** The link holds the gallery's token, so a client that came over HTTP, perhaps from another machine, gets none. */
-export async function withLink(name: string, reply: Reply, context: Context): Promise<Reply> {
+/**
+ * Adds the link to a running gallery, and what the person has done there. The link holds its token, so a client that
+ * came over HTTP, perhaps from another machine, gets neither.
+ */
+export async function withGalleryNews(name: string, reply: Reply, context: Context): Promise<Reply> {
   if (context.session || !isShownUnder(name)) return reply;
-  const url = await (await import("../features/gallery/address.ts")).galleryAddress(context);
-  const id = url && (reply.data as { prompt_id?: string } | undefined)?.prompt_id;
-  return id ? { ...reply, text: `${reply.text}\nThe user can see it at ${url}#id=${id}` } : reply;
+  const { hearFromGallery } = await import("../features/gallery/running.ts");
+  // A result must not be lost over its link.
+  const running = await hearFromGallery(context).catch(() => undefined);
+  if (!running) return reply;
+  const id = (reply.data as { prompt_id?: string } | undefined)?.prompt_id;
+  return {
+    ...reply,
+    text: lines(reply.text, ...running.notes, id && `The user can see it at ${running.url}#id=${id}`),
+  };
 }

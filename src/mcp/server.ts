@@ -9,7 +9,7 @@ import type { Context, Reply, Services } from "../services/context.ts";
 import { listedTools, withMapsAsText, withServerListed } from "../tools/listed.ts";
 import { fieldsForPage } from "../tools/page/access.ts";
 import { selectTools } from "../tools/selection.ts";
-import { listedWithPage, showsPage, whileShown, withLink } from "./apps.ts";
+import { listedWithPage, showsPage, whileShown, withGalleryNews } from "./apps.ts";
 import { callerOf } from "./caller.ts";
 import { offerPrompts } from "./prompts.ts";
 import { offerResources } from "./resources.ts";
@@ -53,7 +53,7 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
     const hasPage = showsPage(server, services);
     const call = hasPage
       ? whileShown(args, context, answer)
-      : answer(context).then((reply) => withLink(name, reply, context));
+      : answer(context).then((reply) => withGalleryNews(name, reply, context));
     onCall?.(call);
     if (favourites) void call.then(async () => (await favourites).refresh());
     const reply = await call;

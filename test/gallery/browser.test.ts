@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { Ledger } from "../../src/services/store/ledger.ts";
-import { easel } from "../support/easel.ts";
+import { connect, easel } from "../support/easel.ts";
 import { CHROMIUM } from "../support/editor.ts";
 import { describeIf } from "../support/needs.ts";
 import { until } from "../support/until.ts";
@@ -81,7 +81,7 @@ describeIf(CHROMIUM, "Chromium")("the gallery in a browser", () => {
     expect([...seen]).toEqual(Array.from({ length: 500 }, (_, index) => index));
 
     await page.locator(".scroller").evaluate((box) => box.scrollTo(0, 12_345));
-    const card = page.getByRole("button", { name: "305", exact: true });
+    const card = page.getByTitle("305", { exact: true });
     const { y } = await card.boundingBox();
     await page.reload();
     expect((await card.boundingBox()).y).toBeCloseTo(y, -1);
@@ -93,7 +93,7 @@ describeIf(CHROMIUM, "Chromium")("the gallery in a browser", () => {
     expect((await card.boundingBox()).y).toBeCloseTo(y, -1);
   });
 
-  test("Save downloads the original, and This one copies its reference", async () => {
+  test("Save downloads the original, and This one reaches the clipboard and a terminal client", async () => {
     const { mock, env, call } = await stage();
     const id = idOf(await call("workflow_run", small()));
     const page = await newTab({ permissions: ["clipboard-read", "clipboard-write"] });
@@ -104,5 +104,9 @@ describeIf(CHROMIUM, "Chromium")("the gallery in a browser", () => {
     await press(page, "This one");
     await page.getByText("Copied").waitFor();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`This one: run:${id}`);
+
+    const terminal = await connect(env);
+    await until(async () => (await terminal.call("show_output")).text.includes(`the user said: This one: run:${id}`));
+    expect((await terminal.call("show_output")).text).not.toContain("the user said");
   });
 });

@@ -58,6 +58,8 @@ export interface Result {
   /** What ComfyUI passed over. */
   warning?: string;
   groupId?: string;
+  /** Its server's name, where there are several. */
+  server?: string;
 }
 
 export interface Group {
@@ -109,6 +111,8 @@ export interface Actions {
   fields: [{ id: string }, { fields: Field[] }];
   compare: [{ id: string; other: string }, Changes];
   star: [{ id: string; isStarred: boolean }, object];
+  /** From a browser, for the assistant's next reply. A chat has its own way. */
+  note: [{ text: string }, object];
   /** Takes a PNG in base64, and gives its name among the server's inputs and the workflow to inpaint with. */
   mask: [{ id: string; png: string }, { mask: string; workflow: string }];
 }
@@ -121,6 +125,8 @@ export interface Outcome {
   token?: string;
 }
 
+/** How many of the person's latest doings the assistant is told of. */
+export const NOTES_KEPT = 8;
 export const OUTCOME = "comfy-easel/outcome";
 export const MEDIA_URI = "easel://media/";
 /** An original is read over MCP in parts. In base64 each stays under 1 MB and needs no padding, so they can be joined. */

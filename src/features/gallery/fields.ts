@@ -1,4 +1,5 @@
 // The form in which a result's main values are changed.
+import { holdsCredential } from "../../base/credentials.ts";
 import type { Context } from "../../services/context.ts";
 import type { Parameter } from "../../workflow/parameters/index.ts";
 import { findInputs } from "../describe/inputs.ts";
@@ -12,7 +13,8 @@ const TYPES: Record<string, Field["type"]> = { string: "text", number: "number",
 
 function fieldOf({ key, label, role, value, options }: Parameter): Field | [] {
   const type = options?.length ? "choice" : TYPES[typeof value];
-  if (!type || value === undefined) return [];
+  // The assistant is told what was typed into the form.
+  if (!type || value === undefined || holdsCredential(key)) return [];
   const choices = options && [...new Set([...options.slice(0, MOST_OPTIONS), value].map(String))];
   return { key, type, label: key === role ? key : (label ?? key), value: `${value}`, options: choices };
 }

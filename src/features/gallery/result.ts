@@ -68,6 +68,7 @@ export async function resultOf(
     ...{ type: "result", id, createdAt, groupId, progress, ...summarise(prompt) },
     status: statusOf(run),
     seconds: outcome.seconds,
+    server: context.servers.names.length > 1 ? context.settings.serverName : undefined,
     isStarred: isStarred(id, context),
     seeds: named((name) => /(^|[._])seed$/.test(name)),
     values: values.filter(([, value]) => value),

@@ -25,6 +25,8 @@ export async function ask<Name extends keyof Actions>(action: Name, args: Action
   return (await callTool("gallery", { action, with: args })).structuredContent as Actions[Name][1];
 }
 
+export const note = (deed: string): void => host.note(`In the gallery, the user ${deed}`);
+
 /** Does a button's work, and says how it went. */
 export async function announce(work: () => Promise<string | undefined>): Promise<void> {
   try {

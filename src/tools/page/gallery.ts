@@ -2,13 +2,15 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Refusal } from "../../base/errors.ts";
-import { lines } from "../../base/text.ts";
+import { redact } from "../../base/secrets.ts";
+import { clip, lines } from "../../base/text.ts";
 import { startedBy } from "../../features/gallery/calls.ts";
 import { historyPage } from "../../features/gallery/cards.ts";
 import { changesBetween } from "../../features/gallery/changes.ts";
 import type { Actions } from "../../features/gallery/facts.ts";
 import { batchOf, sweepOf } from "../../features/gallery/group.ts";
 import { resultOf } from "../../features/gallery/result.ts";
+import { leaveNote } from "../../features/gallery/running.ts";
 import { setStar } from "../../features/history/stars.ts";
 import { unsavedFiles } from "../../features/runs/collect.ts";
 import { wholeId } from "../../features/runs/find.ts";
@@ -24,6 +26,7 @@ type Action<Name extends keyof Actions> = [
   run: (args: Actions[Name][0], context: Context) => Promise<Actions[Name][1]>,
 ];
 
+const LONGEST_NOTE = 400;
 const id = z.string().min(1);
 
 function describeWarning(run: Run): string {
@@ -62,6 +65,11 @@ const ACTIONS: { [Name in keyof Actions]: Action<Name> } = {
   star: [
     z.object({ id, isStarred: z.boolean() }),
     async ({ id, isStarred }, context) => ({ id: await setStar(id, isStarred, context) }),
+  ],
+  note: [
+    z.object({ text: z.string() }),
+    async ({ text }, context) =>
+      leaveNote(clip(redact(text, context.settings), LONGEST_NOTE), context).then(() => ({})),
   ],
   mask: [
     z.object({ id, png: z.base64() }),

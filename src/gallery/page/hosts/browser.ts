@@ -1,5 +1,6 @@
 // In a browser tab, served by `comfy-easel gallery`. The screen is in the address, so reload and Back keep it.
 import type { MediaFile } from "../../../features/gallery/facts.ts";
+import { ask, note } from "../server.ts";
 import { route } from "../store.ts";
 import type { Host } from "./host.ts";
 
@@ -29,10 +30,11 @@ export function browserHost(): Host {
       return `Saving ${file.name}`;
     },
     async tell(message) {
+      note(`said: ${message}`);
       await navigator.clipboard.writeText(message);
       return "Copied. Paste it to your assistant.";
     },
-    note() {},
+    note: (text) => void ask("note", { text }).catch(() => {}),
     go(to, { replace } = {}) {
       const hash = `#${new URLSearchParams(Object.entries(to).filter(([, value]) => value))}`;
       if (replace) history.replaceState(history.state, "", hash);

@@ -3,16 +3,21 @@ import { ask, outcomeOf, pause } from "../server.ts";
 import { reply, route } from "../store.ts";
 import type { Route, ToolResult } from "./host.ts";
 
-type Arguments = Partial<Record<"prompt_id" | "query" | "compare_to" | "path" | "crop" | "frames" | "dry_run", string>>;
+type Arguments = Partial<
+  Record<"prompt_id" | "query" | "compare_to" | "path" | "filename" | "crop" | "frames", string>
+>;
 
 const FIND_EVERY_MS = 300;
 let args: Arguments = {};
 
+/** By the time that an old chat is opened again, `last` is another run. */
+const givenId = (): string | undefined => (/^last$/i.test(args.prompt_id ?? "") ? undefined : args.prompt_id);
+
 /** Undefined where the reply itself is all that there is to show. */
-function routeOf(id = args.prompt_id): Route | undefined {
-  const { query, compare_to, path, crop, frames } = args;
+function routeOf(id: string | undefined): Route | undefined {
+  const { query, compare_to, path, filename, crop, frames } = args;
   if (query) return { q: query.replace(/\s*cursor: ?\S+/i, "") };
-  if (path || crop || frames || /[./\\]/.test(compare_to ?? "")) return undefined;
+  if (path || filename || crop || frames || /[./\\]/.test(compare_to ?? "")) return undefined;
   return id ? { id, vs: compare_to } : undefined;
 }
 
@@ -28,14 +33,12 @@ async function findWork(): Promise<void> {
 export const callHandlers = {
   "ui/notifications/tool-input"({ arguments: given = {} }: { arguments?: Arguments }): void {
     args = given;
-    // By the time that an old chat is opened again, `last` is another run.
-    if (/^last$/i.test(args.prompt_id ?? "")) return;
-    if (args.prompt_id || args.query) route.set(routeOf());
+    if (args.prompt_id || args.query) route.set(routeOf(givenId()));
     else findWork().catch(() => {});
   },
   "ui/notifications/tool-result"(result: ToolResult): void {
     const { id } = outcomeOf(result);
-    if (!route.value && (id || !result.isError)) route.set(routeOf(id));
+    if (id && !route.value) route.set(routeOf(id));
     reply.set(result);
   },
   "ui/notifications/tool-cancelled"(): void {

@@ -1,11 +1,11 @@
 // In a chat client's frame, as an MCP App. There is no network: media is read as resources and shown as data: addresses.
+import { NOTES_KEPT } from "../../../features/gallery/facts.ts";
+import { note } from "../server.ts";
 import { route } from "../store.ts";
 import { callHandlers } from "./chat-call.ts";
 import { readMedia } from "./chat-media.ts";
 import type { Host, Route } from "./host.ts";
 import { listen, notify, request } from "./rpc.ts";
-
-const NOTES_KEPT = 8;
 
 interface HostContext {
   theme?: string;
@@ -59,13 +59,13 @@ export async function chatHost(): Promise<Host> {
     async tell(message) {
       const params = { role: "user", content: textOf(message) };
       if (can.message && !(await request<{ isError?: boolean }>("ui/message", params)).isError) return "Sent.";
-      host.note(`said: ${message}`);
+      note(`said: ${message}`);
       return can.updateModelContext
         ? "The assistant will know with your next message."
         : `Tell the assistant: ${message}`;
     },
     note(text) {
-      notes.push(`In the gallery, the user ${text}`);
+      notes.push(text);
       const content = textOf(notes.slice(-NOTES_KEPT).join("\n"));
       if (can.updateModelContext) request("ui/update-model-context", { content }).catch(() => {});
     },

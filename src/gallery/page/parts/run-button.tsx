@@ -1,13 +1,14 @@
 // Starting a run from the page, through the same tool and the same consent as the assistant's.
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { host, messageOf, outcomeOf, textOf } from "../server.ts";
+import { host, messageOf, note, outcomeOf, textOf } from "../server.ts";
 import { route } from "../store.ts";
 import { Button, type IconName } from "./button.tsx";
 
 export interface RunRequest {
   workflow_ref: string;
   overrides: Record<string, unknown>;
+  server?: string;
 }
 
 interface Props {
@@ -28,7 +29,7 @@ export function RunButton({ icon, request, isDisabled, children }: Props): VNode
       const { id, plan, token } = outcomeOf(result);
       if (plan && token) return setHeld({ text: plan, agree: () => run(() => args, token) });
       if (!id) return setHeld({ text: textOf(result) });
-      host.note(`ran ${args.workflow_ref} with ${JSON.stringify(args.overrides)}. Its prompt_id is ${id}.`);
+      note(`started prompt_id ${id}: ${args.workflow_ref} with ${JSON.stringify(args.overrides)}`);
       host.go({ q: route.value?.q, id });
     } catch (error) {
       setHeld({ text: messageOf(error) });

@@ -21,7 +21,11 @@ export function Inpaint({ result, file, leave }: { result: Result; file: MediaFi
 
   async function request(): Promise<RunRequest> {
     const { mask, workflow } = await ask("mask", { id: result.id, png: maskOf(strokes, size as Size) });
-    return { workflow_ref: workflow, overrides: { image: file.ref, mask, positive_prompt: prompt } };
+    return {
+      workflow_ref: workflow,
+      server: result.server,
+      overrides: { image: file.ref, mask, positive_prompt: prompt },
+    };
   }
 
   return (

@@ -10,7 +10,7 @@ import { Loading, Notice } from "../parts/notice.tsx";
 import { ProgressLine } from "../parts/progress.tsx";
 import { RunButton } from "../parts/run-button.tsx";
 import { FileView } from "../parts/stage.tsx";
-import { announce, ask, callTool, host } from "../server.ts";
+import { announce, ask, callTool, host, note } from "../server.ts";
 import { neighbours, route } from "../store.ts";
 import { Details } from "./details.tsx";
 import { Form } from "./form.tsx";
@@ -39,10 +39,10 @@ function NoFiles({ result: { status, error, texts } }: { result: Result }): VNod
   );
 }
 
-async function openInEditor(id: string): Promise<string> {
-  await callTool("canvas", { action: "open" });
+async function openInEditor({ id, server }: Result): Promise<string> {
+  await callTool("canvas", { action: "open", server });
   await callTool("canvas", { action: "load", workflow_ref: `run:${id}`, new_tab: true });
-  host.note(`opened run:${id} in ComfyUI's editor.`);
+  note(`opened run:${id} in ComfyUI's editor.`);
   return "It is open in ComfyUI.";
 }
 
@@ -52,7 +52,8 @@ interface ActionProps {
   setMode(mode: "form" | "inpaint"): void;
 }
 
-function Actions({ result: { id, seeds, canRun, groupId, files }, file, setMode }: ActionProps): VNode {
+function Actions({ result, file, setMode }: ActionProps): VNode {
+  const { id, seeds, canRun, groupId, files } = result;
   const which = file && files.length > 1 ? file.ref : `run:${id}`;
   return (
     <div class="actions">
@@ -82,7 +83,7 @@ function Actions({ result: { id, seeds, canRun, groupId, files }, file, setMode 
         Compare
       </Button>
       {canRun && (
-        <Button icon="editor" label="Open in ComfyUI's editor" onClick={() => announce(() => openInEditor(id))}>
+        <Button icon="editor" label="Open in ComfyUI's editor" onClick={() => announce(() => openInEditor(result))}>
           Editor
         </Button>
       )}
@@ -102,7 +103,7 @@ export function ResultView({ result }: { result: Result }): VNode {
     announce(async () => {
       await ask("star", { id, isStarred: !isStarred });
       setStarred(!isStarred);
-      host.note(`${isStarred ? "took the star from" : "starred"} prompt_id ${id}.`);
+      note(`${isStarred ? "took the star from" : "starred"} prompt_id ${id}.`);
       return undefined;
     });
   const [previous, next] = [-1, 1].map((step) => {
