@@ -1,5 +1,5 @@
 // Bytes become text here: in the encoding that a byte-order mark names, and otherwise as UTF-8. Nothing is guessed.
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { Refusal } from "./errors.ts";
 
 /** Takes a file's bytes in order. Pass `isLast` false for each piece but the last. The mark is not part of the text. */
@@ -14,6 +14,11 @@ export function decoderOf(what: string): (bytes: Uint8Array, isLast?: boolean) =
       throw new Refusal("invalid_file", `${what} is not valid ${encoding} text. Save it as UTF-8 and try again.`);
     }
   };
+}
+
+/** For a stranger's file of which only the ASCII matters. Bytes that are not valid become U+FFFD. */
+export function decodeLoosely(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }
 
 /** `what` names the bytes in a refusal, such as a file's path. */

@@ -14,13 +14,15 @@ export interface MockPack {
   version?: string;
   /** They appear at the next restart. */
   classes: Record<string, Partial<Definition>>;
-  /** `vanishes` ends its task well with nothing installed; `broken` installs and then fails to import. */
-  fault?: "vanishes" | "broken";
+  /** `vanishes` ends its task well with nothing installed; `broken` installs and then fails to import; `requirements` is left on disk by a task that fails. */
+  fault?: "vanishes" | "broken" | "requirements";
 }
 
 export interface ManagerOptions {
   dialect: "v3" | "v4" | "batch";
   packs?: MockPack[];
+  /** Of version 4. Default 4.2.2. */
+  version?: "4.1" | "4.2.2" | "4.6";
   /** The models that it will fetch. Unset on version 4: any, as before 4.6. */
   models?: ManagedModel[];
   /** As with `security_level = strong`. */
@@ -40,28 +42,31 @@ export interface MockManager {
   reboots: number;
 }
 
-type Job = ManagedModel & { ui_id: string; id: string; selected_version: string };
+type Job = ManagedModel & { ui_id: string; client_id?: string; id: string; selected_version: string };
 
 const folderOf = ({ id, repository }: MockPack): string => id ?? posix.basename(repository);
 
 export function mockManager(options: ManagerOptions): MockManager {
   const { dialect, packs = [], models = dialect === "v4" ? undefined : [], strong, downMs = 100 } = options;
+  const version = dialect === "v3" ? "3.41" : (options.version ?? "4.2.2");
   const manager: MockManager = { plugin, installed: {}, files: new Map(), reboots: 0 };
-  const pending: [id: string, work: () => Promise<string> | string][] = [];
+  const pending: [job: Job, work: () => Promise<string> | string][] = [];
   const results = new Map<string, string>();
+  /** Changes of version, which wait for the next start. */
+  const booked: MockManager["installed"] = {};
   let isWorking = false;
 
+  const listedKeys = ["save_path", "base", "filename", ...(version === "4.6" ? (["url"] as const) : [])] as const;
   const isListed = (job: Job): boolean =>
-    models?.some((model) => (["save_path", "base", "filename"] as const).every((key) => model[key] === job[key])) ??
-    true;
+    models?.some((model) => listedKeys.every((key) => model[key] === job[key])) ?? true;
 
   function installPack({ id, selected_version: wanted }: Job): string {
     const pack = packs.find((each) => folderOf(each) === id && (wanted === "unknown") === !each.id);
     if (!pack) return `Cannot resolve install target: '${id}@${wanted}'`;
     const ver = /^\d/.test(wanted) ? wanted : (pack.version ?? "1.0.0");
-    if (pack.fault !== "vanishes")
-      manager.installed[id] = { ver, cnr_id: pack.id ?? "", aux_id: pack.repository, enabled: true };
-    return "success";
+    const record = { ver, cnr_id: pack.id?.toLowerCase() ?? "", aux_id: pack.repository, enabled: true };
+    if (pack.fault !== "vanishes") (manager.installed[id] ? booked : manager.installed)[id] = record;
+    return pack.fault === "requirements" ? `Failed to execute install script: ${id}@${ver}` : "success";
   }
 
   /** It saves whatever the address answers. */
@@ -73,12 +78,16 @@ export function mockManager(options: ManagerOptions): MockManager {
     return "success";
   }
 
-  async function work(): Promise<void> {
+  async function work({ sockets }: Server): Promise<void> {
     isWorking = true;
     for (let next = pending.shift(); next; next = pending.shift()) {
-      const [id, run] = next;
-      results.set(id, strong ? "failed" : await Promise.try(run).catch(() => "Installation failed"));
+      const [{ ui_id, client_id }, run] = next;
+      const result = strong ? "failed" : await Promise.try(run).catch(() => "Installation failed");
+      results.set(ui_id, result);
+      if (dialect === "v4") sockets.send("cm-task-completed", { ui_id, result }, client_id);
     }
+    const status = dialect === "v3" ? "done" : "batch-done";
+    if (dialect !== "v4") sockets.send("cm-queue-status", { status, nodepack_result: Object.fromEntries(results) });
     isWorking = false;
   }
 
@@ -87,6 +96,7 @@ export function mockManager(options: ManagerOptions): MockManager {
     manager.reboots++;
     server.faults.http.push(away);
     server.restart();
+    Object.assign(manager.installed, booked);
     for (const pack of packs.filter((each) => manager.installed[folderOf(each)]?.enabled && !each.fault)) {
       for (const [name, definition] of Object.entries(pack.classes))
         server.nodes.add(name, { python_module: `custom_nodes.${folderOf(pack)}`, ...definition });
@@ -98,7 +108,7 @@ export function mockManager(options: ManagerOptions): MockManager {
     const app = new Hono();
     const trigger = options.oldRoutes ? "GET" : "POST";
     const enqueue = (kind: string, job: Job): Response => {
-      pending.push([job.ui_id, () => (kind === "install" ? installPack(job) : installModel(server, job))]);
+      pending.push([job, () => (kind === "install" ? installPack(job) : installModel(server, job))]);
       return new Response();
     };
     const mappings = () =>
@@ -109,15 +119,20 @@ export function mockManager(options: ManagerOptions): MockManager {
     if (!strong)
       server.faults.http.push({ path: /\/manager\/reboot$/, method: trigger, processed: true, reply: "drop" });
     app
-      .get("/manager/version", (c) => c.text(dialect === "v3" ? "V3.41" : "V4.2.2"))
+      .get("/manager/version", (c) => c.text(`V${version}`))
       .get("/customnode/installed", (c) => c.json(manager.installed))
       .get("/customnode/getmappings", (c) => c.json(Object.fromEntries(mappings())))
       .get("/manager/queue/status", (c) =>
-        c.json({ is_processing: isWorking, ...(dialect === "v4" && { pending_count: pending.length }) }),
+        c.json({
+          is_processing: isWorking,
+          total_count: pending.length,
+          done_count: 0,
+          ...(dialect === "v4" && { pending_count: pending.length }),
+        }),
       )
       .on(trigger, "/manager/queue/start", (c) => {
         if (isWorking) return c.body(null, 201);
-        void work();
+        void work(server);
         return c.body(null);
       })
       .on(trigger, "/manager/reboot", (c) => {
@@ -140,16 +155,26 @@ export function mockManager(options: ManagerOptions): MockManager {
       app
         .post("/manager/queue/install_model", async (c) => enqueue("install_model", await c.req.json()))
         .post("/manager/queue/task", async (c) => {
-          const { kind, params, ui_id } = await c.req.json<{ kind: string; params: Job; ui_id: string }>();
-          return enqueue(kind, { ...params, ui_id });
+          const { kind, params, ...ids } = await c.req.json<{ kind: string; params: Job }>();
+          return enqueue(kind, { ...params, ...ids });
         })
-        .get("/manager/queue/history", (c) => c.json({ history: { result: results.get(c.req.query("ui_id") ?? "") } }));
+        .get("/manager/queue/history", (c) => {
+          const ui_id = c.req.query("ui_id") ?? "";
+          const result = results.get(ui_id);
+          // 4.1 fails to write a finished task as JSON.
+          if (result && version === "4.1") return c.body(null, 400);
+          return c.json({ history: result ? { ui_id, result } : {} });
+        });
     } else {
+      app.get("/manager/queue/history", (c) => {
+        const id = c.req.query("id") ?? "";
+        return results.has(id) ? c.json({ nodepack_result: { [id]: results.get(id) } }) : c.body(null, 400);
+      });
       app.post("/manager/queue/batch", async (c) => {
         const batch = await c.req.json<Record<string, Job[]>>();
         const jobs = ["install", "install_model"].flatMap((kind) => batch[kind]?.map((job) => ({ kind, job })) ?? []);
         for (const { kind, job } of strong ? [] : jobs) enqueue(kind, job);
-        void work();
+        void work(server);
         return c.json({ failed: strong ? jobs.map(({ job }) => job.id) : [] });
       });
     }

@@ -37,7 +37,7 @@ test("an installed pack is described with its nodes, or with why it failed to im
   mock.log(`Cannot import ${nodes}/broken module for custom nodes: No module named 'cv2'`);
   expect((await call("find_extensions", {})).text.split("\n")).toEqual([
     `broken abababab: failed to import: "No module named 'cv2'"`,
-    "blur 1.2.0: 1 node loaded",
+    "Blur 1.2.0: 1 node loaded",
     "fresh: no nodes loaded; restart ComfyUI if it is new",
   ]);
   const { text } = await call("find_extensions", { id: "Broken" });

@@ -39,7 +39,7 @@ export function mockRegistry(packs = []) {
     return { items: all.slice((page - 1) * limit, page * limit), page, limit, pages: Math.ceil(all.length / limit) };
   };
   const withPack = (answer) => (c) => {
-    const pack = packs.find(({ id }) => id.toLowerCase() === c.req.param("id").toLowerCase());
+    const pack = packs.find(({ id }) => id === c.req.param("id"));
     return pack ? answer(c, pack) : missing(c);
   };
   const withVersion = (answer) =>

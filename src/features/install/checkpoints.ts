@@ -149,7 +149,7 @@ export class Checkpoints {
   }
 
   private filesOf(id: string, nodePack: NodePack): string {
-    return this.state.path(this.kind, id, sha256(`${nodePack.id} ${nodePack.version}`).slice(0, 12));
+    return this.state.path(this.kind, id, sha256(`${nodePack.id.toLowerCase()} ${nodePack.version}`).slice(0, 12));
   }
 
   private async read(id: string): Promise<Checkpoint> {

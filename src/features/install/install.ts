@@ -67,11 +67,11 @@ export async function draftInstall(local: Local, requests: NodePackRequest[], co
   await local.journal.requireClean();
   const byId = new Map<string, NodePackStep>();
   for (const request of requests) {
-    const step = await planNodePack(request, local.nodePacks, context);
+    const step = await planNodePack(request, local, context);
     const place = placeOf(step, local);
     if (!step.present && existsSync(place))
       throw new Refusal("already_exists", `Cannot install ${step.id}: ${place} is in the way.`);
-    byId.set(step.id, step);
+    byId.set(step.id.toLowerCase(), step);
   }
   const steps = [...byId.values()];
   const packages = await planPackages(wantedBy(steps), local, context);

@@ -47,7 +47,10 @@ async function readNodePack(path: string, enabled: boolean): Promise<NodePack | 
   if (existsSync(join(path, ".git"))) return { ...plain, origin: "git", ...(await readCheckout(join(path, ".git"))) };
   const { name, version, repository } = await readProject(path);
   if (!existsSync(join(path, TRACKING))) return { ...plain, version, repository };
-  return { ...plain, id: name ?? folder, origin: "registry", version, repository };
+  const id = name ?? folder;
+  // Manager may disable a node pack under its id in lower case, and some work only in a folder of their own spelling.
+  const spelt = !enabled && id.toLowerCase() === folder.toLowerCase() ? id : folder;
+  return { ...plain, id, folder: spelt, origin: "registry", version, repository };
 }
 
 const textOf = async (...path: string[]): Promise<string> =>
@@ -63,7 +66,7 @@ async function readProject(path: string): Promise<{ name?: string; version?: str
     const { name, version, urls } = parse(await textOf(path, "pyproject.toml")).project;
     // The Registry lists 2.5 as 2.5.0.
     const full = plainWord(version)?.replace(/^\d+\.\d+$/, "$&.0");
-    return { name: plainWord(name)?.toLowerCase(), version: full, repository: urls?.Repository?.toString() };
+    return { name: plainWord(name), version: full, repository: urls?.Repository?.toString() };
   } catch {
     // ComfyUI loads a node pack whatever its pyproject.toml holds.
     return {};

@@ -10,7 +10,7 @@ import { withLoaded } from "../library/load.ts";
 import type { Needs } from "../needs/find.ts";
 import type { Item } from "./item.ts";
 import { fetchModels } from "./models.ts";
-import type { Installer } from "./node-packs.ts";
+import { awaitsRestart, type Installer } from "./node-packs.ts";
 import { digestOf, makePlan, type Plan, type ProvisionRequest } from "./plan.ts";
 
 const RESTART_SECONDS = 180;
@@ -66,8 +66,9 @@ export async function provision(request: ProvisionRequest & { digest: string }, 
     throw new Refusal("conflict", "What is missing has changed since the plan. Nothing was done; ask again.");
   await plan.nodePacks.installation?.run(context);
   // Before the models, since a node pack may add the folder or the format that one needs.
-  const hasNewCode = plan.nodePacks.items.some(isInPlace);
+  const hasNewCode = plan.nodePacks.items.some((item) => isInPlace(item) || awaitsRestart(item));
   const restart = plan.restart && hasNewCode ? await restartIfIdle(context) : undefined;
+  if (restart?.state === "restarted") await plan.nodePacks.installation?.confirm?.(context);
   await fetchModels(plan.models, context);
   return { ...(await outcomeOf(plan, request, context)), restart };
 }

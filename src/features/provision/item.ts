@@ -1,5 +1,6 @@
 // One thing that a plan covers, and how it ended.
 import { explain } from "../../base/errors.ts";
+import type { Caveats } from "../../services/hubs/registry.ts";
 import type { RolledBack } from "../install/install.ts";
 import type { Fetched } from "../models/download/fetch.ts";
 import type { Place } from "../models/download/place.ts";
@@ -10,10 +11,11 @@ export type Detail =
   | { kind: "error"; message: string }
   | { kind: "manual_package" }
   /** `release` is what Manager is asked for: a version, `latest`, or `newest_commit`. */
-  | { kind: "node_pack"; need: NodePackNeed; release?: string }
+  | { kind: "node_pack"; need: NodePackNeed; release?: string; caveats?: Caveats }
   | { kind: "manual_node_pack"; need: NodePackNeed; cause: "not_in_registry" | "not_listed" | "no_installer" }
   | { kind: "rolled_back"; result: RolledBack }
   | { kind: "absent_after_install"; from: "disk" | "manager" }
+  | { kind: "awaits_restart" }
   | { kind: "manager_complaint"; complaint: string }
   | { kind: "no_link" }
   /** `why` is absent where there is neither a folder to write to nor a Manager. */

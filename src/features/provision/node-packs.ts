@@ -3,7 +3,8 @@ import { Unreachable } from "../../base/net/errors.ts";
 import { findManager, type Manager } from "../../services/comfy/manager.ts";
 import type { Context } from "../../services/context.ts";
 import { repositoryOf } from "../../services/hubs/github.ts";
-import { Registry } from "../../services/hubs/registry.ts";
+import { type Caveats, Registry } from "../../services/hubs/registry.ts";
+import type { Machine } from "../../services/hubs/release-support.ts";
 import { applyInstall, type InstallPlan, planInstall } from "../install/install.ts";
 import { listNodePacks } from "../install/node-packs.ts";
 import { requireServersInstall } from "../install/relation.ts";
@@ -17,6 +18,8 @@ interface Installation {
   installer: Installer;
   /** Sets the state of each item that it covers. */
   run(context: Context): Promise<void>;
+  /** Settles the items that waited for a restart, once that has happened. */
+  confirm?(context: Context): Promise<void>;
 }
 
 export interface NodePackPlan {
@@ -80,6 +83,8 @@ async function managedCopies(manager: Manager): Promise<Copy[]> {
 
 const isPlanned = ({ item }: Entry): boolean => item.state === "planned";
 
+export const awaitsRestart = ({ detail }: Item): boolean => detail?.kind === "awaits_restart";
+
 function leaveToUser({ need, item }: Entry, cause: Extract<Detail, { kind: "manual_node_pack" }>["cause"]): void {
   mark(item, "unresolved", { kind: "manual_node_pack", need, cause });
 }
@@ -141,12 +146,16 @@ async function installLocally(plan: InstallPlan, entries: Entry[], context: Cont
 }
 
 /** Asking the Registry keeps a flagged release out. Where it cannot be reached from here, Manager chooses. */
-async function targetOf(need: NodePackNeed, registry: Registry): Promise<NodePackName> {
+async function targetOf(
+  need: NodePackNeed,
+  registry: Registry,
+  machine: Machine,
+): Promise<NodePackName & { caveats?: Caveats }> {
   try {
     const id = await registryIdOf(need, registry);
     if (!id) return need;
-    const { pack, release } = await registry.release(id, need.version);
-    return { ...need, id: pack.id, version: release.version };
+    const { pack, release, caveats } = await registry.release(id, need.version, machine);
+    return { ...need, id: pack.id, version: release.version, caveats };
   } catch (error) {
     if (error instanceof Unreachable) return need;
     throw error;
@@ -158,15 +167,22 @@ async function planManaged(entries: Entry[], manager: Manager, context: Context)
   // Manager finds a git checkout by its repository's name alone, so the whole address has to be on its list.
   const keys = entries.some(({ need }) => !need.id) ? Object.keys(await manager.mappings()) : [];
   const listed = new Set(keys.map((key) => parseNodePackName(key)?.repository?.toLowerCase()));
+  const system = (await context.comfy.stats())?.system;
+  const machine = { os: system?.os, torch: system?.pytorch_version, comfyui: system?.comfyui_version };
   const targets = new Map<Entry, NodePackName>();
   await Promise.all(
     entries.map(async (entry) => {
       const { need, item } = entry;
-      const target = await targetOf(need, registry).catch((error) => fail(item, error, context.signal));
+      const target = await targetOf(need, registry, machine).catch((error) => fail(item, error, context.signal));
       if (!target) return;
       if (!target.id && !listed.has(target.repository?.toLowerCase())) return leaveToUser(entry, "not_listed");
       need.id = target.id;
-      item.detail = { kind: "node_pack", need, release: target.id ? (target.version ?? "latest") : "newest_commit" };
+      item.detail = {
+        kind: "node_pack",
+        need,
+        release: target.id ? (target.version ?? "latest") : "newest_commit",
+        caveats: target.caveats,
+      };
       targets.set(entry, target);
     }),
   );
@@ -176,6 +192,15 @@ async function planManaged(entries: Entry[], manager: Manager, context: Context)
     async run(worker) {
       for (const [entry, target] of targets)
         await installManaged(entry, target, manager, worker).catch((error) => fail(entry.item, error, worker.signal));
+    },
+    async confirm({ signal }) {
+      for (const entry of entries.filter(({ item }) => awaitsRestart(item))) {
+        entry.item.detail = undefined;
+        await managedCopies(manager).then(
+          (copies) => checkInstalled(entry, copies, "manager"),
+          (error) => fail(entry.item, error, signal),
+        );
+      }
     },
   };
 }
@@ -188,8 +213,12 @@ async function installManaged(
 ): Promise<void> {
   context.progress({ message: `ComfyUI-Manager is installing ${entry.item.name}` });
   const address = repository && `https://github.com/${repository}`;
-  const complaint = await manager.installPack({ id, version, repository: address }, context.signal);
+  const complaint = await manager.installPack({ id, version, repository: address }, context);
   // One whose requirements failed is on Manager's list all the same.
-  if (complaint) mark(entry.item, "failed", { kind: "manager_complaint", complaint });
-  else checkInstalled(entry, await managedCopies(manager), "manager");
+  if (complaint) return mark(entry.item, "failed", { kind: "manager_complaint", complaint });
+  const copies = await managedCopies(manager);
+  // Manager only books a change of version, and makes it as ComfyUI starts.
+  const isBooked = !isIn(copies, entry.need) && isIn(copies, { ...entry.need, version: undefined });
+  if (isBooked) mark(entry.item, "unresolved", { kind: "awaits_restart" });
+  else checkInstalled(entry, copies, "manager");
 }

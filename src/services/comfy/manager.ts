@@ -1,15 +1,19 @@
-// ComfyUI-Manager, in its three dialects. Its 200 means only "queued", so callers confirm every result themselves.
-import { poll } from "../../base/async.ts";
+// ComfyUI-Manager, in its three dialects. It may call a task a success that did nothing, so callers confirm each result.
 import { Refusal } from "../../base/errors.ts";
 import { HttpError, ifFound, Unreachable } from "../../base/net/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Http } from "./http.ts";
+import type { Comfy } from "./index.ts";
+import { type Dialect, ManagerTask, ROUTES, trigger } from "./manager-queue.ts";
 
-const POLL_MS = 250;
 const POLICY = "Its security_level, in user/__manager/config.ini, may forbid this; comfyui_logs has its reason.";
+const NETWORK_POLICY =
+  "ComfyUI listens beyond its own machine, where Manager 4 allows this only with network_mode = personal_cloud in user/__manager/config.ini. Lowering security_level does not help; comfyui_logs has its reason.";
 
-/** Version 4 with `--enable-manager-legacy-ui` takes batches in place of tasks. */
-type Dialect = "v3" | "v4" | "batch";
+interface Caller {
+  comfy: Comfy;
+  signal: AbortSignal;
+}
 
 export interface ManagedPack {
   folder: string;
@@ -50,6 +54,11 @@ export async function findManager(http: Http): Promise<Manager | undefined> {
   return new Manager(http, four, mode?.is_legacy_manager_ui ? "batch" : "v4");
 }
 
+/** As Manager judges it: `--listen` with anything but one loopback address. */
+function listensWidely(argv: string[]): boolean {
+  return / --listen(?![ =](127\.[\d.]+|::1) )[ =]/.test(` ${argv.join(" ")} `);
+}
+
 export class Manager {
   private readonly base: string;
 
@@ -58,7 +67,7 @@ export class Manager {
     readonly version: string,
     private readonly dialect: Dialect,
   ) {
-    this.base = dialect === "v3" ? "/api" : "/api/v2";
+    this.base = ROUTES[dialect];
   }
 
   async installed(): Promise<ManagedPack[]> {
@@ -75,7 +84,7 @@ export class Manager {
     return this.http.json(`${this.base}/customnode/getmappings`, { query: { mode: "local" }, signal });
   }
 
-  /** The only models that it will fetch. Version 4 does not show its list, though 4.6 holds to one. */
+  /** The only models that it will fetch. Undefined from version 4, which does not show its list. */
   async listedModels(): Promise<ManagedModel[] | undefined> {
     if (this.dialect === "v4") return undefined;
     const query = { mode: "local" };
@@ -85,7 +94,7 @@ export class Manager {
   /** A pack by Registry id, or one that Manager lists by its git address alone. Gives Manager's complaint, if any. */
   installPack(
     { id, version, repository }: { id?: string; version?: string; repository?: string },
-    signal: AbortSignal,
+    caller: Caller,
   ): Promise<string | undefined> {
     const wanted = id ? (version ?? "latest") : "unknown";
     const source = id ? { id } : { id: repository?.split("/").at(-1), files: [repository] };
@@ -97,71 +106,31 @@ export class Manager {
       channel: "default",
       mode: "cache",
     };
-    return this.perform("install", params, signal);
+    return this.perform("install", params, caller);
   }
 
-  installModel(model: ManagedModel, signal: AbortSignal): Promise<string | undefined> {
-    return this.perform("install_model", { ...model, id: model.filename }, signal);
+  installModel(model: ManagedModel, caller: Caller): Promise<string | undefined> {
+    return this.perform("install_model", { ...model, id: model.filename }, caller);
   }
 
   /** Returns once the server is on its way down. It does not wait for it to come back. */
   async reboot(): Promise<void> {
     try {
-      await this.trigger("/manager/reboot");
+      await trigger(this.http, `${this.base}/manager/reboot`);
     } catch (error) {
       // The process is replaced before it can answer.
       if (!(error instanceof Unreachable) || error.cause === "refused") throw this.refusal(error, "restart ComfyUI");
     }
   }
 
-  private async perform(kind: string, params: object, signal: AbortSignal): Promise<string | undefined> {
-    const ui_id = crypto.randomUUID();
-    await this.enqueue(kind, params, ui_id).catch((error: unknown) => {
+  private async perform(kind: string, params: object, { comfy, signal }: Caller): Promise<string | undefined> {
+    const verdict = await new ManagerTask(comfy, this.dialect).run(kind, params, signal).catch((error: unknown) => {
       throw this.refusal(error, "install it");
     });
-    const outcome = await poll(() => this.outcomeOf(ui_id), { everyMs: POLL_MS, signal });
-    return outcome?.complaint;
-  }
-
-  /** Undefined while the task has not ended. */
-  private async outcomeOf(ui_id: string): Promise<{ complaint?: string } | undefined> {
-    const queue = await this.http.json<{ is_processing: boolean; pending_count?: number }>(
-      `${this.base}/manager/queue/status`,
-    );
-    const result = await this.resultOf(ui_id);
-    if (result === "success" || result === "skip") return {};
-    if (result) return { complaint: result === "failed" ? POLICY : quote(result, 300) };
-    if (queue.is_processing) return undefined;
-    if (!queue.pending_count) return {};
-    // Its worker was just leaving when the task came.
-    await this.trigger("/manager/queue/start");
-    return undefined;
-  }
-
-  private async enqueue(kind: string, params: object, ui_id: string): Promise<void> {
-    const ids = { ui_id, client_id: "comfy-easel" };
-    const post = <T>(route: string, json: object): Promise<T> =>
-      this.http.json<T>(`${this.base}/manager/queue/${route}`, { json });
-    if (this.dialect === "batch") {
-      const { failed } = await post<{ failed: string[] }>("batch", { batch_id: ui_id, [kind]: [{ ...params, ui_id }] });
-      if (failed.length) throw new Refusal("not_allowed", `ComfyUI-Manager refused to install it. ${POLICY}`);
-      return;
-    }
-    const asTask = this.dialect === "v4" && kind === "install";
-    await (asTask ? post("task", { kind, params, ...ids }) : post(kind, { ...params, ...ids }));
-    await this.trigger("/manager/queue/start");
-  }
-
-  private async resultOf(ui_id: string): Promise<string | undefined> {
-    if (this.dialect !== "v4") return undefined;
-    const route = `${this.base}/manager/queue/history`;
-    return (await this.http.json<{ history?: { result?: string } }>(route, { query: { ui_id } })).history?.result;
-  }
-
-  /** Builds before April 2026 take these as GET, which must still be sent only once. */
-  private async trigger(route: string): Promise<void> {
-    const path = this.base + route;
-    if (!(await ifFound(this.http.request(path, { json: {} })))) await this.http.request(path, { once: true });
+    if (!verdict || verdict === "success" || verdict === "skip") return undefined;
+    if (verdict !== "failed") return `${quote(verdict, 300)}. comfyui_logs has more.`;
+    const argv = (await comfy.stats())?.system?.argv ?? [];
+    return this.dialect !== "v3" && listensWidely(argv) ? NETWORK_POLICY : POLICY;
   }
 
   private refusal(error: unknown, to: string): unknown {

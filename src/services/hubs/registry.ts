@@ -5,6 +5,7 @@ import { HttpError, ifFound } from "../../base/net/errors.ts";
 import { type Peer, send } from "../../base/net/send.ts";
 import type { Settings } from "../../base/settings.ts";
 import { listSome, quote } from "../../base/text.ts";
+import type { Machine, Supported } from "./release-support.ts";
 import { askService, hopCheckFor, type Service } from "./service.ts";
 
 const CLASSES_PER_PAGE = 100;
@@ -23,13 +24,21 @@ export interface RegistryPack {
   latest_version?: Release;
 }
 
-export interface Release {
+export interface Release extends Supported {
   version: string;
   downloadUrl?: string;
   dependencies?: string[];
   deprecated?: boolean;
   status?: string;
   changelog?: string;
+}
+
+/** What the person should know of a release before agreeing to it. */
+export interface Caveats {
+  /** The newest release, where "latest" gave an older one. `cause` is its status, `deprecated` or `needs_newer_comfyui`. */
+  passedOver?: { version: string; cause: string };
+  /** What its publisher declares that it needs, and the machine lacks. */
+  unmet: string[];
 }
 
 export interface RegistryClass {
@@ -66,8 +75,12 @@ export class Registry {
     return { packs, total: found?.total ?? packs.length };
   }
 
-  pack(id: string): Promise<RegistryPack | undefined> {
-    return this.getPack(["nodes", id]);
+  /** In any case. The Registry matches an id exactly, while Manager writes it into workflows in lower case. */
+  async pack(id: string): Promise<RegistryPack | undefined> {
+    const exact = await this.getPack(["nodes", id]);
+    if (exact || !/\w/.test(id)) return exact;
+    const { packs } = await this.search(id, { limit: 100 });
+    return packs.find((each) => each.id.toLowerCase() === id.toLowerCase());
   }
 
   /** One of the packs that define this class. */
@@ -75,7 +88,7 @@ export class Registry {
     return this.getPack(["comfy-nodes", className, "node"]);
   }
 
-  /** Newest first, whatever their status. */
+  /** Newest first, whatever their status. `id` is in the Registry's own case. */
   async versions(id: string): Promise<Release[]> {
     const releases = (await this.get<Release[]>(["nodes", id, "versions"])) ?? [];
     const { compareVersions } = await import("../../base/semver.ts");
@@ -101,20 +114,39 @@ export class Registry {
   }
 
   /** The version to install: the one asked for, or the newest that has passed the Registry's scan. Refuses a bad one. */
-  async release(id: string, version = "latest"): Promise<{ pack: RegistryPack; release: Release }> {
+  async release(
+    id: string,
+    version = "latest",
+    machine: Machine = {},
+  ): Promise<{ pack: RegistryPack; release: Release; caveats: Caveats }> {
     const pack = await this.pack(id);
     if (!pack)
       throw new Refusal("not_found", `The Registry has no pack ${quote(id)}. Search with comfyui_find_extensions.`);
     if (!isInstallable(pack))
       throw new Refusal("not_allowed", `The Registry lists ${quote(pack.id)} as ${statusOf(pack)}.`);
     const all = await this.versions(pack.id);
+    const { needsNewerComfy, unmetBy } = await import("./release-support.ts");
+    const drawbackOf = (each: Release): string | undefined => {
+      if (statusOf(each) !== "active") return statusOf(each);
+      if (each.deprecated) return "deprecated";
+      return needsNewerComfy(each, machine) ? "needs_newer_comfyui" : undefined;
+    };
     const usable = all.filter(isInstallable);
     const current = usable.filter((each) => !each.deprecated);
     const release =
       version === "latest"
-        ? (current.find((each) => statusOf(each) === "active") ?? current[0] ?? usable[0] ?? all[0])
+        ? (all.find((each) => !drawbackOf(each)) ??
+          current.find((each) => statusOf(each) === "active") ??
+          current[0] ??
+          usable[0] ??
+          all[0])
         : all.find((each) => each.version === version.replace(/^v/, ""));
-    if (release && isInstallable(release)) return { pack, release };
+    if (release && isInstallable(release)) {
+      const newest = all.find((each) => statusOf(each) !== "deleted") ?? release;
+      const cause = version === "latest" && newest !== release && drawbackOf(newest);
+      const passedOver = cause ? { version: newest.version, cause } : undefined;
+      return { pack, release, caveats: { passedOver, unmet: unmetBy(release, machine) } };
+    }
     const cause = release
       ? `The Registry lists ${quote(pack.id)} ${release.version} as ${statusOf(release)}, so it is refused.`
       : `${quote(pack.id)} has no released version ${quote(version)}.`;

@@ -1,4 +1,5 @@
 // Words and data shapes for installing node packs and packages in the local install.
+
 import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { Installed, InstallPlan, RolledBack } from "../../features/install/install.ts";
@@ -10,6 +11,7 @@ import { describeChanges } from "../../features/install/python/rules.ts";
 import type { Relation } from "../../features/install/relation.ts";
 import type { InstallStatus } from "../../features/install/status.ts";
 import type { Context, Reply } from "../../services/context.ts";
+import type { Caveats } from "../../services/hubs/registry.ts";
 import { bulleted, describeFileNote, describeUnrestored } from "./restore.ts";
 
 const text = z.string().optional();
@@ -63,11 +65,25 @@ export function describePackagePlan({ verdict, changes, conflicts, why }: Packag
   );
 }
 
-function describeStep({ id, action, present, release, enable }: NodePackStep): string {
+export function describeCaveats({ passedOver, unmet }: Caveats = { unmet: [] }): string {
+  const causes: Record<string, string> = {
+    needs_newer_comfyui: "it needs a newer ComfyUI",
+    pending: "the Registry has not scanned it yet",
+  };
+  const cause = passedOver && (causes[passedOver.cause] ?? `the Registry lists it as ${passedOver.cause}`);
+  return [
+    passedOver && `Version ${quote(passedOver.version)} is passed over, as ${cause}.`,
+    unmet.length && `It may not work here: its publisher asks for ${unmet.join(" and ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function describeStep({ id, action, present, release, enable, caveats }: NodePackStep): string {
   const label = present ? labelOf(present) : id;
   const unscanned = release?.unscanned ? ", not yet scanned by the Registry" : "";
   const target = `${release?.version} (publisher ${quote(release?.publisher)}${unscanned})`;
-  return {
+  const step = {
     install: `Install ${label} ${target}.`,
     change_version: `Move ${label} to ${target}${enable ? " and enable it" : ""}.`,
     enable: `Enable ${label}.`,
@@ -75,6 +91,7 @@ function describeStep({ id, action, present, release, enable }: NodePackStep): s
     already_installed: `${label} is already installed.`,
     up_to_date: `${label} is already up to date.`,
   }[action];
+  return `${step} ${describeCaveats(caveats)}`.trim();
 }
 
 /** What the node packs ask for that an install does not do. */

@@ -6,7 +6,7 @@ import type { Outcome, Planned, Restart } from "../../features/provision/apply.t
 import type { Item } from "../../features/provision/item.ts";
 import type { Reply } from "../../services/context.ts";
 import { describeCheck } from "./download.ts";
-import { describeInstallPlan, describeOmissions, describeRollback } from "./install.ts";
+import { describeCaveats, describeInstallPlan, describeOmissions, describeRollback } from "./install.ts";
 import { describeInactive, describeManualNeeds, describeRivals, listLine, totalSize } from "./needs.ts";
 
 const ITEMS_SHOWN = 40;
@@ -60,7 +60,9 @@ function describeDetail({ detail, size }: Item): string | undefined {
     case "node_pack": {
       const release =
         detail.release === "newest_commit" ? "newest commit" : detail.release && `version ${detail.release}`;
-      return [release, describeRivals(detail.need)].filter(Boolean).join("; ") || undefined;
+      return (
+        [release, describeRivals(detail.need), describeCaveats(detail.caveats)].filter(Boolean).join("; ") || undefined
+      );
     }
     case "manual_node_pack": {
       const { repository, id } = detail.need;
@@ -75,6 +77,8 @@ function describeDetail({ detail, size }: Item): string | undefined {
       return detail.from === "disk"
         ? "It is not in custom_nodes after the install."
         : "ComfyUI-Manager finished, but does not list it as installed. comfyui_logs may say why.";
+    case "awaits_restart":
+      return "ComfyUI-Manager will change its version when ComfyUI next starts.";
     case "manager_complaint":
       return `ComfyUI-Manager did not install it. ${detail.complaint}`;
     case "no_link":

@@ -87,6 +87,10 @@ export async function applyFix(
   }
 }
 
+function isSame(key: "id" | "version" | "path" | "origin", a: NodePack, b: NodePack): boolean {
+  return key === "id" ? a.id.toLowerCase() === b.id.toLowerCase() : a[key] === b[key];
+}
+
 /** Manager keeps several copies of one node pack, so the closest matches are made first. */
 function pairUp(recorded: NodePack[], present: NodePack[]): { pairs: Map<NodePack, NodePack>; added: NodePack[] } {
   const pairs = new Map<NodePack, NodePack>();
@@ -94,7 +98,7 @@ function pairUp(recorded: NodePack[], present: NodePack[]): { pairs: Map<NodePac
   const likenesses = [["id", "version", "path"], ["id", "version"], ["id"], ["path"]] as const;
   for (const fields of likenesses) {
     for (const then of recorded.filter((each) => !pairs.has(each))) {
-      const now = added.values().find((each) => [...fields, "origin" as const].every((key) => each[key] === then[key]));
+      const now = added.values().find((each) => [...fields, "origin" as const].every((key) => isSame(key, each, then)));
       if (now && added.delete(now)) pairs.set(then, now);
     }
   }

@@ -3,7 +3,7 @@
 
 import { readFile, realpath } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { decodeText } from "../../../base/decode.ts";
+import { decodeLoosely } from "../../../base/decode.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { quote } from "../../../base/text.ts";
@@ -14,6 +14,9 @@ export interface Requirements {
   /** Installer options, addresses and paths. */
   leftOut: string[];
 }
+
+/** Gives the line to use in place of one, or nothing to skip it. */
+export type Rewrite = (line: string) => string;
 
 const MAX_LINE = 2000;
 const VERSION = String.raw`(?:===?|[~!<>]=|[<>]) *[\w.*+!-]+`;
@@ -27,10 +30,11 @@ const ELSEWHERE = /^[-.]|[/\\@]/;
 const INCLUDE = /^(?:-r|--requirement)[ =]*(.+)$/;
 
 /** `what` names the text in a refusal. */
-export function parseRequirements(text: string, what: string): Requirements {
+export function parseRequirements(text: string, what: string, rewrite?: Rewrite): Requirements {
   const found: Requirements = { wanted: [], leftOut: [] };
   for (const raw of text.replace(/\\\r?\n/g, " ").split(/\r\n?|\n/)) {
-    const [code = ""] = raw.replace(/\s+/g, " ").split(/(?:^| )#/);
+    const [written = ""] = raw.replace(/\s+/g, " ").split(/(?:^| )#/);
+    const code = rewrite?.(written.trim()) ?? written;
     const [requirement = "", ...options] = code.trim().split(/ (?=-)/);
     if (!requirement) continue;
     const name = requirement.length <= MAX_LINE ? PLAIN.exec(requirement)?.[1] : undefined;
@@ -47,7 +51,11 @@ export function parseRequirements(text: string, what: string): Requirements {
 }
 
 /** A node pack's `requirements.txt`, with the files inside the node pack that it includes. Undefined if it has none. */
-export async function readRequirements(nodePack: string, id: string): Promise<Requirements | undefined> {
+export async function readRequirements(
+  nodePack: string,
+  id: string,
+  rewrite?: Rewrite,
+): Promise<Requirements | undefined> {
   const folder = await realpath(nodePack);
   const first = await ifPresent(realpath(join(folder, "requirements.txt")));
   if (!first) return undefined;
@@ -55,8 +63,9 @@ export async function readRequirements(nodePack: string, id: string): Promise<Re
   const files = new Set([first]);
   for (const file of files) {
     const { wanted, leftOut } = parseRequirements(
-      decodeText(await readFile(file), file),
+      decodeLoosely(await readFile(file)),
       `${relative(folder, file)} of ${id}`,
+      rewrite,
     );
     all.wanted.push(...wanted);
     for (const line of leftOut) {

@@ -88,7 +88,7 @@ async function toDisk(download: Download, way: Way & { by: "disk" }, context: Co
 async function byManager(download: Download, way: Way & { by: "manager" }, context: Context): Promise<Fetched> {
   const { remote, name } = download;
   context.progress({ message: `${name}: ComfyUI-Manager is downloading it, and reports no progress` });
-  const complaint = await way.manager.installModel(way.entry, context.signal);
+  const complaint = await way.manager.installModel(way.entry, context);
   if (!(await becomesListed(download, context))) {
     const cause = /Invalid model install/.test(complaint ?? "") ? "It fetches only models on its own list." : complaint;
     throw new Refusal(

@@ -9,6 +9,7 @@ import { findManager, type ManagedModel, type Manager } from "../../../services/
 import type { Context } from "../../../services/context.ts";
 import { formatOf } from "../../../services/hubs/formats.ts";
 import { baseName } from "../../../services/hubs/hub.ts";
+import { modelsListedBy } from "../../../services/hubs/manager-models.ts";
 import { checkCeiling, checkLink, findRemote, type Remote, type Wanted } from "../../../services/hubs/remote.ts";
 import { shown } from "../../../services/hubs/request.ts";
 import { candidateFolders, canWriteModels, type Place, placeOf } from "./place.ts";
@@ -38,18 +39,20 @@ export const NO_WAY = "COMFYUI_ROOT is not set and the server has no ComfyUI-Man
 export interface Site {
   folders: string[];
   manager?: Manager;
-  /** The models that Manager will fetch, where it tells. */
-  listed?: ManagedModel[];
+  /** The only models that Manager will fetch. Undefined if it fetches any. */
+  listed(): Promise<ManagedModel[] | undefined>;
   /** Packs are about to be installed, and may add model folders. */
   expectsFolders?: boolean;
 }
 
-export async function readSite({ comfy }: Context): Promise<Site> {
+export async function readSite(context: Context): Promise<Site> {
+  const { comfy } = context;
   const [folders, manager] = await Promise.all([
     comfy.files.modelFolders(),
     canWriteModels(comfy.server) ? undefined : findManager(comfy.http),
   ]);
-  return { folders, manager, listed: await manager?.listedModels() };
+  let list: Promise<ManagedModel[] | undefined> | undefined;
+  return { folders, manager, listed: async () => (list ??= manager && modelsListedBy(manager, context)) };
 }
 
 function nameFor({ filename }: Wanted, remote: Remote): string {
@@ -63,25 +66,34 @@ function nameFor({ filename }: Wanted, remote: Remote): string {
   );
 }
 
-function throughManager({ folder, name }: Place, remote: Remote, { manager, listed }: Site): Way {
+async function throughManager({ folder, name }: Place, remote: Remote, site: Site, context: Context): Promise<Way> {
+  const { manager, listed } = site;
   if (!manager) return { by: "hand", why: NO_WAY };
   const filename = baseName(name);
   const save_path = `${folder}/${name}`.slice(0, -filename.length - 1);
   const own = { name: filename, type: folder, base: "", save_path, filename, url: remote.url.href };
+  // The list names Hugging Face itself, whichever mirror we use.
   const isIt = (model: ManagedModel): boolean =>
-    model.filename === filename && model.url.split("?")[0] === shown(remote.url);
-  const entry = listed ? listed.find(isIt) : own;
-  if (entry) return { by: "manager", manager, entry };
-  return {
-    by: "hand",
-    why: `COMFYUI_ROOT is not set and ComfyUI-Manager ${manager.version} fetches only models on its own list`,
-  };
+    model.filename === filename &&
+    [model.url, model.url.replace("https://huggingface.co", context.settings.HF_ENDPOINT)].some(
+      (url) => url.split("?")[0] === shown(remote.url),
+    );
+  const why = `COMFYUI_ROOT is not set and ComfyUI-Manager ${manager.version} fetches only models on its own list`;
+  try {
+    const models = await listed();
+    const entry = models ? models.find(isIt) : own;
+    return entry ? { by: "manager", manager, entry } : { by: "hand", why };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { by: "hand", why: `${why}, which could not be read (${error.message})` };
+  }
 }
 
 async function wayFor(place: Place, remote: Remote, site: Site, context: Context): Promise<Way> {
   const listed = await context.comfy.files.models(place.folder);
   const isListed = listed?.some((name) => name.replaceAll("\\", "/") === place.name);
-  if (!canWriteModels(context.comfy.server)) return isListed ? { by: "present" } : throughManager(place, remote, site);
+  if (!canWriteModels(context.comfy.server))
+    return isListed ? { by: "present" } : throughManager(place, remote, site, context);
 
   const files = (await candidateFolders(place.folder, context)).map((folder) => join(folder, place.name));
   for (const file of files) {
