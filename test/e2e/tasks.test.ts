@@ -54,4 +54,10 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
   expect(texts[listing]).toMatch(/loras \(3\):.*ink.safetensors: SD 1.5, .*triggers "inky lines"/s);
   const loaders = Object.values(sent[listing + 1][0]).filter(({ inputs }) => inputs.lora_name);
   expect(loaders.map(({ inputs }) => inputs.strength_model)).toEqual([0.6, 0.6, 0.6]);
+  const large = TASKS.findIndex(({ name }) => name.startsWith("Understand a 420"));
+  expect(texts[large]).toMatch(/Groups on: .*UPSCALE.*\nGroups off: "🎨 Colour pass 2"/);
+  expect([sent[large][0][100], sent[large][0][114].inputs.image]).toEqual([undefined, ["8", 0]]);
+  await call("workflow_run", { workflow_ref: "upscaled.json", overrides: { width: 64, height: 64 } });
+  const [{ prompt }] = mock.submitted;
+  expect(prompt[prompt[9].inputs.images[0]].inputs).toMatchObject({ image: ["8", 0], scale_by: 2 });
 });

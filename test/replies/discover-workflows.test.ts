@@ -2,6 +2,7 @@ import { outline, snapshots } from "../support/replies.ts";
 import { once, whileDown, withFile } from "./setup.ts";
 
 snapshots({
+  "a blueprint": () => once("discover_workflows", { query: "invert colors", limit: 1 }),
   "the saved workflows": () => once("discover_workflows", { source: "server" }),
   templates: () => once("discover_workflows", { source: "template" }),
   "local files": async () => (await withFile()).call("discover_workflows", { source: "local" }),

@@ -1,5 +1,5 @@
 import { snapshots } from "../support/replies.ts";
-import { once, onFile, TEXT_TO_IMAGE, withFile } from "./setup.ts";
+import { IMAGE_TO_IMAGE, once, onFile, TEXT_TO_IMAGE, withFile } from "./setup.ts";
 
 const STEPS = { op: "set", node: "3", values: { steps: 5 } };
 const PACK = { op: "pack", nodes: ["3", "8"], title: "Draw" };
@@ -19,6 +19,11 @@ snapshots({
   "add and connect": () =>
     edit({ op: "add", node_class: "PreviewImage", as: "peek" }, { op: "connect", source: "decoder", target: "peek" }),
   insert: () => edit({ op: "insert", node_class: "ImageScaleBy", source: "8" }),
+  "insert a blueprint": () => edit({ op: "insert", workflow_ref: "blueprint:Image Upscale (Lanczos)" }),
+  "add a workflow": () => edit({ op: "add", workflow_ref: IMAGE_TO_IMAGE }),
+  "an unknown blueprint": () => edit({ op: "add", workflow_ref: "blueprint:upscale" }),
+  "add with inputs": () => edit({ op: "add", node_class: "PreviewImage", inputs: { images: "decoder" } }),
+  duplicate: () => edit({ op: "duplicate", group: "prompts" }),
   remove: () => edit({ op: "remove", node: "7" }),
   disconnect: () => edit({ op: "disconnect", target: "3.negative" }),
   move: () => edit({ op: "move", node: "9", by: [40, 0] }),

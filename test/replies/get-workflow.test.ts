@@ -1,4 +1,6 @@
 import { snapshots } from "../support/replies.ts";
+import { graphOf } from "../workflow/edit/fixtures.ts";
+import { frame, withStyles } from "../workflow/groups/fixtures.ts";
 import { colourImage, finished, node, once, saved, setup, TEXT_TO_IMAGE, withFile } from "./setup.ts";
 
 async function ofFile(content, more) {
@@ -23,6 +25,17 @@ snapshots({
       1: node("CheckpointLoaderSimple", { ckpt_name: "absent.safetensors" }),
       2: node("Glow", { model: ["1", 0] }),
       3: saved("2"),
+    }),
+  "groups with a rule": () => ofFile(withStyles("always one")),
+  "a prompt and a model in nodes that are not installed": () =>
+    ofFile({
+      ...graphOf(
+        [1, "Styler", ["a fox in deep snow", "fixed"], {}, { title: "Your prompt" }],
+        [2, "Painter", ["painter.safetensors"], { text: [1, 0, "STRING"] }],
+        [3, "Polisher", ["polish.pth"], { image: [2, 0, "IMAGE"] }, { mode: 4 }],
+        [4, "SaveImage", ["out"], { images: [3, 0, "IMAGE"] }],
+      ),
+      groups: [frame("Paint", 2), frame("Polish", 3)],
     }),
   "an unknown name": () => once("get_workflow", { workflow_ref: "server:text-to-imgae" }),
   "an absent file": () => once("get_workflow", { workflow_ref: "absent.json" }),

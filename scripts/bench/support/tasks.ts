@@ -6,6 +6,7 @@ import imageToImage from "../../../src/mock/demos/image-to-image.json" with { ty
 import paid from "../../../src/mock/demos/paid-image.json" with { type: "json" };
 import subgraph from "../../../src/mock/demos/subgraph.json" with { type: "json" };
 import textToImage from "../../../src/mock/demos/text-to-image.json" with { type: "json" };
+import { largeWorkflow } from "./large.ts";
 
 export interface Scene {
   checkpoint: string;
@@ -162,12 +163,27 @@ export const TASKS: Task[] = [
       return [run(saved("t2i"), { loras, ...SMALL })];
     },
   },
+  {
+    name: "Understand a 420-node workflow, and switch a group for one run",
+    maxBytes: 6000,
+    calls: () => [
+      ["get_workflow", { workflow_ref: saved("large") }],
+      run(saved("large"), { groups: { "upscale 2": false }, ...SMALL }, { timeout: 300 }),
+    ],
+  },
+  {
+    name: "Add an upscale step to my workflow",
+    maxBytes: 600,
+    calls: () => [
+      ["edit_workflow", { workflow_ref: saved("t2i"), operations: [{ op: "insert", workflow_ref: saved("larger") }], save_as: "upscaled.json" }],
+    ],
+  },
 ];
 
 /** Saves the workflows that the tasks name, set to the server's first checkpoint, which it gives. */
 export async function furnish(url: string): Promise<string> {
   const [checkpoint = ""] = (await (await fetch(`${url}/models/checkpoints`)).json()) as string[];
-  for (const [name, workflow] of Object.entries({ t2i: textToImage, i2i: imageToImage, paid, subgraph, larger })) {
+  for (const [name, workflow] of Object.entries({ t2i: textToImage, i2i: imageToImage, paid, subgraph, larger, large: largeWorkflow() })) {
     const body = JSON.stringify(workflow).replace(/"[^"]*emaonly[^"]*"/g, () => JSON.stringify(checkpoint));
     await fetch(`${url}/userdata/${encodeURIComponent(`workflows/bench/${name}.json`)}`, { method: "POST", body });
   }

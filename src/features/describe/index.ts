@@ -2,6 +2,7 @@
 
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
+import { type Outline, outlineOf } from "../../workflow/outline/index.ts";
 import { type Prepared, prepare } from "../../workflow/parameters/index.ts";
 import type { Problem } from "../../workflow/problem.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
@@ -18,10 +19,11 @@ export interface Inspection {
   /** Each would stop a run. */
   problems: Problem[];
   warnings: Prepared["notes"];
-  /** Looked up only when asked for, and only for a workflow with problems. */
+  /** Looked up only when asked for, and only for a workflow with problems or a group that is off. */
   needs?: Needs;
   cost: Cost;
   inputs: Inputs;
+  outline: Outline;
   guide?: string;
   notes: Note[];
 }
@@ -43,9 +45,10 @@ export async function inspectWorkflow(
     ),
     opened.guide?.(),
   ]);
+  const outline = outlineOf(loaded.document, loaded.catalogue);
   const [cost, needs] = await Promise.all([
     costOf([prompt], loaded.catalogue),
-    withNeeds && problems.length ? findNeedsQuickly(loaded, context, "server", opened.ref) : undefined,
+    withNeeds && (problems.length || outline.groups.some(({ on }) => on === 0)) ? findNeedsQuickly(loaded, context, "server", opened.ref) : undefined,
   ]);
   return {
     prompt,
@@ -54,6 +57,7 @@ export async function inspectWorkflow(
     needs,
     cost,
     inputs: findInputs(loaded, filter),
+    outline,
     guide,
     notes: notesOf(loaded.document),
   };

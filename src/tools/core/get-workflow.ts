@@ -16,6 +16,7 @@ import { describeDifference } from "../wording/differences.ts";
 import { describeInputs, inputsShape } from "../wording/inputs.ts";
 import { describeNeeds, needsSchema } from "../wording/needs.ts";
 import { describeNotes } from "../wording/notes.ts";
+import { describeOutline, outlineData, outlineSchema } from "../wording/outline.ts";
 
 /** The summary of needs says these in fewer lines. */
 const ABOUT_NEEDS: Problem["code"][] = ["missing_class", "missing_model", "missing_input_file"];
@@ -36,6 +37,7 @@ const description = z.object({
   workflow_ref: z.string(),
   format: z.enum(["ui", "api"]),
   node_count: z.int(),
+  outline: outlineSchema,
   runnable: z.boolean(),
   warnings: z.array(z.string()),
   needs: needsSchema.optional(),
@@ -66,7 +68,7 @@ const comparison = z.object({
 
 export default defineTool({
   description:
-    "A workflow's override keys and values, its guide and notes, its price, and what would fail or is missing.",
+    "A workflow's stages, groups, override keys and values, guide and notes, price, and what would fail or is missing.",
   effect: "reads",
   input,
   output: z.union([description, comparison]),
@@ -82,16 +84,17 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
   // A caller who searches or pages through the inputs has seen the rest.
   const isFirstLook = !query && !offset;
   const found = await inspectWorkflow(opened, { verbose, query, withNeeds: isFirstLook }, context);
-  const { prompt, problems, warnings, needs, cost } = found;
+  const { prompt, problems, warnings, needs, cost, outline } = found;
   const inputs = describeInputs(found.inputs, args);
   const notes = describeNotes(found, verbose);
-  const lacks = needs && describeNeeds(needs, "Missing nodes, of a pack that the file does not name");
+  const lacks = needs && describeNeeds(needs, "Missing nodes, of a pack that the file does not name", outline.usedIn);
   const otherProblems = lacks && !verbose ? problems.filter(({ code }) => !ABOUT_NEEDS.includes(code)) : problems;
   const nodeCount = Object.keys(prompt).length;
   const state = problems.length ? "Would not run as it is" : "Runs now";
   return {
     text: lines(
-      `${opened.ref}: ${nodeCount} nodes, ${opened.file.format} format. Cost: ${describeCost(cost)}. ${state}.`,
+      `${opened.ref}: ${nodeCount} nodes${outline.off ? ` on, ${outline.off} off` : ""}, ${opened.file.format} format. Cost: ${describeCost(cost)}. ${state}.`,
+      !offset && describeOutline(outline, args),
       isFirstLook &&
         lines(
           opened.editor && describeEditor(opened.editor),
@@ -108,6 +111,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
       workflow_ref: opened.ref,
       format: opened.file.format,
       node_count: nodeCount,
+      outline: outlineData(outline),
       runnable: problems.length === 0,
       warnings: [...problems, ...warnings].map(({ message }) => message),
       needs: lacks ? needs : undefined,

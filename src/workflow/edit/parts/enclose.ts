@@ -2,6 +2,7 @@
 import { Refusal } from "../../../base/errors.ts";
 import type { Catalogue } from "../../catalogue.ts";
 import { type Document, type GraphNode, isActive } from "../../document.ts";
+import { Modes } from "../../groups/modes.ts";
 import { quirkOf } from "../../nodes/quirks.ts";
 import { findRole } from "../../parameters/roles.ts";
 import { Wiring } from "../../parameters/wiring.ts";
@@ -84,6 +85,8 @@ export function enclose(
   if (!only) throw new Refusal("invalid_argument", "That workflow does nothing between loading and saving.");
   if (more.length === 0 && view.contents(only) && isActive(only) && !isShared) return { instance: only, document };
 
+  // Below the root, the editor would run the inside of an instance that is off.
+  for (const node of members.filter((own) => !isActive(own))) new Modes(view).set([String(node.id)], node.mode as number, true);
   wrapNodes(session, { op: "pack", nodes: members.map(({ id }) => String(id)), title });
   const instance = document.nodes.at(-1) as GraphNode;
   promoteAll(session, instance, main);
