@@ -70,7 +70,7 @@ export interface Opened {
   text?: string;
   live?: Live;
   editor?: EditorState;
-  /** What to check and run in place of `file`: it passes over nodes that only the editor knows. */
+  /** What to check and run in place of `file`: it passes over nodes that only the editor knows, or gives a blueprint its ends. */
   runnable?: WorkflowFile;
   /** Queues through the page, which fills in the `fromPage` inputs that only a browser can make. */
   queue?(submission: Submission & { fromPage: Problem[] }): Promise<Queued>;

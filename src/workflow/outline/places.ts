@@ -1,7 +1,7 @@
 // Which group each node of a workflow belongs to.
 import { allScopes } from "../compile/scope.ts";
 import { type GraphNode, isActive } from "../document.ts";
-import { namesOf, type Section } from "../groups/find.ts";
+import { isOn, namesOf, type Section } from "../groups/find.ts";
 import { quirkOf } from "../nodes/quirks.ts";
 import type { View } from "../view.ts";
 
@@ -9,7 +9,7 @@ export interface NodePlace {
   node: GraphNode;
   /** It and every subgraph around it are active. */
   on: boolean;
-  /** The name of the smallest group around it, or else around its subgraph. */
+  /** The name of the smallest group around it, or else around its subgraph. Inside one, only a group that is off counts. */
   group?: string;
   /** That group or subgraph of the root graph, which is one stage of the whole. */
   stage?: string;
@@ -21,7 +21,7 @@ export interface NodePlace {
 export function placesOf(view: View, sections: Section[]): Map<string, NodePlace> {
   const names = namesOf(sections);
   const smallest = new Map<string, string | undefined>();
-  for (const section of sections.filter(({ group }) => group).sort((a, b) => b.nodes.length - a.nodes.length))
+  for (const section of sections.filter((own) => own.group && (!own.scope.outer || !isOn(own))).sort((a, b) => b.nodes.length - a.nodes.length))
     for (const node of section.nodes) smallest.set(section.scope.idOf(node), names.get(section));
 
   const all = new Map<string, NodePlace>();

@@ -20,16 +20,18 @@ async function exported(text) {
   return JSON.parse(JSON.stringify((await window.app.graphToPrompt()).output));
 }
 
-/** The inputs that the editor exports otherwise, apart from those that depend on chance or on the clock. */
+/** The inputs that the editor exports otherwise, apart from those that depend on chance, the clock or a browser. */
 async function differences(page, { name, document, catalogue }) {
   const theirs = await page.evaluate(exported, freshText(document));
   const [ours, other] = [0, 0.99].map((draw) => compile(document, catalogue, { random: () => draw, now: new Date(draw * 1e12) }).prompt);
+  const byBrowser = compile(document, catalogue).problems.filter(({ code }) => code === "needs_browser");
   const text = (value) => JSON.stringify(value, (_, own) => (typeof own === "bigint" ? Number(own) : own));
   const found = Object.keys({ ...ours, ...theirs }).flatMap((id) => {
     if (!ours[id] || !theirs[id]) return `${id} is only ${ours[id] ? "ours" : "the editor's"}`;
     const { required, optional } = catalogue.get(ours[id].class_type)?.input ?? {};
     return Object.keys({ ...ours[id].inputs, ...theirs[id].inputs })
       .filter((input) => input.split(".")[0] in { ...required, ...optional })
+      .filter((input) => !byBrowser.some((problem) => problem.node === id && problem.input === input))
       .map((input) => [input, ...[ours, theirs, other].map((prompt) => text(prompt[id].inputs[input]))])
       .filter(([, our, their, again]) => our !== their && our === again)
       .map(([input, our, their]) => `${id}.${input} (${ours[id].class_type}): ${our?.slice(0, 60)}, not ${their?.slice(0, 60)}`);

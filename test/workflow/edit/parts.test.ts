@@ -28,6 +28,14 @@ test("a blueprint goes in before the save node, with its values", async () => {
   expect(ofClass(prompt, "SaveImage")[0][1].inputs.images).toEqual([id, 0]);
 });
 
+test("a blueprint runs by itself, on the picture that it is given and on no other", async () => {
+  const { call, mock } = await setup();
+  await call("workflow_run", { workflow_ref: UPSCALE });
+  expect(mock.submitted).toEqual([]);
+  await call("workflow_run", { workflow_ref: UPSCALE, overrides: { image: "example.png", scale_by: 0.5 } });
+  expect(Object.values(mock.submitted[0].prompt).map(({ inputs }) => inputs.scale_by ?? inputs.images ?? inputs.image)).toEqual(["example.png", ["2:1", 0], 0.5]);
+});
+
 test("a whole workflow loses its loader and save node, and names still mean the first workflow", async () => {
   const operations = [{ op: "insert", workflow_ref: IMAGE_TO_IMAGE, values: { positive_prompt: "ink", steps: 3 } }];
   const prompt = await ran(TEXT_TO_IMAGE, operations, { positive_prompt: "a fox", steps: 2, width: 64, height: 96, seed: 5 });

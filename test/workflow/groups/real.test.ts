@@ -24,7 +24,8 @@ async function clickEach({ document, settleMs }) {
   app.canvas.draw(true, true);
   const { nodes, groups } = app.graph;
   const panels = nodes.filter(({ type }) => /^Fast Groups/.test(type));
-  const saved = nodes.map(({ mode }) => mode);
+  const everyNode = [app.graph, ...app.graph.subgraphs.values()].flatMap((graph) => graph.nodes);
+  const saved = everyNode.map(({ mode }) => mode);
   const rowsOf = (panel) => (panel.widgets ?? []).filter(({ group }) => groups.includes(group));
   // The panels find their groups on a timer.
   for (let tries = 0; tries < 40 && !panels.every((panel) => rowsOf(panel).length); tries++) await pause(50);
@@ -37,7 +38,7 @@ async function clickEach({ document, settleMs }) {
       const { output } = await app.graphToPrompt();
       const modes = Object.fromEntries(nodes.map(({ id, mode }) => [id, mode]));
       clicks.push({ group: groups.indexOf(row.group), on: row.toggled, modes, output });
-      for (const [at, node] of nodes.entries()) node.mode = saved[at];
+      for (const [at, node] of everyNode.entries()) node.mode = saved[at];
     }
   }
   return JSON.parse(JSON.stringify(clicks));

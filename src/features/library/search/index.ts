@@ -28,7 +28,7 @@ export interface Search extends PageRequest {
 
 export interface Match {
   entry: Entry;
-  /** Unset while ComfyUI cannot be reached, and for a blueprint, which does not run by itself. */
+  /** Unset while ComfyUI cannot be reached, and for a blueprint: a whole workflow that runs now should come first. */
   readiness?: Readiness;
 }
 

@@ -36,7 +36,8 @@ function mainWidgets({ view }: EditSession): [name: string, node: string, widget
   return candidates.flatMap(([name, slots]) => {
     const source = slots[0] && wiring.source(slots[0].origin);
     const isOne = new Set(slots.map((slot) => wiring.widgetKey(slot))).size === 1;
-    return source?.path.length === 1 && isOne ? [[name, source.path[0] as string, source.widget]] : [];
+    // The editor shows no widget for a promoted member of a dynamic input, and would shift the values after it.
+    return source?.path.length === 1 && isOne && !source.widget.includes(".") ? [[name, source.path[0] as string, source.widget]] : [];
   });
 }
 
