@@ -47,7 +47,10 @@ export const CALLS = {
   list_models: () => [{}, { folder: "checkpoints" }],
   inspect_node: () => [{ node_class: "Hosted" }, { node_class: "PrivateNode" }],
   logs: () => [{}],
-  save_workflow: () => [{ ...KEYED_UI, output_file_name: "own/copy.json" }, { graph: { 1: { class_type: "Hosted", inputs: REKEY.values } }, output_file_name: "own/pasted.json" }],
+  save_workflow: () => [
+    { ...KEYED_UI, output_file_name: "own/copy.json" },
+    { graph: { 1: { class_type: "Hosted", inputs: REKEY.values } }, output_file_name: "own/pasted.json" },
+  ],
   edit_workflow: () => [
     { ...KEYED, operations: [REKEY] },
     { ...KEYED_UI, operations: [{ op: "set", node: "2", values: { value: TYPED.fedInCall } }], overwrite: true },

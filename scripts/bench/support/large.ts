@@ -39,7 +39,7 @@ export function largeWorkflow(): Document {
     last_node_id: idAt(added),
     last_link_id: idAt(added),
     nodes: [...document.nodes, ...nodes],
-    links: [...document.links.filter(([, , , to]) => to !== SAVER), ...links],
+    links: [...document.links.filter((link) => link?.[3] !== SAVER), ...links],
     groups: [...(document.groups ?? []), ...groups],
   };
 }

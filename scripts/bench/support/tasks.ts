@@ -175,7 +175,14 @@ export const TASKS: Task[] = [
     name: "Add an upscale step to my workflow",
     maxBytes: 600,
     calls: () => [
-      ["edit_workflow", { workflow_ref: saved("t2i"), operations: [{ op: "insert", workflow_ref: saved("larger") }], save_as: "upscaled.json" }],
+      [
+        "edit_workflow",
+        {
+          workflow_ref: saved("t2i"),
+          operations: [{ op: "insert", workflow_ref: saved("larger") }],
+          save_as: "upscaled.json",
+        },
+      ],
     ],
   },
 ];
@@ -183,7 +190,14 @@ export const TASKS: Task[] = [
 /** Saves the workflows that the tasks name, set to the server's first checkpoint, which it gives. */
 export async function furnish(url: string): Promise<string> {
   const [checkpoint = ""] = (await (await fetch(`${url}/models/checkpoints`)).json()) as string[];
-  for (const [name, workflow] of Object.entries({ t2i: textToImage, i2i: imageToImage, paid, subgraph, larger, large: largeWorkflow() })) {
+  for (const [name, workflow] of Object.entries({
+    t2i: textToImage,
+    i2i: imageToImage,
+    paid,
+    subgraph,
+    larger,
+    large: largeWorkflow(),
+  })) {
     const body = JSON.stringify(workflow).replace(/"[^"]*emaonly[^"]*"/g, () => JSON.stringify(checkpoint));
     await fetch(`${url}/userdata/${encodeURIComponent(`workflows/bench/${name}.json`)}`, { method: "POST", body });
   }

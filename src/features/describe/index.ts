@@ -48,7 +48,9 @@ export async function inspectWorkflow(
   const outline = outlineOf(loaded.document, loaded.catalogue);
   const [cost, needs] = await Promise.all([
     costOf([prompt], loaded.catalogue),
-    withNeeds && (problems.length || outline.groups.some(({ on }) => on === 0)) ? findNeedsQuickly(loaded, context, "server", opened.ref) : undefined,
+    withNeeds && (problems.length || outline.groups.some(({ on }) => on === 0))
+      ? findNeedsQuickly(loaded, context, "server", opened.ref)
+      : undefined,
   ]);
   return {
     prompt,

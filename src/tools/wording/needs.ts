@@ -77,13 +77,17 @@ function listByGroup(label: string, items: Lack[], usedIn: UsedIn | undefined, m
     const groups = new Set(names.flatMap((name) => usedIn?.get(name) ?? [undefined]));
     return groups.size === 1 ? [...groups][0] : undefined;
   };
-  const byGroup = [...Map.groupBy(items, groupOf)].sort(([a], [b]) => Number(a !== undefined) - Number(b !== undefined));
+  const byGroup = [...Map.groupBy(items, groupOf)].sort(
+    ([a], [b]) => Number(a !== undefined) - Number(b !== undefined),
+  );
   const shown = new Set(byGroup.flatMap(([, own]) => own).slice(0, max));
   const parts = byGroup.flatMap(([group, own]) => {
     const texts = own.filter((item) => shown.has(item)).map(([text]) => text);
     return texts.length ? (group === undefined ? "" : `for ${quote(group, 40)}, `) + texts.join(", ") : [];
   });
-  return items.length ? `${label}: ${parts.join("; ")}${items.length > max ? `, and ${items.length - max} more` : ""}` : "";
+  return items.length
+    ? `${label}: ${parts.join("; ")}${items.length > max ? `, and ${items.length - max} more` : ""}`
+    : "";
 }
 
 /** What no download or node pack can mend. */
@@ -97,7 +101,11 @@ export function describeManualNeeds(
   return lines(
     update &&
       `Update ComfyUI: ${update.has ?? "this one"} ${lacks}${update.savedWith ? `; the workflow comes from ${update.savedWith}` : ""}.`,
-    listByGroup(unknown, unresolved.map((type) => [quoteName(type), [type]]), usedIn),
+    listByGroup(
+      unknown,
+      unresolved.map((type) => [quoteName(type), [type]]),
+      usedIn,
+    ),
     unresolved.length && listLine("The file also names these packs", hints),
     listLine(
       "Input files to supply",
@@ -116,8 +124,16 @@ export function describeNeeds(needs: Needs, unknown?: string, usedIn?: UsedIn): 
       ? `${isPart ? "up to" : "about"} ${formatBytes(needs.publishedBytes)}`
       : totalSize(sizes);
   return lines(
-    listByGroup("Missing packs", packs.map((pack) => [describeNodePack(pack), pack.types]), usedIn),
-    listByGroup(`Missing models, ${total}`, models.map((model) => [describeModel(model), [model.name]]), usedIn),
+    listByGroup(
+      "Missing packs",
+      packs.map((pack) => [describeNodePack(pack), pack.types]),
+      usedIn,
+    ),
+    listByGroup(
+      `Missing models, ${total}`,
+      models.map((model) => [describeModel(model), [model.name]]),
+      usedIn,
+    ),
     describeManualNeeds(needs, unknown, usedIn),
     describeInactive(needs, usedIn),
   );

@@ -51,11 +51,18 @@ export function describeOutline(outline: Outline, { verbose, query }: { verbose?
   const groups = outline.groups.filter(({ name }) => matches(name));
   if (query) return describeGroups(groups, most.groups);
   const choices = outline.choices.map(
-    ({ rule, groups }) => `${rule === "max one" ? "At most" : "Exactly"} one of: ${listSome(groups.map((name) => quote(name, 40)), most.switches)}`,
+    ({ rule, groups }) =>
+      `${rule === "max one" ? "At most" : "Exactly"} one of: ${listSome(
+        groups.map((name) => quote(name, 40)),
+        most.switches,
+      )}`,
   );
-  const switches = outline.switches.map(({ key, label, value }) => `${clip(key, 60)}=${quote(value, 20)}${label ? ` (${quote(label, 40)})` : ""}`);
+  const switches = outline.switches.map(
+    ({ key, label, value }) => `${clip(key, 60)}=${quote(value, 20)}${label ? ` (${quote(label, 40)})` : ""}`,
+  );
   const texts = outline.texts.map(
-    ({ node, title, key, text }) => `- ${key ? clip(key, 60) : `node ${clip(node, 40)}, not installed,`} ${quote(title, 40)}: ${quote(text, most.characters)}`,
+    ({ node, title, key, text }) =>
+      `- ${key ? clip(key, 60) : `node ${clip(node, 40)}, not installed,`} ${quote(title, 40)}: ${quote(text, most.characters)}`,
   );
   const example = groups.find(({ on }) => on === 0) ?? groups.find(({ toggle }) => toggle);
   return lines(

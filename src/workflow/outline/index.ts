@@ -52,16 +52,20 @@ function usersOf(wiring: Wiring, places: Map<string, NodePlace>): Outline["usedI
   const uses = [...places].flatMap(([id, { node, on, group, users }]) => {
     const files = textsIn([node.widgets_values, wiring.node(id).inputs].flat()).filter(isModelFile);
     // A loader often stands with the other loaders, while the group that needs it is off.
-    const isIdle = on && !wiring.feeding.has(id) && users.length > 0 && users.every((user) => places.get(user)?.on === false);
+    const isIdle =
+      on && !wiring.feeding.has(id) && users.length > 0 && users.every((user) => places.get(user)?.on === false);
     const groups = isIdle ? users.map((user) => places.get(user)?.group) : [group];
     const names = [node.type, ...files.map((name) => name.replaceAll("\\", "/"))];
     return names.flatMap((name) => groups.map((group) => ({ name, on: on && !isIdle, group })));
   });
   return new Map(
-    Array.from(Map.groupBy(uses, ({ name }) => name), ([name, all]) => {
-      const running = all.filter(({ on }) => on);
-      return [name, [...new Set((running.length ? running : all).map(({ group }) => group))]];
-    }),
+    Array.from(
+      Map.groupBy(uses, ({ name }) => name),
+      ([name, all]) => {
+        const running = all.filter(({ on }) => on);
+        return [name, [...new Set((running.length ? running : all).map(({ group }) => group))]];
+      },
+    ),
   );
 }
 
@@ -85,7 +89,9 @@ export function outlineOf(document: Document, catalogue: Catalogue): Outline {
     off: [...places.values()].filter(({ on }) => !on).length,
     stages: stagesOf(wiring, places),
     groups,
-    choices: panels.flatMap(({ rule, sections }) => (rule ? { rule, groups: sections.map((own) => names.get(own) as string) } : [])),
+    choices: panels.flatMap(({ rule, sections }) =>
+      rule ? { rule, groups: sections.map((own) => names.get(own) as string) } : [],
+    ),
     switches: switchesOf(wiring),
     texts: authorTexts(wiring, places),
     usedIn: usersOf(wiring, places),

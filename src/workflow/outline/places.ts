@@ -21,7 +21,9 @@ export interface NodePlace {
 export function placesOf(view: View, sections: Section[]): Map<string, NodePlace> {
   const names = namesOf(sections);
   const smallest = new Map<string, string | undefined>();
-  for (const section of sections.filter((own) => own.group && (!own.scope.outer || !isOn(own))).sort((a, b) => b.nodes.length - a.nodes.length))
+  for (const section of sections
+    .filter((own) => own.group && (!own.scope.outer || !isOn(own)))
+    .sort((a, b) => b.nodes.length - a.nodes.length))
     for (const node of section.nodes) smallest.set(section.scope.idOf(node), names.get(section));
 
   const all = new Map<string, NodePlace>();
@@ -41,5 +43,7 @@ export function placesOf(view: View, sections: Section[]): Map<string, NodePlace
 /** The texts among a node's saved values, which is all that can be read of one that is not installed. */
 export function textsIn(value: unknown, depth = 0): string[] {
   if (typeof value === "string") return [value];
-  return typeof value === "object" && value && depth < 3 ? Object.values(value).flatMap((inner) => textsIn(inner, depth + 1)) : [];
+  return typeof value === "object" && value && depth < 3
+    ? Object.values(value).flatMap((inner) => textsIn(inner, depth + 1))
+    : [];
 }

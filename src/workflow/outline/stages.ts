@@ -20,7 +20,12 @@ function inRunningOrder(wiring: Wiring): string[] {
     return from && wiring.active.has(from) ? { from, to: port.node } : [];
   });
   const leaving = Map.groupBy(links, ({ from }) => from);
-  const waiting = new Map(Array.from(Map.groupBy(links, ({ to }) => to), ([id, { length }]) => [id, length]));
+  const waiting = new Map(
+    Array.from(
+      Map.groupBy(links, ({ to }) => to),
+      ([id, { length }]) => [id, length],
+    ),
+  );
   const order = [...wiring.active].filter((id) => !waiting.has(id));
   for (const id of order) {
     for (const { to } of leaving.get(id) ?? []) {
@@ -43,14 +48,18 @@ export function stagesOf(wiring: Wiring, places: Map<string, NodePlace>): Stage[
   const results = ends.filter((id) => wiring.takenPorts(id).some((port) => carriesMedia(wiring.feeder(port) ?? "")));
   const classOf = (id: string): string => wiring.node(id).class_type;
   const collapse = (ids: string[], titleOf: (id: string) => string | undefined): Stage[] =>
-    Array.from(Map.groupBy(ids, (id) => (titleOf(id) === undefined ? classOf(id) : ` ${titleOf(id)}`)).values(), (own) => ({
-      title: titleOf(own[0] as string),
-      classes: [...new Set(own.map(classOf))].sort((a, b) => Number(TELLING.test(b)) - Number(TELLING.test(a))),
-      count: own.length,
-    }));
+    Array.from(
+      Map.groupBy(ids, (id) => (titleOf(id) === undefined ? classOf(id) : ` ${titleOf(id)}`)).values(),
+      (own) => ({
+        title: titleOf(own[0] as string),
+        classes: [...new Set(own.map(classOf))].sort((a, b) => Number(TELLING.test(b)) - Number(TELLING.test(a))),
+        count: own.length,
+      }),
+    );
   const steps = order.filter((id) => feeders.has(id) && carriesMedia(id));
   const isInput = (id: string): boolean => wiring.takenPorts(id).every((port) => !wiring.feeder(port));
-  const stageOf = (id: string): string | undefined => (isInput(id) && !id.includes(":") ? undefined : places.get(id)?.stage);
+  const stageOf = (id: string): string | undefined =>
+    isInput(id) && !id.includes(":") ? undefined : places.get(id)?.stage;
   return [
     // A stage stands where its last node does: its first may be a small one that runs long before.
     ...collapse(steps.toReversed(), stageOf).reverse(),

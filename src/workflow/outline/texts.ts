@@ -17,14 +17,20 @@ const ABOUT_PROMPTS = /prompt|positive|negative|text.?encode|wildcard/i;
 /** Several words, or a phrase in a script without spaces. */
 function isProse(text: string): boolean {
   const start = text.slice(0, 300);
-  return !isModelFile(text) && !/^\s*(\[|\{\s*"|\w+:\/\/)/.test(start) && /\p{L}[\s,]+\p{L}+[\s,]+\p{L}|\p{sc=Han}{4}|[\p{sc=Hira}\p{sc=Thai}]{3}/u.test(start);
+  return (
+    !isModelFile(text) &&
+    !/^\s*(\[|\{\s*"|\w+:\/\/)/.test(start) &&
+    /\p{L}[\s,]+\p{L}+[\s,]+\p{L}|\p{sc=Han}{4}|[\p{sc=Hira}\p{sc=Thai}]{3}/u.test(start)
+  );
 }
 
 export function authorTexts(wiring: Wiring, places: Map<string, NodePlace>): AuthorText[] {
   const slots = ["positive_prompt", "negative_prompt"].flatMap((role) => findRole(wiring, role).flat());
   const shown = new Set(slots.map(({ origin }) => wiring.value(origin)));
   const sources = wiring.upstream(slots.flatMap(({ use }) => wiring.feeder(use) ?? []));
-  const isFound = findRole(wiring, "positive_prompt").flat().some(({ origin }) => wiring.source(origin));
+  const isFound = findRole(wiring, "positive_prompt")
+    .flat()
+    .some(({ origin }) => wiring.source(origin));
   const found = [...wiring.active].flatMap((id): AuthorText[] => {
     const { class_type, _meta } = wiring.node(id);
     const title = String(_meta?.title ?? class_type);
@@ -37,7 +43,9 @@ export function authorTexts(wiring: Wiring, places: Map<string, NodePlace>): Aut
     if (isFound || wiring.def(id)?.output_node) return [];
     return wiring.takenPorts(id).flatMap((port) => {
       const text = wiring.value(port);
-      return typeof text === "string" && wiring.type(port) === "STRING" ? { node: id, title, key: keyOf(port), text } : [];
+      return typeof text === "string" && wiring.type(port) === "STRING"
+        ? { node: id, title, key: keyOf(port), text }
+        : [];
     });
   });
   const rank = ({ node, title }: AuthorText): number => Number(ABOUT_PROMPTS.test(title)) + Number(sources.has(node));

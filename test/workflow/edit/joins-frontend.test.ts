@@ -16,14 +16,19 @@ const VERSION = "1.62.3";
 
 /** Runs in the page. */
 async function exported(text) {
-  await window.app.loadGraphData(JSON.parse(text), true, false, null, { skipAssetScans: true, silentAssetErrors: true });
+  await window.app.loadGraphData(JSON.parse(text), true, false, null, {
+    skipAssetScans: true,
+    silentAssetErrors: true,
+  });
   return JSON.parse(JSON.stringify((await window.app.graphToPrompt()).output));
 }
 
 /** The inputs that the editor exports otherwise, apart from those that depend on chance, the clock or a browser. */
 async function differences(page, { name, document, catalogue }) {
   const theirs = await page.evaluate(exported, freshText(document));
-  const [ours, other] = [0, 0.99].map((draw) => compile(document, catalogue, { random: () => draw, now: new Date(draw * 1e12) }).prompt);
+  const [ours, other] = [0, 0.99].map(
+    (draw) => compile(document, catalogue, { random: () => draw, now: new Date(draw * 1e12) }).prompt,
+  );
   const byBrowser = compile(document, catalogue).problems.filter(({ code }) => code === "needs_browser");
   const text = (value) => JSON.stringify(value, (_, own) => (typeof own === "bigint" ? Number(own) : own));
   const found = Object.keys({ ...ours, ...theirs }).flatMap((id) => {
@@ -34,7 +39,10 @@ async function differences(page, { name, document, catalogue }) {
       .filter((input) => !byBrowser.some((problem) => problem.node === id && problem.input === input))
       .map((input) => [input, ...[ours, theirs, other].map((prompt) => text(prompt[id].inputs[input]))])
       .filter(([, our, their, again]) => our !== their && our === again)
-      .map(([input, our, their]) => `${id}.${input} (${ours[id].class_type}): ${our?.slice(0, 60)}, not ${their?.slice(0, 60)}`);
+      .map(
+        ([input, our, their]) =>
+          `${id}.${input} (${ours[id].class_type}): ${our?.slice(0, 60)}, not ${their?.slice(0, 60)}`,
+      );
   });
   console.log(name, found.join("\n  ") || "right");
   return found.map((line) => `${name}: ${line}`);
@@ -43,10 +51,14 @@ async function differences(page, { name, document, catalogue }) {
 describeShared("joined workflows", () => {
   describeIf(hasEditor(VERSION), `Chromium and frontend ${VERSION}`)("in the editor", () => {
     test("seeded joins export what we compile", async () => {
-      const mock = await mockComfy({ objectInfo: objectInfoOf("templates"), plugins: [await frontendPlugin(frontendFolder(VERSION))] });
+      const mock = await mockComfy({
+        objectInfo: objectInfoOf("templates"),
+        plugins: [await frontendPlugin(frontendFolder(VERSION))],
+      });
       const page = await openRealEditor(mock.url);
       const wrong = [];
-      for await (const join of randomJoins(Number(process.env.EASEL_JOINS ?? 12))) wrong.push(...(await differences(page, join)));
+      for await (const join of randomJoins(Number(process.env.EASEL_JOINS ?? 12)))
+        wrong.push(...(await differences(page, join)));
       expect(wrong).toEqual([]);
     }, 1_800_000);
   });

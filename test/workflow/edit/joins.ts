@@ -7,7 +7,8 @@ import { corpus } from "./corpus.ts";
 
 export async function joined(host, part, catalogue, op) {
   const document = host ?? (await openBlank("")).file.document;
-  return (await applyOperations(document, catalogue, [{ op, workflow_ref: "part" }], new Map([["part", part]]))).document;
+  return (await applyOperations(document, catalogue, [{ op, workflow_ref: "part" }], new Map([["part", part]])))
+    .document;
 }
 
 /** A part that has no clear place to be inserted is added. */

@@ -33,14 +33,29 @@ test("a blueprint runs by itself, on the picture that it is given and on no othe
   await call("workflow_run", { workflow_ref: UPSCALE });
   expect(mock.submitted).toEqual([]);
   await call("workflow_run", { workflow_ref: UPSCALE, overrides: { image: "example.png", scale_by: 0.5 } });
-  expect(Object.values(mock.submitted[0].prompt).map(({ inputs }) => inputs.scale_by ?? inputs.images ?? inputs.image)).toEqual(["example.png", ["2:1", 0], 0.5]);
+  expect(
+    Object.values(mock.submitted[0].prompt).map(({ inputs }) => inputs.scale_by ?? inputs.images ?? inputs.image),
+  ).toEqual(["example.png", ["2:1", 0], 0.5]);
 });
 
 test("a whole workflow loses its loader and save node, and names still mean the first workflow", async () => {
   const operations = [{ op: "insert", workflow_ref: IMAGE_TO_IMAGE, values: { positive_prompt: "ink", steps: 3 } }];
-  const prompt = await ran(TEXT_TO_IMAGE, operations, { positive_prompt: "a fox", steps: 2, width: 64, height: 96, seed: 5 });
-  const samplers = ofClass(prompt, "KSampler").map(([, { inputs }]) => [prompt[inputs.positive[0]].inputs.text, inputs.steps, inputs.seed]);
-  expect(samplers).toEqual([["a fox", 2, 5], ["ink", 3, 5]]);
+  const prompt = await ran(TEXT_TO_IMAGE, operations, {
+    positive_prompt: "a fox",
+    steps: 2,
+    width: 64,
+    height: 96,
+    seed: 5,
+  });
+  const samplers = ofClass(prompt, "KSampler").map(([, { inputs }]) => [
+    prompt[inputs.positive[0]].inputs.text,
+    inputs.steps,
+    inputs.seed,
+  ]);
+  expect(samplers).toEqual([
+    ["a fox", 2, 5],
+    ["ink", 3, 5],
+  ]);
   expect(prompt[5].inputs).toMatchObject({ width: 64, height: 96 });
   expect(ofClass(prompt, "VAEEncode")[0][1].inputs.pixels).toEqual(["8", 0]);
   expect([ofClass(prompt, "LoadImage").length, ofClass(prompt, "SaveImage").length]).toEqual([0, 1]);
@@ -54,30 +69,51 @@ test("a blank workflow is built from parts, and names mean the first of them", a
   ];
   const prompt = await ran("blank:", operations, { positive_prompt: "a fox", width: 64, height: 64 });
   const [[, first], [, second]] = ofClass(prompt, "KSampler");
-  const textOf = ({ inputs }) => JSON.stringify(prompt[prompt[inputs.positive[0]].inputs.text[0]] ?? prompt[inputs.positive[0]]);
+  const textOf = ({ inputs }) =>
+    JSON.stringify(prompt[prompt[inputs.positive[0]].inputs.text[0]] ?? prompt[inputs.positive[0]]);
   expect([textOf(first).includes("a fox"), textOf(second).includes("a fox")]).toEqual([true, false]);
 });
 
 test("API files can be joined, twice over", async () => {
   const product = await setup();
   const host = product.put("host.json", { 1: node("LoadImage", { image: "example.png" }), 2: saved("1") });
-  const part = product.put("part.json", { 1: node("LoadImage", { image: "absent.png" }), 2: node("ImageInvert", { image: ["1", 0] }), 3: saved("2") });
-  const prompt = await ran(host, [part, part].map((workflow_ref) => ({ op: "insert", workflow_ref })), {}, product);
+  const part = product.put("part.json", {
+    1: node("LoadImage", { image: "absent.png" }),
+    2: node("ImageInvert", { image: ["1", 0] }),
+    3: saved("2"),
+  });
+  const prompt = await ran(
+    host,
+    [part, part].map((workflow_ref) => ({ op: "insert", workflow_ref })),
+    {},
+    product,
+  );
   const [[one, first], [two, second]] = ofClass(prompt, "ImageInvert");
   expect([first.inputs.image[0], second.inputs.image[0], prompt[2].inputs.images[0]]).toEqual(["1", one, two]);
 });
 
 test("a pasted graph is saved whole, in its own format", async () => {
   const { call, workspace } = await setup();
-  await call("save_workflow", { graph: `\`\`\`json\n${JSON.stringify(plain())}\n\`\`\``, output_file_name: "pasted.json" });
+  await call("save_workflow", {
+    graph: `\`\`\`json\n${JSON.stringify(plain())}\n\`\`\``,
+    output_file_name: "pasted.json",
+  });
   expect(JSON.parse(readFileSync(join(workspace, "pasted.json"), "utf8"))).toEqual(plain());
 });
 
 test("a duplicate has the original's inputs, and a group's copies feed each other", async () => {
   const one = await edit(plain(), { op: "duplicate", node: "sampler", values: { steps: 3 } });
   expect(one.inputs(10)).toEqual({ ...one.inputs(3), steps: 3 });
-  const { inputs, document } = await edit(plain(), { op: "group", nodes: ["3", "8"], title: "Draw" }, { op: "duplicate", group: "draw" });
-  expect([inputs(11).samples, inputs(11).vae, inputs(9).images]).toEqual([["10", 0], ["4", 2], ["8", 0]]);
+  const { inputs, document } = await edit(
+    plain(),
+    { op: "group", nodes: ["3", "8"], title: "Draw" },
+    { op: "duplicate", group: "draw" },
+  );
+  expect([inputs(11).samples, inputs(11).vae, inputs(9).images]).toEqual([
+    ["10", 0],
+    ["4", 2],
+    ["8", 0],
+  ]);
   expect(document.groups.map(({ title }) => title)).toContain("Draw copy");
 });
 
@@ -89,13 +125,19 @@ test("a copied Get node follows the copied Set node", async () => {
     [4, "SaveImage", ["out"], { images: [3, 0, "IMAGE"] }],
   );
   const { inputs } = await edit(start, { op: "duplicate", nodes: ["1", "2", "3", "4"] });
-  expect([inputs(4).images, inputs(8).images]).toEqual([["1", 0], ["5", 0]]);
+  expect([inputs(4).images, inputs(8).images]).toEqual([
+    ["1", 0],
+    ["5", 0],
+  ]);
 });
 
 describeShared("joins of real workflows", () => {
   test("keep their links in order, and the first workflow's prompt and size", async () => {
     for await (const { name, host, document, catalogue } of randomJoins(100)) {
-      const main = (own) => listParameters(own, catalogue).flatMap(({ key, paths }) => (/^(positive_prompt|width|height)$/.test(key) ? `${key} ${paths}` : []));
+      const main = (own) =>
+        listParameters(own, catalogue).flatMap(({ key, paths }) =>
+          /^(positive_prompt|width|height)$/.test(key) ? `${key} ${paths}` : [],
+        );
       expect(linkFaults(document).length, name).toBeLessThanOrEqual(linkFaults(host).length);
       expect(main(document), name).toEqual(expect.arrayContaining(main(host)));
     }

@@ -24,7 +24,11 @@ export function chain(...more) {
     [6, "SaveImage", ["out"], { images: [5, 0, "IMAGE"] }],
     ...more,
   );
-  const groups = [frame("🔍 Step 2: ＵＰＳＣＡＬＥ ✨", 2), frame("Style A", 3, 3, "#A88"), frame("Style B", 4, 4, "#aa8888")];
+  const groups = [
+    frame("🔍 Step 2: ＵＰＳＣＡＬＥ ✨", 2),
+    frame("Style A", 3, 3, "#A88"),
+    frame("Style B", 4, 4, "#aa8888"),
+  ];
   return { ...document, groups };
 }
 

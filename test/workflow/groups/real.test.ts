@@ -52,57 +52,75 @@ function wiringOf(prompt, catalogue) {
     const links = Object.entries(inputs).filter(([, value]) => Array.isArray(value) && value[0] in prompt);
     if (!known.has(id)) {
       const fed = links.map(([name, [from, slot]]) => `${name}<${describe(from)}.${slot}`).sort();
-      known.set(id, `${id.includes(":") ? "inner" : id}/${catalogue.has(class_type) ? class_type : "?"}/${sha256(fed.join()).slice(0, 8)}`);
+      known.set(
+        id,
+        `${id.includes(":") ? "inner" : id}/${catalogue.has(class_type) ? class_type : "?"}/${sha256(fed.join()).slice(0, 8)}`,
+      );
     }
     return known.get(id);
   };
-  return Object.keys(prompt).map(describe).sort().map((text, at, all) => `${text}#${at - all.indexOf(text)}`);
+  return Object.keys(prompt)
+    .map(describe)
+    .sort()
+    .map((text, at, all) => `${text}#${at - all.indexOf(text)}`);
 }
 
 describeShared("rgthree's workflows", () => {
   const hasPack = scripts.some((path) => path.includes("fast_groups_muter"));
-  describeIf(hasPack && CHROMIUM, "Chromium and a real ComfyUI with rgthree", { optionalInCi: true })("in the editor", () => {
-    test("switching a group does what a click on its toggle does", async () => {
-      const catalogue = catalogueOf(await (await fetch(`${url}/object_info`)).json());
-      const page = await openRealEditor(url);
-      // An old Impact Pack throws on loading any video workflow, which has no bearing on groups.
-      await page.route(/comboBoolMigration/, (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
-      await page.reload();
-      await page.waitForFunction(() => window.app?.extensionManager?.workflow?.activeWorkflow, null, { timeout: 300_000 });
-      const made = [withStyles("max one"), withRelay(), withRelay({ on_bypassed_inputs: "MUTE" })];
-      const subjects = [
-        ...made.map((document, at) => ({ name: `made ${at}`, document, settleMs: 1500 })),
-        ...corpus("community")
-          .filter(({ text }) => text.includes('"Fast Groups '))
-          .map(({ name, text }) => ({ name, document: parseWorkflow(text).document, settleMs: 0 })),
-      ];
-      const wrong = [];
-      let count = 0;
-      for (const subject of subjects) {
-        const clicks = await page.evaluate(clickEach, subject);
-        const { panels } = new Switchboard(new View(subject.document, catalogue));
-        const listed = panels.flatMap(({ sections }) => sections.flatMap(({ group, scope, title }) => (group && !scope.outer ? title : [])));
-        const clicked = clicks.map(({ group }) => subject.document.groups[group].title);
-        const unmatched = [...new Set(listed).symmetricDifference(new Set(clicked))];
-        if (unmatched.length) wrong.push(`${subject.name}: only one side has a toggle for ${unmatched}`);
-        for (const { group, on, modes, output } of clicks) {
-          const document = structuredClone(subject.document);
-          const board = new Switchboard(new View(document, catalogue));
-          const section = board.sections[group];
-          board.flip([{ section, to: on }]);
-          const ours = wiringOf(compile(document, catalogue).prompt, catalogue);
-          const apart = [
-            ...document.nodes.flatMap(({ id, mode = 0 }) => ((modes[id] ?? mode) === mode ? [] : `the mode of ${id}`)),
-            ...new Set(ours).symmetricDifference(new Set(wiringOf(output, catalogue))),
-          ];
-          if (apart.length) wrong.push(`${subject.name}, ${section.title} ${on}: ${apart.join(" ")}`);
-          count++;
+  describeIf(hasPack && CHROMIUM, "Chromium and a real ComfyUI with rgthree", { optionalInCi: true })(
+    "in the editor",
+    () => {
+      test("switching a group does what a click on its toggle does", async () => {
+        const catalogue = catalogueOf(await (await fetch(`${url}/object_info`)).json());
+        const page = await openRealEditor(url);
+        // An old Impact Pack throws on loading any video workflow, which has no bearing on groups.
+        await page.route(/comboBoolMigration/, (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
+        await page.reload();
+        await page.waitForFunction(() => window.app?.extensionManager?.workflow?.activeWorkflow, null, {
+          timeout: 300_000,
+        });
+        const made = [withStyles("max one"), withRelay(), withRelay({ on_bypassed_inputs: "MUTE" })];
+        const subjects = [
+          ...made.map((document, at) => ({ name: `made ${at}`, document, settleMs: 1500 })),
+          ...corpus("community")
+            .filter(({ text }) => text.includes('"Fast Groups '))
+            .map(({ name, text }) => ({ name, document: parseWorkflow(text).document, settleMs: 0 })),
+        ];
+        const wrong = [];
+        let count = 0;
+        for (const subject of subjects) {
+          const clicks = await page.evaluate(clickEach, subject);
+          const { panels } = new Switchboard(new View(subject.document, catalogue));
+          const listed = panels.flatMap(({ sections }) =>
+            sections.flatMap(({ group, scope, title }) => (group && !scope.outer ? title : [])),
+          );
+          const clicked = clicks.map(({ group }) => subject.document.groups[group].title);
+          const unmatched = [...new Set(listed).symmetricDifference(new Set(clicked))];
+          if (unmatched.length) wrong.push(`${subject.name}: only one side has a toggle for ${unmatched}`);
+          for (const { group, on, modes, output } of clicks) {
+            const document = structuredClone(subject.document);
+            const board = new Switchboard(new View(document, catalogue));
+            const section = board.sections[group];
+            board.flip([{ section, to: on }]);
+            const ours = wiringOf(compile(document, catalogue).prompt, catalogue);
+            const apart = [
+              ...document.nodes.flatMap(({ id, mode = 0 }) =>
+                (modes[id] ?? mode) === mode ? [] : `the mode of ${id}`,
+              ),
+              ...new Set(ours).symmetricDifference(new Set(wiringOf(output, catalogue))),
+            ];
+            if (apart.length) wrong.push(`${subject.name}, ${section.title} ${on}: ${apart.join(" ")}`);
+            count++;
+          }
+          console.log(
+            `${subject.name}: ${clicks.length} clicks`,
+            wrong.filter((line) => line.startsWith(subject.name)).join("\n"),
+          );
         }
-        console.log(`${subject.name}: ${clicks.length} clicks`, wrong.filter((line) => line.startsWith(subject.name)).join("\n"));
-      }
-      console.log(`Groups: ${count} clicks in ${subjects.length} workflows, ${wrong.length} wrong`);
-      expect(wrong).toEqual([]);
-      expect(count).toBeGreaterThan(subjects.length);
-    }, 1_800_000);
-  });
+        console.log(`Groups: ${count} clicks in ${subjects.length} workflows, ${wrong.length} wrong`);
+        expect(wrong).toEqual([]);
+        expect(count).toBeGreaterThan(subjects.length);
+      }, 1_800_000);
+    },
+  );
 });

@@ -42,7 +42,9 @@ test("what cannot be followed is refused", async () => {
 });
 
 test("a muter mutes, and a rule switches the rival off", async () => {
-  expect(await modes(chain(panel(7, "Fast Groups Muter", { matchTitle: "^style" })), { "Style A": false })).toEqual([0, 2, 4, 0]);
+  expect(await modes(chain(panel(7, "Fast Groups Muter", { matchTitle: "^style" })), { "Style A": false })).toEqual([
+    0, 2, 4, 0,
+  ]);
   const { document, notes } = await switched(withStyles("always one"), { groups: { "style b": true } });
   expect([modesOf(document), notes[0].message]).toEqual([[0, 4, 0, 0], 'That also switched "Style A" off.']);
   expect(await modes(withStyles("always one"), { "Style A": false, "Style B": true })).toEqual([0, 4, 0, 0]);
@@ -97,11 +99,19 @@ test("runs, sweeps and rows send the switched prompt, and other keys reach the n
   const workflow_ref = put("w.json", chain());
   const sent = async (args) => {
     await call("workflow_run", { workflow_ref, ...args });
-    return mock.submitted.splice(0).map(({ prompt }) => `${Object.keys(prompt).join("")} ${prompt[4]?.inputs.scale_by ?? ""}`.trim());
+    return mock.submitted
+      .splice(0)
+      .map(({ prompt }) => `${Object.keys(prompt).join("")} ${prompt[4]?.inputs.scale_by ?? ""}`.trim());
   };
   expect(await sent({ overrides: { groups: { "Style B": true }, "4.scale_by": 0.25 } })).toEqual(["123456 0.25"]);
   expect(await sent({ sweep: { "groups.Upscale": [true, false] } })).toEqual(["12356", "1356"]);
   expect(await sent({ sweep: { groups: [{ "Style A": false }, { Upscale: false }] } })).toEqual(["1256", "1356"]);
-  expect((await sent({ rows: [{ groups: { Upscale: false } }, { groups: { "Style A": false } }] })).sort()).toEqual(["1256", "1356"]);
-  expect((await sent({ each: put("t.csv", "name,groups.Style A\na,off\nb,TRUE\n") })).sort()).toEqual(["12356", "1256"]);
+  expect((await sent({ rows: [{ groups: { Upscale: false } }, { groups: { "Style A": false } }] })).sort()).toEqual([
+    "1256",
+    "1356",
+  ]);
+  expect((await sent({ each: put("t.csv", "name,groups.Style A\na,off\nb,TRUE\n") })).sort()).toEqual([
+    "12356",
+    "1256",
+  ]);
 });

@@ -15,7 +15,7 @@ import { mediaNamed, shapeOfTask } from "./shape.ts";
 
 /** Tags that say nothing of the task. */
 const BROAD_TAG = /^(API|Image|Video|Audio|3D)$/;
-/** A bundled pack ranks like a template that was opened this often. */
+/** A bundled pack or a blueprint ranks like a template that was opened this often. */
 const PACK_USAGE = 1000;
 
 function galleryShape(section: GallerySection, { io, tags = [] }: GalleryTemplate, brief?: TemplateBrief): Shape {
@@ -73,7 +73,8 @@ export function exampleEntries(examples: Record<string, string[]>): Entry[] {
 export function blueprintEntries(blueprints: Blueprint[]): Entry[] {
   return blueprints.map(({ name }) => {
     const [task = "", ...models] = name.split(/[()]/).map((part) => part.trim());
-    const about = "blueprint subgraph add step";
+    const shape = shapeOfTask(task);
+    const about = `blueprint subgraph add step ${shape.makes}`;
     return {
       ref: `blueprint:${name}`,
       origin: "blueprint",
@@ -81,7 +82,8 @@ export function blueprintEntries(blueprints: Blueprint[]): Entry[] {
       tasks: [task.toLowerCase()],
       models: models.filter(Boolean),
       about,
-      ...shapeOfTask(task),
+      ...shape,
+      usage: PACK_USAGE,
     };
   });
 }

@@ -4,9 +4,9 @@ import { nearest, quote } from "../../../base/text.ts";
 import { listBlueprints, readBlueprint } from "../../../services/comfy/blueprints.ts";
 import type { Context } from "../../../services/context.ts";
 import { type Opened, parseFrom } from "../../../services/opened.ts";
-import { normalise } from "../../../workflow/parameters/labels.ts";
 import { UnknownClass } from "../../../workflow/edit/create.ts";
 import { END_CLASSES, standalone } from "../../../workflow/edit/parts/standalone.ts";
+import { normalise } from "../../../workflow/parameters/labels.ts";
 import { type Loaded, withLoaded } from "../load.ts";
 
 /** On a server that lacks a loader or a save node, it can still be joined to another workflow. */

@@ -37,7 +37,9 @@ function mainWidgets({ view }: EditSession): [name: string, node: string, widget
     const source = slots[0] && wiring.source(slots[0].origin);
     const isOne = new Set(slots.map((slot) => wiring.widgetKey(slot))).size === 1;
     // The editor shows no widget for a promoted member of a dynamic input, and would shift the values after it.
-    return source?.path.length === 1 && isOne && !source.widget.includes(".") ? [[name, source.path[0] as string, source.widget]] : [];
+    return source?.path.length === 1 && isOne && !source.widget.includes(".")
+      ? [[name, source.path[0] as string, source.widget]]
+      : [];
   });
 }
 
@@ -87,7 +89,8 @@ export function enclose(
   if (more.length === 0 && view.contents(only) && isActive(only) && !isShared) return { instance: only, document };
 
   // Below the root, the editor would run the inside of an instance that is off.
-  for (const node of members.filter((own) => !isActive(own))) new Modes(view).set([String(node.id)], node.mode as number, true);
+  for (const node of members.filter((own) => !isActive(own)))
+    new Modes(view).set([String(node.id)], node.mode as number, true);
   wrapNodes(session, { op: "pack", nodes: members.map(({ id }) => String(id)), title });
   const instance = document.nodes.at(-1) as GraphNode;
   promoteAll(session, instance, main);

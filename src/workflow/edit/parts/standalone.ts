@@ -28,6 +28,12 @@ export async function standalone(document: Document, catalogue: Catalogue): Prom
   });
   const outputs = outputPorts(view, node).map(({ type }, slot) => ({ slot, saver: ENDS[type]?.saver }));
   const saved = outputs.some(({ saver }) => saver) ? outputs.filter(({ saver }) => saver) : outputs.slice(0, 1);
-  const saves = saved.map(({ slot, saver = SHOWS_ANYTHING }): Operation => ({ op: "add", node_class: saver, inputs: { 0: `${node.id}.${slot}` } }));
+  const saves = saved.map(
+    ({ slot, saver = SHOWS_ANYTHING }): Operation => ({
+      op: "add",
+      node_class: saver,
+      inputs: { 0: `${node.id}.${slot}` },
+    }),
+  );
   return (await applyOperations(document, catalogue, [...loads, ...saves])).document;
 }
