@@ -110,6 +110,14 @@ function promises(startComfy, isProxied) {
     expect(text).toContain("LoadImage");
   });
 
+  test("the models that it lists are ComfyUI's", async () => {
+    const { call, api } = await start({});
+    const { text } = await call("list_models", { folder: "checkpoints" });
+    const { body: names } = await api.get("/models/checkpoints");
+    expect(names.slice(0, 3).filter((name) => !text.includes(name))).toEqual([]);
+    expect(text).not.toContain("API v2");
+  });
+
   test("a value out of range is refused before anything is sent", async () => {
     const { run } = await start(freshImage());
     expect((await run({ overrides: { "1.width": 99999 } })).data.error).toMatch(/^Nothing was queued.*width/s);

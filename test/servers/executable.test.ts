@@ -37,7 +37,7 @@ test("configure adds a server with its own credentials and bridge, and forgets i
 });
 
 test("a batch's worker and the collector reach the named server", async () => {
-  const [home, away] = [await mockComfy(), await mockComfy({ nodeMs: 300 })];
+  const [home, away] = [await mockComfy(), await mockComfy({ historyLagMs: 500 })];
   const env = scratchEnv(home.url, { COMFYUI_SERVER_URL__GPU: away.url });
   const inWorkspace = (...parts) => join(env.MCP_WORKSPACE_DIR, ...parts);
   writeFileSync(inWorkspace("w.json"), JSON.stringify(flatImage()));

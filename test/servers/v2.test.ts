@@ -69,7 +69,7 @@ test("files come from another host, which gets no key, and two of one name both 
   server.finish();
   const { run, catalogue } = await userOf(server);
   const { text, data } = await run();
-  expect(data.outputs.map(({ path }) => readFileSync(path, "utf8"))).toEqual(
+  expect(data.image_refs.map(({ path }) => readFileSync(path, "utf8"))).toEqual(
     ["a", "b"].map((end) => `/${data.prompt_id}${end}`),
   );
   expect([[...server.seen.authorizations], server.seen.byStore]).toEqual([[`Bearer ${KEY}`], [null, null]]);

@@ -22,7 +22,11 @@ export class ServerFiles {
 
   private isReadable = false;
 
-  constructor(private readonly http: Http) {}
+  /** `modelsAt` reaches whichever server lists this one's models. */
+  constructor(
+    private readonly http: Http,
+    private readonly modelsAt = () => http,
+  ) {}
 
   async listUserFiles(dir: string): Promise<UserFile[]> {
     const query = { dir, recurse: true, full_info: true };
@@ -120,26 +124,27 @@ export class ServerFiles {
 
   async modelFolders(): Promise<string[]> {
     const folders =
-      this.http.server.dialect === "cloud"
-        ? (await this.http.json<{ name: string }[]>("/api/experiment/models")).map(({ name }) => name)
-        : await this.http.json<string[]>("/api/models");
+      this.modelsAt().server.dialect === "cloud"
+        ? (await this.modelsAt().json<{ name: string }[]>("/api/experiment/models")).map(({ name }) => name)
+        : await this.modelsAt().json<string[]>("/api/models");
     return folders.filter((name) => name !== "custom_nodes" && name !== "configs");
   }
 
   /** Names as the server spells them; undefined for a folder that it does not have. */
   async models(folder: string): Promise<string[] | undefined> {
-    if (this.http.server.dialect === "cloud") return (await this.modelsWithSizes(folder))?.map(({ name }) => name);
-    return ifFound(this.http.json<string[]>(`/api/models/${encodeURIComponent(folder)}`));
+    if (this.modelsAt().server.dialect === "cloud")
+      return (await this.modelsWithSizes(folder))?.map(({ name }) => name);
+    return ifFound(this.modelsAt().json<string[]>(`/api/models/${encodeURIComponent(folder)}`));
   }
 
   /** Undefined also on a server too old for this route. */
   modelsWithSizes(folder: string): Promise<{ name: string; size?: number; modified?: number }[] | undefined> {
-    return ifFound(this.http.json(`/api/experiment/models/${encodeURIComponent(folder)}`));
+    return ifFound(this.modelsAt().json(`/api/experiment/models/${encodeURIComponent(folder)}`));
   }
 
   /** The `__metadata__` of a safetensors file. Undefined if it has none, or a header of more than 1 MiB. */
   modelMetadata(folder: string, filename: string): Promise<unknown> {
-    return ifFound(this.http.json(`/api/view_metadata/${encodeURIComponent(folder)}`, { query: { filename } }));
+    return ifFound(this.modelsAt().json(`/api/view_metadata/${encodeURIComponent(folder)}`, { query: { filename } }));
   }
 
   /** The paths, on the server's machine, that it reads as this model folder. */

@@ -13,7 +13,7 @@ import { type Server, serverFrom } from "./server.ts";
 import { Socket } from "./socket.ts";
 import { Tracker } from "./tracker.ts";
 import { checkAnswers } from "./v2/api.ts";
-import { borrowCatalogue } from "./v2/catalogue.ts";
+import { borrowLists, type Lists } from "./v2/borrowed.ts";
 import { V2Jobs } from "./v2/jobs.ts";
 
 export interface SystemStats {
@@ -49,7 +49,7 @@ export class Comfy {
   readonly files: ServerFiles;
   readonly socket: Socket;
   readonly tracker: Tracker;
-  private definitions?: NodeCatalogue;
+  private listed?: Lists;
   private described?: Server;
   private identity?: Promise<{ owner: string; clientId: string }>;
 
@@ -59,7 +59,7 @@ export class Comfy {
     private readonly surroundings = ALONE,
   ) {
     this.http = new Http(() => this.server);
-    this.files = new ServerFiles(this.http);
+    this.files = new ServerFiles(this.http, () => this.lists.http);
     this.socket = new Socket(this.http, () => this.clientId());
     this.tracker = new Tracker(this.socket);
     this.socket.on("opened", () => void this.subscribeToLog().catch(() => {}));
@@ -73,9 +73,16 @@ export class Comfy {
   }
 
   get catalogue(): NodeCatalogue {
-    this.definitions ??=
-      this.server.dialect === "v2" ? borrowCatalogue(this.http, this.surroundings.named) : new NodeCatalogue(this.http);
-    return this.definitions;
+    return this.lists.catalogue;
+  }
+
+  private get lists(): Lists {
+    const { http, server } = this;
+    this.listed ??=
+      server.dialect === "v2"
+        ? borrowLists(http, this.surroundings.named)
+        : { http, catalogue: new NodeCatalogue(http) };
+    return this.listed;
   }
 
   get jobs(): Jobs {
