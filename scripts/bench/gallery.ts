@@ -34,7 +34,7 @@ async function newPage(): Promise<Page> {
 }
 
 const shownAt = async (view: Frame | Page): Promise<number> =>
-  Number(await (await view.waitForFunction("window.shownAt", undefined, { polling: 200 })).jsonValue());
+  Number(await poll(() => view.evaluate("window.shownAt"), { everyMs: 200, timeoutMs: 300_000 }));
 
 /** From the run's end in the ledger, when its file has not yet been fetched, to the picture on the page. */
 async function firstPicture(side: number): Promise<void> {
