@@ -84,6 +84,14 @@ function promises(startComfy, isProxied) {
     expect((await run({ overrides: { image: filename } })).data.status).toBe("succeeded");
   });
 
+  test("a picture in the server's input folder is taken by its name", async () => {
+    const { run, save, api, savedBy } = await start(freshImage());
+    const { name } = (await api.upload(`${crypto.randomUUID()}.png`, await savedBy((await run()).id))).body;
+    save(INVERT);
+    const { id } = await run({ overrides: { image: name } });
+    expect((await api.finished(id)).prompt[2][3].inputs.image).toBe(name);
+  });
+
   test("a sweep runs each value", async () => {
     const { run, api } = await start(freshImage());
     const values = colours(3);

@@ -75,7 +75,9 @@ export class Inputs {
   private async find(value: string, kind: MediaKind, catalogue: Catalogue): Promise<Media | string> {
     const search = this.found.get(kind + value) ?? locateFor(kind, value.trim(), this.context);
     this.found.set(kind + value, search);
-    const media = await search;
+    // API v2 cannot be asked for a file by its name, so the loaders' lists stand in.
+    const isListed = this.context.comfy.server.dialect === "v2" && namesOnServer(catalogue, kind).has(value);
+    const media = (await search) ?? (isListed ? value : undefined);
     if (!media) {
       const near = nearest(value, namesOnServer(catalogue, kind), 3).map((name) => quote(name));
       throw new Refusal(

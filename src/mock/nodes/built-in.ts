@@ -116,9 +116,9 @@ export const BUILT_IN: Record<string, Definition> = {
       x: OFFSET,
       y: OFFSET,
       resize_source: ["BOOLEAN", { default: false }],
-      mask: ["MASK"],
     },
     ["IMAGE"],
+    { optional: { mask: ["MASK"] } },
   ),
   ImagePadForOutpaint: node(
     "image/transform: Pad Image for Outpainting",
