@@ -4,6 +4,7 @@ import { readAsset } from "../base/runtime/assets.ts";
 import { type Bitmap, openBitmap, type Size } from "../base/runtime/image.ts";
 import { release } from "../base/runtime/memory.ts";
 import { type Picture, type Rect, shrunk } from "./picture.ts";
+import { toPng } from "./pixels.ts";
 import { reduced } from "./reduce.ts";
 
 const CHECKERBOARD = `<pattern id="checks" width="16" height="16" patternUnits="userSpaceOnUse">
@@ -46,18 +47,24 @@ export class Drawing {
     const { bitmap, frame } = await reduced(picture, scale, part);
     const png = await bitmap.png(shrunk(bitmap, scale * Math.max(frame.width, frame.height)));
     if (picture.alpha) this.fill(area, "url(#checks)");
+    const image = (place: Rect): string =>
+      `<image ${attributes(place)} preserveAspectRatio="none" href="http://image/${this.images.push(png) - 1}"/>`;
+    // Cutting takes a layer and a mask, which a picture that is drawn whole can do without.
+    const isWhole = !part && frame.width === width && frame.height === height;
     this.elements.push(
-      `<svg ${attributes(area)} viewBox="${x} ${y} ${width} ${height}" preserveAspectRatio="none">
-<image ${attributes(frame)} preserveAspectRatio="none" href="http://image/${this.images.push(png) - 1}"/></svg>`,
+      isWhole
+        ? image(area)
+        : `<svg ${attributes(area)} viewBox="${x} ${y} ${width} ${height}" preserveAspectRatio="none">${image(frame)}</svg>`,
     );
   }
 
-  async render({ width, height }: Size): Promise<Bitmap> {
+  /** Without a `background`, the drawing must cover all of its area. */
+  async render({ width, height }: Size, background?: string): Promise<Bitmap> {
     ready ??= readAsset("resvg").then(initWasm);
     await ready;
     const svg = new Resvg(
       `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${CHECKERBOARD}${this.elements.join("")}</svg>`,
-      { font: { fontBuffers: this.lettered ? [await readAsset("font")] : [] }, imageRendering: 1 },
+      { font: { fontBuffers: this.lettered ? [await readAsset("font")] : [] }, imageRendering: 1, background },
     );
     try {
       // resvg fetches nothing: it leaves each `http:` image for its caller to supply.
@@ -65,9 +72,10 @@ export class Drawing {
         svg.resolveImage(`http://image/${index}`, png);
         release(png);
       }
-      const image = svg.render();
-      const png = image.asPng();
-      image.free();
+const image = svg.render();
+      // Packing it would only be undone by the next step.
+const png = toPng(image.pixels, image, 0);
+image.free();
       return await openBitmap(png);
     } finally {
       svg.free();

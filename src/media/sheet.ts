@@ -61,7 +61,6 @@ export async function contactSheet(cells: Cell[], options: SheetOptions): Promis
   const sheet = { width: columns * (width + GAP) + GAP, height: rows * rowHeight + GAP };
 
   const drawing = new Drawing();
-  drawing.fill({ x: 0, y: 0, ...sheet }, "#222");
   for (const [index, lines] of labels.entries()) {
     const x = GAP + (index % columns) * (width + GAP);
     const y = GAP + Math.floor(index / columns) * rowHeight;
@@ -72,5 +71,5 @@ export async function contactSheet(cells: Cell[], options: SheetOptions): Promis
     else if (cells[index]?.image) unreadable();
     for (const [row, line] of lines.entries()) drawing.text(line, x, y + height + (row + 1) * LINE_HEIGHT, FONT_SIZE);
   }
-  return encodeWithin(await drawing.render(sheet), sheet, options.maxBytes);
+  return encodeWithin(await drawing.render(sheet, "#222"), sheet, options.maxBytes);
 }

@@ -173,8 +173,12 @@ export function mediaAt(wiring: Wiring, port: Port): MediaKind | undefined {
   return spec && mediaKindOf(wiring.node(port.node).class_type, port.input, spec);
 }
 
+const ROLE_BY_NAME = new Map(
+  Object.entries(ROLES).flatMap(([role, { aliases = [] }]) => [role, ...aliases].map((name) => [name, role] as const)).reverse(),
+);
+
 export function roleNamed(name: string): string | undefined {
-  return Object.entries(ROLES).find(([role, { aliases }]) => role === name || aliases?.includes(name))?.[0];
+  return ROLE_BY_NAME.get(name);
 }
 
 /** Joins the alternatives that one edit would change together, and with `equal` those that hold the same value. */
