@@ -12,6 +12,7 @@ const PARTS = [
   "gallery",
   "batch",
   "scale",
+  "memory",
   "bad-day",
   "download",
   "canvas",

@@ -2,6 +2,8 @@ import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { Http } from "../../src/services/comfy/http.ts";
+import { fetchCatalogue } from "../../src/services/comfy/whole-catalogue.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 
 const run = { workflow_ref: "server:text-to-image", overrides: { steps: 1, width: 64, height: 64 }, max_images: 0 };
@@ -56,4 +58,15 @@ test("whatever arrives on the socket, the next job ends normally", async () => {
   for (const [type, content] of frames) mock.sockets.send(type, content);
   expect((await call("workflow_run", { ...run, set: ["seed=2"] })).data.status).toBe("succeeded");
   expect(mock.files.output.list()).toHaveLength(2);
+});
+
+test("a catalogue of several pieces is read whole, and a list that classes repeat is held once", async () => {
+  const mock = await mockComfy();
+  const names = Array.from({ length: 1000 }, (_, index) => `${index}.safetensors`.padStart(100, "x"));
+  for (let index = 0; index < 90; index++)
+    mock.nodes.add(`Loader${index}`, { input: { required: { pick: [index === 50 ? names.slice(1) : names] } } });
+  const catalogue = await fetchCatalogue(new Http(() => ({ url: mock.url, headers: {}, dialect: "comfyui" })));
+  const listOf = (index) => catalogue.get(`Loader${index}`).input.required.pick[0];
+  expect([listOf(0), listOf(50), catalogue.has("KSampler")]).toEqual([names, names.slice(1), true]);
+  expect(listOf(89)).toBe(listOf(0));
 });

@@ -160,3 +160,13 @@ test("a file too large for the server names the server's option", async () => {
   expect((await edit(put("cat.png", RED))).text).toContain("--max-upload-size");
   expect(mock.submitted).toEqual([]);
 });
+
+test("a file over the limit that the server states is refused unsent, and one under it arrives whole", async () => {
+  const { put, edit, mock, loaded, uploads } = await withEdit();
+  const padded = (bytes) => Buffer.concat([RED, Buffer.alloc(bytes, "\r\n--padding")]);
+  mock.featureFlags.max_upload_size = 3_000_000;
+  expect((await edit(put("huge.png", padded(3_000_000)))).text).toContain("--max-upload-size");
+  expect(uploads()).toBe(0);
+  await edit(put("large.png", padded(2_000_000)));
+  expect(Buffer.compare(loaded(), padded(2_000_000))).toBe(0);
+});

@@ -58,6 +58,12 @@ function furnishDisk(root: string, scale: number): void {
   });
 }
 
+/** 25 kB each. Catalogues grow because each pack's loaders repeat the list of models. */
+export function addLoaders(mock: Mock, count: number): void {
+  const choices = times(500, (n) => `folder/some-model-with-a-long-name-${n}.bin`.padStart(47, "x"));
+  times(count, (n) => mock.nodes.add(`Loader${n}`, { input: { required: { pick: [choices] } }, output: ["THING"] }));
+}
+
 /** At scale 1: a 100 MB catalogue, 5,000 LoRAs and saved workflows, 10,000 past jobs, 3,000 nodes, an 8K picture. */
 export async function makeInstall(scale: number): Promise<Install> {
   const home = freshHome();
@@ -67,11 +73,7 @@ export async function makeInstall(scale: number): Promise<Install> {
   // It reports no Python, so that none can differ from the environment's.
   mock.faults.http.push({ path: "/system_stats", reply: 200, body: { system: { comfyui_version: mock.version } } });
   mock.models.loras = times(5000 * scale, (n) => `styles/a-rather-long-name-${n}.safetensors`);
-  // Catalogues grow because each pack's loaders repeat the list of models.
-  const choices = times(500, (n) => `folder/some-model-with-a-long-name-${n}.bin`.padStart(47, "x"));
-  times(4000 * scale, (n) =>
-    mock.nodes.add(`Loader${n}`, { input: { required: { pick: [choices] } }, output: ["THING"] }),
-  );
+  addLoaders(mock, 4000 * scale);
 
   const saved = mock.userData.text("workflows/text-to-image.json") ?? "";
   times(5000 * scale, (n) => mock.userData.write(`workflows/set ${n % 50}/portrait ${n}.json`, saved));

@@ -14,6 +14,8 @@ type Send = (message: { id?: number; method: string; params?: object }) => Promi
 export interface Answer {
   text: string;
   pictures: number;
+  /** Of the whole result, as JSON. */
+  readonly bytes: number;
   isError: boolean;
 }
 
@@ -38,9 +40,10 @@ async function open(child: Bun.Subprocess, send: Send): Promise<Session> {
     pid: child.pid,
     tools: (await request("tools/list", {})).tools ?? [],
     async call(name, args = {}) {
-      const { content = [], isError = false } = await request("tools/call", { name, arguments: args });
+      const result = await request("tools/call", { name, arguments: args });
+      const { content = [], isError = false } = result;
       const texts = content.flatMap(({ text }) => text ?? []);
-      return { text: texts.join("\n"), pictures: content.length - texts.length, isError };
+      return { text: texts.join("\n"), pictures: content.length - texts.length, isError, get bytes() { return Buffer.byteLength(JSON.stringify(result)); } };
     },
     close() {
       child.kill();

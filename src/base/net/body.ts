@@ -10,22 +10,24 @@ export function isSmall({ headers }: Response): boolean {
 }
 
 /** Gives up as soon as the body is known to pass `maxBytes`. `what` begins the refusal's sentence. */
-export async function readBytes(response: Response, maxBytes: number, what: string): Promise<Uint8Array> {
-  if (isSmall(response) && maxBytes >= SMALL_BYTES) return response.bytes();
+export async function* chunksOf(response: Response, maxBytes: number, what: string): AsyncIterable<Uint8Array> {
   const tooLarge = (): Refusal =>
     new Refusal("limit_exceeded", `${what} is larger than the limit of ${formatBytes(maxBytes)}.`);
   if (Number(response.headers.get("content-length")) > maxBytes) {
     await response.body?.cancel();
     throw tooLarge();
   }
-  const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
     if (size > maxBytes) throw tooLarge();
-    chunks.push(chunk);
+    yield chunk;
   }
-  return Buffer.concat(chunks);
+}
+
+export async function readBytes(response: Response, maxBytes: number, what: string): Promise<Uint8Array> {
+  if (isSmall(response) && maxBytes >= SMALL_BYTES) return response.bytes();
+  return Buffer.concat(await Array.fromAsync(chunksOf(response, maxBytes, what)));
 }
 
 export async function readText(response: Response, maxBytes: number, what: string): Promise<string> {

@@ -4,6 +4,7 @@ import { codeOf, messageOf, Refusal } from "../errors.ts";
 import { stringifyJson } from "../json.ts";
 import { isSmall, readText } from "./body.ts";
 import { HttpError, type Silence, Unreachable } from "./errors.ts";
+import { multipart } from "./multipart.ts";
 
 const REPLY_TIMEOUT_MS = 20_000;
 const MAX_REDIRECTS = 8;
@@ -86,13 +87,15 @@ function isPassing(error: unknown, peer: Peer): boolean {
 /** Redirects are walked here, since `fetch` would hand custom headers to any origin. A body is never sent on. */
 async function exchange(first: URL, method: string, peer: Peer, options: RequestOptions): Promise<Answer> {
   const isJson = options.json !== undefined;
-  const body = isJson ? stringifyJson(options.json) : options.body;
+  const form = options.body instanceof FormData ? multipart(options.body) : undefined;
+  const body = isJson ? stringifyJson(options.json) : (form?.stream ?? options.body);
   const hops: Answer["hops"] = [];
   for (let url = first; hops.length <= MAX_REDIRECTS; ) {
     if (peer.checkHop) await peer.checkHop(url);
     const headers = {
       ...options.publicHeaders,
       ...(isJson && { "content-type": "application/json" }),
+      ...form?.headers,
       ...(url.origin === peer.credentials?.origin && peer.credentials.headers),
       ...(url.origin === first.origin && options.headers),
     };

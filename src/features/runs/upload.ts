@@ -9,6 +9,7 @@ import { HttpError } from "../../base/net/errors.ts";
 import { formatBytes, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../media/kind.ts";
 import type { Dialect } from "../../services/comfy/server.ts";
+import { isTooLarge } from "../../services/comfy/upload-limit.ts";
 import type { Context } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
 import { realLocation, safeFileName } from "../../services/workspace.ts";
@@ -78,14 +79,16 @@ export async function mediaInRun(
 /** Returns the name that a loader takes. The server never overwrites: it renames a file that differs. */
 export async function upload(media: Media, { comfy, signal }: Context, type = "input"): Promise<string> {
   const [content, name] = [(await media.make?.()) ?? media.content, media.name];
-  try {
-    return pathOnServer(await comfy.files.upload(content, name, type, signal));
-  } catch (error) {
-    if (!(error instanceof HttpError && error.status === 413)) throw error;
-    throw new Refusal(
+  const tooLarge = (): Refusal =>
+    new Refusal(
       "limit_exceeded",
       `${quote(name)} is ${formatBytes(content.size)}, more than the server accepts. ${UPLOAD_LIMITS[comfy.server.dialect]}`,
     );
+  if (await isTooLarge(content.size, comfy.http)) throw tooLarge();
+  try {
+    return pathOnServer(await comfy.files.upload(content, name, type, signal));
+  } catch (error) {
+    throw error instanceof HttpError && error.status === 413 ? tooLarge() : error;
   }
 }
 

@@ -1,6 +1,5 @@
 // The server's node definitions, cached. Building the whole list stalls ComfyUI, so runs ask class by class.
 import { pool } from "../../base/async.ts";
-import { LIMITS } from "../../base/limits.ts";
 import { ifFound } from "../../base/net/errors.ts";
 import { type Catalogue, catalogueOf, type NodeDef } from "../../workflow/catalogue.ts";
 import type { Http } from "./http.ts";
@@ -25,7 +24,7 @@ export class NodeCatalogue {
 
   constructor(
     private readonly http: Http,
-    private readonly fetchAll = () => fetchCatalogue(http),
+    private readonly fetchAll = async () => (await import("./whole-catalogue.ts")).fetchCatalogue(http),
   ) {}
 
   /** The definitions of those classes that are installed. */
@@ -92,12 +91,6 @@ export class NodeCatalogue {
     // A 404 is about the route, not the class: a proxy decoded the slash in its name, or braces confused the router.
     return (reply ? catalogueOf(reply) : await this.all()).get(name);
   }
-}
-
-export async function fetchCatalogue(http: Http): Promise<Catalogue> {
-  const path = "/api/object_info";
-  const text = await http.text(path, LIMITS.catalogueBytes, "The server's node catalogue", { timeoutMs: 120_000 });
-  return catalogueOf(http.parse(text, path, { exact: false }));
 }
 
 /** Callers share a request in flight, but a failure is not remembered. */

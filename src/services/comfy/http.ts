@@ -48,7 +48,8 @@ export class Http {
     }
   }
 
-  private async send<T>(
+  /** What `read` makes of a successful response. It starts again if the connection breaks. */
+  async send<T>(
     path: string,
     options: RequestOptions,
     read: (response: Response) => T | Promise<T>,

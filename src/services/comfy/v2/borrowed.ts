@@ -2,7 +2,8 @@
 import { Refusal } from "../../../base/errors.ts";
 import { ifFound } from "../../../base/net/errors.ts";
 import type { Catalogue } from "../../../workflow/catalogue.ts";
-import { fetchCatalogue, NodeCatalogue } from "../catalogue.ts";
+import { NodeCatalogue } from "../catalogue.ts";
+import { fetchCatalogue } from "../whole-catalogue.ts";
 import { Http } from "../http.ts";
 import type { Comfy } from "../index.ts";
 
