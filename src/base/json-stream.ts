@@ -3,7 +3,11 @@
 const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
 /** How each bracket changes the depth. */
 const STEPS = new Int8Array(256);
-for (const [brackets, step] of [["{[", 1], ["}]", -1]] as const) for (const byte of Buffer.from(brackets)) STEPS[byte] = step;
+for (const [brackets, step] of [
+  ["{[", 1],
+  ["}]", -1],
+] as const)
+  for (const byte of Buffer.from(brackets)) STEPS[byte] = step;
 
 /** Each piece but the last has at least `leastBytes`. Text that is not a JSON object gives a piece that is not either. */
 export async function* piecesOf(chunks: AsyncIterable<Uint8Array>, leastBytes: number): AsyncIterable<Uint8Array> {

@@ -64,4 +64,3 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
   offerPrompts(server, services);
   return server;
 }
-

@@ -72,10 +72,10 @@ export class Drawing {
         svg.resolveImage(`http://image/${index}`, png);
         release(png);
       }
-const image = svg.render();
+      const image = svg.render();
       // Packing it would only be undone by the next step.
-const png = toPng(image.pixels, image, 0);
-image.free();
+      const png = toPng(image.pixels, image, 0);
+      image.free();
       return await openBitmap(png);
     } finally {
       svg.free();

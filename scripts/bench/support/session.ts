@@ -43,7 +43,14 @@ async function open(child: Bun.Subprocess, send: Send): Promise<Session> {
       const result = await request("tools/call", { name, arguments: args });
       const { content = [], isError = false } = result;
       const texts = content.flatMap(({ text }) => text ?? []);
-      return { text: texts.join("\n"), pictures: content.length - texts.length, isError, get bytes() { return Buffer.byteLength(JSON.stringify(result)); } };
+      return {
+        text: texts.join("\n"),
+        pictures: content.length - texts.length,
+        isError,
+        get bytes() {
+          return Buffer.byteLength(JSON.stringify(result));
+        },
+      };
     },
     close() {
       child.kill();

@@ -2,7 +2,7 @@
 
 export interface StreamedBody {
   headers: Record<string, string>;
-  stream: ReadableStream<Uint8Array>;
+  stream: AsyncIterable<Uint8Array>;
 }
 
 /** As browsers write a field's or a file's name. */
@@ -15,14 +15,17 @@ async function* bytesOf(parts: Blob[]): AsyncIterable<Uint8Array> {
 export function multipart(form: FormData): StreamedBody {
   const boundary = crypto.randomUUID();
   const parts: (string | Blob)[] = [];
-  for (const [name, value] of form as Iterable<[string, string | File]>) {
-    const file = typeof value === "string" ? "" : `; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || "application/octet-stream"}`;
+  form.forEach((value: string | File, name: string) => {
+    const file =
+      typeof value === "string"
+        ? ""
+        : `; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || "application/octet-stream"}`;
     parts.push(`--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${file}\r\n\r\n`, value, "\r\n");
-  }
+  });
   const blobs = [...parts, `--${boundary}--\r\n`].map((part) => (typeof part === "string" ? new Blob([part]) : part));
   const length = blobs.reduce((sum, { size }) => sum + size, 0);
   return {
     headers: { "content-type": `multipart/form-data; boundary=${boundary}`, "content-length": `${length}` },
-    stream: ReadableStream.from(bytesOf(blobs)),
+    stream: bytesOf(blobs),
   };
 }

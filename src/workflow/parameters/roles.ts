@@ -174,7 +174,9 @@ export function mediaAt(wiring: Wiring, port: Port): MediaKind | undefined {
 }
 
 const ROLE_BY_NAME = new Map(
-  Object.entries(ROLES).flatMap(([role, { aliases = [] }]) => [role, ...aliases].map((name) => [name, role] as const)).reverse(),
+  Object.entries(ROLES)
+    .flatMap(([role, { aliases = [] }]) => [role, ...aliases].map((name) => [name, role] as const))
+    .reverse(),
 );
 
 export function roleNamed(name: string): string | undefined {

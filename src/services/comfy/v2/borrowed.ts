@@ -3,9 +3,9 @@ import { Refusal } from "../../../base/errors.ts";
 import { ifFound } from "../../../base/net/errors.ts";
 import type { Catalogue } from "../../../workflow/catalogue.ts";
 import { NodeCatalogue } from "../catalogue.ts";
-import { fetchCatalogue } from "../whole-catalogue.ts";
 import { Http } from "../http.ts";
 import type { Comfy } from "../index.ts";
+import { fetchCatalogue } from "../whole-catalogue.ts";
 
 const SAY_WHERE =
   "Set COMFYUI_CATALOGUE to the name of a server with the same nodes and models, or to a file saved from such a server's /object_info.";
