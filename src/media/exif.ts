@@ -1,4 +1,4 @@
-// The first directory of a picture's EXIF data, which holds its orientation and ComfyUI's texts.
+// A picture's EXIF data, which holds its orientation, ComfyUI's texts and A1111's parameters.
 import { contentOf, pngChunks, webpChunks } from "./chunks.ts";
 import { bufferSource, type Source } from "./source.ts";
 
@@ -7,10 +7,13 @@ interface Entry {
   /** Its twelve bytes, in place. */
   bytes: Buffer;
   short(): number;
-  text(): Buffer;
+  /** A value that is too long to be in the entry itself. */
+  value(): Buffer;
 }
 
 const ORIENTATION = 0x112;
+const SUB_DIRECTORY = 0x8769;
+export const USER_COMMENT = 0x9286;
 const JPEG_HEAD = 256_000;
 
 function exifOf(source: Source): Buffer | undefined {
@@ -30,16 +33,28 @@ export function* exifEntries(source: Source): Generator<Entry> {
   if (!content) return;
   const exif = content.subarray(content.toString("latin1", 0, 4) === "Exif" ? 6 : 0);
   const read = exif.toString("latin1", 0, 2) === "II" ? exif.readUIntLE.bind(exif) : exif.readUIntBE.bind(exif);
-  const directory = read(4, 4);
-  for (let index = 0; index < read(directory, 2); index++) {
-    const at = directory + 2 + index * 12;
-    yield {
-      tag: read(at, 2),
-      bytes: exif.subarray(at, at + 12),
-      short: () => read(at + 8, 2),
-      text: () => exif.subarray(read(at + 8, 4), read(at + 8, 4) + read(at + 4, 4) - 1),
-    };
+  const directories = [read(4, 4)];
+  for (const directory of directories) {
+    for (let index = 0; index < read(directory, 2); index++) {
+      const at = directory + 2 + index * 12;
+      if (read(at, 2) === SUB_DIRECTORY) directories[1] ??= read(at + 8, 4);
+      yield {
+        tag: read(at, 2),
+        bytes: exif.subarray(at, at + 12),
+        short: () => read(at + 8, 2),
+        value: () => exif.subarray(read(at + 8, 4), read(at + 8, 4) + read(at + 4, 4)),
+      };
+    }
   }
+}
+
+/** Its first eight bytes name the character set. Writers disagree on `UNICODE`'s byte order, which its zeros show. */
+export function decodeComment(value: Buffer): string {
+  const text = value.subarray(8);
+  const zerosAt = (parity: number): number => text.filter((byte, at) => byte === 0 && at % 2 === parity).length;
+  const isWide = value.toString("latin1", 0, 7) === "UNICODE";
+  const encoding = isWide ? (zerosAt(0) > zerosAt(1) ? "utf-16be" : "utf-16le") : "utf-8";
+  return new TextDecoder(encoding as "utf-8").decode(text).replaceAll("\0", "");
 }
 
 const orientationEntry = (bytes: Uint8Array): Entry | undefined =>

@@ -10,15 +10,17 @@ import {
   mp4Tags,
   pngTags,
   safetensorsTags,
-  type Tag,
   tagsOfObject,
-  webpTags,
+  type Tag,
+  exifTags,
 } from "./tags.ts";
 
 /** Two JSON texts: the editor's graph, and the API prompt that ran. */
 export interface Embedded {
   workflow?: string;
   prompt?: string;
+  /** What A1111 and its like write in their place. It may be any comment. */
+  parameters?: string;
 }
 
 type Reader = (source: Source, path: string) => Iterable<Tag> | Promise<Tag[]>;
@@ -26,7 +28,7 @@ type Reader = (source: Source, path: string) => Iterable<Tag> | Promise<Tag[]>;
 /** By how the file starts, since downloaded files are often misnamed. */
 const READERS: [signature: RegExp, read: Reader][] = [
   [/^\x89PNG/, pngTags],
-  [/^RIFF.{4}WEBP/s, webpTags],
+  [/^RIFF.{4}WEBP|^\xff\xd8\xff/s, exifTags],
   [/^.{4}(ftyp|moov|mdat|wide)/s, mp4Tags],
   [/^.E\xdf\xa3/s, matroskaTags],
   [/^(fLaC|OggS|ID3)/, (_source, path) => audioTags(path)],
@@ -38,7 +40,7 @@ const READERS: [signature: RegExp, read: Reader][] = [
 function collect(tags: Iterable<Tag>, found: Embedded): void {
   for (const [tagName, text] of tags) {
     const name = tagName.toLowerCase();
-    if (name === "workflow" || name === "prompt") found[name] ??= text();
+    if (name === "workflow" || name === "prompt" || name === "parameters") found[name] ??= text();
     // VideoHelperSuite has kept both in the comment, as one object.
     else if (name === "comment" && text().startsWith('{"')) collect(tagsOfObject(parseJson(text())), found);
   }
@@ -55,7 +57,7 @@ export async function embeddedWorkflow(path: string): Promise<Embedded> {
     collect((await read?.(source, path)) ?? [], found);
   } catch (error) {
     const reason = error instanceof Refusal ? error.message : "Its metadata is damaged.";
-    if (!found.workflow) throw new Refusal("invalid_file", `Cannot read a workflow from ${path}. ${reason}`);
+    if (!found.workflow && !found.parameters) throw new Refusal("invalid_file", `Cannot read a workflow from ${path}. ${reason}`);
   }
   return found;
 }

@@ -4,7 +4,7 @@ import { codeOf } from "../base/errors.ts";
 import { isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { chunksAt, chunksIn, contentOf, pngChunks, type Span } from "./chunks.ts";
-import { exifEntries } from "./exif.ts";
+import { decodeComment, exifEntries, USER_COMMENT } from "./exif.ts";
 import { metadataTooLarge, type Source } from "./source.ts";
 
 export type Tag = [name: string, text: () => string];
@@ -38,12 +38,13 @@ export function* pngTags(source: Source): Generator<Tag> {
   }
 }
 
-/** Each EXIF text is `name:json`, under whichever tag number was free. */
-export function* webpTags(source: Source): Generator<Tag> {
+/** ComfyUI writes each text as `name:json`, under whichever tag number was free. A1111 writes the user comment. */
+export function* exifTags(source: Source): Generator<Tag> {
   for (const entry of exifEntries(source)) {
-    const value = entry.text();
+    const value = entry.value();
     const [name = ""] = value.toString("latin1", 0, 80).split(":");
-    yield [name, () => value.toString("utf8", name.length + 1)];
+    if (entry.tag === USER_COMMENT) yield ["parameters", () => decodeComment(value)];
+    else yield [name, () => value.toString("utf8", name.length + 1, value.length - 1)];
   }
 }
 

@@ -1,6 +1,6 @@
 import { messageOf, Refusal, unlessRefused } from "../base/errors.ts";
 import type { Document, WorkflowFile } from "../workflow/document.ts";
-import type { Problem } from "../workflow/problem.ts";
+import type { Note, Problem } from "../workflow/problem.ts";
 import type { Prompt } from "../workflow/prompt.ts";
 import { parseWorkflow } from "../workflow/read.ts";
 import type { Accepted, Submission } from "./comfy/verdict.ts";
@@ -78,6 +78,8 @@ export interface Opened {
   keepsSeeds?: boolean;
   /** The prompt that made that result, where `file` is the editor workflow beside it. It wins if they disagree. */
   ran?: Prompt;
+  /** What a caller should know of how it was read. */
+  notes?: Note[];
   /** The same-named `.md` beside it, if there is one. */
   guide?(): Promise<string | undefined>;
 }

@@ -30,6 +30,8 @@ export type NoteCode =
   /** A file goes by the server's spelling of its name. */
   | "renamed_file"
   | "old_server"
+  /** The workflow was built from another program's settings. */
+  | "remade"
   /** The server does not describe its nodes, so the workflow was checked against other definitions. */
   | "borrowed_catalogue"
   | "doubtful_model"

@@ -60,4 +60,10 @@ test("the everyday tasks keep to their calls and bytes, and send what was asked"
   await call("workflow_run", { workflow_ref: "upscaled.json", overrides: { width: 64, height: 64 } });
   const [{ prompt }] = mock.submitted;
   expect(prompt[prompt[9].inputs.images[0]].inputs).toMatchObject({ image: ["8", 0], scale_by: 2 });
+  const forge = TASKS.findIndex(({ name }) => name.endsWith("from Forge"));
+  expect(texts[forge]).toMatch(/pixels will differ.*Not carried over: "ADetailer/s);
+  expect(Object.values(sent[forge][0]).flatMap(({ inputs }) => (inputs.steps ? inputs : []))).toMatchObject([
+    { seed: 77, steps: 2, sampler_name: "dpmpp_2m", scheduler: "karras" },
+    { seed: 77, steps: 1, denoise: 0.4 },
+  ]);
 });

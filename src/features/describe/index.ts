@@ -55,7 +55,7 @@ export async function inspectWorkflow(
   return {
     prompt,
     problems,
-    warnings: [...(await versionNotes(opened.ref, context)), ...notes],
+    warnings: [...(opened.notes ?? []), ...(await versionNotes(opened.ref, context)), ...notes],
     needs,
     cost,
     inputs: findInputs(loaded, filter),

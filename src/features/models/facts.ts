@@ -33,6 +33,8 @@ export interface Claims {
   strength?: number;
   /** Where it was downloaded from. */
   source?: string;
+  /** Civitai's id for it, by which pictures from there name it. */
+  versionId?: number;
 }
 
 export interface ModelFacts extends Shapes, Claims {

@@ -3,12 +3,13 @@ import { listPacks } from "../../bundled/index.ts";
 import type { Manifest } from "../../bundled/manifest.ts";
 import { formatOf } from "../../services/hubs/formats.ts";
 import { baseName, nameIn } from "../../services/hubs/hub.ts";
+import { isSameModel } from "../models/names.ts";
 import type { ModelNeed } from "./models.ts";
 
 type Entry = Manifest["models"][number];
 
 /** Thousands of different models have these names. */
-const COMMON_NAME = /^(\w*_)?model[._]|^(pytorch_)?lora/i;
+export const isCommonName = (name: string): boolean => /^(\w*_)?model[._]|^(pytorch_)?lora/i.test(name);
 
 let knownModels: Promise<Map<string, Entry>> | undefined;
 
@@ -20,8 +21,15 @@ export function entryName({ filename, url }: Entry): string {
 
 async function readKnownModels(): Promise<Map<string, Entry>> {
   const entries = (await listPacks()).flatMap(({ manifest }) => manifest.models);
-  const distinctive = entries.filter((entry) => !COMMON_NAME.test(entryName(entry)));
+  const distinctive = entries.filter((entry) => !isCommonName(entryName(entry)));
   return new Map(distinctive.reverse().map((entry) => [`${entry.folder}/${entryName(entry)}`, entry]));
+}
+
+/** The bundled links to this model, in any precision. */
+export async function bundledPrecisions({ folder, name }: { folder?: string; name: string }): Promise<(Entry & { name: string })[]> {
+  knownModels ??= readKnownModels();
+  const entries = Array.from((await knownModels).values(), (entry) => ({ ...entry, name: entryName(entry) }));
+  return entries.filter((entry) => entry.folder === folder && isSameModel(name, entry.name));
 }
 
 export async function addKnownSources(models: ModelNeed[]): Promise<void> {

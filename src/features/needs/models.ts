@@ -60,6 +60,8 @@ const USUAL_FOLDERS: [place: RegExp, folder: string][] = [
   [/^UltralyticsDetectorProvider/, "ultralytics"],
 ];
 
+export const usualFolder = (place: string): string | undefined => USUAL_FOLDERS.find(([fits]) => fits.test(place))?.[1];
+
 /** A LoRA stack keeps its names in rows, each with a switch of its own. */
 function modelNames(value: unknown, depth = 0): string[] {
   if (typeof value === "string")
@@ -132,7 +134,7 @@ export function modelNeeds(
       async ([name, all]) => {
         const { place, inactive } = all[0] as Mention;
         const source = sources.get(baseName(name));
-        const folder = source?.folder ?? USUAL_FOLDERS.find(([fits]) => fits.test(place))?.[1];
+        const folder = source?.folder ?? usualFolder(place);
         const offers = all.flatMap(({ choices }) => (choices ? [choices] : []));
         const present = offers.length
           ? offers.every((choices) => isListed(name, choices))

@@ -8,6 +8,7 @@ import { leavesWork, type NodePackStep } from "../install/node-pack/steps.ts";
 import { restartComfy } from "../install/process/restart.ts";
 import { withLoaded } from "../library/load.ts";
 import type { Needs } from "../needs/find.ts";
+import type { MemoryAdvice } from "../needs/memory.ts";
 import type { Item } from "./item.ts";
 import { fetchModels } from "./models.ts";
 import { awaitsRestart, type Installer } from "./node-packs.ts";
@@ -20,6 +21,7 @@ interface Report {
   includeInactive?: boolean;
   needs: Needs;
   items: Item[];
+  memory?: MemoryAdvice;
 }
 
 export interface Planned extends Report {
@@ -73,8 +75,8 @@ export async function provision(request: ProvisionRequest & { digest: string }, 
   return { ...(await outcomeOf(plan, request, context)), restart };
 }
 
-function reportOf({ needs, items }: Plan, { subject, includeInactive }: ProvisionRequest): Report {
-  return { title: subject.title, includeInactive, needs, items };
+function reportOf({ needs, items, memory }: Plan, { subject, includeInactive }: ProvisionRequest): Report {
+  return { title: subject.title, includeInactive, needs, items, memory };
 }
 
 const isInPlace = ({ state }: Item): boolean => state === "installed" || state === "present";

@@ -5,6 +5,7 @@ import type { RolledBack } from "../install/install.ts";
 import type { Fetched } from "../models/download/fetch.ts";
 import type { Place } from "../models/download/place.ts";
 import type { NodePackNeed } from "../needs/node-packs.ts";
+import type { Candidate } from "./candidates.ts";
 
 /** What there is to know about an item besides its state. */
 export type Detail =
@@ -17,7 +18,7 @@ export type Detail =
   | { kind: "absent_after_install"; from: "disk" | "manager" }
   | { kind: "awaits_restart" }
   | { kind: "manager_complaint"; complaint: string }
-  | { kind: "no_link" }
+  | { kind: "no_link"; candidates: Candidate[] }
   /** `why` is absent where there is neither a folder to write to nor a Manager. */
   | { kind: "manual_model"; place: Place; url: string; why?: string }
   /** The host and the repository, which are what the person has to trust. */

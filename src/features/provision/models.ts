@@ -7,6 +7,7 @@ import { fetchModel } from "../models/download/fetch.ts";
 import { canWriteModels, checkRoom, volumeOf } from "../models/download/place.ts";
 import { type Download, planDownload, readSite, type Site } from "../models/download/plan.ts";
 import { type ModelNeed, modelPath } from "../needs/models.ts";
+import { findCandidates } from "./candidates.ts";
 import { fail, type Item, mark } from "./item.ts";
 
 const MAX_MODELS = 200;
@@ -20,7 +21,7 @@ export interface ModelPlan {
 
 async function planOne(need: ModelNeed, item: Item, site: Site, context: Context): Promise<Download | undefined> {
   const { url, folder, name, sha256 } = need;
-  if (!url) return mark(item, "unresolved", { kind: "no_link" });
+  if (!url) return undefined;
   try {
     const download = await planDownload({ url, folder, filename: name || undefined, sha256 }, context, site);
     const { remote, way } = download;
@@ -52,6 +53,7 @@ async function freeSpace(downloads: Download[]): Promise<number | undefined> {
   return volumes.sort((a, b) => b.bytes - a.bytes)[0]?.free;
 }
 
+/** Each need also learns the size that its host gives. */
 export async function planModels(needs: ModelNeed[], expectsFolders: boolean, context: Context): Promise<ModelPlan> {
   if (needs.length === 0) return { items: [], downloads: [] };
   if (needs.length > MAX_MODELS)
@@ -60,7 +62,16 @@ export async function planModels(needs: ModelNeed[], expectsFolders: boolean, co
   const items = needs.map(
     (need): Item => ({ kind: "model", name: modelPath(need), state: "planned", size: need.size }),
   );
-  const planned = await Promise.all(needs.map((need, at) => planOne(need, items[at] as Item, site, context)));
+  const unlinked = needs.filter(({ url }) => !url);
+  const [candidates, planned] = await Promise.all([
+    findCandidates(unlinked, context),
+    Promise.all(needs.map((need, at) => planOne(need, items[at] as Item, site, context))),
+  ]);
+  for (const [at, need] of needs.entries()) {
+    const item = items[at] as Item;
+    need.size = item.size;
+    if (!need.url) mark(item, "unresolved", { kind: "no_link", candidates: candidates.get(need) ?? [] });
+  }
   const downloads = planned.flatMap((download, at) => (download ? [{ item: items[at] as Item, download }] : []));
   return { items, downloads, free: await freeSpace(downloads.map(({ download }) => download)) };
 }

@@ -4,6 +4,7 @@ import { stringifyJson } from "../../base/json.ts";
 import { quoteName } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import { missingModels, missingNodePacks, type Needs } from "../needs/find.ts";
+import { adviseOnMemory, type MemoryAdvice } from "../needs/memory.ts";
 import { modelPath } from "../needs/models.ts";
 import { nodePackLabel } from "../needs/node-packs.ts";
 import type { Item } from "./item.ts";
@@ -25,6 +26,7 @@ export interface Plan {
   items: Item[];
   /** A node pack is about to be installed, or is installed and its nodes have not loaded. */
   restart: boolean;
+  memory?: MemoryAdvice;
 }
 
 export async function makePlan(
@@ -56,7 +58,7 @@ export async function makePlan(
       }),
     ),
   ];
-  return { needs, nodePacks, models, items, restart };
+  return { needs, nodePacks, models, items, restart, memory: await adviseOnMemory(needs.models, context) };
 }
 
 /** What consent is given to: all that would be done, and nothing that drifts, such as free disk. */

@@ -2,10 +2,12 @@
 import { statSync } from "node:fs";
 import { Refusal } from "../../base/errors.ts";
 import { redactValue } from "../../base/secrets.ts";
+import { parseParameters } from "../../media/parameters.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { type OutsideFile, OutsideFiles, pathOf } from "../../services/store/outside.ts";
 import type { Output, Run } from "../../services/store/run.ts";
+import type { WorkflowFile } from "../../workflow/document.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 import { parseWorkflow } from "../../workflow/read.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
@@ -37,11 +39,19 @@ export async function outsideRun(id: string, context: Context): Promise<Run | un
   };
 }
 
+/** For a picture from A1111: what it asks for, under its own names for the models. */
+async function promptOfParameters(text: string): Promise<WorkflowFile | undefined> {
+  const parameters = parseParameters(text);
+  if (!parameters) return undefined;
+  const { sketchOf } = await import("../library/sources/remake/graph.ts");
+  return { format: "api", prompt: sketchOf(parameters) };
+}
+
 /** With secrets masked. Undefined for a file with no prompt inside, or a damaged one. */
 export async function promptInFile(path: string, { settings }: Context): Promise<Prompt | undefined> {
   const { embeddedWorkflow } = await import("../../media/metadata.ts");
   const file = await embeddedWorkflow(path)
-    .then(({ prompt }) => (prompt ? parseWorkflow(prompt) : undefined))
+    .then(({ prompt, parameters = "" }) => (prompt ? parseWorkflow(prompt) : promptOfParameters(parameters)))
     .catch(() => undefined);
   return file?.format === "api" ? redactValue(file.prompt, settings, secretsInPrompt(file.prompt)) : undefined;
 }

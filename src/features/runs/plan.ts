@@ -90,7 +90,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
           rememberSecrets(context.settings, secretsInPrompt(prepared.prompt));
           const found = await checkPairings(prepared.pairings ?? [], context);
           const problems = [...prepared.problems.filter((problem) => !isForPage(problem)), ...found.problems];
-          const notes = [...ofVersion, ...prepared.notes, ...found.notes];
+          const notes = [...(opened.notes ?? []), ...ofVersion, ...prepared.notes, ...found.notes];
           jobs.push({ ...prepared, values, notes, problems, fromPage: prepared.problems.filter(isForPage) });
         }
         return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };

@@ -25,7 +25,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
   const recorded = new Ledger(context).graphsOf(run.id);
   if (recorded.prompt && !stringifyJson(recorded.prompt).includes(MASK)) return opened(recorded);
   for (const { path } of run.files) {
-    const copy = path ? await openFile(path).catch(() => undefined) : undefined;
+    const copy = path ? await openFile(path, context).catch(() => undefined) : undefined;
     if (copy?.keepsSeeds) return { ...copy, ref };
   }
   if (recorded.prompt) return opened(recorded);

@@ -23,6 +23,7 @@ export interface SystemStats {
     python_version?: string;
     pytorch_version?: string;
     argv?: string[];
+    ram_total?: number;
     required_frontend_version?: string;
     comfy_package_versions?: { name: string; installed?: string }[];
   };

@@ -5,6 +5,7 @@ import { compareWorkflows } from "../../features/describe/compare.ts";
 import { inspectWorkflow } from "../../features/describe/index.ts";
 import { openWorkflow } from "../../features/library/open.ts";
 import { missingModels, missingNodePacks, type Needs } from "../../features/needs/find.ts";
+import { adviseOnMemory, modelsNamedIn } from "../../features/needs/memory.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
 import type { Problem } from "../../workflow/problem.ts";
@@ -14,6 +15,7 @@ import { describeEditor, editorSchema } from "../wording/canvas.ts";
 import { costSchema, describeCost } from "../wording/cost.ts";
 import { describeDifference } from "../wording/differences.ts";
 import { describeInputs, inputsShape } from "../wording/inputs.ts";
+import { describeMemory, memorySchema } from "../wording/memory.ts";
 import { describeNeeds, needsSchema } from "../wording/needs.ts";
 import { describeNotes } from "../wording/notes.ts";
 import { describeOutline, outlineData, outlineSchema } from "../wording/outline.ts";
@@ -42,6 +44,7 @@ const description = z.object({
   warnings: z.array(z.string()),
   needs: needsSchema.optional(),
   cost: costSchema,
+  memory: memorySchema.optional(),
   editor: editorSchema.optional(),
   ...inputsShape,
   guide: z.string().optional(),
@@ -85,6 +88,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
   const isFirstLook = !query && !offset;
   const found = await inspectWorkflow(opened, { verbose, query, withNeeds: isFirstLook }, context);
   const { prompt, problems, warnings, needs, cost, outline } = found;
+  const memory = isFirstLook ? await adviseOnMemory(needs?.models ?? modelsNamedIn(prompt), context) : undefined;
   const inputs = describeInputs(found.inputs, args);
   const notes = describeNotes(found, verbose);
   const lacks = needs && describeNeeds(needs, "Missing nodes, of a pack that the file does not name", outline.usedIn);
@@ -100,6 +104,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
           opened.editor && describeEditor(opened.editor),
           lacks,
           needs && offerInstall(needs),
+          describeMemory(memory),
           bullets(otherProblems, verbose ? 50 : 6),
           bullets(warnings, verbose ? 50 : 4),
         ),
@@ -116,6 +121,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
       warnings: [...problems, ...warnings].map(({ message }) => message),
       needs: lacks ? needs : undefined,
       cost,
+      memory,
       editor: opened.editor,
       ...inputs.data,
       ...notes.data,

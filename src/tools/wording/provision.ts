@@ -3,10 +3,12 @@ import * as z from "zod";
 import { clip, formatBytes, lines, listSome, quote, quoteName } from "../../base/text.ts";
 import { byHand, NO_WAY } from "../../features/models/download/plan.ts";
 import type { Outcome, Planned, Restart } from "../../features/provision/apply.ts";
+import type { Candidate } from "../../features/provision/candidates.ts";
 import type { Item } from "../../features/provision/item.ts";
 import type { Reply } from "../../services/context.ts";
 import { describeCheck } from "./download.ts";
 import { describeCaveats, describeInstallPlan, describeOmissions, describeRollback } from "./install.ts";
+import { describeMemory } from "./memory.ts";
 import { describeInactive, describeManualNeeds, describeRivals, listLine, totalSize } from "./needs.ts";
 
 const ITEMS_SHOWN = 40;
@@ -19,6 +21,7 @@ const items = z.array(
     state: z.enum(["planned", "installed", "present", "failed", "unresolved"]),
     size: z.number().optional(),
     detail: z.string().optional(),
+    candidates: z.array(z.object({ name: z.string(), from: z.string(), url: z.string().optional(), size: z.number().optional() })).optional(),
   }),
 );
 
@@ -82,7 +85,9 @@ function describeDetail({ detail, size }: Item): string | undefined {
     case "manager_complaint":
       return `ComfyUI-Manager did not install it. ${detail.complaint}`;
     case "no_link":
-      return "No link is known. Find one for comfyui_download_model, or override it with an installed model.";
+      return detail.candidates.length
+        ? "No link is known. These have its name, and may be other models; none is used unless you override or download it."
+        : "No link is known. Try comfyui_find_models, or override it with an installed model.";
     case "manual_model":
       // Without a `why` the host was never reached, so the link is still a stranger's unchecked text.
       return `${detail.why ?? NO_WAY}. ${byHand(detail.place, detail.why ? detail.url : quote(detail.url, 400))}`;
@@ -95,12 +100,23 @@ function describeDetail({ detail, size }: Item): string | undefined {
 
 function itemData(item: Item): object {
   const { kind, name, state, size } = item;
-  return { kind, name, state, size, detail: describeDetail(item) };
+  const candidates = candidatesOf(item);
+  return { kind, name, state, size, detail: describeDetail(item), ...(candidates.length > 0 && { candidates }) };
+}
+
+const candidatesOf = ({ detail }: Item): Candidate[] => (detail?.kind === "no_link" ? detail.candidates : []);
+
+function describeCandidate({ name, from, url, size }: Candidate): string {
+  const facts = [!url?.endsWith(name) && quoteName(name), url && quote(url, 400), size && formatBytes(size)];
+  return `  - ${from}: ${facts.filter(Boolean).join(", ")}`;
 }
 
 function describeItem(item: Item): string {
   const detail = describeDetail(item);
-  return `- ${STATE_WORDS[item.state]}${item.kind} ${item.name}${detail ? `: ${clip(detail, 600)}` : ""}`;
+  return lines(
+    `- ${STATE_WORDS[item.state]}${item.kind} ${item.name}${detail ? `: ${clip(detail, 600)}` : ""}`,
+    ...candidatesOf(item).map(describeCandidate),
+  );
 }
 
 function describeItems(all: Item[]): string {
@@ -127,6 +143,7 @@ export function describePlan(plan: Planned): string {
   return lines(
     `Plan for ${title}: ${steps.filter(Boolean).join(", ")}.`,
     describeItems(plan.items),
+    describeMemory(plan.memory),
     installer?.by === "local" && describeInstallPlan(installer.plan),
     installer?.by === "manager" &&
       `ComfyUI-Manager ${installer.version} installs the packs. A pack's code runs with ComfyUI's rights.`,
@@ -179,6 +196,7 @@ export function wordOutcome(outcome: Outcome): Reply {
       `${state === "done" ? "Done" : "Not complete"}: ${title}.`,
       describeOmissions(outcome.unfinished),
       describeItems(outcome.items),
+      describeMemory(outcome.memory),
       restart && describeRestart(restart, unloaded),
       describeLeftToUser(outcome),
       problems && describeProblems(problems),

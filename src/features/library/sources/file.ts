@@ -1,14 +1,17 @@
-// A file on this machine: JSON, or an image, video or audio file with a workflow inside.
+// A file on this machine: JSON, or an image, video or audio file with a workflow inside, or A1111's parameters.
 
 import { readFileSync, statSync } from "node:fs";
 import { decodeText } from "../../../base/decode.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
-import { formatBytes } from "../../../base/text.ts";
+import { formatBytes, quote } from "../../../base/text.ts";
+import { type Parameters, parseParameters } from "../../../media/parameters.ts";
+import type { Context } from "../../../services/context.ts";
 import { guideName, type Opened, openedResult, parseFrom } from "../../../services/opened.ts";
 
-export async function openFile(path: string): Promise<Opened> {
+/** Without a `context` there is no server, which parameters need: it tells what their model is. */
+export async function openFile(path: string, context?: Context): Promise<Opened> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found?.isFile())
     throw new Refusal(
@@ -18,11 +21,20 @@ export async function openFile(path: string): Promise<Opened> {
   if (/\.(json|txt)$/i.test(path)) {
     const guide = (): Promise<string | undefined> => ifPresent(Promise.try(readText, guideName(path)));
     const text = readText(path);
+    const pasted = /\.txt$/i.test(path) && parseParameters(text);
+    if (pasted) return remake(path, pasted, context);
     return { ref: path, file: parseFrom(path, text), text, guide: /\.json$/i.test(path) ? guide : undefined };
   }
   const { embeddedWorkflow } = await import("../../../media/metadata.ts");
-  const { workflow, prompt } = await embeddedWorkflow(path);
+  const { workflow, prompt, parameters = "" } = await embeddedWorkflow(path);
   const text = workflow ?? prompt;
+  const settings = !text && parseParameters(parameters);
+  if (settings) return remake(path, settings, context);
+  if (!text && parameters.startsWith("{"))
+    throw new Refusal(
+      "unsupported",
+      `${path} has settings inside, but neither as a ComfyUI workflow nor as A1111 writes them: ${quote(parameters, 600)}`,
+    );
   if (!text)
     throw new Refusal(
       "invalid_file",
@@ -33,6 +45,12 @@ export async function openFile(path: string): Promise<Opened> {
     () => parseFrom(path, text),
     () => parseFrom(path, prompt ?? ""),
   );
+}
+
+async function remake(path: string, parameters: Parameters, context?: Context): Promise<Opened> {
+  if (!context)
+    throw new Refusal("unsupported", `${path} holds A1111's parameters. Making a workflow of them needs a running ComfyUI.`);
+  return (await import("./remake/index.ts")).openRemake(path, parameters, context);
 }
 
 /** Waking a worker thread would take longer than the reading. */

@@ -25,7 +25,7 @@ export async function knownWorkflows(context: Context): Promise<string[]> {
 
 export async function open(name: string, context: Context): Promise<Opened> {
   const path = context.workspace.resolve(name);
-  if (isAbsolute(typedPath(name)) || (existsSync(path) && statSync(path).isFile())) return openFile(path);
+  if (isAbsolute(typedPath(name)) || (existsSync(path) && statSync(path).isFile())) return openFile(path, context);
 
   const known = await knownWorkflows(context);
   const [match, ...others] = known.filter((ref) => comparable(ref).endsWith(comparable(typedPath(name))));
@@ -34,7 +34,7 @@ export async function open(name: string, context: Context): Promise<Opened> {
       "ambiguous",
       `${quote(name)} could be any of these; give one in full: ${listSome([match, ...others])}.`,
     );
-  if (match) return match.startsWith("server:") ? openSaved(match.slice("server:".length), context) : openFile(match);
+  if (match) return match.startsWith("server:") ? openSaved(match.slice("server:".length), context) : openFile(match, context);
 
   const guesses = known.length ? ` Nearest: ${nearest(name, known, 3).join(", ")}.` : "";
   throw new Refusal(

@@ -17,11 +17,11 @@ import type { FamilyPack } from "./family-packs.ts";
 
 type Model = ModelFacts & { family: FamilyName };
 
-const nodesOf = (prompt: Prompt, classes: RegExp): [string, PromptNode][] =>
+export const nodesOf = (prompt: Prompt, classes: RegExp): [string, PromptNode][] =>
   Object.entries(prompt).filter(([, { class_type }]) => classes.test(class_type));
 
 /** Takes a node out, and feeds what it fed from another output. */
-function replaceNode(prompt: Prompt, id: string, by: PromptLink): void {
+export function replaceNode(prompt: Prompt, id: string, by: PromptLink): void {
   delete prompt[id];
   for (const { inputs } of Object.values(prompt))
     for (const [name, value] of Object.entries(inputs)) if (isLink(value) && value[0] === id) inputs[name] = by;

@@ -10,13 +10,14 @@ import { searchHuggingFace } from "../../../services/hubs/search/hugging-face.ts
 import type { FoundFile, FoundModel, HubQuery } from "../../../services/hubs/search/search.ts";
 import { FAMILIES, type Family, familyCalled } from "../families.ts";
 import { claimsFrom } from "../identify/claims.ts";
+import { familyInName } from "../names.ts";
 import { HUB_NAMES } from "./hub-names.ts";
 
 const HUBS = { "Hugging Face": searchHuggingFace, Civitai: searchCivitai };
 const USUAL_LIMIT = 4;
 /** The hubs do not tell these two apart reliably, so a search for one finds both. */
 const BASES = ["checkpoints", "diffusion_models"];
-const KINDS = [...BASES, "loras", "controlnet", "vae", "text_encoders", "clip_vision", "embeddings", "upscale_models"];
+export const KINDS = [...BASES, "loras", "controlnet", "vae", "text_encoders", "clip_vision", "embeddings", "upscale_models"];
 /** Of the other kinds, one file serves many families, and the hubs name none or any. */
 const OF_ONE_FAMILY = [...BASES, "loras", "controlnet", "embeddings"];
 
@@ -53,12 +54,7 @@ function folderOfKind(kind: string): string {
   throw new Refusal("invalid_argument", `${quote(kind)} is not a kind of model. Give one of ${KINDS.join(", ")}.`);
 }
 
-/** By the model that it was made on, and else by its name. */
-function isOfFamily({ base, title }: FoundModel, family: Family): boolean {
-  const words = title.split(/(?<=[/ _-])/);
-  const tails = words.map((_, at) => words.slice(at).join(""));
-  return [base ?? "", ...tails].map(familyCalled).find(Boolean) === family;
-}
+const familyOfFound = ({ base, title }: FoundModel): Family | undefined => familyCalled(base ?? "") ?? familyInName(title);
 
 function queryOf({ query = "", limit = USUAL_LIMIT, wantsFile, ...named }: FindRequest, reach: Reach): HubQuery {
   const folder = named.kind ? folderOfKind(named.kind) : undefined;
@@ -79,7 +75,7 @@ function queryOf({ query = "", limit = USUAL_LIMIT, wantsFile, ...named }: FindR
     const files = model.files
       .filter((file) => isFetchable(file) && isOfKind(file) && (wantsFile?.(file.name) ?? true))
       .sort((a, b) => Number(isNamed(b.name)) - Number(isNamed(a.name)));
-    if (files.length === 0 || (family && !isOfFamily(model, family))) return undefined;
+    if (files.length === 0 || (family && familyOfFound(model) !== family)) return undefined;
     const { base, triggers } = claimsFrom([model]);
     return { ...model, base, triggers, files };
   }

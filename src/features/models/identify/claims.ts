@@ -25,6 +25,7 @@ function jsonIn(text: unknown): JsonObject {
 const fromCivitai = (version: unknown): Said => ({
   base: fields(version).baseModel,
   triggers: fields(version).trainedWords,
+  versionId: fields(version).id,
 });
 
 const fromModelSpec = (spec: JsonObject): Said => ({
@@ -50,8 +51,8 @@ export const SIDECARS: [suffix: string, read: (json: JsonObject) => Said[]][] = 
     ],
   ],
   [".swarm.json", (json) => [fromModelSpec(json)]],
-  [".cm-info.json", (json) => [{ base: json.BaseModel, triggers: json.TrainedWords }]],
-  [OWN_SIDECAR, (json) => [json]],
+  [".cm-info.json", (json) => [{ base: json.BaseModel, triggers: json.TrainedWords, versionId: json.VersionId }]],
+  [OWN_SIDECAR, (json) => [{ ...json, versionId: /modelVersionId=(\d+)/.exec(String(json.source))?.[1] }]],
   [".civitai.info", (json) => [fromCivitai(json)]],
   [
     "*.rgthree-info.json",
@@ -118,5 +119,6 @@ export function claimsFrom(beside: Said[], own: Said[] = []): Claims {
     tags: triggers ? undefined : first(own, "tags", asWords),
     strength: first(all, "strength", asStrength),
     source: first(all, "source", (source) => asText(source, 300)),
+    versionId: first(all, "versionId", (id) => Number(id) || undefined),
   };
 }

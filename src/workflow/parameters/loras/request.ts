@@ -16,7 +16,7 @@ export interface LoraRequest {
 
 export const LORAS_KEY = "loras";
 export const LORA_TAG = /<lora:([^<>]*)>/gi;
-const MOST_LORAS = 50;
+export const MOST_LORAS = 50;
 const EXAMPLE = '["ink:0.8", "clay"]';
 const SPELT = /^(.*?)(?::([^:@]*))?(?::([^:@]*))?(?:@(high|low|[\d:]+))?$/is;
 

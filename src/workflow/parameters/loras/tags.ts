@@ -17,7 +17,7 @@ const READERS: [classes: RegExp, needs?: string][] = [
 
 export const hasLoraTag = (value: unknown): value is string => typeof value === "string" && /<lora:/i.test(value);
 
-function withoutTags(text: string): string {
+export function withoutTags(text: string): string {
   const marked = text.replace(LORA_TAG, "\0");
   return marked.replace(/[ ,]*\0[\0 ,]*/g, (gap, at) => {
     if (at === 0 || at + gap.length === marked.length) return "";
