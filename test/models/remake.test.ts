@@ -39,12 +39,15 @@ const FILES = {
   "vae/ae.safetensors": vae(16),
   "vae/crisp.safetensors": vae(4),
   "loras/styles/ink.safetensors": unetLora(768),
+  "upscale_models/RealESRGAN_x4plus.pth": "weights",
   "loras/styles/ink.civitai.info": '{"id":55}',
 };
 const [INT, FLOAT, ANY] = [["INT", { default: 1 }], ["FLOAT", { default: 1 }], ["STRING"]];
 const CLASSES = {
   CLIPSetLastLayer: [{ clip: ["CLIP"], stop_at_clip_layer: INT }, "CLIP"],
-  LatentUpscale: [{ samples: ["LATENT"], upscale_method: ANY, width: INT, height: INT, crop: ANY }, "LATENT"],
+  LatentUpscaleBy: [{ samples: ["LATENT"], upscale_method: ANY, scale_by: FLOAT }, "LATENT"],
+  UpscaleModelLoader: [{ model_name: [["RealESRGAN_x4plus.pth"]] }, "UPSCALE_MODEL"],
+  ImageUpscaleWithModel: [{ upscale_model: ["UPSCALE_MODEL"], image: ["IMAGE"] }, "IMAGE"],
   VAELoader: [{ vae_name: [[]] }, "VAE"],
   UNETLoader: [{ unet_name: [[]], weight_dtype: ANY }, "MODEL"],
   DualCLIPLoader: [{ clip_name1: [["l.safetensors"]], clip_name2: [["t5.safetensors"]], type: ANY, device: ANY }, "CLIP"],
@@ -75,7 +78,7 @@ test.each(Object.keys(FORMATS))("%s runs with all that its parameters say", asyn
   expect(text).toMatch(/pixels will differ.*\nNot carried over: BREAK \(now a line break\), "ADetailer…"\.$/m);
   const sampling = { seed: 2n ** 64n - 1n, cfg: 5.5, sampler_name: "dpmpp_2m_sde", scheduler: "exponential" };
   expect(last).toMatchObject({ ...sampling, steps: 6, denoise: 0.4 });
-  expect(fed(last, "latent_image")).toMatchObject({ width: 96, height: 144, upscale_method: "bicubic" });
+  expect(fed(last, "latent_image")).toMatchObject({ scale_by: 1.5, upscale_method: "bicubic" });
   const first = fed(last, "latent_image", "samples");
   expect([first, fed(first, "latent_image")]).toMatchObject([{ ...sampling, steps: 12, denoise: 1 }, { width: 64, height: 96 }]);
   expect([fed(first, "positive").text, fed(first, "negative").text]).toEqual(["a 狐, (fog:0.83), {x|y}\nsnow", "embedding:easyneg, (blurry:1.2)"]);
@@ -84,6 +87,14 @@ test.each(Object.keys(FORMATS))("%s runs with all that its parameters say", asyn
     expect(lora).toMatchObject({ lora_name: "styles/ink.safetensors", strength_model: 0.8, strength_clip: 0.5 });
   expect(fed(first, "model", "model").ckpt_name).toBe("sd/mix_v1.5.safetensors");
   expect(fed(save, "images", "vae").vae_name).toBe("crisp.safetensors");
+});
+
+test("a second pass enlarges with the upscale model that it names, or says that it does not", async () => {
+  const withUpscaler = (name) => remake(`a fox\nSteps: 4, Size: 64x64, Model: mix_v1.5, Hires resize: 128x0, Hires upscaler: ${name}`);
+  const { fed, last } = await withUpscaler("R-ESRGAN 4x+");
+  expect(fed(last, "latent_image", "pixels")).toMatchObject({ width: 128, height: 128 });
+  expect(fed(last, "latent_image", "pixels", "image", "upscale_model").model_name).toBe("RealESRGAN_x4plus.pth");
+  expect((await withUpscaler("4x-Sharp")).text).toContain('the upscaler "4x-Sharp" (not installed, so Lanczos)');
 });
 
 test("a model of another family runs on that family's pack", async () => {
@@ -119,7 +130,7 @@ test("a model that is missing is not replaced unasked, and Civitai's ids give it
 
 test("a search finds such a picture in the output folder by its prompt, model and LoRA", async () => {
   const { root, mock } = await withModels(FILES);
-  mkdirSync(joinPath(root, "output"), { recursive: true });
+  for (const folder of ["custom_nodes", "output"]) mkdirSync(joinPath(root, folder), { recursive: true });
   writeFileSync(joinPath(root, "output", "00012.jpg"), FORMATS["a.jpg"](FORGE));
   const { call } = await easel(mock.url, { COMFYUI_ROOT: root });
   for (const query of ["snow", "model:mix lora:ink"]) expect((await call("show_output", { query })).text).toContain("00012.jpg");

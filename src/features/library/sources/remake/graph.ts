@@ -79,17 +79,22 @@ function putLoras(prompt: Prompt, { loras, clipSkip = 1 }: Recipe, isPlain: bool
 
 function enlarge(prompt: Prompt, decoder: PromptNode["inputs"], second: SecondPass, upscaleModel?: string): PromptLink {
   const { samples, vae } = decoder;
-  const { width, height, upscaler } = second;
+  const { width, height, factor, upscaler } = second;
   const isLatent = /^latent/i.test(upscaler);
-  const named = /nearest/i.test(upscaler) ? "nearest-exact" : isLatent && /bicubic/i.exec(upscaler)?.[0].toLowerCase();
-  const scaling = { upscale_method: named || (isLatent ? "bilinear" : "lanczos"), width, height, crop: "center" };
-  if (isLatent) return add(prompt, "LatentUpscale", { samples, ...scaling });
+  const named = /nearest/i.test(upscaler) ? "nearest-exact" : isLatent && /bicubic/i.test(upscaler) && "bicubic";
+  const upscale_method = named || (isLatent ? "bilinear" : "lanczos");
+  const scale = (type: string, input: object): PromptLink =>
+    factor && !upscaleModel
+      ? add(prompt, `${type}By`, { ...input, upscale_method, scale_by: factor })
+      : // A height of 0 keeps the picture's shape. How much an upscale model enlarges is not known here.
+        add(prompt, type, { ...input, upscale_method, width, height: factor ? 0 : height, crop: "center" });
+  if (isLatent) return scale("LatentUpscale", { samples });
   let image = add(prompt, "VAEDecode", { samples, vae });
   if (upscaleModel) {
     const upscale_model = add(prompt, "UpscaleModelLoader", { model_name: upscaleModel });
     image = add(prompt, "ImageUpscaleWithModel", { upscale_model, image });
   }
-  return add(prompt, "VAEEncode", { pixels: add(prompt, "ImageScale", { image, ...scaling }), vae });
+  return add(prompt, "VAEEncode", { pixels: scale("ImageScale", { image }), vae });
 }
 
 /** False if the graph samples in a way that one more KSampler would not repeat. */

@@ -26,6 +26,8 @@ export interface Sampling extends SamplerChoice {
 export interface SecondPass {
   width: number;
   height: number;
+  /** Set where the size was given as a multiple of the first, so that it follows an override of that. */
+  factor?: number;
   /** `Latent…`, `Lanczos`, `Nearest`, `None`, or an upscale model. */
   upscaler: string;
   sampling: Sampling;
@@ -97,6 +99,7 @@ function secondPassOf(settings: Settings, size: Recipe["size"]): SecondPass | un
   return {
     width: latentSide(resize?.width || size.width * scale),
     height: latentSide(resize?.height || size.height * scale),
+    factor: resize?.width || resize?.height ? undefined : factor,
     upscaler: settings.text("Hires upscaler") ?? "Latent",
     sampling: {
       steps: settings.number("Hires steps") || undefined,
