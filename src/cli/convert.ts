@@ -44,7 +44,7 @@ function tell(path: string, message: string): void {
 }
 
 async function compileFile(path: string, definitions: Definitions): Promise<Prepared & { catalogue: Catalogue }> {
-  const opened = await openFile(path, "comfy" in definitions ? definitions : undefined);
+  const opened = await openFile(path);
   const { file } = opened;
   const classes = "comfy" in definitions ? await definitions.comfy.catalogue.of(nodeTypes(file)) : definitions;
   const document = toDocument(file, classes);

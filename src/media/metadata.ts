@@ -4,15 +4,15 @@ import { parseJson } from "../base/json.ts";
 import { fileSource, type Source } from "./source.ts";
 import {
   audioTags,
+  exifTags,
   exrTags,
   glbTags,
   matroskaTags,
   mp4Tags,
   pngTags,
   safetensorsTags,
-  tagsOfObject,
   type Tag,
-  exifTags,
+  tagsOfObject,
 } from "./tags.ts";
 
 /** Two JSON texts: the editor's graph, and the API prompt that ran. */
@@ -57,7 +57,8 @@ export async function embeddedWorkflow(path: string): Promise<Embedded> {
     collect((await read?.(source, path)) ?? [], found);
   } catch (error) {
     const reason = error instanceof Refusal ? error.message : "Its metadata is damaged.";
-    if (!found.workflow && !found.parameters) throw new Refusal("invalid_file", `Cannot read a workflow from ${path}. ${reason}`);
+    if (!found.workflow && !found.parameters)
+      throw new Refusal("invalid_file", `Cannot read a workflow from ${path}. ${reason}`);
   }
   return found;
 }

@@ -11,7 +11,7 @@ export interface Parameters {
 /** Far longer than any real one. */
 const LONGEST_TEXT = 200_000;
 /** With an empty negative prompt, Civitai leaves out the line break. */
-const SETTINGS_LINE = /(?<=^[ \t]*|^Negative prompt: ?)Steps: [^,\n]*,.*/gm;
+const SETTINGS_LINE = /(?=Steps: )(?<=^[ \t]*|^Negative prompt: ?)Steps: [^,\n]*,.*/gm;
 const PIECES = /"(?:[^"\\]|\\.)*"?|[^",[\]{}]+|./g;
 
 /** At each comma that is outside quotes and brackets. */

@@ -72,8 +72,7 @@ test.each(Object.keys(FILES))("%s", async (name) => {
 });
 
 test("a file without a workflow gives nothing", async () => {
-  for (const bytes of [pngWith(pngChunk("tEXt", "Title\0a fox")), "", "text"])
-    expect(await read(bytes)).toEqual({});
+  for (const bytes of [pngWith(pngChunk("tEXt", "Title\0a fox")), "", "text"]) expect(await read(bytes)).toEqual({});
 });
 
 test("tags after 5 GB of video are found", async () => {

@@ -17,7 +17,14 @@ function exif(text, order, textOrder = "BE") {
   const wide = Buffer.from(text, "utf16le");
   const comment = join("UNICODE\0", textOrder === "BE" ? wide.swap16() : wide);
   const directory = (tag, type, count, value) =>
-    join(uint16(1, order), uint16(tag, order), uint16(type, order), uint32(count, order), uint32(value, order), uint32(0));
+    join(
+      uint16(1, order),
+      uint16(tag, order),
+      uint16(type, order),
+      uint32(count, order),
+      uint32(value, order),
+      uint32(0),
+    );
   const head = join(order === "BE" ? "MM" : "II", uint16(42, order), uint32(8, order));
   return join(head, directory(0x8769, 4, 1, 26), directory(0x9286, 7, comment.length, 44), comment);
 }
@@ -50,7 +57,10 @@ const CLASSES = {
   ImageUpscaleWithModel: [{ upscale_model: ["UPSCALE_MODEL"], image: ["IMAGE"] }, "IMAGE"],
   VAELoader: [{ vae_name: [[]] }, "VAE"],
   UNETLoader: [{ unet_name: [[]], weight_dtype: ANY }, "MODEL"],
-  DualCLIPLoader: [{ clip_name1: [["l.safetensors"]], clip_name2: [["t5.safetensors"]], type: ANY, device: ANY }, "CLIP"],
+  DualCLIPLoader: [
+    { clip_name1: [["l.safetensors"]], clip_name2: [["t5.safetensors"]], type: ANY, device: ANY },
+    "CLIP",
+  ],
   EmptySD3LatentImage: [{ width: INT, height: INT, batch_size: INT }, "LATENT"],
   FluxGuidance: [{ conditioning: ["CONDITIONING"], guidance: FLOAT }, "CONDITIONING"],
   ConditioningZeroOut: [{ conditioning: ["CONDITIONING"] }, "CONDITIONING"],
@@ -80,8 +90,14 @@ test.each(Object.keys(FORMATS))("%s runs with all that its parameters say", asyn
   expect(last).toMatchObject({ ...sampling, steps: 6, denoise: 0.4 });
   expect(fed(last, "latent_image")).toMatchObject({ scale_by: 1.5, upscale_method: "bicubic" });
   const first = fed(last, "latent_image", "samples");
-  expect([first, fed(first, "latent_image")]).toMatchObject([{ ...sampling, steps: 12, denoise: 1 }, { width: 64, height: 96 }]);
-  expect([fed(first, "positive").text, fed(first, "negative").text]).toEqual(["a 狐, (fog:0.83), {x|y}\nsnow", "embedding:easyneg, (blurry:1.2)"]);
+  expect([first, fed(first, "latent_image")]).toMatchObject([
+    { ...sampling, steps: 12, denoise: 1 },
+    { width: 64, height: 96 },
+  ]);
+  expect([fed(first, "positive").text, fed(first, "negative").text]).toEqual([
+    "a 狐, (fog:0.83), {x|y}\nsnow",
+    "embedding:easyneg, (blurry:1.2)",
+  ]);
   expect(fed(first, "negative", "clip").stop_at_clip_layer).toBe(-2);
   for (const lora of [fed(last, "model"), fed(first, "model"), fed(first, "positive", "clip", "clip")])
     expect(lora).toMatchObject({ lora_name: "styles/ink.safetensors", strength_model: 0.8, strength_clip: 0.5 });
@@ -90,7 +106,8 @@ test.each(Object.keys(FORMATS))("%s runs with all that its parameters say", asyn
 });
 
 test("a second pass enlarges with the upscale model that it names, or says that it does not", async () => {
-  const withUpscaler = (name) => remake(`a fox\nSteps: 4, Size: 64x64, Model: mix_v1.5, Hires resize: 128x0, Hires upscaler: ${name}`);
+  const withUpscaler = (name) =>
+    remake(`a fox\nSteps: 4, Size: 64x64, Model: mix_v1.5, Hires resize: 128x0, Hires upscaler: ${name}`);
   const { fed, last } = await withUpscaler("R-ESRGAN 4x+");
   expect(fed(last, "latent_image", "pixels")).toMatchObject({ width: 128, height: 128 });
   expect(fed(last, "latent_image", "pixels", "image", "upscale_model").model_name).toBe("RealESRGAN_x4plus.pth");
@@ -102,7 +119,13 @@ test("a model of another family runs on that family's pack", async () => {
     "a heron\nNegative prompt: fog\nSteps: 9, Sampler: Euler, Schedule type: Simple, CFG scale: 2, Distilled CFG Scale: 2.5, Seed: 3, Size: 64x128, Model: renamed, Clip skip: 2, Module 1: ae",
   );
   expect(text).not.toContain("Not carried");
-  expect([last, fed(last, "model"), fed(last, "positive"), fed(last, "negative"), fed(last, "latent_image")]).toMatchObject([
+  expect([
+    last,
+    fed(last, "model"),
+    fed(last, "positive"),
+    fed(last, "negative"),
+    fed(last, "latent_image"),
+  ]).toMatchObject([
     { steps: 9, cfg: 2, seed: 3, scheduler: "simple" },
     { unet_name: "renamed.safetensors" },
     { guidance: 2.5 },
@@ -133,8 +156,11 @@ test("a search finds such a picture in the output folder by its prompt, model an
   for (const folder of ["custom_nodes", "output"]) mkdirSync(joinPath(root, folder), { recursive: true });
   writeFileSync(joinPath(root, "output", "00012.jpg"), FORMATS["a.jpg"](FORGE));
   const { call } = await easel(mock.url, { COMFYUI_ROOT: root });
-  for (const query of ["snow", "model:mix lora:ink"]) expect((await call("show_output", { query })).text).toContain("00012.jpg");
-  expect((await call("show_output", { query: "blurry" })).text).not.toContain("00012.jpg");
+  for (const query of ["snow", "model:mix lora:ink"])
+    expect((await call("show_output", { query })).text).toStartWith("1 found");
+  expect((await call("show_output", { query: "blurry" })).text).toStartWith("Nothing found");
+  const [id] = /^[\da-f]{8}/m.exec((await call("show_output", { query: "snow" })).text);
+  expect((await call("get_workflow", { workflow_ref: `run:${id}` })).text).toContain("pixels will differ");
 });
 
 test.each([
@@ -162,7 +188,11 @@ test("any value survives quoting, and no damage to the text leaves a link dangli
       const parameters = parseParameters(FORGE.slice(0, at) + junk + FORGE.slice(at + cut));
       const prompt = parameters ? sketchOf(parameters) : {};
       const values = Object.values(prompt).flatMap(({ inputs }) => Object.values(inputs));
-      expect(values.filter((value) => (Array.isArray(value) ? !prompt[value[0]] : value === undefined || Number.isNaN(value)))).toEqual([]);
+      expect(
+        values.filter((value) =>
+          Array.isArray(value) ? !prompt[value[0]] : value === undefined || Number.isNaN(value),
+        ),
+      ).toEqual([]);
     }),
     options,
   );

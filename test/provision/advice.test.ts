@@ -4,8 +4,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isSameModel } from "../../src/features/models/names.ts";
 import { scratch } from "../support/scratch.ts";
-import { huggingFaceRoutes } from "./hub-search.ts";
 import { HF, HF_PATH, published, safetensors, site } from "./hub.ts";
+import { huggingFaceRoutes } from "./hub-search.ts";
 
 const graph = (ckpt_name, more = {}) => ({
   1: { class_type: "CheckpointLoaderSimple", inputs: { ckpt_name } },
@@ -36,11 +36,20 @@ test.each([
 
 test("a model with no link gets candidates: installed, in a template, on a hub; and none is taken", async () => {
   const templates = scratch();
-  const models = [{ name: "moss_mix_bf16.safetensors", directory: "checkpoints", url: `${HF}/moss_mix_bf16.safetensors` }];
+  const models = [
+    { name: "moss_mix_bf16.safetensors", directory: "checkpoints", url: `${HF}/moss_mix_bf16.safetensors` },
+  ];
   writeFileSync(join(templates, "index.json"), JSON.stringify([{ templates: [{ name: "gone" }, { name: "forest" }] }]));
-  writeFileSync(join(templates, "forest.json"), JSON.stringify({ version: 0.4, nodes: [{ id: 1, type: "Note" }], links: [], models }));
-  const routes = huggingFaceRoutes([{ id: "acme/moss-mix", files: ["moss_mix_fp16.safetensors", "moss_other.safetensors"] }]);
-  const s = await withFiles({ "moss_mix_fp8.safetensors": 100 }, graph("moss_mix_fp16.safetensors"), routes, { templates });
+  writeFileSync(
+    join(templates, "forest.json"),
+    JSON.stringify({ version: 0.4, nodes: [{ id: 1, type: "Note" }], links: [], models }),
+  );
+  const routes = huggingFaceRoutes([
+    { id: "acme/moss-mix", files: ["moss_mix_fp16.safetensors", "moss_other.safetensors"] },
+  ]);
+  const s = await withFiles({ "moss_mix_fp8.safetensors": 100 }, graph("moss_mix_fp16.safetensors"), routes, {
+    templates,
+  });
   const { text, data } = await s.call("apply_manifest", { workflow_ref: "w.json" });
   expect(data.items).toMatchObject([
     {
@@ -80,5 +89,8 @@ test("a plan weighs what it would download against RAM, and is not refused", asy
   withMemory(s, 24e9, 4.4e9);
   const manifest = `models:\n  - url: ${HF}/big.safetensors\n    folder: checkpoints\n`;
   const { text, data } = await s.call("apply_manifest", { manifest, dry_run: true });
-  expect([data.state, text]).toEqual(["planned", expect.stringContaining("All weights are 200 MB against 4.4 GB of RAM")]);
+  expect([data.state, text]).toEqual([
+    "planned",
+    expect.stringContaining("All weights are 200 MB against 4.4 GB of RAM"),
+  ]);
 });

@@ -6,8 +6,8 @@ import imageToImage from "../../../src/mock/demos/image-to-image.json" with { ty
 import paid from "../../../src/mock/demos/paid-image.json" with { type: "json" };
 import subgraph from "../../../src/mock/demos/subgraph.json" with { type: "json" };
 import textToImage from "../../../src/mock/demos/text-to-image.json" with { type: "json" };
-import { largeWorkflow } from "./large.ts";
 import { encodePng } from "../../../src/mock/media/png.ts";
+import { largeWorkflow } from "./large.ts";
 
 export interface Scene {
   checkpoint: string;
@@ -194,7 +194,10 @@ export const TASKS: Task[] = [
       const settings = `Steps: 2, Sampler: DPM++ 2M, Schedule type: Karras, CFG scale: 5, Seed: 77, Size: 64x64, Model: ${model}`;
       const second = "Denoising strength: 0.4, Hires upscale: 2, Hires steps: 1, Hires upscaler: Lanczos";
       const text = `a heron, [fog]\nNegative prompt: blurry\n${settings}, ${second}, ADetailer model: face_yolov8n.pt`;
-      writeFileSync(join(scene.workspace, "forge.png"), encodePng([{ width: 1, height: 1, rgb: new Uint8Array(3) }], { parameters: text }));
+      writeFileSync(
+        join(scene.workspace, "forge.png"),
+        encodePng([{ width: 1, height: 1, rgb: new Uint8Array(3) }], { parameters: text }),
+      );
       yield run("forge.png", {});
     },
   },

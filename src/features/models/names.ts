@@ -13,7 +13,13 @@ export function familyInName(name: string): Family | undefined {
 
 /** A file's name without its folder, format and precision: `flux1 dev` for `flux1-dev-Q4_K_S.gguf`. */
 export function wordsOfModel(file: string): string {
-  return stemOf(file).toLowerCase().replace(PRECISION, "").match(/[\p{L}\p{N}]+(\.\d+)*/gu)?.join(" ") ?? "";
+  return (
+    stemOf(file)
+      .toLowerCase()
+      .replace(PRECISION, "")
+      .match(/[\p{L}\p{N}]+(\.\d+)*/gu)
+      ?.join(" ") ?? ""
+  );
 }
 
 /** Whether two files are, by their names, one model in any precision. */

@@ -26,7 +26,13 @@ async function readKnownModels(): Promise<Map<string, Entry>> {
 }
 
 /** The bundled links to this model, in any precision. */
-export async function bundledPrecisions({ folder, name }: { folder?: string; name: string }): Promise<(Entry & { name: string })[]> {
+export async function bundledPrecisions({
+  folder,
+  name,
+}: {
+  folder?: string;
+  name: string;
+}): Promise<(Entry & { name: string })[]> {
   knownModels ??= readKnownModels();
   const entries = Array.from((await knownModels).values(), (entry) => ({ ...entry, name: entryName(entry) }));
   return entries.filter((entry) => entry.folder === folder && isSameModel(name, entry.name));

@@ -7,7 +7,10 @@ import { isSameModel } from "../models/names.ts";
 /** ComfyUI-GGUF lists its files under folder names of its own. */
 export const GGUF_FOLDERS: Record<string, string> = { diffusion_models: "unet_gguf", text_encoders: "clip_gguf" };
 
-export async function installedPrecisions({ folder, name }: { folder?: string; name: string }, context: Context): Promise<ModelFacts[]> {
+export async function installedPrecisions(
+  { folder, name }: { folder?: string; name: string },
+  context: Context,
+): Promise<ModelFacts[]> {
   const folders = [folder, GGUF_FOLDERS[folder ?? ""]].filter((each) => each !== undefined);
   const found = folders.map(async (each) => {
     const names = ((await context.comfy.files.models(each)) ?? []).filter((other) => isSameModel(name, other));

@@ -44,15 +44,26 @@ async function linksInTemplates(needs: ModelNeed[], { comfy, signal }: Context):
     for (const [name, { url, size }] of modelSources(file.document, nodesOf(file.document)))
       if (url) links.push({ name, from: "template", url, size });
   }
-  await within(TEMPLATES_MS, pool(templates, 4, (template) => read(template).catch(() => {})));
+  await within(
+    TEMPLATES_MS,
+    pool(templates, 4, (template) => read(template).catch(() => {})),
+  );
   return links;
 }
 
 /** Neither hub searches file names, so models are found by the first words of the name, and their files compared. */
 async function onHubs({ name, folder }: ModelNeed, context: Context): Promise<Candidate[]> {
   const words = wordsOfModel(baseName(name).replace(/([a-z])([A-Z])/g, "$1_$2")).split(" ");
-  const query = words.filter((word) => !/^v?[\d.]+$/.test(word)).slice(0, 2).join(" ");
-  const request = { query, kind: KINDS.find((kind) => kind === folder), limit: 2, wantsFile: (other: string) => isSameModel(name, other) };
+  const query = words
+    .filter((word) => !/^v?[\d.]+$/.test(word))
+    .slice(0, 2)
+    .join(" ");
+  const request = {
+    query,
+    kind: KINDS.find((kind) => kind === folder),
+    limit: 2,
+    wantsFile: (other: string) => isSameModel(name, other),
+  };
   const results = await findModels(request, { ...context, signal: deadline(HUBS_MS, context.signal) });
   return results.flatMap(({ hub, models }) =>
     models.flatMap(({ files }) => files.map(({ name, url, size }) => ({ name, from: hub, url, size }))),
@@ -66,7 +77,11 @@ export async function findCandidates(needs: ModelNeed[], context: Context): Prom
   const inTemplates = named.length ? await orNone(linksInTemplates(named, context)) : [];
   const found = named.map(async (need, at): Promise<[ModelNeed, Candidate[]]> => {
     const isExact = ({ name }: Candidate): boolean => name === baseName(need.name);
-    const installed = (await orNone(installedPrecisions(need, context))).map(({ name, bytes }) => ({ name, from: "installed", size: bytes }));
+    const installed = (await orNone(installedPrecisions(need, context))).map(({ name, bytes }) => ({
+      name,
+      from: "installed",
+      size: bytes,
+    }));
     const known: Candidate[] = [
       ...(await bundledPrecisions(need)).map(({ name, url, size }) => ({ name, from: "pack", url, size })),
       ...inTemplates.filter(({ name }) => isSameModel(need.name, name)),

@@ -19,8 +19,10 @@ export function describeMemory(advice: MemoryAdvice | undefined): string | undef
   const { largest, totalBytes, vramBytes, ramBytes, smaller } = advice;
   const sentences = [
     "Memory, estimated from file sizes:",
-    vramBytes && `${modelPath(largest)} is ${formatBytes(largest.bytes)} against ${formatBytes(vramBytes)} of VRAM, so it may run slowly.`,
-    ramBytes && `All weights are ${formatBytes(totalBytes)} against ${formatBytes(ramBytes)} of RAM, so it may swap or fail.`,
+    vramBytes &&
+      `${modelPath(largest)} is ${formatBytes(largest.bytes)} against ${formatBytes(vramBytes)} of VRAM, so it may run slowly.`,
+    ramBytes &&
+      `All weights are ${formatBytes(totalBytes)} against ${formatBytes(ramBytes)} of RAM, so it may swap or fail.`,
     smaller
       ? `${modelPath(smaller)} is ${formatBytes(smaller.bytes)}${smaller.isInstalled ? " and installed" : ", and has a bundled link"}.`
       : "comfyui_find_models may find a smaller precision (fp8, GGUF).",

@@ -21,7 +21,9 @@ const items = z.array(
     state: z.enum(["planned", "installed", "present", "failed", "unresolved"]),
     size: z.number().optional(),
     detail: z.string().optional(),
-    candidates: z.array(z.object({ name: z.string(), from: z.string(), url: z.string().optional(), size: z.number().optional() })).optional(),
+    candidates: z
+      .array(z.object({ name: z.string(), from: z.string(), url: z.string().optional(), size: z.number().optional() }))
+      .optional(),
   }),
 );
 

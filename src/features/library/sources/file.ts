@@ -49,7 +49,10 @@ export async function openFile(path: string, context?: Context): Promise<Opened>
 
 async function remake(path: string, parameters: Parameters, context?: Context): Promise<Opened> {
   if (!context)
-    throw new Refusal("unsupported", `${path} holds A1111's parameters. Making a workflow of them needs a running ComfyUI.`);
+    throw new Refusal(
+      "unsupported",
+      `${path} holds A1111's parameters, not a workflow. comfyui_get_workflow makes one of them.`,
+    );
   return (await import("./remake/index.ts")).openRemake(path, parameters, context);
 }
 

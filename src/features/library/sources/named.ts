@@ -34,7 +34,8 @@ export async function open(name: string, context: Context): Promise<Opened> {
       "ambiguous",
       `${quote(name)} could be any of these; give one in full: ${listSome([match, ...others])}.`,
     );
-  if (match) return match.startsWith("server:") ? openSaved(match.slice("server:".length), context) : openFile(match, context);
+  if (match)
+    return match.startsWith("server:") ? openSaved(match.slice("server:".length), context) : openFile(match, context);
 
   const guesses = known.length ? ` Nearest: ${nearest(name, known, 3).join(", ")}.` : "";
   throw new Refusal(

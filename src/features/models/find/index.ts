@@ -17,7 +17,16 @@ const HUBS = { "Hugging Face": searchHuggingFace, Civitai: searchCivitai };
 const USUAL_LIMIT = 4;
 /** The hubs do not tell these two apart reliably, so a search for one finds both. */
 const BASES = ["checkpoints", "diffusion_models"];
-export const KINDS = [...BASES, "loras", "controlnet", "vae", "text_encoders", "clip_vision", "embeddings", "upscale_models"];
+export const KINDS = [
+  ...BASES,
+  "loras",
+  "controlnet",
+  "vae",
+  "text_encoders",
+  "clip_vision",
+  "embeddings",
+  "upscale_models",
+];
 /** Of the other kinds, one file serves many families, and the hubs name none or any. */
 const OF_ONE_FAMILY = [...BASES, "loras", "controlnet", "embeddings"];
 
@@ -54,7 +63,8 @@ function folderOfKind(kind: string): string {
   throw new Refusal("invalid_argument", `${quote(kind)} is not a kind of model. Give one of ${KINDS.join(", ")}.`);
 }
 
-const familyOfFound = ({ base, title }: FoundModel): Family | undefined => familyCalled(base ?? "") ?? familyInName(title);
+const familyOfFound = ({ base, title }: FoundModel): Family | undefined =>
+  familyCalled(base ?? "") ?? familyInName(title);
 
 function queryOf({ query = "", limit = USUAL_LIMIT, wantsFile, ...named }: FindRequest, reach: Reach): HubQuery {
   const folder = named.kind ? folderOfKind(named.kind) : undefined;

@@ -19,7 +19,7 @@ export const hasLoraTag = (value: unknown): value is string => typeof value === 
 
 export function withoutTags(text: string): string {
   const marked = text.replace(LORA_TAG, "\0");
-  return marked.replace(/[ ,]*\0[\0 ,]*/g, (gap, at) => {
+  return marked.replace(/(?<![ ,])[ ,]*\0[\0 ,]*/g, (gap, at) => {
     if (at === 0 || at + gap.length === marked.length) return "";
     return gap.includes(",") ? ", " : " ";
   });

@@ -1,8 +1,8 @@
 // Puts a recipe into a text-to-image graph: the plain one, or a family's pack.
 import { quote } from "../../../../base/text.ts";
 import type { Parameters } from "../../../../media/parameters.ts";
-import { isModelFile } from "../../../../workflow/validate/values.ts";
 import { isLink, type Prompt, type PromptLink, type PromptNode } from "../../../../workflow/prompt.ts";
+import { isModelFile } from "../../../../workflow/validate/values.ts";
 import { plainPrompt } from "../plain.ts";
 import { nodesOf, replaceNode } from "../refit.ts";
 import { type Named, type Recipe, recipeOf, type SecondPass } from "./recipe.ts";
@@ -14,7 +14,10 @@ export interface Resolved extends Recipe {
 }
 
 /** One that is not installed keeps its place in the graph, so a run is refused and a plan can fetch it. */
-export const absent = (named: Named): Named => ({ ...named, name: isModelFile(named.name) ? named.name : `${named.name}.safetensors` });
+export const absent = (named: Named): Named => ({
+  ...named,
+  name: isModelFile(named.name) ? named.name : `${named.name}.safetensors`,
+});
 
 function add(prompt: Prompt, class_type: string, inputs: PromptNode["inputs"]): PromptLink {
   const id = String(Math.max(0, ...Object.keys(prompt).map(Number).filter(Number.isInteger)) + 1);
@@ -39,42 +42,58 @@ function set(prompt: Prompt, name: string, value: unknown): boolean {
   return holders.length > 0;
 }
 
-const defined = (values: object): [string, unknown][] => Object.entries(values).filter(([, value]) => value !== undefined);
-const first = (prompt: Prompt, classes: RegExp): PromptNode["inputs"] | undefined => nodesOf(prompt, classes)[0]?.[1].inputs;
+const defined = (values: object): [string, unknown][] =>
+  Object.entries(values).filter(([, value]) => value !== undefined);
+const first = (prompt: Prompt, classes: RegExp): PromptNode["inputs"] | undefined =>
+  nodesOf(prompt, classes)[0]?.[1].inputs;
 
 /** Gives the values that the graph has no input for. */
 function putValues(prompt: Prompt, { sampling: { seed, ...sampling }, size, guidance }: Recipe): string[] {
   if (seed !== undefined) for (const name of ["seed", "noise_seed"]) set(prompt, name, seed);
   const unset = defined({ ...sampling, ...size, guidance }).filter(([name, value]) => !set(prompt, name, value));
   // A graph with no cfg samples as at 1.
-  return unset.filter(([name, value]) => name !== "cfg" || value !== 1).map(([name, value]) => `${name} ${quote(value)}`);
+  return unset
+    .filter(([name, value]) => name !== "cfg" || value !== 1)
+    .map(([name, value]) => `${name} ${quote(value)}`);
 }
 
 /** False if there is a negative prompt that counts, and no place for it. */
 function putTexts(prompt: Prompt, { positive, negative, sampling }: Recipe): boolean {
   const sampler = first(prompt, /^KSampler$/);
   const negativeId = (sampler?.negative as PromptLink | undefined)?.[0];
-  for (const [id, { inputs }] of nodesOf(prompt, /^CLIPTextEncode$/)) inputs.text = id === negativeId ? negative : positive;
+  for (const [id, { inputs }] of nodesOf(prompt, /^CLIPTextEncode$/))
+    inputs.text = id === negativeId ? negative : positive;
   if (!negativeId) return !negative || sampling.cfg === 1;
   // Packs for distilled models zero the negative, which is right only at cfg 1.
   if (sampler?.cfg !== 1)
-    prompt[negativeId] = { class_type: "CLIPTextEncode", inputs: { clip: first(prompt, /^CLIPTextEncode$/)?.clip, text: negative } };
+    prompt[negativeId] = {
+      class_type: "CLIPTextEncode",
+      inputs: { clip: first(prompt, /^CLIPTextEncode$/)?.clip, text: negative },
+    };
   return true;
 }
 
 function putLoras(prompt: Prompt, { loras, clipSkip = 1 }: Recipe, isPlain: boolean): void {
   // The picture's steps and cfg were chosen without the pack's own speed LoRA.
-  for (const [id, { inputs }] of nodesOf(prompt, /^LoraLoaderModelOnly$/)) replaceNode(prompt, id, inputs.model as PromptLink);
+  for (const [id, { inputs }] of nodesOf(prompt, /^LoraLoaderModelOnly$/))
+    replaceNode(prompt, id, inputs.model as PromptLink);
   let model: PromptLink = [nodesOf(prompt, /^(CheckpointLoader|UNETLoader|UnetLoader)/)[0]?.[0] ?? "", 0];
   let clip = first(prompt, /^CLIPTextEncode$/)?.clip;
   for (const { name, strength = 1, clipStrength = strength } of loras) {
-    const loader = add(prompt, "LoraLoader", { model, clip, lora_name: name, strength_model: strength, strength_clip: clipStrength });
+    const loader = add(prompt, "LoraLoader", {
+      model,
+      clip,
+      lora_name: name,
+      strength_model: strength,
+      strength_clip: clipStrength,
+    });
     reroute(prompt, "model", model, loader);
     reroute(prompt, "clip", clip, [loader[0], 1]);
     [model, clip] = [loader, [loader[0], 1]];
   }
   // Only CLIP has layers to skip. Civitai writes a clip skip for every family.
-  if (isPlain && clipSkip > 1) reroute(prompt, "clip", clip, add(prompt, "CLIPSetLastLayer", { clip, stop_at_clip_layer: -clipSkip }));
+  if (isPlain && clipSkip > 1)
+    reroute(prompt, "clip", clip, add(prompt, "CLIPSetLastLayer", { clip, stop_at_clip_layer: -clipSkip }));
 }
 
 function enlarge(prompt: Prompt, decoder: PromptNode["inputs"], second: SecondPass, upscaleModel?: string): PromptLink {
@@ -102,7 +121,11 @@ function putSecondPass(prompt: Prompt, { second, upscaleModel }: Resolved): bool
   const [sampler, decoder] = [first(prompt, /^KSampler$/), first(prompt, /^VAEDecode$/)];
   if (!second || !sampler || !decoder) return !second;
   const latent_image = enlarge(prompt, decoder, second, upscaleModel);
-  decoder.samples = add(prompt, "KSampler", { ...sampler, ...Object.fromEntries(defined(second.sampling)), latent_image });
+  decoder.samples = add(prompt, "KSampler", {
+    ...sampler,
+    ...Object.fromEntries(defined(second.sampling)),
+    latent_image,
+  });
   return true;
 }
 
@@ -115,7 +138,8 @@ export function graphOf(recipe: Resolved, pack?: Prompt): { prompt: Prompt; lost
   const lost = putValues(prompt, recipe);
   if (!putTexts(prompt, recipe)) lost.push("the negative prompt");
   putLoras(prompt, recipe, !pack);
-  if (recipe.vae) reroute(prompt, "vae", first(prompt, /^VAEDecode$/)?.vae, add(prompt, "VAELoader", { vae_name: recipe.vae }));
+  if (recipe.vae)
+    reroute(prompt, "vae", first(prompt, /^VAEDecode$/)?.vae, add(prompt, "VAELoader", { vae_name: recipe.vae }));
   if (!putSecondPass(prompt, recipe)) lost.push("the second pass");
   return { prompt, lost };
 }

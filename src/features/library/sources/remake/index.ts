@@ -27,8 +27,13 @@ const UPSCALER_FILES = new Map([
 ]);
 
 function findInstalled({ name, versionId }: Named, installed: ModelFacts[]): ModelFacts | undefined {
-  const file = loraFile(name, installed.map((each) => each.name));
-  return installed.find((each) => versionId && each.versionId === versionId) ?? installed.find((each) => each.name === file);
+  const file = loraFile(
+    name,
+    installed.map((each) => each.name),
+  );
+  return (
+    installed.find((each) => versionId && each.versionId === versionId) ?? installed.find((each) => each.name === file)
+  );
 }
 
 function presumed(named: Named, { guidance }: Recipe): ModelFacts {
@@ -45,7 +50,10 @@ async function packFor(model: ModelFacts, bases: ModelFacts[], context: Context)
   const [row, { family }] = [packRowOf(model), model];
   if (row && family) return refitPack(row, { ...model, family }, bases, context);
   if (model.folder === "checkpoints") return undefined;
-  throw new Refusal("unsupported", `No bundled workflow makes a picture with ${quote(model.name)} (${family ?? "family unknown"}).`);
+  throw new Refusal(
+    "unsupported",
+    `No bundled workflow makes a picture with ${quote(model.name)} (${family ?? "family unknown"}).`,
+  );
 }
 
 /** Takes out the samplers and schedules that the server lacks, and names them. */
@@ -72,18 +80,27 @@ async function findParts({ parts, second }: Recipe, pack: Prompt | undefined, { 
   const upscalers = second && !BUILT_IN_UPSCALER.test(second.upscaler) ? [second.upscaler] : [];
   const [vaes, [upscaleModel]] = await Promise.all([
     named("vae", pack ? [] : parts),
-    named("upscale_models", upscalers.map((name) => UPSCALER_FILES.get(name) ?? name)),
+    named(
+      "upscale_models",
+      upscalers.map((name) => UPSCALER_FILES.get(name) ?? name),
+    ),
   ]);
   const inPack = Object.values(pack ?? {}).flatMap(({ inputs }) => Object.values(inputs).filter(isModelFile));
   const lost = [
-    ...parts.filter((part, at) => !vaes[at] && !loraFile(part, inPack)).map((part) => `${quote(part)} (the ${pack ? "pack" : "checkpoint"}'s own is used)`),
+    ...parts
+      .filter((part, at) => !vaes[at] && !loraFile(part, inPack))
+      .map((part) => `${quote(part)} (the ${pack ? "pack" : "checkpoint"}'s own is used)`),
     ...(upscaleModel ? [] : upscalers.map((name) => `the upscaler ${quote(name)} (not installed, so Lanczos)`)),
   ];
   return { vae: vaes.find(Boolean), upscaleModel, lost };
 }
 
 /** Only the editor's format can say where a model comes from. */
-async function withLinks(prompt: Prompt, wanted: (Named & { folder: string })[], { comfy }: Context): Promise<WorkflowFile> {
+async function withLinks(
+  prompt: Prompt,
+  wanted: (Named & { folder: string })[],
+  { comfy }: Context,
+): Promise<WorkflowFile> {
   const file: WorkflowFile = { format: "api", prompt };
   const models = wanted.flatMap(({ name, folder, versionId }) =>
     versionId ? { name, directory: folder, url: `https://civitai.com/api/download/models/${versionId}` } : [],

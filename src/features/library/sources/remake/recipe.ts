@@ -1,9 +1,9 @@
 // What a picture's parameters ask for, in ComfyUI's terms. It needs no server.
 import { Refusal } from "../../../../base/errors.ts";
-import { MOST_LORAS } from "../../../../workflow/parameters/loras/request.ts";
 import { isObject, parseJson } from "../../../../base/json.ts";
 import { quote } from "../../../../base/text.ts";
 import type { Parameters } from "../../../../media/parameters.ts";
+import { MOST_LORAS } from "../../../../workflow/parameters/loras/request.ts";
 import { readPromptText } from "./prompt-text.ts";
 import { type SamplerChoice, samplerOf } from "./samplers.ts";
 
@@ -58,7 +58,9 @@ class Settings {
   readonly left: Map<string, string>;
 
   constructor(all: Map<string, string>) {
-    this.left = new Map([...all].filter(([name, value]) => value && !(name.startsWith("Hires") && /^Use same/.test(value))));
+    this.left = new Map(
+      [...all].filter(([name, value]) => value && !(name.startsWith("Hires") && /^Use same/.test(value))),
+    );
   }
 
   /** One that has not this shape is left. */
@@ -75,15 +77,19 @@ class Settings {
   }
 
   size(name: string): Recipe["size"] {
-    const [width, height] = this.text(name, /^\d{1,5} ?[x×] ?\d{1,5}$/)?.split(/[x×]/).map(Number) ?? [];
+    const [width, height] =
+      this.text(name, /^\d{1,5} ?[x×] ?\d{1,5}$/)
+        ?.split(/[x×]/)
+        .map(Number) ?? [];
     return width === undefined || height === undefined ? undefined : { width, height };
   }
 
   /** An extension writes many settings, all under its own name. */
   lost(): string[] {
     const left = [...this.left].filter(([name]) => !IDLE.test(name));
-    return Array.from(Map.groupBy(left, ([name]) => name.split(/[ _]/)[0] ?? ""), ([word, [first, ...others]]) =>
-      quote(others.length ? `${word}…` : first?.join(": "), 40),
+    return Array.from(
+      Map.groupBy(left, ([name]) => name.split(/[ _]/)[0] ?? ""),
+      ([word, [first, ...others]]) => quote(others.length ? `${word}…` : first?.join(": "), 40),
     );
   }
 }
@@ -119,7 +125,11 @@ function resourcesIn(json = "[]"): (Named & { type: string })[] | undefined {
       return {
         type: String(each.type ?? type).toLowerCase(),
         // It becomes a file's name if it is downloaded.
-        name: title.slice(0, 100).match(/[\p{L}\p{N}]+/gu)?.join("_") ?? `civitai_${versionId}`,
+        name:
+          title
+            .slice(0, 100)
+            .match(/[\p{L}\p{N}]+/gu)
+            ?.join("_") ?? `civitai_${versionId}`,
         versionId,
         strength: typeof each.weight === "number" ? each.weight : undefined,
       };
@@ -131,13 +141,23 @@ function resourcesIn(json = "[]"): (Named & { type: string })[] | undefined {
 
 export function recipeOf(parameters: Parameters): Recipe {
   const settings = new Settings(parameters.settings);
-  const embeddings = (settings.text("TI hashes") ?? settings.text("TI"))?.split(",").map((each) => each.replace(/:.*/s, "").trim());
+  const embeddings = (settings.text("TI hashes") ?? settings.text("TI"))
+    ?.split(",")
+    .map((each) => each.replace(/:.*/s, "").trim());
   const positive = readPromptText(parameters.positive, embeddings ?? []);
   const negative = readPromptText(parameters.negative, embeddings ?? []);
   const resources = resourcesIn(settings.left.get("Civitai resources"));
   if (resources) settings.text("Civitai resources");
-  const { model: [listed] = [], lora = [], other = [] } = Object.groupBy(resources ?? [], ({ type }) =>
-    /^(checkpoint|diffusionmodel|unet)$/.test(type) ? "model" : /^(lora|locon|lycoris|dora)$/.test(type) ? "lora" : "other",
+  const {
+    model: [listed] = [],
+    lora = [],
+    other = [],
+  } = Object.groupBy(resources ?? [], ({ type }) =>
+    /^(checkpoint|diffusionmodel|unet)$/.test(type)
+      ? "model"
+      : /^(lora|locon|lycoris|dora)$/.test(type)
+        ? "lora"
+        : "other",
   );
   const [name, seed, size] = [settings.text("Model"), settings.text("Seed", /^\d{1,20}$/), settings.size("Size")];
   const partNames = [...settings.left.keys()].filter((key) => /^(VAE|Module \d+)$/.test(key));
@@ -159,7 +179,8 @@ export function recipeOf(parameters: Parameters): Recipe {
     clipSkip: settings.number("Clip skip"),
     second: secondPassOf(settings, size),
   };
-  if (recipe.loras.length > MOST_LORAS) throw new Refusal("limit_exceeded", `The picture names more than ${MOST_LORAS} LoRAs.`);
+  if (recipe.loras.length > MOST_LORAS)
+    throw new Refusal("limit_exceeded", `The picture names more than ${MOST_LORAS} LoRAs.`);
   const lost = [
     ...(settings.number("Denoising strength") === undefined ? [] : ["the picture that it started from"]),
     ...positive.lost,

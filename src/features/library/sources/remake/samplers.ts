@@ -30,8 +30,11 @@ const spelt = (name: string): string =>
 /** Whether the server has them is not known here. Without a schedule, `scheduler` is left unset. */
 export function samplerOf(sampler = "", schedule = ""): SamplerChoice {
   const inName = SCHEDULE_IN_NAME.exec(spelt(sampler))?.[1];
-  const name = spelt(sampler).replace(SCHEDULE_IN_NAME, "").replace(/^undefined$/, "");
+  const name = spelt(sampler)
+    .replace(SCHEDULE_IN_NAME, "")
+    .replace(/^undefined$/, "");
   const given = spelt(schedule).replace(/^ddim$/, "ddim_uniform");
-  const scheduler = given === "automatic" ? (inName ?? OWN_SCHEDULES.find(([names]) => names.test(name))?.[1]) : given || inName;
+  const scheduler =
+    given === "automatic" ? (inName ?? OWN_SCHEDULES.find(([names]) => names.test(name))?.[1]) : given || inName;
   return { sampler_name: name || undefined, scheduler };
 }
