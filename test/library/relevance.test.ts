@@ -1,15 +1,29 @@
-import { expect, test } from "bun:test";
+import { beforeAll, expect, test } from "bun:test";
 import { join } from "node:path";
+import { galleryEntries } from "../../src/features/library/search/published.ts";
+import { Ranker } from "../../src/features/library/search/rank.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import { describeShared, SHARED } from "../support/needs.ts";
+import { CHECKING, TUNING } from "./more-requests.ts";
 import { REQUESTS } from "./requests.ts";
 
 describeShared("searching the gallery", () => {
-  test("a fitting template is among the first three for at least 36 of 40 requests", async () => {
-    const mock = await mockComfy({
-      objectInfo: join(SHARED, "corpus/object_info.core.json"),
-      templates: join(SHARED, "corpus/templates/workflows"),
-    });
+  const templates = join(SHARED, "corpus/templates/workflows");
+  const ranker = new Ranker();
+  let entries;
+  beforeAll(async () => {
+    const read = (name) => Bun.file(join(templates, name)).json();
+    entries = galleryEntries(await read("index.json"), await read("index.mcp.json"));
+    ranker.update(entries);
+  });
+  const firstThree = (query) =>
+    ranker
+      .rank(query, () => true)
+      .slice(0, 3)
+      .map(({ entry }) => entry.ref.split("/")[1]);
+
+  test("once checked against the server, a fitting template is among the first three for 36 of 40 requests", async () => {
+    const mock = await mockComfy({ objectInfo: join(SHARED, "corpus/object_info.core.json"), templates });
     const { call } = await easel(mock.url);
     const misses = [];
     for (const [query, fitting] of REQUESTS) {
@@ -17,7 +31,24 @@ describeShared("searching the gallery", () => {
       const names = data.workflows.map((found) => found.workflow_ref.split("/")[1]);
       if (!names.some((name) => fitting.test(name))) misses.push(`${query}: ${names}`);
     }
-    console.log(`${REQUESTS.length - misses.length} of ${REQUESTS.length} requests answered`, misses);
-    expect(misses.length).toBeLessThanOrEqual(4);
+    expect(misses.slice(4)).toEqual([]);
+  });
+
+  test.each([
+    ["tuning", TUNING],
+    ["checking", CHECKING],
+  ])("a fitting template is ranked in the first three for 85% of the %s requests", (_, requests) => {
+    const answered = requests.filter(([query, fitting]) => firstThree(query).some((name) => fitting.test(name)));
+    expect(answered.length / requests.length).toBeGreaterThanOrEqual(0.85);
+  });
+
+  test("nearly every template is found by its title", () => {
+    const found = entries.filter(({ title, ref }) => firstThree(title).includes(ref.split("/")[1]));
+    expect(found.length / entries.length).toBeGreaterThan(0.98);
+  });
+
+  test("a misspelt word is understood, and words that mean nothing match nothing", () => {
+    expect(firstThree("upscael")[0]).toMatch(/upscale/);
+    for (const query of ["zzqx", "zzqx qqzv xxkq", "нарисуй рыжую лису"]) expect(firstThree(query)).toEqual([]);
   });
 });

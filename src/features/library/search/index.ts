@@ -6,7 +6,7 @@ import { type PageRequest, pageOf } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Entry, Origin } from "./entry.ts";
 import { type Listing, libraryOf } from "./library.ts";
-import type { Ranked } from "./rank.ts";
+import { PAID_WEIGHT, type Ranked } from "./rank.ts";
 import { isReady, type Readiness } from "./readiness.ts";
 
 const SOURCE_OF = {
@@ -47,13 +47,12 @@ export interface SearchResult {
 const RESULTS_PER_PAGE = 8;
 /** The most close matches that are checked against the server to decide the order. */
 const MOST_CHECKED = 120;
-/** Between two matches that are nearly as good, the one that costs nothing wins. */
-const PAID_WEIGHT = 0.8;
 
 function order(ranked: Ranked[], checked: Map<Entry, Readiness>): Entry[] {
   const weighed = ranked.map(({ entry, relevance }) => {
     const readiness = checked.get(entry);
-    const paid = entry.hosted || readiness?.cost?.usesApiNodes;
+    // The ranking has already weighed what the gallery says is paid.
+    const paid = !entry.hosted && readiness?.cost?.usesApiNodes;
     return { entry, weight: (isReady(readiness) ? 1 : 0) + relevance * (paid ? PAID_WEIGHT : 1) };
   });
   return weighed.sort((a, b) => b.weight - a.weight).map(({ entry }) => entry);
@@ -83,7 +82,8 @@ export async function searchWorkflows(request: Search, context: Context): Promis
     online(library.basic(context)),
     library.packs(),
   ]);
-  library.ranker.update(listings.flatMap(({ entries }) => entries));
+  const all = listings.flatMap(({ entries }) => entries);
+  library.ranker.update(all);
   const ranked = library.ranker.rank(query, ({ origin }) => !source || SOURCE_OF[origin] === source);
 
   const check = async (entries: Entry[]): Promise<Map<Entry, Readiness>> =>
@@ -97,6 +97,7 @@ export async function searchWorkflows(request: Search, context: Context): Promis
   const contenders = ranked.filter(({ entry, close }) => close && !entry.hosted).slice(0, MOST_CHECKED);
   const { items } = pageOf(order(ranked, await check(contenders.map(({ entry }) => entry))), request, RESULTS_PER_PAGE);
   const checked = await check(items);
+  if (!offline) library.checkAhead(all, context);
   const unread = listings.reduce((sum, listing) => sum + (listing.unread ?? 0), 0);
   const matches = items.map((entry) => ({ entry, readiness: checked.get(entry) }));
   return { matches, total: ranked.length, unread, offline, unlisted };

@@ -22,9 +22,10 @@ function galleryShape(section: GallerySection, { io, tags = [] }: GalleryTemplat
   const implied = tags.filter((tag) => tag.includes(" to ")).map(shapeOfTask);
   const types = (side: "inputs" | "outputs"): (string | undefined)[] => io?.[side]?.map((end) => end.mediaType) ?? [];
   const takes = mediaNamed([...types("inputs"), ...(brief?.io?.inputs ?? [])]);
-  // Sections of sound and meshes show pictures as their outputs' thumbnails.
+  // Workflows for sound, meshes and video often show pictures as their outputs' thumbnails.
   const makes = [
     section.type === "image" ? [] : mediaNamed([section.type]),
+    takes.filter((medium) => medium === "video"),
     mediaNamed(types("outputs")),
     implied.flatMap((shape) => shape.makes),
     mediaNamed(brief?.io?.outputs ?? []),
@@ -51,7 +52,7 @@ export function galleryEntries(sections: GallerySection[], briefs: { templates: 
         title,
         tasks: [...new Set(tasks.map((task) => task.toLowerCase()))],
         models,
-        about: [section.title, template.description, brief?.description].join(" "),
+        about: [section.title, template.description, brief?.description, brief?.io?.inputs, brief?.io?.outputs].flat().join(" "),
         ...galleryShape(section, template, brief),
         usage,
         bytes: modelBytesOf(template),

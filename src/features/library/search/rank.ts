@@ -1,11 +1,20 @@
-// Ranking by what a request means.
-import MiniSearch from "minisearch";
+// Ranking by what a request means: the words of each workflow, the words of its task, and what goes in and comes out.
 import type { Entry } from "./entry.ts";
-import { type Request, termOf, tokenize, understand } from "./words.ts";
+import { type Request, understand } from "./request.ts";
+import { scoreTasks, WordIndex } from "./scores.ts";
+import { type Task, tasksOf } from "./tasks.ts";
+import { termsOf } from "./words.ts";
 
-const FIELD_WEIGHTS = { title: 2, tasks: 2, models: 2, ref: 1, about: 1 };
-const MISMATCH = 0.4;
-const CLOSE = 0.6;
+/** What a general task scores for its shape alone: a little less than one telling word. */
+const SHAPE_SCORE = 3;
+const SECOND_TASK_WEIGHT = 0.3;
+const CALLED_WEIGHT = 1.3;
+const MISMATCH = { said: 0.5, guessed: 0.8 };
+/** Between two matches that are nearly as good, the one that costs nothing wins. */
+export const PAID_WEIGHT = 0.8;
+/** For a task's second workflow, and again for the rest, so that another reading of the request shows near the top. */
+const REPEAT_WEIGHT = 0.7;
+const CLOSE = 0.65;
 
 export interface Ranked {
   entry: Entry;
@@ -16,75 +25,82 @@ export interface Ranked {
 }
 
 export class Ranker {
-  private readonly entries = new Map<string, Entry>();
-  private readonly index = new MiniSearch<Entry>({
-    idField: "ref",
-    fields: Object.keys(FIELD_WEIGHTS),
-    tokenize,
-    processTerm: termOf,
-  });
+  private readonly known = new Map<string, { entry: Entry; tasks: Task[] }>();
+  private readonly index = new WordIndex();
 
   /** Brings the index in line with `entries`, touching only the objects that are new or gone. */
   update(entries: Entry[]): void {
     const current = new Map(entries.map((entry) => [entry.ref, entry]));
-    for (const [ref, old] of this.entries) {
-      if (current.get(ref) === old) continue;
-      this.index.remove(old);
-      this.entries.delete(ref);
+    for (const [ref, { entry }] of this.known) {
+      if (current.get(ref) === entry) continue;
+      this.index.remove(entry);
+      this.known.delete(ref);
     }
     for (const [ref, entry] of current) {
-      if (this.entries.has(ref)) continue;
+      if (this.known.has(ref)) continue;
       this.index.add(entry);
-      this.entries.set(ref, entry);
+      this.known.set(ref, { entry, tasks: tasksOf(entry) });
     }
   }
 
+  /** The best first. */
   rank(query: string, isWanted: (entry: Entry) => boolean): Ranked[] {
     const request = understand(query);
-    const terms = [...new Set(tokenize([query, ...request.implied].join(" ")).map(termOf))].filter(
-      (term) => term !== null,
-    );
-    const scores = new Map<string, number>(terms.length ? [] : [...this.entries.keys()].map((ref) => [ref, 1]));
-    const named: Set<string>[] = [];
-    // Term by term, since the library multiplies by the number of terms matched, which favours long descriptions.
-    for (const term of terms) {
-      const options = { boost: FIELD_WEIGHTS, tokenize: () => [term], processTerm: () => term };
-      const exact = this.index.search(term, options);
-      const hits =
-        exact.length || term.length < 4
-          ? exact
-          : this.index.search(term, { ...options, prefix: true, fuzzy: term.length > 5 ? 1 : 0 });
-      for (const { id, score } of hits) scores.set(id, (scores.get(id) ?? 0) + Math.sqrt(score));
-      const fields = new Set(exact.flatMap(({ match }) => match[term] ?? []));
-      if (fields.has("models") && !fields.has("tasks")) named.push(new Set(exact.map(({ id }) => id)));
-    }
-    const ranked = Array.from(scores, ([ref, score]) => {
-      const entry = this.entries.get(ref) as Entry;
-      return { entry, relevance: score * fit(entry, request) * popularity(entry) };
-    })
+    const terms = [...new Set(termsOf(query))];
+    const { scores, models, called } = this.index.score(terms);
+    const byTask = scoreTasks(query);
+    const scored = [...this.known.values()]
       .filter(({ entry }) => isWanted(entry))
-      .sort((a, b) => b.relevance - a.relevance || (b.entry.modified ?? 0) - (a.entry.modified ?? 0));
-    const [best] = ranked;
+      .map(({ entry, tasks }) => {
+        const { task, score } = bestTask(terms.length ? tasks : [], byTask, request);
+        const words = (score + (scores.get(entry.ref) ?? 0)) * (called.has(entry.ref) ? CALLED_WEIGHT : 1);
+        const match = (terms.length ? words * fit(entry, request) : 1) * popularity(entry);
+        return { entry, task, match, weight: match * (entry.hosted ? PAID_WEIGHT : 1) };
+      })
+      .filter(({ match }) => match > 0)
+      .sort((a, b) => b.weight - a.weight || (b.entry.modified ?? 0) - (a.entry.modified ?? 0));
+    const [best] = scored;
     if (!best) return [];
     // Whoever names a model does not want another one first, however ready that is.
-    const required = named.filter((refs) => refs.has(best.entry.ref));
-    return ranked.map(({ entry, relevance }) => ({
-      entry,
-      relevance: relevance / best.relevance,
-      close: relevance >= CLOSE * best.relevance && required.every((refs) => refs.has(entry.ref)),
-    }));
+    const required = models.filter((refs) => refs.has(best.entry.ref));
+    const shown = new Map<Task | undefined, number>();
+    return scored
+      .map(({ entry, task, match, weight }) => {
+        const repeats = task && !required.length && !called.has(entry.ref) ? (shown.get(task) ?? 0) : 0;
+        shown.set(task, Math.min((shown.get(task) ?? 0) + 1, 2));
+        return {
+          entry,
+          relevance: (weight / best.weight) * REPEAT_WEIGHT ** repeats,
+          close: match >= CLOSE * best.match && required.every((refs) => refs.has(entry.ref)),
+        };
+      })
+      .sort((a, b) => b.relevance - a.relevance);
   }
 }
 
-function fit(entry: Entry, { takes, makes }: Request): number {
-  const makesIt = !makes || entry.makes.includes(makes);
-  const takesIt =
-    !takes || (takes.length ? takes.every((medium) => entry.takes.includes(medium)) : !entry.takes.length);
-  return (makesIt ? 1 : MISMATCH) * (takesIt ? 1 : MISMATCH);
+/** Which of a workflow's tasks the request is most likely after. */
+function bestTask(tasks: Task[], scores: Map<Task, number>, request: Request): { task?: Task; score: number } {
+  const shape = request.isProse && `${request.takes.join() || "text"} to ${request.makes}`;
+  const forShape = tasks.every((task) => task.shape) ? SHAPE_SCORE : SHAPE_SCORE / 2;
+  const [first, second] = tasks
+    .map((task) => ({ task, score: (scores.get(task) ?? 0) + (task.shape === shape ? forShape : 0) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+  return { task: first?.task, score: (first?.score ?? 0) + SECOND_TASK_WEIGHT * (second?.score ?? 0) };
+}
+
+function fit(entry: Entry, { takes, saysTakes, makes, saysMakes }: Request): number {
+  // The files of a workflow that starts from text are optional.
+  const takesIt = takes.length
+    ? takes.every((medium) => entry.takes.includes(medium))
+    : !entry.takes.length || entry.tasks.some((task) => task.startsWith("text "));
+  const weigh = (fits: boolean, said: boolean): number => (fits ? 1 : MISMATCH[said ? "said" : "guessed"]);
+  // A request for text names the medium that the text is about.
+  return weigh(takesIt, saysTakes) * weigh(entry.makes.includes(makes), saysMakes && !entry.makes.includes("text"));
 }
 
 /** Popularity only tips the balance. The user's own workflows rank like the most used. */
 function popularity({ origin, usage = 0 }: Entry): number {
   const own = origin === "server" || origin === "local" || origin === "basic";
-  return 1 + (own ? 4 : Math.log10(usage + 1)) / 12;
+  return 1 + (own ? 4 : Math.log10(usage + 1)) / 20;
 }

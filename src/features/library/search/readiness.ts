@@ -20,7 +20,7 @@ export interface Readiness extends Omit<Survey, "loaders" | "prompt"> {
   format?: WorkflowFile["format"];
   /** Of one run as it is saved. Unset, like `format`, if the workflow cannot be read. */
   cost?: Cost;
-  /** Given its input files, nothing isCurrent in the way. */
+  /** Given its input files, nothing stands in the way. */
   runnable: boolean;
 }
 

@@ -1,0 +1,56 @@
+// What a request says that the user has, and wants back.
+import type { Medium } from "./entry.ts";
+import { hasStopWord, tokenize } from "./words.ts";
+
+const MENTIONS: [Medium, string][] = [
+  ["3d", "3d|mesh|glb|low poly|blender|unity|unreal"],
+  ["video", "video|vid|clip|movie|film|footage|animation|vlog|reel|tiktok"],
+  ["audio", "audio|sound|song|jingle|music|speech|voice|vocal|podcast"],
+  [
+    "image",
+    "image|img|picture|pic|photo|photograph|snapshot|selfie|headshot|portrait|still|illustration|drawing|painting|sketch|art|artwork|logo|poster|wallpaper|jpe?g|png",
+  ],
+];
+
+/** Words that mark a medium as something that the user already has. */
+const IN_HAND =
+  "my|our|this|these|existing|two|several|(?:from|in|of|on|over|through|have|edit|upscale|describe|animate|turn|extend|split|fix|restore) (?:an?|the|one)";
+/** Words that point at something in hand without naming its medium. */
+const POINTING = /\b(this|these|him|it|(?<!for )my)\b/;
+const FROM_TEXT = /\b(text|txt) to\b|\bfrom (\w+ ){0,3}(text|prompt|description|words|scratch)/;
+
+const mentions = (pattern: (names: string) => string): ((text: string) => Medium[]) => {
+  const patterns = MENTIONS.map(([medium, names]) => [medium, new RegExp(pattern(`(?:${names})s?\\b`))] as const);
+  return (text) => patterns.filter(([, each]) => each.test(text)).map(([medium]) => medium);
+};
+const named = mentions((names) => `\\b${names}`);
+const inHand = mentions(
+  (names) => `\\b(?:${IN_HAND}) (?:(?!(?:an?|to|into|as|in|for|with) )[\\w']+ ){0,2}${names}|\\b${names} (?:in)?to\\b`,
+);
+const aimedAt = mentions((names) => `\\b(?:in)?to (?:an? )?(?:\\w+ )?${names}`);
+
+export interface Request {
+  /** Empty for text alone. */
+  takes: Medium[];
+  /** Whether the request says what it `takes`, which is otherwise a guess. */
+  saysTakes: boolean;
+  makes: Medium;
+  saysMakes: boolean;
+  /** An English phrase, rather than a name or a keyword or two. */
+  isProse: boolean;
+}
+
+export function understand(query: string): Request {
+  const text = query.toLowerCase().replace(/[-_]/g, " ");
+  const held = inHand(text);
+  const fromText = FROM_TEXT.test(text);
+  const takes: Medium[] = held.length || fromText || !POINTING.test(text) ? held : ["image"];
+  const wanted = aimedAt(text).find((medium) => !held.includes(medium)) ?? named(text).find((medium) => !held.includes(medium));
+  return {
+    takes,
+    saysTakes: held.length > 0 || fromText,
+    makes: wanted ?? held[0] ?? "image",
+    saysMakes: wanted !== undefined,
+    isProse: hasStopWord(text) || (wanted !== undefined && tokenize(text).length > 2),
+  };
+}

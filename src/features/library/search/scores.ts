@@ -1,0 +1,76 @@
+// BM25 scores of a request's words: against what each workflow says of itself, and against what each task does.
+import MiniSearch from "minisearch";
+import type { Entry } from "./entry.ts";
+import { TASKS, type Task } from "./tasks.ts";
+import { pairsOf, termsOf } from "./words.ts";
+
+const FIELD_WEIGHTS = { title: 2, tasks: 2, models: 2, ref: 1, about: 0.5 };
+const MODEL_WEIGHT = 3;
+const WORD_WEIGHT = 0.7;
+const PAIR_WEIGHT = 0.7;
+/** These words count again in what a workflow takes and makes, so here they count for half. */
+const MEDIA = new Set(termsOf("image video text prompt"));
+const weightOf = (term: string): number => (MEDIA.has(term) ? 0.5 : 1);
+
+// Searches go term by term, since the library multiplies by the number of terms matched, which favours long texts.
+const ONE_TERM = { tokenize: (term: string) => [term] };
+
+const taskIndex = new MiniSearch<{ id: number; says: string }>({
+  fields: ["says"],
+  tokenize: (text) => [...new Set([...termsOf(text), ...pairsOf(text)])],
+  searchOptions: { ...ONE_TERM, bm25: { k: 1.2, b: 0.3, d: 0 } },
+});
+taskIndex.addAll(TASKS.map(({ says }, id) => ({ id, says })));
+
+function add<K>(scores: Map<K, number>, key: K, score: number): void {
+  scores.set(key, (scores.get(key) ?? 0) + score);
+}
+
+export function scoreTasks(query: string): Map<Task, number> {
+  const scores = new Map<Task, number>();
+  const count = (term: string, weight: number): void => {
+    for (const { id, score } of taskIndex.search(term)) add(scores, TASKS[id] as Task, score * weight);
+  };
+  for (const term of new Set(termsOf(query))) count(term, weightOf(term));
+  for (const pair of new Set(pairsOf(query))) count(pair, PAIR_WEIGHT);
+  return scores;
+}
+
+export interface WordScores {
+  /** By ref, as are the others. */
+  scores: Map<string, number>;
+  /** For each word that names a model, the workflows that have it. */
+  models: Set<string>[];
+  /** The workflows whose title or file name has every word. */
+  called: Set<string>;
+}
+
+export class WordIndex extends MiniSearch<Entry> {
+  constructor() {
+    super({
+      idField: "ref",
+      fields: Object.keys(FIELD_WEIGHTS),
+      tokenize: termsOf,
+      searchOptions: { ...ONE_TERM, boost: FIELD_WEIGHTS },
+    });
+  }
+
+  score(terms: string[]): WordScores {
+    const scores = new Map<string, number>();
+    const inName = new Map<string, number>();
+    const models: Set<string>[] = [];
+    for (const term of terms) {
+      const exact = this.search(term);
+      const isEveryday = taskIndex.search(term).length > 0;
+      const mayBeMistyped = !exact.length && !isEveryday && term.length > 3;
+      const hits = mayBeMistyped ? this.search(term, { prefix: true, fuzzy: term.length > 5 ? 1 : 0 }) : exact;
+      const isModel = !isEveryday && exact.some(({ match }) => match[term]?.includes("models"));
+      if (isModel) models.push(new Set(exact.map(({ id }) => id)));
+      for (const { id, score, match } of hits) {
+        add(scores, id, Math.sqrt(score) * (isModel ? MODEL_WEIGHT : WORD_WEIGHT) * weightOf(term));
+        if (match[term]?.some((field) => field === "title" || field === "ref")) add(inName, id, 1);
+      }
+    }
+    return { scores, models, called: new Set(inName.keys().filter((ref) => inName.get(ref) === terms.length)) };
+  }
+}
