@@ -1,5 +1,5 @@
 // Model-labelled: for each need, the templates that fit it and two ways of asking.
-// The ranking is tuned on the first of each pair. The second is only counted, to tell whether a change generalises.
+// Tune on the first of each pair, and only count the second. Both were known when the tasks' sentences were written.
 const DRAW = /t2i|text_to_image(?!_to)|^image_(z_image(_turbo)?|qwen_image|qwen_Image_2512|ernie.*|hidream_o1.*|flux2)$|^flux(_schnell|1_krea|_dev)|_simple_example|^hidream_i1/;
 const EDIT = /image_edit|_edit(_int8|_turbo_int8|_14B)?$|hidream_e1|kontext|nano_banana_pro$|gemini_image|seedream4|flux2$/;
 const ANIMATE = /i2v|image_to_video|api_grok_video$|kling_v3_video|veo3|video_1_5/;
@@ -77,6 +77,40 @@ const PAIRS = [
   [/360_lora/, "a skybox for VR", "wraparound equirectangular environment"],
   [/dieline/, "see my flat box template folded up", "packaging mockup"],
   [/logo/, "an animated intro of our logo", "make my wordmark furry"],
+  [/systms_action/, "turn me into a collectible toy", "my dog as a plastic action figure"],
+  [/gummy/, "a bear made of sugary candy", "cute animals that look like sour sweets"],
+  [/exploded/, "show my gadget coming apart into its components, as a video", "exploded animation of a camera"],
+  [/inflation/, "puff up the cat in my photo like a balloon", "make this car look inflated"],
+  [/i2v_lora/, "hands squeezing the thing in my picture", "that squish effect on my photo"],
+  [/miniature/, "an architect's scale model of my house", "blueprints from a photo of a building"],
+  [/color_control/, "images that stick to our brand's palette", "generate art using only these exact colours"],
+  [/alpha_t2v/, "generate a smoke overlay clip with transparency", "animated flames with an alpha channel from a prompt"],
+  [/splat/, "gaussian splat of this statue", "a splat from one picture"],
+  [/moge/, "walk around inside my 360 photo as geometry", "convert a panorama into a 3D room"],
+  [/car_product/, "a showroom video of my vehicle", "I sell used cars and want a slick clip from one photo"],
+  [/all_in_one/, "which editing model is best on my picture, side by side", "compare several editors on one image"],
+  [/match_game/, "sprites that fit the art of my platformer", "2D props for my game in a matching style"],
+  [/illustration_lora/, "risograph or storybook style illustration", "a page in the look of a European comic"],
+  [/storyboard/, "plan the shots as panels and then film them", "make a video out of a storyboard"],
+  [/recomposer/, "adapt my flyer to an Instagram story size", "same banner design in different aspect ratios"],
+  [/ic_lora|fun_control|(canny|depth)_to_video/, "a new video that follows the depth of my footage", "drive a generated clip with a pose sequence"],
+  [/basic_mask/, "learn how masks are combined", "tutorial on compositing with feathered masks"],
+  [/basic_switch/, "how do I toggle between two inputs", "example of a switch"],
+  [/veo3|kling2_6|vidu_q3|ltx2.*t2v|seedance.*(t2v|text_to)|h3_t2v|wan2_[67]_t2v/, "a video with its own sound and dialogue from a prompt", "generate a clip that comes with audio"],
+  [/^video_.*(i2v|image_to_video)|ltxv_image|image_to_video_wan/, "animate a picture locally, without paying", "free image to video on my own machine"],
+  [/llm_gemma4|google_gemini$|bytedance_seed$/, "summarise what happens in this video", "transcribe my audio file"],
+  [ANIMATE, "a cinemagraph of this waterfall shot", "get the people in an old family photo to smile and wave"],
+  [EDIT, "the sign in this image should say OPEN", "can you open her eyes, she blinked"],
+  [EDIT, "my living room with green walls", "turn my selfie into a Pixar character"],
+  [ENLARGE, "double the size of this render", "this thumbnail has hardly any pixels"],
+  [ERASE, "my ex is in this photo and I don't want him there", "wipe the date stamp off this scan"],
+  [TALK, "the Mona Lisa rapping to my mp3", "get my cartoon to deliver these lines"],
+  [MUSIC, "something upbeat with guitars for my wedding slideshow", "epic trailer drums and choir"],
+  [/sound_effects|stable_audio|seed_audio1_0_t2a/, "a whoosh for my transitions", "laser blasts and explosions audio"],
+  [/text_to_speech/, "a British woman saying welcome aboard", "have these paragraphs read by a calm man"],
+  [/image_to_model|image_to_3d|hunyuan3d-v2|rodin_gen2$/, "an STL of the toy in this picture", "I sketched a spaceship and want to spin it around in three dimensions"],
+  [DRAW, "a cyberpunk city street at night in the rain", "an astronaut riding a horse on the moon, oil on canvas"],
+  [FILM, "a timelapse of clouds over mountains", "I have no pictures, only an idea for a short film"],
 ];
 
 export const TUNING = PAIRS.map(([fitting, query]) => [query, fitting]);

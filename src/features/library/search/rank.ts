@@ -6,14 +6,14 @@ import { type Task, tasksOf } from "./tasks.ts";
 import { termsOf } from "./words.ts";
 
 /** What a general task scores for its shape alone: a little less than one telling word. */
-const SHAPE_SCORE = 3;
+const SHAPE_SCORE = 2.5;
 const SECOND_TASK_WEIGHT = 0.3;
 const CALLED_WEIGHT = 1.3;
 const MISMATCH = { said: 0.5, guessed: 0.8 };
 /** Between two matches that are nearly as good, the one that costs nothing wins. */
 export const PAID_WEIGHT = 0.8;
 /** For a task's second workflow, and again for the rest, so that another reading of the request shows near the top. */
-const REPEAT_WEIGHT = 0.7;
+const REPEAT_WEIGHT = 0.6;
 const CLOSE = 0.65;
 
 export interface Ranked {

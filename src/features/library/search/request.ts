@@ -3,9 +3,9 @@ import type { Medium } from "./entry.ts";
 import { hasStopWord, tokenize } from "./words.ts";
 
 const MENTIONS: [Medium, string][] = [
-  ["3d", "3d|mesh|glb|low poly|blender|unity|unreal"],
-  ["video", "video|vid|clip|movie|film|footage|animation|vlog|reel|tiktok"],
-  ["audio", "audio|sound|song|jingle|music|speech|voice|vocal|podcast"],
+  ["3d", "3d|mesh|glb|stl|obj|fbx|low poly|blender|unity|unreal"],
+  ["video", "video|vid|clip|movie|film|footage|animation|mp4|gif|vlog|reel|tiktok"],
+  ["audio", "audio|sound|song|jingle|music|speech|voice|vocal|mp3|wav|podcast"],
   [
     "image",
     "image|img|picture|pic|photo|photograph|snapshot|selfie|headshot|portrait|still|illustration|drawing|painting|sketch|art|artwork|logo|poster|wallpaper|jpe?g|png",

@@ -3,7 +3,8 @@ import { stemmer } from "stemmer";
 
 const DETERMINERS = "a an the my our your his her its their this that these those it them some any";
 const FUNCTION_WORDS = `and are as at be but by can could do does for from get go goes has have how i in into is just like me
-  of off on only or out s should so than then there to too up we what when where which while will with would you`;
+  of off on only or out s should so than then there to too up we what when where which while will with would you
+  about all also am been don each else got if m much no not now one over own really something such t they thing things very was`;
 const ASKING = "create generate generation help make need please turn use using want workflow";
 
 const wordsIn = (text: string): Set<string> => new Set(text.split(/\s+/));
