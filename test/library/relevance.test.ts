@@ -10,7 +10,7 @@ import { REQUESTS } from "./requests.ts";
 describeShared("searching the gallery", () => {
   const templates = join(SHARED, "corpus/templates/workflows");
   const ranker = new Ranker();
-  let entries;
+  let entries = [];
   beforeAll(async () => {
     const read = (name) => Bun.file(join(templates, name)).json();
     entries = galleryEntries(await read("index.json"), await read("index.mcp.json"));

@@ -52,7 +52,9 @@ export function galleryEntries(sections: GallerySection[], briefs: { templates: 
         title,
         tasks: [...new Set(tasks.map((task) => task.toLowerCase()))],
         models,
-        about: [section.title, template.description, brief?.description, brief?.io?.inputs, brief?.io?.outputs].flat().join(" "),
+        about: [section.title, template.description, brief?.description, brief?.io?.inputs, brief?.io?.outputs]
+          .flat()
+          .join(" "),
         ...galleryShape(section, template, brief),
         usage,
         bytes: modelBytesOf(template),

@@ -45,7 +45,8 @@ export function understand(query: string): Request {
   const held = inHand(text);
   const fromText = FROM_TEXT.test(text);
   const takes: Medium[] = held.length || fromText || !POINTING.test(text) ? held : ["image"];
-  const wanted = aimedAt(text).find((medium) => !held.includes(medium)) ?? named(text).find((medium) => !held.includes(medium));
+  const wanted =
+    aimedAt(text).find((medium) => !held.includes(medium)) ?? named(text).find((medium) => !held.includes(medium));
   return {
     takes,
     saysTakes: held.length > 0 || fromText,

@@ -26,7 +26,9 @@ const SAME_WORD = new Map(
 /** Splits `LoadImage`, `wan2.2_i2v` and "Wan 2.2" alike. Joined forms such as `faceid` are kept beside their parts. */
 export function tokenize(text: string): string[] {
   return (text.match(/\d+d\b|[\p{L}\p{N}]+(?:\.\d+)?/giu) ?? []).flatMap((word) => {
-    const parts = word.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L}{2})(?=\d+(?:\.\d+)?$)|(?<=^\d+)(?=\p{L}{3})/u);
+    const parts = word.split(
+      /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L}{2})(?=\d+(?:\.\d+)?$)|(?<=^\d+)(?=\p{L}{3})/u,
+    );
     return parts.length > 1 ? [word, ...parts, ...parts.slice(1).map((part, index) => parts[index] + part)] : word;
   });
 }
@@ -54,7 +56,9 @@ export function pairsOf(text: string): string[] {
     .toLowerCase()
     .split(/[,.:;]/)
     .flatMap((clause) => {
-      const stems = tokenize(clause).filter((word) => !UNSPOKEN.has(word)).map(stemOf);
+      const stems = tokenize(clause)
+        .filter((word) => !UNSPOKEN.has(word))
+        .map(stemOf);
       return stems.slice(1).map((stem, index) => `${stems[index]} ${stem}`);
     });
 }
