@@ -5,7 +5,6 @@ import type { Catalogue } from "../../../workflow/catalogue.ts";
 import { NodeCatalogue } from "../catalogue.ts";
 import { Http } from "../http.ts";
 import type { Comfy } from "../index.ts";
-import { fetchCatalogue } from "../whole-catalogue.ts";
 
 const SAY_WHERE =
   "Set COMFYUI_CATALOGUE to the name of a server with the same nodes and models, or to a file saved from such a server's /object_info.";
@@ -21,6 +20,7 @@ export interface Lists {
 function fromOlderApi({ server }: Http): Lists {
   const http = new Http(() => ({ ...server, dialect: "cloud" }));
   async function fetchAll(): Promise<Catalogue> {
+    const { fetchCatalogue } = await import("../whole-catalogue.ts");
     const catalogue = await ifFound(fetchCatalogue(http));
     if (catalogue) return catalogue;
     throw new Refusal("bad_setting", `API v2 at ${server.url} does not describe its nodes. ${SAY_WHERE}`);
