@@ -1,5 +1,5 @@
 // Writes dist/comfy-easel, or the file given as the first argument. A second one names another system, as windows-x64.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { listedTools } from "../src/tools/listed.ts";
 import { LIBRARIES } from "./gallery.ts";
 import { runtimeFor, targetNamed } from "./release/targets.ts";
@@ -11,6 +11,27 @@ export const ROOT = join(import.meta.dir, "..");
  * Bun's default locale is always English there. Elsewhere it may be the user's, so all are kept.
  */
 export const LOCALES = ["en", "ru", "sv"];
+
+/**
+ * The MCP SDK loads its schema validator at start-up, though only a person's answer to a plan ever needs it. Here it
+ * gets a stand-in that loads the real one when it is first called.
+ */
+const validatorOnFirstUse: Bun.BunPlugin = {
+  name: "validator on first use",
+  setup(builder) {
+    builder.onResolve({ filter: /^ajv(-formats)?$/ }, ({ path, importer }) =>
+      importer.endsWith("ajv-provider.js")
+        ? { path: Bun.resolveSync(path, dirname(importer)), namespace: "lazy" }
+        : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `export default function (...given) {
+        const real = require(${JSON.stringify(path)});
+        return new.target ? new real(...given) : real(...given);
+      }`,
+    }));
+  },
+};
 
 /** Gives the paths of the files that went in. Without `other`, the executable is for this machine. */
 export async function build(outfile: string, other?: { target: string; executablePath: string }): Promise<string[]> {
@@ -27,6 +48,7 @@ export async function build(outfile: string, other?: { target: string; executabl
       ...other,
     } as Bun.CompileBuildOptions,
     define: { LISTED_BY_BUILD: JSON.stringify(JSON.stringify(await listedTools())) },
+    plugins: [validatorOnFirstUse],
     format: "esm",
     bytecode: true,
     minify: true,

@@ -1,6 +1,5 @@
 // The short forms in which shells, browsers and Explorer give a path.
 import { homedir } from "node:os";
-import { fileURLToPath } from "node:url";
 
 /** Only variables that name a place: a path comes back in replies, and any other might hold a secret. */
 const PLACES =
@@ -9,7 +8,8 @@ const VARIABLE = new RegExp(`%(${PLACES})%|\\$env:(${PLACES})\\b`, "gi");
 
 function fromUrl(url: string, windows: boolean): string {
   try {
-    return fileURLToPath(url, { windows });
+    // Loaded here, because every start would pay for it.
+    return process.getBuiltinModule("node:url").fileURLToPath(url, { windows });
   } catch {
     // It names no file on this system, which whoever opens it will say.
     return url;
