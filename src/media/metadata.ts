@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { Refusal } from "../base/errors.ts";
-import { parseJson } from "../base/json.ts";
+import { isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { fileSource, type Source } from "./source.ts";
 import {
   audioTags,
@@ -37,6 +37,13 @@ const READERS: [signature: RegExp, read: Reader][] = [
   [/^.{4}\0{4}\{/s, safetensorsTags],
 ];
 
+/** Civitai's generator leaves an API prompt where A1111 leaves its text, with notes of its own among the nodes. */
+function promptIn(comment = ""): string | undefined {
+  if (!/^\{.*"class_type"/s.test(comment)) return undefined;
+  const nodes = Object.entries(parseJson(comment) as object).filter(([, node]) => isObject(node) && node.class_type);
+  return nodes.length ? stringifyJson(Object.fromEntries(nodes)) : undefined;
+}
+
 function collect(tags: Iterable<Tag>, found: Embedded): void {
   for (const [tagName, text] of tags) {
     const name = tagName.toLowerCase();
@@ -55,6 +62,8 @@ export async function embeddedWorkflow(path: string): Promise<Embedded> {
   const found: Embedded = {};
   try {
     collect((await read?.(source, path)) ?? [], found);
+    const prompt = found.prompt ?? promptIn(found.parameters);
+    if (prompt) found.prompt = prompt;
   } catch (error) {
     const reason = error instanceof Refusal ? error.message : "Its metadata is damaged.";
     if (!found.workflow && !found.parameters)

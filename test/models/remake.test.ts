@@ -151,6 +151,15 @@ test("a model that is missing is not replaced unasked, and Civitai's ids give it
   expect(run.text).toContain('Not carried over: sampler_name "restart", "CFG scale: 4,5".');
 });
 
+test("a graph from Civitai's generator runs with the installed files for its ids", async () => {
+  const graph = sketchOf(parseParameters("a fox <lora:x:0.7>\nSteps: 4, Size: 64x64, Model: mix_v1.5"));
+  graph[8].inputs.lora_name = "urn:air:sd1:lora:civitai:5@55";
+  const { fed, last } = await remake(JSON.stringify({ ...graph, extra: { airs: [] }, extraMetadata: "{}" }), {
+    name: "a.jpg",
+  });
+  expect(fed(last, "model")).toMatchObject({ lora_name: "styles/ink.safetensors", strength_model: 0.7 });
+});
+
 test("a search finds such a picture in the output folder by its prompt, model and LoRA", async () => {
   const { root, mock } = await withModels(FILES);
   for (const folder of ["custom_nodes", "output"]) mkdirSync(joinPath(root, folder), { recursive: true });

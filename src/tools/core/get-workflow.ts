@@ -133,7 +133,7 @@ async function describe(opened: Opened, args: Arguments<typeof input>, context: 
 function offerInstall(needs: Needs): string | undefined {
   const fetchable = [
     missingNodePacks(needs).length + needs.unresolved.length > 0 && "the packs",
-    missingModels(needs).some(({ url }) => url) && "the models that have a link",
+    missingModels(needs).length > 0 && "the models",
   ].filter(Boolean);
   return fetchable.length
     ? `comfyui_apply_manifest with dry_run looks up ${fetchable.join(" and ")} online, and plans their install.`

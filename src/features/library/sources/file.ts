@@ -40,11 +40,14 @@ export async function openFile(path: string, context?: Context): Promise<Opened>
       "invalid_file",
       `${path} has no workflow inside. Chat apps and editors strip it; ask for the original file.`,
     );
-  return openedResult(
+  const opened = openedResult(
     path,
     () => parseFrom(path, text),
     () => parseFrom(path, prompt ?? ""),
   );
+  if (!context || opened.file.format !== "api" || !text.includes('"urn:air:')) return opened;
+  const { withFileNames } = await import("./remake/files.ts");
+  return { ref: path, keepsSeeds: true, file: await withFileNames(opened.file.prompt, context) };
 }
 
 async function remake(path: string, parameters: Parameters, context?: Context): Promise<Opened> {

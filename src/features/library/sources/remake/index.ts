@@ -4,11 +4,8 @@ import { listSome, quote } from "../../../../base/text.ts";
 import type { Parameters } from "../../../../media/parameters.ts";
 import type { Context } from "../../../../services/context.ts";
 import type { Opened } from "../../../../services/opened.ts";
-import type { WorkflowFile } from "../../../../workflow/document.ts";
-import { lift } from "../../../../workflow/lift.ts";
 import { loraFile, stemOf } from "../../../../workflow/parameters/loras/request.ts";
 import type { Prompt } from "../../../../workflow/prompt.ts";
-import { nodeTypes } from "../../../../workflow/read.ts";
 import { declaredInputs, optionsOf } from "../../../../workflow/validate/declared.ts";
 import { isModelFile } from "../../../../workflow/validate/values.ts";
 import { BASE_FOLDERS, describeFolders } from "../../../models/bases.ts";
@@ -16,6 +13,7 @@ import type { ModelFacts } from "../../../models/facts.ts";
 import { familyInName } from "../../../models/names.ts";
 import { packsFor } from "../family-packs.ts";
 import { refitPack } from "../refit.ts";
+import { findInstalled, withLinks } from "./files.ts";
 import { absent, graphOf, type Resolved } from "./graph.ts";
 import { type Named, type Recipe, recipeOf } from "./recipe.ts";
 
@@ -25,16 +23,6 @@ const UPSCALER_FILES = new Map([
   ["R-ESRGAN 4x+", "RealESRGAN_x4plus"],
   ["R-ESRGAN 4x+ Anime6B", "RealESRGAN_x4plus_anime_6B"],
 ]);
-
-function findInstalled({ name, versionId }: Named, installed: ModelFacts[]): ModelFacts | undefined {
-  const file = loraFile(
-    name,
-    installed.map((each) => each.name),
-  );
-  return (
-    installed.find((each) => versionId && each.versionId === versionId) ?? installed.find((each) => each.name === file)
-  );
-}
 
 function presumed(named: Named, { guidance }: Recipe): ModelFacts {
   const { name } = absent(named);
@@ -93,20 +81,6 @@ async function findParts({ parts, second }: Recipe, pack: Prompt | undefined, { 
     ...(upscaleModel ? [] : upscalers.map((name) => `the upscaler ${quote(name)} (not installed, so Lanczos)`)),
   ];
   return { vae: vaes.find(Boolean), upscaleModel, lost };
-}
-
-/** Only the editor's format can say where a model comes from. */
-async function withLinks(
-  prompt: Prompt,
-  wanted: (Named & { folder: string })[],
-  { comfy }: Context,
-): Promise<WorkflowFile> {
-  const file: WorkflowFile = { format: "api", prompt };
-  const models = wanted.flatMap(({ name, folder, versionId }) =>
-    versionId ? { name, directory: folder, url: `https://civitai.com/api/download/models/${versionId}` } : [],
-  );
-  if (models.length === 0) return file;
-  return { format: "ui", document: { ...lift(prompt, await comfy.catalogue.of(nodeTypes(file))), models } };
 }
 
 export async function openRemake(ref: string, parameters: Parameters, context: Context): Promise<Opened> {
