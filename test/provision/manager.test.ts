@@ -31,7 +31,7 @@ describe.each(MANAGERS)("%j", (options) => {
   test("failed requirements are a failure, though Manager lists the node pack", async () => {
     const { apply, manager } = await managed(options, { fault: "requirements" });
     const reply = await apply();
-    expect(reply.data.items).toMatchObject([{ state: "failed", detail: expect.stringContaining("install script") }]);
+    expect(reply.data.items).toMatchObject([{ state: "failed", detail: expect.stringMatching(/unpacked.*install script/) }]);
     expect([Object.keys(manager.installed), manager.reboots]).toEqual([[ID], 0]);
   });
 });

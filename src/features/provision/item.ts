@@ -17,8 +17,9 @@ export type Detail =
   | { kind: "rolled_back"; result: RolledBack }
   | { kind: "absent_after_install"; from: "disk" | "manager" }
   | { kind: "awaits_restart" }
-  | { kind: "manager_complaint"; complaint: string }
   | { kind: "no_link"; candidates: Candidate[] }
+  /** `isOnDisk`: Manager unpacked it before the failure, and leaves it there. */
+  | { kind: "manager_complaint"; complaint: string; isOnDisk: boolean }
   /** `why` is absent where there is neither a folder to write to nor a Manager. */
   | { kind: "manual_model"; place: Place; url: string; why?: string }
   /** The host and the repository, which are what the person has to trust. */

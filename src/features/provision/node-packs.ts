@@ -214,9 +214,9 @@ async function installManaged(
   context.progress({ message: `ComfyUI-Manager is installing ${entry.item.name}` });
   const address = repository && `https://github.com/${repository}`;
   const complaint = await manager.installPack({ id, version, repository: address }, context);
-  // One whose requirements failed is on Manager's list all the same.
-  if (complaint) return mark(entry.item, "failed", { kind: "manager_complaint", complaint });
   const copies = await managedCopies(manager);
+  if (complaint)
+    return mark(entry.item, "failed", { kind: "manager_complaint", complaint, isOnDisk: isIn(copies, entry.need) });
   // Manager only books a change of version, and makes it as ComfyUI starts.
   const isBooked = !isIn(copies, entry.need) && isIn(copies, { ...entry.need, version: undefined });
   if (isBooked) mark(entry.item, "unresolved", { kind: "awaits_restart" });

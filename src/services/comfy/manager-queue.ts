@@ -78,11 +78,12 @@ export class ManagerTask {
   private async ending(): Promise<{ verdict?: string } | undefined> {
     const { http } = this.comfy;
     const status = await http.json<QueueStatus>(`${this.queue}/status`);
+    // Asking for the record any sooner fills the server's log with errors, on some versions.
+    if (status.is_processing) return undefined;
     const verdict = await this.recordedVerdict();
     if (verdict) return { verdict };
-    if (status.is_processing) return undefined;
-    // Manager 3 counts the tasks that wait only as part of its total.
-    const waiting = this.dialect === "v3" ? status.total_count - status.done_count : status.pending_count;
+    // Manager 3 and the legacy UI count the tasks that wait only as part of their total.
+    const waiting = status.pending_count ?? status.total_count - status.done_count;
     if (!waiting) return {};
     // Its worker was just leaving when the task came.
     await trigger(http, `${this.queue}/start`);

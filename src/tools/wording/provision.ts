@@ -85,7 +85,9 @@ function describeDetail({ detail, size }: Item): string | undefined {
     case "awaits_restart":
       return "ComfyUI-Manager will change its version when ComfyUI next starts.";
     case "manager_complaint":
-      return `ComfyUI-Manager did not install it. ${detail.complaint}`;
+      return detail.isOnDisk
+        ? `ComfyUI-Manager unpacked it, but its requirements or install.py failed. ${detail.complaint} A later plan counts it as present, so repair it on the server.`
+        : `ComfyUI-Manager did not install it. ${detail.complaint}`;
     case "no_link":
       return detail.candidates.length
         ? "No link is known. These have its name, and may be other models; none is used unless you override or download it."
