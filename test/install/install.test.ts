@@ -57,7 +57,7 @@ for (const installer of ["uv", "pip"]) {
       expect(local.plans[0]).toContain("change numpy 1.0 → 2.0; add blurlib 1.0");
       expect([await local.versionOf("numpy"), await local.versionOf("torch")]).toEqual(["2.0", TORCH.version]);
       expect(readFileSync(join(local.site, "blurlib-1.0.dist-info/INSTALLER"), "utf8").trim()).toBe(installer);
-      expect(filesIn(local.nodes)["blur/.tracking"]).toBe("pyproject.toml\n__init__.py\nrequirements.txt");
+      expect(filesIn(local.nodes)["Blur/.tracking"]).toBe("pyproject.toml\n__init__.py\nrequirements.txt");
 
       const restored = await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
       expect(restored.data.failed).toEqual([]);

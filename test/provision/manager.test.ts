@@ -31,9 +31,17 @@ describe.each(MANAGERS)("%j", (options) => {
   test("failed requirements are a failure, though Manager lists the node pack", async () => {
     const { apply, manager } = await managed(options, { fault: "requirements" });
     const reply = await apply();
-    expect(reply.data.items).toMatchObject([{ state: "failed", detail: expect.stringMatching(/unpacked.*install script/) }]);
+    expect(reply.data.items).toMatchObject([
+      { state: "failed", detail: expect.stringMatching(/unpacked.*install script/) },
+    ]);
     expect([Object.keys(manager.installed), manager.reboots]).toEqual([[ID], 0]);
   });
+});
+
+test.each(["v3", "v4"])("on %s, a task that a leaving worker missed is started again", async (dialect) => {
+  const { apply, mock } = await managed({ dialect });
+  mock.faults.http.push({ path: /queue\/start$/, reply: 201, body: {}, times: 1 });
+  expect((await apply()).data.state).toBe("done");
 });
 
 test("4.1's install is confirmed from its list where the socket is silent", async () => {
@@ -83,7 +91,7 @@ test.each([
 
 describe("a model through 4.6", () => {
   const bytes = safetensors();
-  const entry = { name: "M", type: "VAE", base: "SDXL", save_path: "vae", filename: "m.safetensors" };
+  const entry = { name: "M", type: "VAE", base: "SDXL", save_path: "vae/SDXL", filename: "m.safetensors" };
 
   async function fetchThrough({ lists, status = 200 }) {
     const hub = await host({ [`${HF_PATH}/m.safetensors`]: published(bytes) });
@@ -94,12 +102,14 @@ describe("a model through 4.6", () => {
     const env = { HF_ENDPOINT: hub.url, COMFYUI_GITHUB_API_URL: github.url.origin };
     const { call, manager } = await managed({ dialect: "v4", version: "4.6", models }, { env });
     const manifest = `models:\n  - url: ${HF}/m.safetensors\n    folder: vae\n`;
-    return { manager, item: (await call("apply_manifest", { manifest })).data.items[0] };
+    return { manager, call, item: (await call("apply_manifest", { manifest })).data.items[0] };
   }
 
-  test("is asked for exactly as Manager lists it", async () => {
-    const { item, manager } = await fetchThrough({ lists: true });
-    expect([item.state, manager.files.get("vae/m.safetensors")]).toEqual(["installed", new Uint8Array(bytes)]);
+  test("is asked for exactly as Manager lists it, and found in the list's subfolder afterwards", async () => {
+    const { call, item, manager } = await fetchThrough({ lists: true });
+    expect(item).toMatchObject({ state: "installed", name: "vae/SDXL/m.safetensors" });
+    expect(manager.files.get(item.name)).toEqual(new Uint8Array(bytes));
+    expect((await call("download_model", { url: `${HF}/m.safetensors`, folder: "vae" })).data.state).toBe("present");
   });
 
   test.each([{ lists: false }, { lists: true, status: 403 }])("is left to the user from the start: %j", async (how) => {

@@ -89,6 +89,12 @@ async function throughManager({ folder, name }: Place, remote: Remote, site: Sit
   }
 }
 
+/** Manager's list may name a subfolder of its own, such as `vae/SDXL`. The file is looked for and reported there. */
+function placeUnderManager(asked: Place, { save_path, filename }: ManagedModel): Place {
+  const [folder, ...below] = save_path.split("/");
+  return folder === asked.folder ? { folder, name: [...below, filename].join("/") } : asked;
+}
+
 async function wayFor(place: Place, remote: Remote, site: Site, context: Context): Promise<Way> {
   const listed = await context.comfy.files.models(place.folder);
   const isListed = listed?.some((name) => name.replaceAll("\\", "/") === place.name);
@@ -117,8 +123,10 @@ export async function planDownload(request: ModelRequest, context: Context, give
       "invalid_argument",
       `Give the folder for ${quote(remote.name)}, such as checkpoints, diffusion_models, loras or vae.`,
     );
-  const place = placeOf({ folder, name: nameFor(request, remote) }, site.folders, site.expectsFolders);
-  const way = await wayFor(place, remote, site, context);
+  const asked = placeOf({ folder, name: nameFor(request, remote) }, site.folders, site.expectsFolders);
+  const firstWay = await wayFor(asked, remote, site, context);
+  const place = firstWay.by === "manager" ? placeUnderManager(asked, firstWay.entry) : asked;
+  const way = place.name === asked.name ? firstWay : await wayFor(place, remote, site, context);
   if (way.by !== "present") checkCeiling(remote.size ?? 0, context.settings);
   return { ...place, remote, way };
 }
