@@ -55,7 +55,7 @@ export async function build(outfile: string, other?: { target: string; executabl
     splitting: true,
     metafile: true,
   });
-  return [...Object.keys(metafile?.inputs ?? {}), ...LIBRARIES];
+  return [...Object.keys(metafile?.inputs ?? {}).filter((input) => !input.startsWith("lazy:")), ...LIBRARIES];
 }
 
 if (import.meta.main) {
