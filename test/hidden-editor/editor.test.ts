@@ -161,7 +161,7 @@ for (const version of FRONTENDS) {
       expect((await run(file(["Posts", ""]))).text).toMatch(/Node 1: .*posts to the server/);
       const { text, bodies } = await run(file(["Uploads", ""]));
       expect([bodies, text]).toEqual([[], expect.stringContaining("canvas:")]);
-      const writes = mock.requests.filter(({ method }) => method !== "GET");
+      const writes = mock.requests.filter(({ method, path }) => method !== "GET" && !path.endsWith("/logs/subscribe"));
       expect(writes.map(({ path }) => path)).toEqual(mock.submitted.map(() => "/comfy/api/prompt"));
       const sockets = mock.requests.filter(({ path }) => path.includes("/ws"));
       expect(sockets.filter(({ path }) => !path.includes("comfy-easel-"))).toEqual([]);

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { redact, rememberSecrets } from "../../src/base/secrets.ts";
 import { loadSettings, SERVER_SETTINGS } from "../../src/base/settings.ts";
 import { storeSettings } from "../../src/base/settings-store.ts";
+import { onServer } from "../../src/services/servers.ts";
+import { runTask } from "../../src/services/work/task.ts";
 import { easel, mockComfy, scratchEnv } from "../support/easel.ts";
 import { later } from "../support/scratch.ts";
 import { flatImage, node, wire } from "../support/wire.ts";
@@ -125,4 +127,21 @@ test.each(["false", "true"])("one server's output is another's input (no copies:
   const given = await home.api.view({ filename: (await home.jobs())[1].prompt[2][1].inputs.image, type: "input" });
   expect(given.bytes).toEqual(made.bytes);
   expect([[...home.keys], [...away.keys]]).toEqual([[KEYS.COMFY_API_KEY], [KEYS.COMFY_API_KEY__BIG_GPU]]);
+});
+
+test("a task's id leads back to its server, and the same work on another is another task", async () => {
+  const { context, call } = await twoServers();
+  const kind = {
+    ...{ name: "where", tool: "download_model", idArgument: "id" },
+    perform: async (_input, { comfy }) => comfy.server.name,
+    word: (name, { comfy }) => ({ text: `done on ${name}, worded on ${comfy.server.name}` }),
+  };
+  context.workKinds = { where: async () => ({ default: kind }) };
+  const start = async (name) => (await runTask(kind, { title: "same", input: {} }, onServer(name, context))).id;
+  const ids = [await start("default"), await start("big-gpu")];
+  const replies = await Promise.all(ids.map((prompt_id) => call("wait_for_workflow", { prompt_id })));
+  expect(replies.map(({ text }) => text)).toEqual([
+    expect.stringContaining("done on default, worded on default"),
+    expect.stringContaining("done on big-gpu, worded on big-gpu"),
+  ]);
 });
