@@ -98,7 +98,7 @@ export async function findModels(request: FindRequest, reach: Reach): Promise<Hu
   if (!request.query?.trim() && !request.family)
     throw new Refusal("invalid_argument", "Give a query, a family, or both.");
   const query = queryOf(request, reach);
-  requireOnline(reach.settings, "Hugging Face and Civitai");
+  requireOnline(reach.settings, "Hugging Face or Civitai");
   return Promise.all(
     Object.entries(HUBS).map(async ([hub, search]) => {
       try {
