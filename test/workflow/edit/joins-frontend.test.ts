@@ -6,6 +6,7 @@ import { frontendPlugin } from "../../../src/mock/frontend.ts";
 import { catalogueOf } from "../../../src/workflow/catalogue.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
 import { parseWorkflow } from "../../../src/workflow/read.ts";
+import { unwrap } from "../../../src/workflow/validate/values.ts";
 import { mockComfy } from "../../support/easel.ts";
 import { CHROMIUM, frontendFolder, hasEditor, openRealEditor } from "../../support/editor.ts";
 import { describeIf, describeShared, REAL_URL as url } from "../../support/needs.ts";
@@ -37,7 +38,7 @@ async function differences(page, { name, document, catalogue }) {
     return Object.keys({ ...ours[id].inputs, ...theirs[id].inputs })
       .filter((input) => input.split(".")[0] in { ...required, ...optional })
       .filter((input) => !byBrowser.some((problem) => problem.node === id && problem.input === input))
-      .map((input) => [input, ...[ours, theirs, other].map((prompt) => text(prompt[id].inputs[input]))])
+      .map((input) => [input, ...[ours, theirs, other].map((prompt) => text(unwrap(prompt[id].inputs[input])))])
       .filter(([, our, their, again]) => our !== their && our === again)
       .map(
         ([input, our, their]) =>

@@ -1,11 +1,12 @@
 // Another workflow as one node of this one, for `add` and `insert` with a `workflow_ref`.
 import { Refusal } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
-import type { GraphNode } from "../../document.ts";
+import type { GraphNode, Subgraph } from "../../document.ts";
 import { escapeLifted } from "../../for-editor.ts";
 import { JOINED_PROPERTY } from "../../joined.ts";
 import { fittingSize } from "../../layout/size.ts";
 import { proxiesOf } from "../../nodes/promoted.ts";
+import { listInputsFirst } from "../../nodes/write.ts";
 import { toDocument } from "../../read.ts";
 import type { View } from "../../view.ts";
 import { unlinked } from "../editable-graph.ts";
@@ -25,6 +26,13 @@ export function createPart(session: EditSession, ref: string, { title, as }: Ope
   const name = ref.replace(/^.*[:/\\](?=.)|\.\w+$/g, "");
   const { instance, document } = enclose(escapeLifted(structuredClone(saved), view.catalogue), view.catalogue, name);
   for (const subgraph of renumber(instance, document, session.ids)) view.define(subgraph);
+  // In an older file, the editor fills an input that the instance does not list with the value of another.
+  const widgets = view.widgets(instance);
+  const hasValues = Object.keys(instance.widgets_values ?? []).length > 0;
+  if (hasValues && proxiesOf(instance).length && widgets.some(({ index }) => index === undefined)) {
+    listInputsFirst(instance, view.contents(instance) as Subgraph, widgets);
+    view.forgetWidgets();
+  }
   instance.properties = { ...instance.properties, [JOINED_PROPERTY]: instance.id };
   if (title) instance.title = title;
   instance.size = fittingSize(view, instance);
