@@ -51,6 +51,8 @@ function wiringOf(prompt, catalogue) {
     const { class_type, inputs } = prompt[id];
     const links = Object.entries(inputs).filter(([, value]) => Array.isArray(value) && value[0] in prompt);
     if (!known.has(id)) {
+      // Bypassing a group can close a loop.
+      known.set(id, "loop");
       const fed = links.map(([name, [from, slot]]) => `${name}<${describe(from)}.${slot}`).sort();
       known.set(
         id,
@@ -60,6 +62,7 @@ function wiringOf(prompt, catalogue) {
     return known.get(id);
   };
   return Object.keys(prompt)
+    .sort()
     .map(describe)
     .sort()
     .map((text, at, all) => `${text}#${at - all.indexOf(text)}`);
@@ -103,11 +106,13 @@ describeShared("rgthree's workflows", () => {
             const section = board.sections[group];
             board.flip([{ section, to: on }]);
             const ours = wiringOf(compile(document, catalogue).prompt, catalogue);
+            // The editor leaves an old group node unexpanded if a class in it is not installed. Then only modes compare.
+            const isWhole = !document.nodes.some(({ id, type }) => /^workflow[>/]/.test(type) && id in output);
             const apart = [
               ...document.nodes.flatMap(({ id, mode = 0 }) =>
                 (modes[id] ?? mode) === mode ? [] : `the mode of ${id}`,
               ),
-              ...new Set(ours).symmetricDifference(new Set(wiringOf(output, catalogue))),
+              ...(isWhole ? new Set(ours).symmetricDifference(new Set(wiringOf(output, catalogue))) : []),
             ];
             if (apart.length) wrong.push(`${subject.name}, ${section.title} ${on}: ${apart.join(" ")}`);
             count++;
