@@ -35,6 +35,9 @@ function settle({ id }) {
 }
 
 async function attempt(method, { params, nonce }) {
+  // The frontend of ComfyUI 0.3.64 lacks this, and more that an edit needs halfway through.
+  if (!("rootGraph" in app))
+    return { refusal: "This ComfyUI's editor is too old for the canvas. Update ComfyUI.", code: "unavailable" };
   try {
     return { result: (await method(params, nonce)) ?? {} };
   } catch (error) {
