@@ -2,7 +2,8 @@
 import type { Entry } from "./entry.ts";
 import { type Request, understand } from "./request.ts";
 import { scoreTasks, WordIndex } from "./scores.ts";
-import { type Task, tasksOf } from "./tasks.ts";
+import { tasksOf } from "./tasks/index.ts";
+import type { Task } from "./tasks/task.ts";
 import { termsOf } from "./words.ts";
 
 /** What a general task scores for its shape alone: a little less than one telling word. */
@@ -13,7 +14,7 @@ const MISMATCH = { said: 0.5, guessed: 0.8 };
 /** Between two matches that are nearly as good, the one that costs nothing wins. */
 export const PAID_WEIGHT = 0.8;
 /** For a task's second workflow, and again for the rest, so that another reading of the request shows near the top. */
-const REPEAT_WEIGHT = 0.6;
+const REPEAT_WEIGHT = 0.5;
 const CLOSE = 0.65;
 
 export interface Ranked {

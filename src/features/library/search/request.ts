@@ -17,6 +17,7 @@ const IN_HAND =
   "my|our|this|these|existing|two|several|(?:from|in|of|on|over|through|have|edit|upscale|describe|animate|turn|extend|split|fix|restore) (?:an?|the|one)";
 /** Words that point at something in hand without naming its medium. */
 const POINTING = /\b(this|these|him|it|(?<!for )my)\b/;
+const QUESTION = /^(what|who|where|how many)( \w+){0,3} (is|are) .*\b(this|these|my)\b/;
 const FROM_TEXT = /\b(text|txt) to\b|\bfrom (\w+ ){0,3}(text|prompt|description|words|scratch)/;
 
 const mentions = (pattern: (names: string) => string): ((text: string) => Medium[]) => {
@@ -45,8 +46,9 @@ export function understand(query: string): Request {
   const held = inHand(text);
   const fromText = FROM_TEXT.test(text);
   const takes: Medium[] = held.length || fromText || !POINTING.test(text) ? held : ["image"];
-  const wanted =
-    aimedAt(text).find((medium) => !held.includes(medium)) ?? named(text).find((medium) => !held.includes(medium));
+  // Whoever wants a video as "an oil painting" names a look, not a medium.
+  const isNew = (medium: Medium): boolean => !held.includes(medium) && !(medium === "image" && held.includes("video"));
+  const wanted = QUESTION.test(text) ? "text" : (aimedAt(text).find(isNew) ?? named(text).find(isNew));
   return {
     takes,
     saysTakes: held.length > 0 || fromText,

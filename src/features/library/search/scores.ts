@@ -1,7 +1,8 @@
 // BM25 scores of a request's words: against what each workflow says of itself, and against what each task does.
 import MiniSearch from "minisearch";
 import type { Entry } from "./entry.ts";
-import { TASKS, type Task } from "./tasks.ts";
+import { TASKS } from "./tasks/index.ts";
+import type { Task } from "./tasks/task.ts";
 import { pairsOf, termsOf } from "./words.ts";
 
 const FIELD_WEIGHTS = { title: 2, tasks: 2, models: 2, ref: 1, about: 0.5 };
@@ -9,7 +10,9 @@ const MODEL_WEIGHT = 3;
 const WORD_WEIGHT = 0.7;
 /** A word that this few workflows use is often all that tells a niche one from the rest. */
 const RARE = { workflows: 5, weight: 1.6 };
+const MOST_KEYWORDS = 3;
 const PAIR_WEIGHT = 0.7;
+const RELATED_WEIGHT = 0.55;
 /** These words count again in what a workflow takes and makes, so here they count for half. */
 const MEDIA = new Set(termsOf("image video text prompt"));
 const weightOf = (term: string): number => (MEDIA.has(term) ? 0.5 : 1);
@@ -17,12 +20,12 @@ const weightOf = (term: string): number => (MEDIA.has(term) ? 0.5 : 1);
 // Searches go term by term, since the library multiplies by the number of terms matched, which favours long texts.
 const ONE_TERM = { tokenize: (term: string) => [term] };
 
-const taskIndex = new MiniSearch<{ id: number; says: string }>({
-  fields: ["says"],
-  tokenize: (text) => [...new Set([...termsOf(text), ...pairsOf(text)])],
-  searchOptions: { ...ONE_TERM, bm25: { k: 1.2, b: 0.3, d: 0 } },
+const taskIndex = new MiniSearch<Task & { id: number }>({
+  fields: ["says", "related"],
+  tokenize: (text, field) => [...new Set([...termsOf(text), ...(field === "says" ? pairsOf(text) : [])])],
+  searchOptions: { ...ONE_TERM, boost: { related: RELATED_WEIGHT }, bm25: { k: 1.2, b: 0.3, d: 0 } },
 });
-taskIndex.addAll(TASKS.map(({ says }, id) => ({ id, says })));
+taskIndex.addAll(TASKS.map((task, id) => ({ ...task, id })));
 
 function add<K>(scores: Map<K, number>, key: K, score: number): void {
   scores.set(key, (scores.get(key) ?? 0) + score);
@@ -48,13 +51,26 @@ export interface WordScores {
 }
 
 export class WordIndex extends MiniSearch<Entry> {
+  /** The first word of each model's name. */
+  private readonly families = new Set<string>();
+
   constructor() {
     super({
-      idField: "ref",
       fields: Object.keys(FIELD_WEIGHTS),
+      // The gallery's capitals are within brand names: "LongCat" is no match for a cat. In users' files they part words.
+      extractField: (entry, field) => {
+        if (field === "id") return entry.ref;
+        const text = String(entry[field as keyof Entry]);
+        return entry.origin === "template" ? text.toLowerCase() : text;
+      },
       tokenize: termsOf,
       searchOptions: { ...ONE_TERM, boost: FIELD_WEIGHTS },
     });
+  }
+
+  override add(entry: Entry): void {
+    super.add(entry);
+    for (const model of entry.models) for (const term of termsOf(model.split(/[\s_-]/)[0]?.toLowerCase() ?? "")) this.families.add(term);
   }
 
   score(terms: string[]): WordScores {
@@ -66,7 +82,9 @@ export class WordIndex extends MiniSearch<Entry> {
       const isEveryday = taskIndex.search(term).length > 0;
       const mayBeMistyped = !exact.length && !isEveryday && term.length > 3;
       const hits = mayBeMistyped ? this.search(term, { prefix: true, fuzzy: term.length > 5 ? 1 : 0 }) : exact;
-      const isModel = !isEveryday && exact.some(({ match }) => match[term]?.includes("models"));
+      // In a sentence, "mini" and "preview" are plain words, though some models' names end in them.
+      const mayBeModel = !isEveryday && (terms.length <= MOST_KEYWORDS || this.families.has(term));
+      const isModel = mayBeModel && exact.some(({ match }) => match[term]?.includes("models"));
       if (isModel) models.push(new Set(exact.map(({ id }) => id)));
       const isRare = exact.length > 0 && exact.length <= RARE.workflows;
       const weight = weightOf(term) * (isModel ? MODEL_WEIGHT : isRare ? RARE.weight : WORD_WEIGHT);
