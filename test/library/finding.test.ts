@@ -36,6 +36,19 @@ test("what runs for free comes first, the rest say what they lack, and an instal
   expect(await search({ source: "local" })).toMatchObject([{ runnable: true }]);
 });
 
+test("templates are checked between searches, so a new query reads none", async () => {
+  const { call, mock } = await setup();
+  const read = () => mock.requests.map(({ path }) => path).filter((path) => /^\/templates\/(?!index)/.test(path));
+  await call("discover_workflows", { query: "zzqx" });
+  // They are checked one at a time, the paid one last.
+  while (!read().some((path) => path.includes("api_dall_e_3"))) await Bun.sleep(20);
+  const before = read();
+  expect(refsOf(await call("discover_workflows", { query: "landscape", limit: 1 }))).toEqual([
+    "template:default/landscape_subgraph",
+  ]);
+  expect(read()).toEqual(before);
+});
+
 test("a paid result has its price", async () => {
   const { text } = await (await setup()).call("discover_workflows", { query: "dall-e" });
   expect(text).toMatch(/api_dall_e_3.*paid, about \$0\.04/);

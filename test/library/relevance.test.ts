@@ -47,6 +47,11 @@ describeShared("searching the gallery", () => {
     expect(found.length / entries.length).toBeGreaterThan(0.98);
   });
 
+  test("a plain word does not find a model that has it in its name", () => {
+    for (const query of ["cut my cat out of the photo", "a picture of a happy horse"])
+      expect(firstThree(query).join()).not.toMatch(/happyhorse|^image_longcat/);
+  });
+
   test("a misspelt word is understood, and words that mean nothing match nothing", () => {
     expect(firstThree("upscael")[0]).toMatch(/upscale/);
     for (const query of ["zzqx", "zzqx qqzv xxkq", "нарисуй рыжую лису"]) expect(firstThree(query)).toEqual([]);

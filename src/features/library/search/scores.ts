@@ -70,7 +70,8 @@ export class WordIndex extends MiniSearch<Entry> {
 
   override add(entry: Entry): void {
     super.add(entry);
-    for (const model of entry.models) for (const term of termsOf(model.split(/[\s_-]/)[0]?.toLowerCase() ?? "")) this.families.add(term);
+    for (const model of entry.models)
+      for (const term of termsOf(model.split(/[\s_-]/)[0]?.toLowerCase() ?? "")) this.families.add(term);
   }
 
   score(terms: string[]): WordScores {

@@ -64,7 +64,9 @@ export function pairsOf(text: string): string[] {
         .filter((word) => !UNSPOKEN.has(word))
         .map(stemOf);
       return stems.flatMap((stem, index) =>
-        stems.slice(Math.max(0, index - (PARTICLES.has(stem) ? PARTICLE_REACH : 1)), index).map((before) => `${before} ${stem}`),
+        stems
+          .slice(Math.max(0, index - (PARTICLES.has(stem) ? PARTICLE_REACH : 1)), index)
+          .map((before) => `${before} ${stem}`),
       );
     });
 }
