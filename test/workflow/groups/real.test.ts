@@ -14,7 +14,7 @@ import { withRelay, withStyles } from "./fixtures.ts";
 const scripts = url ? await (await fetch(`${url}/extensions`)).json() : [];
 
 /** Runs in the page. */
-async function clickEach({ document, settleMs }) {
+async function clickEach({ document }) {
   const { app } = window;
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   // rgthree remembers groups for a moment, and would bind the new toggles to those of the last workflow.
@@ -32,9 +32,9 @@ async function clickEach({ document, settleMs }) {
   const clicks = [];
   for (const panel of panels) {
     for (const row of rowsOf(panel)) {
-      await pause(settleMs);
       row.doModeChange();
-      await pause(settleMs);
+      // What a relay does every half second.
+      for (const node of nodes) if (node.type.startsWith("Mute / Bypass Relay")) node.stabilize();
       const { output } = await app.graphToPrompt();
       const modes = Object.fromEntries(nodes.map(({ id, mode }) => [id, mode]));
       clicks.push({ group: groups.indexOf(row.group), on: row.toggled, modes, output });
@@ -84,10 +84,10 @@ describeShared("rgthree's workflows", () => {
         });
         const made = [withStyles("max one"), withRelay(), withRelay({ on_bypassed_inputs: "MUTE" })];
         const subjects = [
-          ...made.map((document, at) => ({ name: `made ${at}`, document, settleMs: 1500 })),
+          ...made.map((document, at) => ({ name: `made ${at}`, document })),
           ...corpus("community")
             .filter(({ text }) => text.includes('"Fast Groups '))
-            .map(({ name, text }) => ({ name, document: parseWorkflow(text).document, settleMs: 0 })),
+            .map(({ name, text }) => ({ name, document: parseWorkflow(text).document })),
         ];
         const wrong = [];
         let count = 0;
