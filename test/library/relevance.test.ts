@@ -6,6 +6,7 @@ import { easel, mockComfy } from "../support/easel.ts";
 import { describeShared, SHARED } from "../support/needs.ts";
 import { CHECKING, TUNING } from "./more-requests.ts";
 import { REQUESTS } from "./requests.ts";
+import { UNSEEN_REQUESTS } from "./unseen-requests.ts";
 
 describeShared("searching the gallery", () => {
   const templates = join(SHARED, "corpus/templates/workflows");
@@ -22,17 +23,23 @@ describeShared("searching the gallery", () => {
       .slice(0, 3)
       .map(({ entry }) => entry.ref.split("/")[1]);
 
-  test("once checked against the server, a fitting template is among the first three for 36 of 40 requests", async () => {
-    const mock = await mockComfy({ objectInfo: join(SHARED, "corpus/object_info.core.json"), templates });
-    const { call } = await easel(mock.url);
-    const misses = [];
-    for (const [query, fitting] of REQUESTS) {
-      const { data } = await call("discover_workflows", { query, source: "template", limit: 3 });
-      const names = data.workflows.map((found) => found.workflow_ref.split("/")[1]);
-      if (!names.some((name) => fitting.test(name))) misses.push(`${query}: ${names}`);
-    }
-    expect(misses.slice(4)).toEqual([]);
-  });
+  test.each([
+    ["first", REQUESTS],
+    ["unseen", UNSEEN_REQUESTS],
+  ])(
+    "once checked against the server, a fitting template is in the first three for 90% of the %s requests",
+    async (_, requests) => {
+      const mock = await mockComfy({ objectInfo: join(SHARED, "corpus/object_info.core.json"), templates });
+      const { call } = await easel(mock.url);
+      const misses = [];
+      for (const [query, fitting] of requests) {
+        const { data } = await call("discover_workflows", { query, source: "template", limit: 3 });
+        const names = data.workflows.map((found) => found.workflow_ref.split("/")[1]);
+        if (!names.some((name) => fitting.test(name))) misses.push(`${query}: ${names}`);
+      }
+      expect(misses.slice(requests.length / 10)).toEqual([]);
+    },
+  );
 
   test.each([
     ["tuning", TUNING],
