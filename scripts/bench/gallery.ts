@@ -5,7 +5,6 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { chromium, type Frame, type Page } from "playwright-core";
 import { poll } from "../../src/base/async.ts";
-import { HISTORY_PAGE } from "../../src/features/gallery/facts.ts";
 import { paint } from "../../src/mock/media/paint.ts";
 import { encodePng } from "../../src/mock/media/png.ts";
 import { APPS, showCall } from "../../test/support/chat.ts";
@@ -76,26 +75,23 @@ async function scrolling(): Promise<void> {
   const page = await newPage();
   const devTools = await page.context().newCDPSession(page);
   await page.goto(url);
-  // A page of results at a time: to the end of what is known, which asks for the next.
+  // To the end of what is known, which asks for the next page. Gives how many results are known then.
   const jump = `new Promise((done) => {
-    const box = document.querySelector(".scroller");
+    const [box, grid] = [document.querySelector(".scroller"), document.querySelector(".grid")];
+    const known = () => Math.round(box.scrollHeight / (grid.firstChild.getBoundingClientRect().height + 12)) * grid.style.getPropertyValue("--columns");
     const before = box.scrollHeight;
     box.scrollTop = before;
-    const look = () => (box.scrollHeight === before ? setTimeout(look) : done());
+    const look = () => (box.scrollHeight === before && known() < ${RUNS * 0.99} ? setTimeout(look) : done(known()));
     look();
   })`;
   await page.locator(".card img").first().waitFor();
-  const pages = Math.floor(RUNS / HISTORY_PAGE) - 2;
-  for (let done = 0; done <= pages; done++) {
-    if (done % Math.floor(pages / 5) === 0) {
-      await devTools.send("HeapProfiler.collectGarbage");
-      const [{ usedSize }, { nodes }] = [
-        await devTools.send("Runtime.getHeapUsage"),
-        await devTools.send("Memory.getDOMCounters"),
-      ];
-      row(done * HISTORY_PAGE, usedSize / 2 ** 20, nodes, mebibytes(child.pid));
-    }
-    await page.evaluate(jump);
+  let known = 0;
+  for (const share of [0, 0.2, 0.4, 0.6, 0.8, 0.99]) {
+    while (known < RUNS * share) known = Number(await page.evaluate(jump));
+    await devTools.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await devTools.send("Runtime.getHeapUsage");
+    const { nodes } = await devTools.send("Memory.getDOMCounters");
+    row(known, usedSize / 2 ** 20, nodes, mebibytes(child.pid));
   }
 }
 
