@@ -8,6 +8,7 @@ import { createProgram } from "../src/cli/program.ts";
 import { listingOf } from "../src/tools/listing.ts";
 import { GROUPS, loadTools } from "../src/tools/registry.ts";
 import type { Tool } from "../src/tools/tool.ts";
+import { COMMON_NOTES, TOOL_NOTES } from "./reference-notes.ts";
 
 interface Schema {
   type?: string;
@@ -37,11 +38,15 @@ function typeOf({ type = "any", enum: choices, items }: Schema): string {
   return choices?.map((choice) => `\`${choice}\``).join(", ") ?? (items ? `list of ${typeOf(items)}` : type);
 }
 
-function argumentRows({ properties = {}, required = [] }: Schema, prefix = ""): string[][] {
-  return Object.entries(properties).flatMap(([name, schema]) => [
-    [`\`${prefix}${name}\`${required.includes(name) ? " (required)" : ""}`, typeOf(schema), prose(schema.description)],
-    ...argumentRows(schema.items ?? {}, `${prefix}${name}[].`),
-  ]);
+function argumentRows({ properties = {}, required = [] }: Schema, tool: string, prefix = ""): string[][] {
+  return Object.entries(properties).flatMap(([name, schema]) => {
+    const path = prefix + name;
+    const note = TOOL_NOTES[tool]?.[path] ?? schema.description ?? COMMON_NOTES[path];
+    return [
+      [`\`${path}\`${required.includes(name) ? " (required)" : ""}`, typeOf(schema), prose(note)],
+      ...argumentRows(schema.items ?? {}, tool, `${path}[].`),
+    ];
+  });
 }
 
 /** A schema as TypeScript would spell it, which is much shorter than a table of its fields. */
@@ -71,7 +76,7 @@ function toolSection(tool: Tool & { name: string }): string[] {
     `### ${name}`,
     prose(description),
     `*${EFFECTS[tool.effect]}${tool.reachesInternet ? " May reach the internet." : ""}*`,
-    table(["Argument", "Type", "Notes"], argumentRows(inputSchema)),
+    table(["Argument", "Type", "Notes"], argumentRows(inputSchema, tool.name)),
     dataSection(tool),
   ];
 }

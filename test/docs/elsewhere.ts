@@ -1,0 +1,21 @@
+// The examples that examples.test.ts cannot run. Each row names what runs it instead, or why nothing does.
+export const ELSEWHERE = [
+  { example: /^(npx -y bun@\S+|bun) run demo$/, by: "test/e2e/commands.test.ts" },
+  { example: /\b(bun|bun@\S+) (run )?test\b/, because: "it is this suite" },
+  { example: /^(npx -y bun@\S+|bun) run build$/, by: "test/support/easel.ts" },
+  { example: /^bun run release\b/, by: "test/release/artifacts.test.ts" },
+  { example: /^bun (install|run (lint|docs|gallery))$/, by: ".ci/run" },
+  { example: /\bbun run bench\b/, because: "a benchmark takes minutes, and needs a quiet machine" },
+  { example: /^npm (install --global|pack)\b/, by: "test/release/package.test.ts" },
+  { example: /^deno run\b/, by: "test/e2e/runtimes.test.ts" },
+  { example: /^deno (task build|compile)$/, by: ".github/workflows/ci.yml" },
+  { example: /^pip install .* comfyui-frontend-package$/, by: ".ci/run" },
+  { example: /^comfy-easel mock --frontend /, by: "test/support/editor.ts" },
+  { example: /^comfy-easel call environment /, by: "test/install/environment.test.ts" },
+  { example: /^comfy-easel call manage_extension /, by: "test/install/install.test.ts" },
+  { example: /^comfy-easel call process action=restart$/, by: "test/install/process.test.ts" },
+  { example: /^comfy-easel .*--server farm\b/, by: "test/servers/v2.test.ts" },
+  { example: /^\{ "type": "http"/, by: "test/mcp/http.test.ts" },
+  { example: /^const mock = await mockComfy/, because: "it is the outline of a test" },
+  { example: /^(xattr|chmod|ssh|curl|comfy) /, because: "it is another program's command" },
+];
