@@ -32,7 +32,7 @@ export const TOOL_NOTES: Record<string, Notes> = {
   upload_image: {
     file_path: "A file on this machine",
     prompt_id: "The run whose output is to be uploaded",
-    subfolder: "With `prompt_id`, the subfolder that the output is in. Otherwise, the one to upload to",
+    subfolder: "With `prompt_id`, the subfolder that the output is in",
     source_type: "With `prompt_id`, which of ComfyUI's folders the file is in",
   },
   inspect_node: {
@@ -67,7 +67,7 @@ export const TOOL_NOTES: Record<string, Notes> = {
     "operations[].properties": "Values of the node's Properties panel, by name",
     "operations[].title": "The title to give",
     "operations[].mode": "A muted node does not run. A bypassed one passes its inputs on",
-    "operations[].color": "One of the editor's colour names",
+    "operations[].color": "One of the editor's colour names, such as `red`; or `#rrggbb`; or `none`",
     "operations[].collapsed": "Fold the node to its title bar",
     "operations[].pos": "Where to put it, as `[x, y]`",
     "operations[].by": "How far to move it, as `[x, y]`",
