@@ -17,5 +17,6 @@ export const ELSEWHERE = [
   { example: /^comfy-easel .*--server farm\b/, by: "test/servers/v2.test.ts" },
   { example: /^\{ "type": "http"/, by: "test/mcp/http.test.ts" },
   { example: /^const mock = await mockComfy/, because: "it is the outline of a test" },
+  { example: /^npx -y bun@\S+$/, because: "it is only the start of a command" },
   { example: /^(xattr|chmod|ssh|curl|comfy) /, because: "it is another program's command" },
 ];

@@ -6,13 +6,15 @@ import { comfyRoot, HF, host, published, safetensors } from "../provision/hub.ts
 import { node, saved } from "../runs/setup.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import { writeFiles } from "../support/install.ts";
-import { png } from "../support/pictures.ts";
+import { png, pngChunk } from "../support/pictures.ts";
 import { mockRegistry } from "../support/registry.ts";
 import { scratch } from "../support/scratch.ts";
 import { pageNamed } from "./pages.ts";
 
 const TILE = png(64, 48, (x) => (x < 32 ? [255, 255, 255] : [0, 0, 0]));
 const ROOM = await new Bun.Image(TILE).resize(640, 480).jpeg().buffer();
+const FORGE_TEXT = "a fox\nSteps: 4, Sampler: Euler, CFG scale: 7, Seed: 77, Size: 64x64, Model: dreamshaper_8";
+const FROM_FORGE = png(8, 8, () => [0, 0, 0], { chunks: [pngChunk("tEXt", `parameters\0${FORGE_TEXT}`)] });
 const MODEL = published(safetensors(2000));
 const UPSCALE = {
   1: node("LoadImage", { image: "example.png" }),
@@ -57,8 +59,9 @@ export async function openStudio() {
     "loras/ink.safetensors": unetLora(768),
     "loras/clay.safetensors": unetLora(768),
   });
-  const anyModel = new Proxy({}, { get: (_, path) => (String(path).includes("/resolve/") ? MODEL : undefined) });
-  const [mock, hub] = await Promise.all([mockComfy({ root }), host(anyModel)]);
+  const searches = { "/api/models": { json: [] }, "/api/v1/models": { json: { items: [] } } };
+  const routes = new Proxy(searches, { get: (_, path) => (path.includes("/resolve/") ? MODEL : searches[path]) });
+  const [mock, hub] = await Promise.all([mockComfy({ root }), host(routes)]);
   const registry = mockRegistry([
     { id: "comfyui-kjnodes", versions: [{ version: "1.1.0" }] },
     { id: "rgthree-comfy", repository: "https://github.com/rgthree/rgthree-comfy", versions: [{ version: "1.0.0" }] },
@@ -68,6 +71,7 @@ export async function openStudio() {
     COMFYUI_ROOT: root,
     COMFYUI_REGISTRY_URL: registry.url,
     HF_ENDPOINT: hub.url,
+    COMFYUI_CIVITAI_URL: hub.url,
     // No example finds this machine's programs, opens its browser, or gets past the stand-ins.
     PATH: scratch(),
     BROWSER: join(root, "no-browser"),
@@ -88,6 +92,7 @@ export async function openStudio() {
     "cards.csv": pageNamed("docs/batches.md").examples.find(({ kind }) => kind === "csv").text,
     "room.jpg": ROOM,
     "mask.png": TILE,
+    "00012-77.png": FROM_FORGE,
     "photos/fox.png": TILE,
     "secrets.env": "HF_TOKEN=a-token-for-the-stand-in\n",
     "key.txt": "COMFY_API_KEY=a-key-for-the-mock\n",
