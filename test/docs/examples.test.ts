@@ -1,8 +1,9 @@
 // Every command and example of the manual is found in its page and run. A page's examples share one studio, in order.
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
+import { loadSettings } from "../../src/base/settings.ts";
 import { loadTools } from "../../src/tools/registry.ts";
 import { describeIf, WINDOWS } from "../support/needs.ts";
 import { ELSEWHERE } from "./elsewhere.ts";
@@ -21,7 +22,7 @@ function toolOf(text, args, page) {
 
 async function callTool(studio, tool, args) {
   const { isError, text, data } = await studio.call(tool, args);
-  if (isError || (tool !== "status" && data?.problems?.length)) throw new Error(text);
+  if (isError || data?.problems?.length) throw new Error(text);
 }
 
 const INPAINT = { workflow_ref: "auto:inpaint", overrides: { image: "room.jpg" } };
@@ -63,8 +64,12 @@ const RUNNERS = {
   csv: async (text, studio) => expect(await Bun.file(join(studio.workspace, "cards.csv")).text()).toBe(text),
   yaml: (manifest, studio) => callTool(studio, "apply_manifest", { manifest, dry_run: true }),
   async ini(text, studio) {
-    await Bun.write(join(studio.workspace, "example.env"), text.replaceAll("…", "a-made-up-secret"));
-    await runLine("comfy-easel configure --stdin < example.env", studio);
+    appendFileSync(
+      join(studio.env.COMFYUI_CONFIG_DIR, "settings.env"),
+      `\n${text.replaceAll("…", "a-made-up-secret")}`,
+    );
+    expect(loadSettings(studio.env).problems).toEqual([]);
+    await runLine("comfy-easel call status", studio);
   },
 };
 
@@ -78,6 +83,7 @@ describeIf(!WINDOWS, "a POSIX terminal", { optionalInCi: true })("the examples o
       const distinct = new Map(page.examples.filter(isRunHere).map(({ text, kind }) => [text, kind]));
       for (const [text, kind] of distinct) {
         try {
+          if (!RUNNERS[kind]) throw new Error(`Nothing runs ${kind}. Add it to RUNNERS, or a row to elsewhere.ts.`);
           await RUNNERS[kind](studio.localised(text), studio, page);
         } catch (error) {
           faults.push(`${text}\n  ${error.message}`);

@@ -47,9 +47,17 @@ test("limits.md gives each limit of the source", () => {
 test("every argument in the reference has a note, and every note an argument", () => {
   const sections = pageNamed("docs/reference.md").text.split("\n## Codes")[0].split("\n### comfyui_").slice(1);
   const rows = sections.flatMap((section) =>
-    [...section.matchAll(/^\| `(.+?)`.*\| (.*) \|$/gm)].map(([, name, note]) => [`${section.split("\n")[0]} ${name}`, note]),
+    [...section.matchAll(/^\| `(.+?)`.*\| (.*) \|$/gm)].map(([, name, note]) => [
+      `${section.split("\n")[0]} ${name}`,
+      note,
+    ]),
   );
-  expect(rows.filter(([, note]) => !note), "Add these to scripts/reference-notes.ts").toEqual([]);
-  const noted = Object.entries(TOOL_NOTES).flatMap(([tool, notes]) => Object.keys(notes).map((name) => `${tool} ${name}`));
+  expect(
+    rows.filter(([, note]) => !note),
+    "Add these to scripts/reference-notes.ts",
+  ).toEqual([]);
+  const noted = Object.entries(TOOL_NOTES).flatMap(([tool, notes]) =>
+    Object.keys(notes).map((name) => `${tool} ${name}`),
+  );
   expect(noted.filter((name) => !rows.some(([listed]) => listed === name))).toEqual([]);
 });

@@ -11,7 +11,10 @@ const [PROMPT_START, PROMPT_END] = ["\x1b[?25l", "└"];
 
 function parse(line) {
   const words = line.match(/("[^"]*"|'[^']*'|\S)+/g).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-  const variables = words.splice(0, words.findIndex((word) => !/^[A-Z_]+=/.test(word)));
+  const variables = words.splice(
+    0,
+    words.findIndex((word) => !/^[A-Z_]+=/.test(word)),
+  );
   const [input, output] = ["<", ">"].map((sign) => words.includes(sign) && words.splice(words.indexOf(sign), 2)[1]);
   const [program, ...args] = words;
   return { variables: Object.fromEntries(variables.map((word) => word.split("="))), program, args, input, output };
@@ -38,7 +41,8 @@ async function atTerminal(args, env) {
 /** Throws unless the line succeeds. A server succeeds by answering. */
 export async function runLine(line, studio) {
   const { variables, program, args, input, output } = parse(line);
-  if (!PROGRAM.test(program ?? "")) throw new Error("This is not comfy-easel. Give it a row in test/docs/elsewhere.ts.");
+  if (!PROGRAM.test(program ?? ""))
+    throw new Error("This is not comfy-easel. Give it a row in test/docs/elsewhere.ts.");
   const env = { ...studio.env, ...variables };
   if (["gallery", "mock"].includes(args[0]) || args.includes("--http"))
     return void (await fetch((await listening(args, env)).url));
