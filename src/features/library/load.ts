@@ -24,27 +24,42 @@ export function learnSecrets({ document, catalogue }: Loaded, { settings }: Cont
   rememberSecrets(settings, [...secretsInDocument(document, catalogue), ...shapedIn(stringifyJson(document))]);
 }
 
+/** A batch plans all its rows from one opened file, which is loaded again only when a definition has changed. */
+const lastLoaded = new WeakMap<Opened["file"], Loaded>();
+
+const isSame = (a: Catalogue, b: Catalogue): boolean =>
+  a.size === b.size && a.entries().every(([name, definition]) => b.get(name) === definition);
+
+async function load({ file, ran }: Opened, classes: Catalogue, context: Context): Promise<Loaded> {
+  const last = lastLoaded.get(file);
+  if (last && isSame(last.catalogue, classes)) return last;
+  const saved = toDocument(file, classes);
+  const catalogue = await withFrontend(classes, saved, context.comfy);
+  const loaded = { document: ran ? reconcile(saved, ran, catalogue) : saved, catalogue };
+  lastLoaded.set(file, loaded);
+  return loaded;
+}
+
 /**
  * Runs `use` on the workflow. If that refuses or `isBad` says so while the definitions came from the cache,
  * it runs again on fresh ones, so it must have no effects that cannot be repeated.
  */
 export function withLoaded<T>(
-  { file, ran }: Opened,
+  opened: Opened,
   context: Context,
   use: (loaded: Loaded) => T | Promise<T>,
   isBad: (result: T) => boolean,
   /** Classes that `use` may add to the graph. */
   moreTypes: readonly string[] = [],
 ): Promise<T> {
+  const { file, ran } = opened;
   const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : []), ...moreTypes];
   return context.comfy.catalogue.checked(
     [...types, ...listersFor(types)],
     async (classes) => {
-      const saved = toDocument(file, classes);
-      const catalogue = await withFrontend(classes, saved, context.comfy);
-      const document = ran ? reconcile(saved, ran, catalogue) : saved;
-      learnSecrets({ document, catalogue }, context);
-      return use({ document, catalogue });
+      const loaded = await load(opened, classes, context);
+      learnSecrets(loaded, context);
+      return use(loaded);
     },
     isBad,
   );

@@ -1,6 +1,7 @@
 // What must outlive a process, and be seen by others: one JSON file for each record, in a versioned folder.
 
-import { readdir, readFile, unlink } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { readdir, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { ifPresent, writeAtomic } from "../../base/files.ts";
@@ -39,8 +40,9 @@ export class State {
     this.opened?.close();
   }
 
+  /** Waking a worker thread would take longer than the reading. */
   async read<T>(kind: string, id: string): Promise<T | undefined> {
-    const text = await ifPresent(readFile(this.file(kind, id), "utf8"));
+    const text = await ifPresent(Promise.try(() => readFileSync(this.file(kind, id), "utf8")));
     return text === undefined ? undefined : (parseJson(text) as T);
   }
 
