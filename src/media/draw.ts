@@ -4,7 +4,7 @@ import { readAsset } from "../base/runtime/assets.ts";
 import { type Bitmap, openBitmap, type Size } from "../base/runtime/image.ts";
 import { release } from "../base/runtime/memory.ts";
 import { type Picture, type Rect, shrunk } from "./picture.ts";
-import { toPng } from "./pixels.ts";
+import { readRows, streamablePng, toPng } from "./pixels.ts";
 import { reduced } from "./reduce.ts";
 
 const CHECKERBOARD = `<pattern id="checks" width="16" height="16" patternUnits="userSpaceOnUse">
@@ -27,6 +27,7 @@ function escapeText(text: string): string {
 export class Drawing {
   private readonly elements: string[] = [];
   private readonly images: Uint8Array[] = [];
+  private readonly pastedRows: { x: number; y: number; rgba: Uint8Array }[] = [];
   private lettered = false;
 
   fill(area: Rect, colour: string): void {
@@ -47,15 +48,19 @@ export class Drawing {
     const { bitmap, frame } = await reduced(picture, scale, part);
     const png = await bitmap.png(shrunk(bitmap, scale * Math.max(frame.width, frame.height)));
     if (picture.alpha) this.fill(area, "url(#checks)");
-    const image = (place: Rect): string =>
-      `<image ${attributes(place)} preserveAspectRatio="none" href="http://image/${this.images.push(png) - 1}"/>`;
-    // Cutting takes a layer and a mask, which a picture that is drawn whole can do without.
-    const isWhole = !part && frame.width === width && frame.height === height;
     this.elements.push(
-      isWhole
-        ? image(area)
-        : `<svg ${attributes(area)} viewBox="${x} ${y} ${width} ${height}" preserveAspectRatio="none">${image(frame)}</svg>`,
+      `<svg ${attributes(area)} viewBox="${x} ${y} ${width} ${height}" preserveAspectRatio="none">
+<image ${attributes(frame)} preserveAspectRatio="none" href="http://image/${this.images.push(png) - 1}"/></svg>`,
     );
+  }
+
+  /** For a whole picture that nothing is drawn over. An opaque one is copied in, which is many times quicker. */
+  async paste(picture: Picture, area: Rect): Promise<void> {
+    if (picture.alpha) return this.picture(picture, area);
+    const png = await streamablePng(await reduced(picture, area.width / picture.width), area);
+    await readRows(png, { ...area, x: 0, y: 0 }, (rgba, y) => {
+      this.pastedRows.push({ x: area.x, y: area.y + y, rgba: rgba.slice() });
+    });
   }
 
   /** Without a `background`, the drawing must cover all of its area. */
@@ -73,8 +78,10 @@ export class Drawing {
         release(png);
       }
       const image = svg.render();
+      const { pixels } = image;
+      for (const { x, y, rgba } of this.pastedRows) pixels.set(rgba, (y * width + x) * 4);
       // Packing it would only be undone by the next step.
-      const png = toPng(image.pixels, image, 0);
+      const png = toPng(pixels, image, 0);
       image.free();
       return await openBitmap(png);
     } finally {

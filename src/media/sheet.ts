@@ -67,7 +67,7 @@ export async function contactSheet(cells: Cell[], options: SheetOptions): Promis
     const picture = pictures[index];
     const size = sizeOf(picture);
     const unreadable = (): void => drawing.text("cannot be shown", x, y + height, FONT_SIZE);
-    if (picture) await drawing.picture(picture, { x, y: y + height - size.height, ...size }).catch(unreadable);
+    if (picture) await drawing.paste(picture, { x, y: y + height - size.height, ...size }).catch(unreadable);
     else if (cells[index]?.image) unreadable();
     for (const [row, line] of lines.entries()) drawing.text(line, x, y + height + (row + 1) * LINE_HEIGHT, FONT_SIZE);
   }

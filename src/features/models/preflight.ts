@@ -8,7 +8,6 @@ import { loraFile } from "../../workflow/parameters/loras/request.ts";
 import type { Pairing } from "../../workflow/parameters/pairings.ts";
 import type { Note, Problem } from "../../workflow/problem.ts";
 import { isModelFile } from "../../workflow/validate/values.ts";
-import { describeFolder, describeModel } from "./describe.ts";
 import type { ModelFacts } from "./facts.ts";
 import type { FamilyName } from "./families.ts";
 import { fitOf } from "./fit.ts";
@@ -30,6 +29,7 @@ export interface Findings {
 /** Not knowing what a file is never stops a run. */
 async function known(folder: string, name: string, context: Context): Promise<ModelFacts> {
   const unknown = { folder, name };
+  const { describeModel } = await import("./describe.ts");
   try {
     // LoRA Manager names a file without its extension.
     const file = isModelFile(name) ? name : loraFile(name, (await context.comfy.files.models(folder)) ?? []);
@@ -51,7 +51,7 @@ export function loraFits(context: Context): LoraFits {
 }
 
 async function alternatives({ folder, name }: ModelFacts, family: FamilyName, context: Context): Promise<string> {
-  const { models, unread } = await describeFolder(folder, context, PATIENCE_MS);
+  const { models, unread } = await (await import("./describe.ts")).describeFolder(folder, context, PATIENCE_MS);
   const fitting = models.filter((each) => fitOf(each, family) === "yes").map((each) => each.name);
   if (fitting.length === 0)
     return unread ? "comfyui_list_models with fits lists those that do." : "None installed is known to fit.";

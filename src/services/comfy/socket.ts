@@ -60,7 +60,11 @@ export class Socket extends EventEmitter<{ message: [SocketMessage]; preview: [P
     url.searchParams.set("clientId", clientId);
     if (this.http.server.dialect === "cloud") url.searchParams.set("token", this.http.server.apiKey ?? "");
     // ComfyUI would compress each small message on the thread that also answers our requests.
-    const socket = new WebSocket(url, { headers: this.http.server.headers, handshakeTimeout: 10_000, perMessageDeflate: false });
+    const socket = new WebSocket(url, {
+      headers: this.http.server.headers,
+      handshakeTimeout: 10_000,
+      perMessageDeflate: false,
+    });
     this.socket = socket;
     let opened = false;
     await new Promise<void>((settle) => {
