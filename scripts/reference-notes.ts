@@ -108,7 +108,7 @@ export const TOOL_NOTES: Record<string, Notes> = {
     sha256: "The hash that the file must have",
   },
   environment: {
-    action: "Default: `describe`",
+    action: "Default: `plan` with `packages` or `id`, otherwise `describe`",
     packages: "For `plan`, Python requirements such as `numpy<2`",
     id: "For `plan`, a node pack's Registry id",
     version: "That node pack's version. Default: the latest",

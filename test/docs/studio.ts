@@ -1,6 +1,7 @@
 // The computer that the manual's examples assume: a mock ComfyUI, stand-ins for the outside, and the files they name.
 import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import PAID from "../../src/mock/demos/paid-image.json" with { type: "json" };
 import { checkpoint, unet, unetLora, writeModels } from "../models/files.ts";
 import { comfyRoot, HF, host, published, safetensors } from "../provision/hub.ts";
 import { node, saved } from "../runs/setup.ts";
@@ -87,6 +88,7 @@ export async function openStudio() {
   writeFiles(workspace, {
     "portrait.json": JSON.stringify(smallWorkflow(mock)),
     "shared.json": JSON.stringify(sharedWorkflow(mock)),
+    "paid.json": JSON.stringify(PAID),
     "upscale.json": JSON.stringify(UPSCALE),
     "nodes.json": await (await fetch(`${mock.url}/object_info`)).text(),
     "cards.csv": pageNamed("docs/batches.md").examples.find(({ kind }) => kind === "csv").text,
