@@ -13,7 +13,7 @@ import { type FamilyName, familyCalled } from "./families.ts";
 import { fitOf } from "./fit.ts";
 
 const PART_FOLDERS = ["loras", "controlnet", "model_patches", "vae", ...ENCODER_FOLDERS];
-const USUAL_PAGE = 50;
+const USUAL_PAGE = 30;
 const USUAL_SAMPLE = 8;
 
 export interface ListRequest extends PageRequest {

@@ -9,13 +9,19 @@ import type { View } from "../view.ts";
 /** The first editor known to keep inputs in their declared order. 1.49 puts sockets before widgets. */
 const DECLARED_ORDER_SINCE = "1.62.0";
 
-/** Whether a bypassed node declares a widget before a socket. */
+/** Whether a node that is bypassed, or that switching a group could bypass, declares a widget before a socket. */
 export function dependsOnFrontend(document: Document, catalogue: Catalogue): boolean {
+  const hasGroups = graphsOf(document).some(({ groups }) => Array.isArray(groups) && groups.length > 0);
   return graphsOf(document).some(({ nodes }) =>
     nodes.some(({ mode, type }) => {
-      const def = mode === MODE.bypassed && catalogue.get(type);
-      const isWidget = (def ? declaredInputs(def) : []).map(({ kind, socketOnly }) => Boolean(kind) && !socketOnly);
-      return isWidget.includes(true) && isWidget.indexOf(true) < isWidget.lastIndexOf(false);
+      const def = (hasGroups || mode === MODE.bypassed) && catalogue.get(type);
+      if (!def) return false;
+      const inputs = declaredInputs(def);
+      const isWidget = inputs.map(({ kind, socketOnly }) => Boolean(kind) && !socketOnly);
+      if (!isWidget.includes(true) || isWidget.indexOf(true) > isWidget.lastIndexOf(false)) return false;
+      // Most workflows have groups, so those are asked about only if the order could decide between two inputs.
+      const hasRivals = (output: unknown): boolean => inputs.filter(({ type }) => typesFit(type, slotType(output as string))).length > 1;
+      return mode === MODE.bypassed || def.output?.some(hasRivals);
     }),
   );
 }

@@ -200,6 +200,11 @@ test("a bypassed node that declares a widget first is wired as the server's edit
   const stats = async () => ({ system: { required_frontend_version: "1.62.3" } });
   const newer = await withFrontend(catalogue, document, { stats });
   expect(promptOf(document, newer)[4].inputs.value).toEqual(["2", 0]);
+
+  // Switching a group for one run can bypass it after the editor's version has been looked up.
+  const grouped = { ...structuredClone(document), groups: [{ title: "Sums", bounding: [0, 0, 10, 10] }] };
+  grouped.nodes[2].mode = 0;
+  expect(promptOf(document, await withFrontend(catalogue, grouped, { stats }))[4].inputs.value).toEqual(["2", 0]);
 });
 
 describe("overrides", () => {

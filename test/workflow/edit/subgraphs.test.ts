@@ -108,3 +108,11 @@ test("a listed widget that gets a link inside leaves the older form's list", asy
     widgets_values: ["old"],
   });
 });
+
+test("a widget that only one choice of a dynamic input has is not promoted", async () => {
+  const operations = [
+    { op: "add", node_class: "Resize", inside: "12", as: "resize" },
+    { op: "promote", target: "resize.how.factor" },
+  ];
+  expect(await refusal(nested(), ...operations)).toContain('exists only for one choice of "how"');
+});
