@@ -20,7 +20,8 @@ export function dependsOnFrontend(document: Document, catalogue: Catalogue): boo
       const isWidget = inputs.map(({ kind, socketOnly }) => Boolean(kind) && !socketOnly);
       if (!isWidget.includes(true) || isWidget.indexOf(true) > isWidget.lastIndexOf(false)) return false;
       // Most workflows have groups, so those are asked about only if the order could decide between two inputs.
-      const hasRivals = (output: unknown): boolean => inputs.filter(({ type }) => typesFit(type, slotType(output as string))).length > 1;
+      const hasRivals = (output: unknown): boolean =>
+        inputs.filter(({ type }) => typesFit(type, slotType(output as string))).length > 1;
       return mode === MODE.bypassed || def.output?.some(hasRivals);
     }),
   );

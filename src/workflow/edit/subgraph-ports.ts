@@ -69,7 +69,10 @@ export function promote(session: EditSession, { target, title }: Operation): voi
   // Editor 1.62 gives such a widget no place on the instance, so each value after it would move up by one.
   if (inlet.name.includes(".") && session.view.widget(node, inlet.name)) {
     const owner = quote(inlet.name.split(".")[0]);
-    throw new Refusal("unsupported", `${portName(graph, inlet)} exists only for one choice of ${owner}, so it cannot be promoted by itself. Set it inside the subgraph.`);
+    throw new Refusal(
+      "unsupported",
+      `${portName(graph, inlet)} exists only for one choice of ${owner}, so it cannot be promoted by itself. Set it inside the subgraph.`,
+    );
   }
   const wire = graph.wireAt(inlet);
   if (wire) {
