@@ -50,7 +50,7 @@ export async function invoke(name: string, args: JsonObject, given: Context): Pr
     const server = takesServer ? (checked.server as string | undefined) : undefined;
     if (takesServer) delete checked.server;
     rememberSecrets(context.settings, namedIn(checked));
-    await turn.start();
+    await turn.start(context.signal);
     context = await onChosenServer(entry.name, server, checked, context);
     const hasRead = accessOf(entry, tool) === "reads" ? turn.end : undefined;
     const result = await tool.run(checked, { ...context, hasRead, canvases });

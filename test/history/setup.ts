@@ -38,7 +38,7 @@ export async function withHistory(options = {}) {
       utimesSync(path, time / 1000, time / 1000);
       return path;
     },
-    record(prompt, { state = "succeeded", outcome, ...more } = {}) {
+    record(prompt, { state = "succeeded", outcome = { texts: [{ node: "4", text: "a result" }] }, ...more } = {}) {
       const id = crypto.randomUUID();
       ledger.add({ id, state: "queued", server: product.context.comfy.server.key, request: {}, ...more }, { prompt });
       if (state !== "queued") ledger.end(id, state, outcome);

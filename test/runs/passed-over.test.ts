@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { decodePng } from "../../src/mock/media/png.ts";
 import { linesOf } from "../../src/services/comfy/log.ts";
+import { tableIn } from "../batches/setup.ts";
 import { until } from "../support/until.ts";
 import { addReporter, colourImage, node, saved, setup, solid } from "./setup.ts";
 
@@ -69,6 +70,28 @@ test.each([
   const { runGraph, graph } = await withLoader([line]);
   const { data, text, isError } = await runGraph(graph("a"), { rows: [{ "2.name": "a" }, { "2.name": "bad" }] });
   expect([isError, data, text]).toMatchObject([true, expected, expect.stringContaining(line.slice(0, 20))]);
+});
+
+test("a batch that is repeated still tells of its incomplete row, as results.csv does", async () => {
+  const { runGraph, graph, mock } = await withLoader(["lora key not loaded: a.alpha"]);
+  const rows = [{ "2.name": "a" }, { "2.name": "bad" }];
+  await runGraph(graph("a"), { rows });
+  const { data } = await runGraph(graph("a"), { rows });
+  expect([data.status, mock.submitted.length]).toEqual(["incomplete", 2]);
+  expect(tableIn(data.results).map(({ status, error }) => [status, error])).toEqual([
+    ["done", ""],
+    ["incomplete", "lora key not loaded: a.alpha"],
+  ]);
+});
+
+test("a search takes neither an incomplete run nor an empty one for a success", async () => {
+  const { runGraph, graph, mock, call } = await withLoader([MISFIT]);
+  const ids = [];
+  for (const each of [graph("a"), graph("bad"), addReporter(mock, {})]) ids.push((await runGraph(each)).data.prompt_id);
+  const found = async (query) =>
+    (await call("show_output", { query })).data.results.map(({ prompt_id, status }) => [prompt_id, status]);
+  expect(await found("succeeded")).toEqual([[ids[0], "succeeded"]]);
+  expect(await found("incomplete")).toEqual([ids[2], ids[1]].map((id) => [id, "incomplete"]));
 });
 
 test("whatever the server's time zone, a job gets its own lines and no other's", () => {

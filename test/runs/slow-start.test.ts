@@ -50,6 +50,14 @@ describeSlow("a start that outlasts the call", () => {
     expect(mock.submitted).toHaveLength(3);
   });
 
+  test("a dry run, which has no id, says to repeat it", async () => {
+    const { call, release } = await behindSlowLink(/object_info/);
+    const args = { workflow_ref: IMAGE_TO_IMAGE, overrides: { image: "in.png" }, dry_run: true };
+    expect((await call("workflow_run", { ...args, timeout: 1 })).data.code).toBe("timeout");
+    release();
+    expect((await call("workflow_run", args)).data.status).toBe("dry_run");
+  });
+
   test("a bare name on a silent server gives an id, and a wait gives the refusal", async () => {
     const { mock, call, start, release } = await behindSlowLink(/./);
     const id = await start({ workflow_ref: "text-to-image", overrides: { stpes: 1 } });

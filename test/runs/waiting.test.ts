@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Ledger } from "../../src/services/store/ledger.ts";
 import { until } from "../support/until.ts";
 import { colourImage, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
 
@@ -74,9 +75,9 @@ test("a job that a restart swallowed ends the wait", async () => {
 });
 
 test("a server that restarts between a job's end and its download still gives the file, to a later wait too", async () => {
-  const { run, mock, another } = await setup({ mock: { faults: { http: [{ path: "/view", times: 7, reply: 502 }] } } });
+  const { run, mock, another, context } = await setup({ mock: { faults: { http: [{ path: "/view", times: 7, reply: 502 }] } } });
   const reply = run();
-  await until(() => mock.requests.some(({ path }) => path.includes("/view")));
+  await until(() => new Ledger(context).recent(context.comfy.server.key, 1)[0]?.endedAt);
   mock.restart();
   const { prompt_id, image_refs } = (await reply).data;
   expect(readFileSync(image_refs[0].path)).toEqual(mock.files.output.read("ComfyUI_00001_.png"));
@@ -92,6 +93,17 @@ test("a branch that the server skips is named beside the result", async () => {
   const { text, data } = await runGraph({ 1: colourImage(0), 2: saved("1"), ...BAD_BRANCH });
   expect(data.image_refs).toHaveLength(1);
   expect(text).toMatch(/Skipped.*\nNode 3 \(LoadImage\), needed by output 4.*sub\/absent\.png/);
+});
+
+test("and to another process, when the one that queued it has gone", async () => {
+  const { runGraph, another, context, mock } = await setup();
+  const { promise: held, resolve: release } = Promise.withResolvers();
+  mock.nodes.add("Held", { input: {}, output_node: true }, () => held.then(() => ({ ui: { text: ["a"] } })));
+  const { prompt_id } = (await runGraph({ 1: node("Held", {}), ...BAD_BRANCH }, { await: false })).data;
+  await context.close();
+  release();
+  const { text, data } = await (await another()).call("wait_for_workflow", { prompt_id });
+  expect([data.status, text]).toEqual(["incomplete", expect.stringMatching(/^It ran, but .*\nSkipped.*\nNode 3/)]);
 });
 
 test("the server's refusal keeps node, input and reason", async () => {

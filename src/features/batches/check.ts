@@ -1,5 +1,6 @@
 // Every row that is still to run gets the checks of an ordinary run, and a price, before the first is queued.
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { collectGarbage } from "../../base/runtime/memory.ts";
@@ -10,11 +11,13 @@ import type { Problem } from "../../workflow/problem.ts";
 import { addCosts, type Cost, costOf } from "../cost/index.ts";
 import { listProblems, problemsOf } from "../runs/check.ts";
 import { estimateRun } from "../runs/estimate.ts";
+import { msUntil } from "../runs/follow.ts";
 import { modelsOf } from "../runs/sweep/order.ts";
 import { planRow, type Recipe } from "./row.ts";
 
 /** Enough to show what is wrong. A bad row is slow to check, as the server is asked again before it is refused. */
 const MOST_BAD_ROWS = 20;
+const MOST_NOTES = 20;
 const ROWS_A_COLLECTION = 400;
 
 /** How far the check has got. A worker can take it up from here. */
@@ -64,8 +67,10 @@ export async function checkRows(
   for (const page of list.pages(checked.position)) {
     for (const row of page.filter(({ state }) => state !== "done")) {
       context.signal.throwIfAborted();
-      if (badRows >= MOST_BAD_ROWS || (checked.count > 0 && performance.now() > deadline)) return result(false);
-      const plan = await planRow(row, recipe, context);
+      if (badRows >= MOST_BAD_ROWS || msUntil(deadline) <= 0) return result(false);
+      // One row alone can outlast the call, as when the hidden editor has to start.
+      const plan = await within(msUntil(deadline), planRow(row, recipe, context));
+      if (!plan) return result(false);
       const [job] = plan.jobs;
       const problems = problemsOf(plan, context);
       for (const problem of problems)
@@ -74,10 +79,9 @@ export async function checkRows(
           places: [...(found.get(problem.message)?.places ?? []), row.cells.where],
         });
       if (problems.length > 0) badRows++;
-      if (checked.count === 0) {
+      if (checked.count === 0)
         checked.secondsEach = estimateRun({ prompt: job.prompt, ref: recipe.opened.ref }, context)?.seconds;
-        checked.notes = job.notes.map(({ message }) => message);
-      }
+      checked.notes = [...new Set([...checked.notes, ...job.notes.map(({ message }) => message)])].slice(0, MOST_NOTES);
       const models = modelsOf(job);
       const cost = await costOf([job.prompt], plan.catalogue);
       const uploads = cost.runtime === "local" ? undefined : await plan.inputs.hashes();

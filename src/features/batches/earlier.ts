@@ -9,7 +9,7 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { foldersOf, writeCopy } from "../runs/folders.ts";
 import { hashOfFile } from "../runs/origin.ts";
-import { isUsable } from "../runs/sweep/sheet.ts";
+import { isUsable } from "../runs/status.ts";
 
 export function stateAfter(run: Run | undefined): RowState {
   if (isWhole(run)) return "done";

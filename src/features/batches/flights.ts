@@ -18,8 +18,6 @@ const MOST_OPEN = 16;
 export interface SentRow extends Row {
   /** An earlier call sent it. */
   isInherited?: boolean;
-  /** Why ComfyUI left out one of its outputs. */
-  skipped?: string;
 }
 
 export class Flights {

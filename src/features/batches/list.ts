@@ -17,6 +17,7 @@ import { overridesFor, stampsOf } from "./row.ts";
 import type { Item, PassedOver } from "./sources/item.ts";
 import { readSource } from "./sources/source.ts";
 import type { Subject } from "./subject.ts";
+import { doneBy } from "./tally.ts";
 
 const ROWS_A_TRANSACTION = 200;
 
@@ -79,11 +80,12 @@ export async function listRows(subject: Subject, list: RowList, context: Context
         20,
       );
       const [name, twin] = [nameAt(row), list.nextOf("twin", hash)];
-      const run = runs.of({ hash, twin });
-      const state = stateAfter(run === undefined ? undefined : ledger.get(run));
+      const runId = runs.of({ hash, twin });
+      const run = runId === undefined ? undefined : ledger.get(runId);
+      const state = stateAfter(run);
       const namesake = list.nextOf("namesake", name);
       const made: Row = { position: ++position, row, hash, twin, name, namesake, cells, state };
-      list.add(state === "done" ? { ...made, run } : made);
+      list.add(run && state === "done" ? { ...made, ...doneBy(run) } : made);
       digest.update(hash);
     }
   }

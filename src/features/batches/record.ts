@@ -27,6 +27,8 @@ export interface Batch {
   /** Rows that were done before the latest call. */
   kept: number;
   secondsEach?: number;
+  /** What the check of its rows had to say. */
+  notes?: string[];
   /** `results.csv`, and the hashes that show it to be still as we wrote it. */
   table?: { path: string; hashes: string[] };
 }

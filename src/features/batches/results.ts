@@ -19,6 +19,11 @@ const HEADER = ["row", "name", "status", "files", "seed", "error", "text", "valu
 /** What a spreadsheet would take for a formula. The library's own test misses text of several lines. */
 const FORMULA = /^[=+\-@\t\r]/;
 
+function statusOf({ state, error }: Row): string {
+  if (state === "done") return error ? "incomplete" : state;
+  return state === "failed" ? state : "waiting";
+}
+
 function lineOf(row: Row, folder: string, ledger: Ledger): unknown[] {
   const run = row.run ? ledger.get(row.run) : undefined;
   const seeds = run?.request.seeds ?? [];
@@ -26,7 +31,7 @@ function lineOf(row: Row, folder: string, ledger: Ledger): unknown[] {
   return [
     row.row,
     run ? withSeed(nameOf(row), { seeds }) : nameOf(row),
-    ["done", "failed"].includes(row.state) ? row.state : "waiting",
+    statusOf(row),
     run?.files.flatMap(({ path }) => (path ? relative(folder, path) : [])).join("\n"),
     [...new Set(seeds.map(({ value }) => String(value)))].join(" "),
     row.error,

@@ -62,7 +62,7 @@ async function checkAndRun(order: Order, list: RowList, context: Context): Promi
     const checked = await retry(check, { ...patience, when: isPassing });
     refuseBadRows(checked);
     if (checked.cost.runtime !== "local") return { stage: "needs_consent", priced: checked };
-    changeBatch(order.id, { stage: "running" }, context);
+    changeBatch(order.id, { stage: "running", notes: checked.notes }, context);
   }
   await new Runner(order, list, context).run();
   return { stage: "finished" };
@@ -179,10 +179,10 @@ class Runner {
       if (error instanceof Unconfirmed) return [];
       throw error;
     });
-    this.follow(row, { id, jobId: accepted?.id ?? id }, { skipped: accepted?.skipped[0] });
+    this.follow(row, { id, jobId: accepted?.id ?? id });
   }
 
-  private follow(row: Row, run: Pick<Run, "id" | "jobId">, how: { isInherited?: boolean; skipped?: string }): void {
+  private follow(row: Row, run: Pick<Run, "id" | "jobId">, how: { isInherited?: boolean } = {}): void {
     this.list.update(row, { state: "sent", run: run.id });
     this.flights.add({ ...row, ...how }, run);
   }

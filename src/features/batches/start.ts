@@ -9,6 +9,7 @@ import { runTask } from "../../services/work/task.ts";
 import { type PaidPlan, proposeToPay } from "../cost/consent.ts";
 import { callerOf } from "../runs/find.ts";
 import { deadlineIn, type WaitOptions, waitOptionsOf } from "../runs/follow.ts";
+import { stillChecking } from "../runs/run.ts";
 import { type Checked, checkRows, refuseBadRows } from "./check.ts";
 import { type Listed, listRows } from "./list.ts";
 import { changeBatch, findBatch, rowsOf, type Stage } from "./record.ts";
@@ -23,7 +24,7 @@ const CHECK_SECONDS = 15;
 const CHECKED_AGAIN_UP_TO = 100;
 const SHOWN_ROWS = 3;
 
-export interface StartedBatch extends Pick<Listed, "passedOver">, Pick<Checked, "notes"> {
+export interface StartedBatch extends Pick<Listed, "passedOver"> {
   report: Report;
 }
 
@@ -52,6 +53,7 @@ export async function dryBatch(request: BatchRequest, context: Context): Promise
     const recipe = recipeOf(subject);
     const checked = await checkRows(list, recipe, { deadline }, context);
     if (checked.problems.some(({ node }) => node === undefined)) refuseBadRows(checked);
+    if (checked.count === 0 && !checked.isComplete) throw stillChecking();
     const [page = []] = list.pages();
     const first = page
       .slice(0, SHOWN_ROWS)
@@ -71,10 +73,9 @@ export async function runBatch(request: BatchRequest, context: Context): Promise
   const list = RowList.create(context.state.database);
   try {
     const { digest, passedOver } = await listRows(subject, list, context);
-    const follow = async (until: WaitOptions, notes: string[] = []): Promise<StartedBatch> => ({
+    const follow = async (until: WaitOptions): Promise<StartedBatch> => ({
       report: await followBatch(id, until, context, { isOwn: true }),
       passedOver,
-      notes,
     });
     if (await isRunningAs(id, digest, context)) return await follow(wait);
 
@@ -89,7 +90,7 @@ export async function runBatch(request: BatchRequest, context: Context): Promise
     const order = { id, recipe, checked, session: context.session };
     if (checked.cost.runtime === "local" || !checked.isComplete) {
       await handOver(order, rows, digest, context);
-      return await follow(wait, checked.notes);
+      return await follow(wait);
     }
 
     // Consent comes after this function has returned and discarded its list, so the batch takes the list now.
@@ -103,7 +104,7 @@ export async function runBatch(request: BatchRequest, context: Context): Promise
     };
     return await proposeToPay({ ...paid, trustPacks: request.trust_packs }, context, async (pay) => {
       await handOver({ ...order, isPaid: true }, rows, digest, context, pay);
-      return follow(waitOf(), checked.notes);
+      return follow(waitOf());
     });
   } finally {
     list.discard();
@@ -130,7 +131,7 @@ function adopt({ id, recipe, checked }: Order, rows: RowList, digest: string, st
   if (total === 0)
     throw new Refusal("conflict", `Nothing was queued: another call has changed ${id}. Repeat this one.`);
   const whose = { server: context.comfy.server.key, caller: callerOf(context), ref: recipe.opened.ref };
-  const state = { stage, digest, kept, reason: undefined, secondsEach: checked.secondsEach };
+  const state = { stage, digest, kept, reason: undefined, secondsEach: checked.secondsEach, notes: checked.notes };
   const priced = stage === "needs_consent" && checked.position > CHECKED_AGAIN_UP_TO ? checked : undefined;
   context.state.database.transaction(() => {
     rows.giveTo(id);

@@ -51,7 +51,7 @@ export async function subjectOf(given: BatchRequest, context: Context): Promise<
   // An editor's page may close or change while the rows run, so they use a copy and are not queued through it.
   const { ref, file, runnable, ran, queue, ...about } = await openWorkflow(given.workflow_ref, context);
   const keepsSeeds = about.keepsSeeds && !queue;
-  const opened = { ref, file: runnable ?? file, keepsSeeds, ran };
+  const opened = { ref, file: runnable ?? file, keepsSeeds, ran, notes: about.notes };
   const { parameters, prompt, secondSeeds } = await withLoaded(
     opened,
     context,

@@ -7,7 +7,7 @@ import type { Row, RowList } from "../../services/store/batches.ts";
 import type { Run } from "../../services/store/run.ts";
 import { unsavedFiles } from "../runs/collect.ts";
 import { shortfallsOf } from "../runs/findings.ts";
-import { cellStatusOf, isUsable } from "../runs/sweep/sheet.ts";
+import { runStatusOf, isUsable } from "../runs/status.ts";
 import type { SentRow } from "./flights.ts";
 import { changeBatch } from "./record.ts";
 import type { Order } from "./runner.ts";
@@ -28,11 +28,17 @@ function errorOf(run: Run): string {
       .join(": ");
   const [shortfall] = shortfallsOf(run);
   if (shortfall && !unsaved) return `not applied: ${shortfall.line ?? shortfall.code}`;
-  return unsaved ? `not saved: ${unsaved.problem?.detail ?? unsaved.problem?.code}` : cellStatusOf(run);
+  return unsaved ? `not saved: ${unsaved.problem?.detail ?? unsaved.problem?.code}` : runStatusOf(run);
 }
 
 /** Failures of one kind differ only in a name, a value or a path. */
 const causeOf = (error: string): string => error.replace(/"[^"]*"|'[^']*'|\S*[\\/]\S*|(?<!node )\b\d[\d.]*/g, "");
+
+/** A row that has its files. It has an error too if ComfyUI left out a part. */
+export function doneBy(run: Run): Pick<Row, "state" | "run" | "error" | "cause"> {
+  const error = shortfallsOf(run)[0]?.line;
+  return { state: "done", run: run.id, error, cause: error && causeOf(error) };
+}
 
 export class Tally {
   /** Why no more rows should be sent. */
@@ -83,8 +89,7 @@ export class Tally {
   }
 
   private succeed(row: SentRow, run: Run): void {
-    const error = row.skipped ?? shortfallsOf(run)[0]?.line;
-    this.list.update(row, { state: "done", run: run.id, error, cause: error && causeOf(error) });
+    this.list.update(row, doneBy(run));
     this.counts.done++;
     this.streak.length = 0;
     this.keepPace();

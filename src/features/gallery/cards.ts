@@ -3,22 +3,15 @@ import { basename } from "node:path";
 import { clip } from "../../base/text.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
-import { Ledger } from "../../services/store/ledger.ts";
-import type { Output, Run } from "../../services/store/run.ts";
-import { STATUS_OF } from "../history/entries.ts";
+import type { Output } from "../../services/store/run.ts";
 import { parseQuery } from "../history/query.ts";
 import { refreshIndex, searchHistory } from "../history/search.ts";
 import { pathOnServer } from "../runs/past.ts";
-import { cellStatusOf } from "../runs/sweep/sheet.ts";
-import { type Card, HISTORY_PAGE, type HistoryPage, type MediaFile, type Status } from "./facts.ts";
+import { type Card, HISTORY_PAGE, type HistoryPage, type MediaFile } from "./facts.ts";
 
 /** The page asks again until all is indexed, and shows what there is meanwhile. */
 const INDEXING_SECONDS = 1;
 export const LONGEST_CAPTION = 160;
-
-export function statusOf(run: Run): Status {
-  return run.state === "succeeded" && cellStatusOf(run) !== "succeeded" ? "incomplete" : STATUS_OF[run.state];
-}
 
 /** Previews count only where nothing was saved. */
 export function filesOf(id: string, outputs: Output[]): MediaFile[] {
@@ -40,11 +33,9 @@ export async function historyPage(query: string, cursor: string | undefined, con
   const filter = parseQuery(query);
   const isComplete = cursor ? true : (await refreshIndex(context, INDEXING_SECONDS)).isComplete;
   const { hits, next } = searchHistory(filter, { limit: HISTORY_PAGE, cursor }, context);
-  const ledger = new Ledger(context);
   const cards = hits.map(({ id, status, prompt, files, error, isStarred }): Card => {
-    const run = ledger.get(id);
     const caption = clip(error || prompt || (files[0]?.filename ?? ""), LONGEST_CAPTION);
-    return { id, caption, isStarred, status: run ? statusOf(run) : status, ...coverOf(id, files) };
+    return { id, caption, isStarred, status, ...coverOf(id, files) };
   });
   return { cards, next, isComplete };
 }

@@ -11,7 +11,8 @@ import { isUnderWay } from "../batches/report.ts";
 import { isStarred } from "../history/stars.ts";
 import { labelsOf } from "../runs/sweep/labels.ts";
 import { loadSweep } from "../runs/sweep/record.ts";
-import { coverOf, LONGEST_CAPTION, statusOf } from "./cards.ts";
+import { coverOf, LONGEST_CAPTION } from "./cards.ts";
+import { statusOf } from "../history/entries.ts";
 import { type Card, GROUP_PAGE, type Group } from "./facts.ts";
 import { progressOfRun } from "./result.ts";
 

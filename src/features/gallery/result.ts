@@ -11,7 +11,8 @@ import { requireRun } from "../runs/find.ts";
 import { deadlineIn, follow, progressOf } from "../runs/follow.ts";
 import { fileOnServer } from "../runs/inputs.ts";
 import { promptOfRun } from "../runs/outside.ts";
-import { filesOf, statusOf } from "./cards.ts";
+import { filesOf } from "./cards.ts";
+import { statusOf } from "../history/entries.ts";
 import type { Progress, Result, Values } from "./facts.ts";
 
 /** How long a look at work that is under way waits for its end, and so how often the page's progress moves. */

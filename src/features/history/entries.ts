@@ -1,6 +1,7 @@
 // Writing to the search index. A run and a file that was made without us are both one entry.
 import type { Database } from "../../services/store/database.ts";
-import type { RunState } from "../../services/store/run.ts";
+import type { Run, RunState } from "../../services/store/run.ts";
+import { runStatusOf } from "../runs/status.ts";
 import type { Status } from "./query.ts";
 import type { Summary } from "./summary.ts";
 import { wordsOfNames, wordsOfText } from "./words.ts";
@@ -8,7 +9,7 @@ import { wordsOfNames, wordsOfText } from "./words.ts";
 /** A key is a time in milliseconds, times this, plus a count among the entries of that millisecond. */
 export const KEYS_PER_MS = 1000;
 
-export const STATUS_OF: Record<RunState, Status> = {
+const STATUS_OF: Record<RunState, Status> = {
   preparing: "unfinished",
   sending: "unfinished",
   queued: "unfinished",
@@ -19,12 +20,17 @@ export const STATUS_OF: Record<RunState, Status> = {
   lost: "lost",
 };
 
+export function statusOf(run: Run): Status {
+  return run.state === "succeeded" && runStatusOf(run) !== "succeeded" ? "incomplete" : STATUS_OF[run.state];
+}
+
 export interface Entry {
   id: string;
   /** Its number in the ledger, for a run. */
   run?: number;
   createdAt: number;
   state: RunState;
+  status: Status;
   summary: Summary;
   workflow?: string;
   files: string[];
@@ -61,7 +67,7 @@ export function putEntries(database: Database, entries: Entry[]): void {
         wordsOfText(summary.prompt),
         ...[summary.models, summary.loras, [entry.workflow ?? ""], entry.files].map(wordsOfNames),
         wordsOfText(entry.error ?? ""),
-        STATUS_OF[state],
+        entry.status,
       );
     }
   });

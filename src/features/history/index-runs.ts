@@ -7,7 +7,7 @@ import { OutsideFiles } from "../../services/store/outside.ts";
 import type { Run } from "../../services/store/run.ts";
 import { msUntil } from "../runs/follow.ts";
 import { pathOnServer } from "../runs/past.ts";
-import { type Entry, putEntries, removeEntry } from "./entries.ts";
+import { type Entry, putEntries, removeEntry, statusOf } from "./entries.ts";
 import { summarise } from "./summary.ts";
 
 /** Other processes cannot record a run while a step is written. */
@@ -32,13 +32,15 @@ function due(database: Database): { id: string | null; stale?: string }[] {
   return [];
 }
 
-function entryOf({ id, number, createdAt, state, ref, files, outcome }: Run, ledger: Ledger): Entry {
+function entryOf(run: Run, ledger: Ledger): Entry {
+  const { id, number, createdAt, state, ref, files, outcome } = run;
   const { error, refusal } = outcome;
   return {
     id,
     run: number,
     createdAt,
     state,
+    status: statusOf(run),
     summary: summarise(ledger.promptOf(id)),
     // The folders above a workflow's file say nothing about it.
     workflow: ref?.split(/[\\/]/).at(-1),

@@ -5,7 +5,7 @@ import { type Span, takeDates } from "./dates.ts";
 const LONGEST_QUERY = 2000;
 
 export type Field = "prompt" | "model" | "lora" | "workflow" | "file" | "error";
-export const STATUSES = ["succeeded", "failed", "cancelled", "unfinished", "lost"] as const;
+export const STATUSES = ["succeeded", "incomplete", "failed", "cancelled", "unfinished", "lost"] as const;
 export type Status = (typeof STATUSES)[number];
 
 /** A word or a phrase, in one field or in any. */
@@ -38,6 +38,7 @@ const FIELDS = byWord<Field>({
 /** The words before a bar count on their own. The rest are common in prompts, so they need `status:` or `is:`. */
 const STATES: Record<Status | "starred", string> = {
   succeeded: "succeeded successful | success done ok completed finished",
+  incomplete: "incomplete | empty",
   failed: "failed failure failures errors errored | error refused",
   cancelled: "cancelled canceled interrupted | stopped",
   unfinished: "unfinished queued pending | running",

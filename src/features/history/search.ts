@@ -8,7 +8,7 @@ import { OutsideFiles } from "../../services/store/outside.ts";
 import type { Output, RunState } from "../../services/store/run.ts";
 import { deadlineIn } from "../runs/follow.ts";
 import { outputOf } from "../runs/outside.ts";
-import { KEYS_PER_MS, STATUS_OF } from "./entries.ts";
+import { KEYS_PER_MS, statusOf } from "./entries.ts";
 import { indexFiles } from "./index-files.ts";
 import { indexRuns } from "./index-runs.ts";
 import { findOutputFolder } from "./output-folder.ts";
@@ -108,7 +108,7 @@ function hitAt(key: number, services: Services): Hit | undefined {
     return {
       ...shared,
       source: "run",
-      status: STATUS_OF[run.state],
+      status: statusOf(run),
       createdAt,
       files,
       ref,

@@ -1,6 +1,6 @@
 // What ComfyUI passes over with no more than a line in its log, such as a LoRA that does not fit.
 import { stripVTControlCharacters } from "node:util";
-import { clip } from "../../base/text.ts";
+import { clip, listSome } from "../../base/text.ts";
 import type { LogLine } from "../../services/comfy/log.ts";
 import type { Finding, Run } from "../../services/store/run.ts";
 import type { Prompt, PromptNode } from "../../workflow/prompt.ts";
@@ -81,6 +81,11 @@ export function findingsIn(log: LogLine[], prompt: Prompt): Finding[] {
     found.set(`${code} ${node}`, { ...finding, count: finding.count + 1 });
   }
   return [...found.values()];
+}
+
+/** The server tells of these only in its answer to the request that queued the job. */
+export function skippedOutputs(reasons: string[]): Finding {
+  return { code: "branch", nodes: [], line: listSome(reasons, 8, "\n"), count: reasons.length };
 }
 
 /** The findings that keep a run from being plainly done. */

@@ -23,8 +23,7 @@ export async function findingsOf(job: Job, services: Services): Promise<Finding[
   const heard = findingsIn(live.log ?? [], prompt);
   const found = [...heard, ...asked.filter(({ code }) => !heard.some((other) => other.code === code))];
   live.log = undefined;
-  const branch = live.hasSkippedBranch ? [{ code: "branch", nodes: [], count: 1 }] : [];
-  return [...withRepeats(found, job, services), ...branch];
+  return withRepeats(found, job, services);
 }
 
 /** A job's last line is written just after its history. A proxy may hide the log, which fails no run. */

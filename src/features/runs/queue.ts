@@ -14,6 +14,7 @@ import { refuseProblems } from "./check.ts";
 import { takeDrawn } from "./drawn.ts";
 import { withoutIdleSecrets } from "./embedded.ts";
 import { callerOf } from "./find.ts";
+import { skippedOutputs } from "./findings.ts";
 import { chooseOutputFolder } from "./folders.ts";
 import { stopJobs } from "./interrupt.ts";
 import { withSeed } from "./names.ts";
@@ -141,6 +142,7 @@ async function submitRun(
     const accepted: Queued = await (opened.queue?.({ ...submission, fromPage }) ?? submit(context.comfy, submission));
     // Some servers choose the id themselves. Theirs is the one that their own pages show, so we go by it.
     const run = { id: (launch.isAnnounced || launch.row) && !grid ? id : accepted.id, jobId: accepted.id };
+    if (accepted.skipped.length > 0) ledger.noteFindings(id, [skippedOutputs(accepted.skipped)]);
     ledger.markQueued(id, run.jobId, run.id);
     if (takeDrawn(job, accepted.drawn))
       ledger.correct(run.id, job.seeds, prompt, secretsInDocument(document, catalogue));

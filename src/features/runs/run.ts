@@ -57,8 +57,16 @@ const priceOf = ({ jobs, catalogue }: RunPlan): Promise<Cost> =>
     catalogue,
   );
 
-export async function dryRun(request: PlanRequest, context: Context): Promise<DryRun> {
-  const plan = await planRun(request, context);
+/** A dry run has no id to wait for. The check goes on, so the next call finds the editor started and the answers kept. */
+export const stillChecking = (): Refusal =>
+  new Refusal("timeout", "The check is not finished: ComfyUI is slow, or its editor is starting. Repeat the call.");
+
+const preparingMs = ({ timeout = LIMITS.waitSeconds - 1 }: RunRequest, { oneShot }: Context): number =>
+  oneShot ? Infinity : Math.max(timeout, LEAST_PREPARING_SECONDS) * 1000;
+
+export async function dryRun(request: RunRequest, context: Context): Promise<DryRun> {
+  const plan = await within(preparingMs(request, context), planRun(request, context));
+  if (!plan) throw stillChecking();
   const problems = problemsOf(plan, context);
   // A dry run can show a workflow that lacks a model, but not one whose overrides did not take.
   if (problems.some(({ node }) => node === undefined)) refuseProblems(plan, context);
@@ -112,12 +120,13 @@ function paidRunOf({ opened, jobs, request }: RunPlan, cost: Cost, uploads: stri
 async function inTime<T>(
   work: Promise<T>,
   launch: Launch,
-  { timeout = LIMITS.waitSeconds - 1, workflow_ref: ref }: RunRequest,
+  request: RunRequest,
   context: Context,
 ): Promise<T | undefined> {
-  const done = await within(context.oneShot ? Infinity : Math.max(timeout, LEAST_PREPARING_SECONDS) * 1000, work);
+  const done = await within(preparingMs(request, context), work);
   if (done) return done;
   const { id } = launch;
+  const ref = request.workflow_ref;
   const ledger = new Ledger(context);
   const server = context.comfy.server.key;
   const hold = (): void => ledger.add({ id, state: "preparing", server, caller: callerOf(context), ref, request: {} });

@@ -136,7 +136,7 @@ export class Watcher {
 
   private async recordLoss(run: Run): Promise<void> {
     const files = await filesInFolder(run, this.services);
-    this.ledger.end(run.id, this.ledger.get(run.id)?.isCancelling ? "cancelled" : "lost", {}, files);
+    this.ledger.end(run.id, this.ledger.get(run.id)?.isCancelling ? "cancelled" : "lost", run.outcome, files);
   }
 
   private async save(run: Run, watched: Watched): Promise<void> {
@@ -218,11 +218,12 @@ function noteFailure(watched: Watched, error: unknown): void {
 
 export async function recordEnd(id: string, job: Job, services: Services): Promise<void> {
   const { seconds, error, texts, cachedNodes } = job;
-  const findings = await findingsOf(job, services);
+  const ledger = new Ledger(services);
+  const findings = [...(await findingsOf(job, services)), ...(ledger.get(id)?.outcome.findings ?? [])];
   const { nodeSeconds } = services.comfy.tracker.of(job.id);
   const outcome = { seconds, error, texts, cachedNodes, nodeSeconds, findings: findings.length ? findings : undefined };
   const own = services.settings.COMFYUI_DISABLE_WORKSPACE_SAVE ? [] : filelessOutputs(job, services);
   // Previews stay last.
   const files = [...outputsOf(job), ...own].sort((a, b) => Number(a.type === "temp") - Number(b.type === "temp"));
-  new Ledger(services).end(id, job.state as RunState, outcome, files, secretsInPrompt(job.prompt));
+  ledger.end(id, job.state as RunState, outcome, files, secretsInPrompt(job.prompt));
 }

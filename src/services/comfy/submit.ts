@@ -47,7 +47,7 @@ export async function submit(comfy: Comfy, submission: Submission): Promise<Acce
 }
 
 function own(comfy: Comfy, accepted: Accepted): Accepted {
-  Object.assign(comfy.tracker.of(accepted.id), { ours: true, hasSkippedBranch: accepted.skipped.length > 0 });
+  comfy.tracker.of(accepted.id).ours = true;
   return accepted;
 }
 

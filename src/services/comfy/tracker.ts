@@ -35,8 +35,6 @@ export interface Live {
   /** The nodes that feed no other. A picture that one of them sends over the socket may be its only result. */
   lastNodes?: Set<string>;
   pictures?: (Preview & { node: string })[];
-  /** The server left out an output branch that was invalid. */
-  hasSkippedBranch?: boolean;
 }
 
 /** A node that waits for a lazy input runs in several turns, which are added up. */

@@ -84,11 +84,12 @@ export class RowList {
     return (this.database.get<{ last: number | null }>(sql, this.id, value)?.last ?? 0) + 1;
   }
 
-  add({ position, row, hash, twin, name, namesake, cells, state, run }: Row): void {
+  add({ position, row, hash, twin, name, namesake, cells, state, run, cause, error }: Row): void {
     this.database.run(
-      `INSERT INTO batch_rows (list, position, row, hash, twin, name, namesake, cells, state, run)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[this.id, position, row, hash, twin, name, namesake, stringifyJson(cells), state, run ?? null],
+      `INSERT INTO batch_rows (list, position, row, hash, twin, name, namesake, cells, state, run, cause, error)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[this.id, position, row, hash, twin, name, namesake, stringifyJson(cells), state],
+      ...[run ?? null, cause ?? null, error ?? null],
     );
   }
 

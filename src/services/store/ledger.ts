@@ -84,6 +84,11 @@ export class Ledger {
     );
   }
 
+  /** What is known to be left out before the job has run, for whichever process records its end. */
+  noteFindings(id: string, findings: Outcome["findings"]): void {
+    this.database.run(`UPDATE runs SET outcome = ? WHERE id = ? AND ${UNENDED}`, this.json({ findings }), id);
+  }
+
   /** A job that is dropped from the queue leaves no trace there, so the wish is noted first. */
   markCancelling(id: string): void {
     if (this.database.exists) this.database.run("UPDATE runs SET is_cancelling = 1 WHERE id = ?1 OR job_id = ?1", id);

@@ -9,6 +9,7 @@ import { defineTool } from "../tool.ts";
 import { batchData, describeDryBatch, describeStartedBatch, dryBatchData } from "../wording/batches.ts";
 import { describeCost, describePaidPlan } from "../wording/cost.ts";
 import { describeDryRun, dryRunData } from "../wording/dry-run.ts";
+import { describeSkipped } from "../wording/findings.ts";
 import { withMask } from "../wording/masks.ts";
 import { describeValues, valuesShape } from "../wording/run-values.ts";
 import { describeResult, resultData, toWaitFor } from "../wording/runs.ts";
@@ -69,6 +70,8 @@ function describeStarted({ id, queued, result }: Started): Reply {
   const reply = result ? describeResult(result) : toWaitFor(id, "queued", `is queued${count}.`);
   if (!queued) return reply;
   const { plan, cost, skipped } = queued;
+  // A result names what was skipped itself.
+  const hasEnded = result && result.kind !== "unfinished";
   const { applied, seeds } = plan.jobs[0];
   return {
     ...reply,
@@ -77,7 +80,7 @@ function describeStarted({ id, queued, result }: Started): Reply {
       chosenWorkflow(plan),
       describeValues(plan),
       cost.runtime !== "local" && `Cost: ${describeCost(cost)}.`,
-      skipped.length && `Skipped by ComfyUI:\n${listSome(skipped, 8, "\n")}`,
+      skipped.length && !hasEnded && describeSkipped(listSome(skipped, 8, "\n")),
     ),
     data: { ...reply.data, workflow_ref: plan.opened.ref, ...(!plan.grid && { applied, seeds }), skipped },
   };

@@ -14,6 +14,7 @@ import { leaveNote } from "../../features/gallery/running.ts";
 import { setStar } from "../../features/history/stars.ts";
 import { unsavedFiles } from "../../features/runs/collect.ts";
 import { wholeId } from "../../features/runs/find.ts";
+import { runStatusOf } from "../../features/runs/status.ts";
 import { isSweepId } from "../../features/runs/sweep/record.ts";
 import type { Context } from "../../services/context.ts";
 import { isBatchId } from "../../services/store/batches.ts";
@@ -33,6 +34,7 @@ function describeWarning(run: Run): string {
   const [shortfalls, unsaved] = [describeShortfalls(run), unsavedFiles(run).length];
   return lines(
     shortfalls && `It ran, but ${shortfalls}.`,
+    runStatusOf(run) === "empty" && "It ran, but gave no file or text.",
     describeFindings(run),
     unsaved && `${unsaved} of its files could not be saved.`,
   );

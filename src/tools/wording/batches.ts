@@ -75,7 +75,7 @@ function describePassedOver(passedOver: PassedOver): string | false {
 }
 
 export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sheet }: Report): Reply {
-  const { id, stage, folder, reason, kept, table, secondsEach } = batch;
+  const { id, stage, folder, reason, kept, table, secondsEach, notes = [] } = batch;
   const { total, done, failed, left } = counts;
   const isOpen = stage === "checking" || stage === "running";
   const { head, next, ...words } = STAGES[isOpen && !isUnderWay ? "cut_off" : stage];
@@ -100,6 +100,7 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
       skipped && `Incomplete, as ComfyUI skipped part of ${skipped.count}: ${quote(skipped.error, 200)}`,
       folder && (done || table) && `Saved in ${folder}${table ? `; ${basename(table.path)} lists each row` : ""}`,
       next ?? (failed && stage === "finished" && "Repeat the call to try those again."),
+      listSome(notes, 3, "\n"),
     ),
     data: {
       ...{ prompt_id: id, status, ...counts, workflow_ref: batch.ref, output_dir: folder, seconds_left: seconds },
@@ -111,13 +112,13 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
 }
 
 /** `given` is the `workflow_ref` of the call. */
-export function describeStartedBatch({ report, passedOver, notes }: StartedBatch, given = ""): Reply {
+export function describeStartedBatch({ report, passedOver }: StartedBatch, given = ""): Reply {
   const reply = describeBatch(report);
   const { ref } = report.batch;
   const chosen = !(given && ref.endsWith(given.trim())) && `Workflow: ${ref}`;
   return {
     ...reply,
-    text: lines(reply.text, chosen, describePassedOver(passedOver), listSome(notes, 3, "\n")),
+    text: lines(reply.text, chosen, describePassedOver(passedOver)),
     data: { ...reply.data, passed_over: passedOver },
   };
 }

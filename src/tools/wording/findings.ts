@@ -35,9 +35,12 @@ export function describeShortfalls(run: Run): string {
   return [...new Set(shortfallsOf(run).map(({ code }) => wordsFor(code)))].join("; ");
 }
 
+export const describeSkipped = (reasons: string): string => `Skipped by ComfyUI:\n${reasons}`;
+
 export function describeFindings(run: Run): string {
   const rows = (run.outcome.findings ?? []).flatMap((finding) => {
     const { code, nodes, line, count, isRepeated } = finding;
+    if (code === "branch") return describeSkipped(line ?? "");
     const where = nodes.length <= MOST_NODES ? ` (node ${nodes.join(" or ")})` : "";
     const lead = shortfallsOf(run).includes(finding) ? "ComfyUI logged" : `Note: ${wordsFor(code)}. ComfyUI logged`;
     const when = isRepeated ? ", when this cached work was done" : "";

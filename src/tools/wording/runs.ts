@@ -9,7 +9,7 @@ import { COPY_ONLY } from "../../features/runs/folders.ts";
 import { progressOf, type Standing } from "../../features/runs/follow.ts";
 import type { Previews } from "../../features/runs/previews.ts";
 import { labelsOf } from "../../features/runs/sweep/labels.ts";
-import { cellStatusOf } from "../../features/runs/sweep/sheet.ts";
+import { runStatusOf } from "../../features/runs/status.ts";
 import type { Result, Unfinished } from "../../features/runs/wait.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { Reply } from "../../services/context.ts";
@@ -116,7 +116,7 @@ function describeUnfinished({ id, standing, place }: Unfinished): Reply {
 function describeRun(run: Run, previews: Previews): Reply {
   const { id, files, outcome } = run;
   const { seconds, error, texts = [] } = outcome;
-  const status = cellStatusOf(run);
+  const status = runStatusOf(run);
   const cachedNodes = [...new Set(files.filter((file) => file.isCached).map((file) => file.node))];
   const cached = new Set([
     ...cachedNodes,
@@ -160,8 +160,8 @@ function headline(run: Run): string {
   if (run.state === "cancelled") return "Cancelled";
   if (run.state !== "succeeded") return `Failed${describeFailure(run, 600)}. comfyui_logs has the traceback`;
   if (unsaved) return `It ran, but ${unsaved} of its files could not be saved`;
-  if (cellStatusOf(run) === "empty") return "It ran, but gave no file or text";
-  if (cellStatusOf(run) === "incomplete") return `It ran, but ${describeShortfalls(run)}`;
+  if (runStatusOf(run) === "empty") return "It ran, but gave no file or text";
+  if (runStatusOf(run) === "incomplete") return `It ran, but ${describeShortfalls(run)}`;
   return `Done${seconds === undefined ? "" : ` in ${formatSeconds(seconds)}`}`;
 }
 
@@ -208,7 +208,7 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
   const labels = labelsOf(runs.map(({ request }) => request.varied ?? {}));
   const copy = runs.flatMap((run) => run.files).find((file) => file.path)?.path;
   const chosen = runs[0]?.request.saveAs?.folder;
-  const { succeeded = [], unknown = [] } = Object.groupBy(runs, cellStatusOf);
+  const { succeeded = [], unknown = [] } = Object.groupBy(runs, runStatusOf);
   const isFailure = succeeded.length + unknown.length < runs.length;
   const forgotten = unknown.length ? `; ${unknown.length} saved files, but ComfyUI has forgotten how they ended` : "";
   return {
@@ -233,7 +233,7 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
       runs: runs.map((run) => ({
         prompt_id: run.id,
         values: run.request.varied ?? {},
-        status: cellStatusOf(run),
+        status: runStatusOf(run),
         image_refs: run.files.map(imageRefOf),
         texts: run.outcome.texts,
         findings: run.outcome.findings,
@@ -246,7 +246,7 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
 
 function describeCell(run: Run, label: string[]): string {
   const { id, files, outcome } = run;
-  const status = cellStatusOf(run);
+  const status = runStatusOf(run);
   const parts = [
     status !== "succeeded" && status + describeFailure(run, 120),
     files[0] && quote(basename(files[0].path ?? files[0].filename)) + (files.length > 1 ? ` +${files.length - 1}` : ""),

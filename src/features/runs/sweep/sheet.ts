@@ -5,9 +5,9 @@ import { messageOf } from "../../../base/errors.ts";
 import { kindOfName } from "../../../media/kind.ts";
 import type { Cell } from "../../../media/sheet.ts";
 import type { Context, Picture } from "../../../services/context.ts";
-import type { Run, RunState } from "../../../services/store/run.ts";
-import { saveAtFirst, unsavedFiles } from "../collect.ts";
-import { mayBeHarmless, shortfallsOf } from "../findings.ts";
+import type { Run } from "../../../services/store/run.ts";
+import { saveAtFirst } from "../collect.ts";
+import { runStatusOf } from "../status.ts";
 import { foldersOf } from "../folders.ts";
 import { deadlineIn, type WaitOptions } from "../follow.ts";
 import { cellPictureOf, sheetOf } from "../previews.ts";
@@ -23,23 +23,6 @@ export interface Sheet {
   problem?: string;
 }
 
-export type CellStatus = RunState | "unsaved" | "incomplete" | "empty" | "dropped" | "unknown";
-
-/** Files alone do not show that a job succeeded: it may have saved a draft and then failed. */
-export function cellStatusOf(run: Run): CellStatus {
-  if (run.state === "lost") return run.files.length > 0 ? "unknown" : "dropped";
-  if (run.state !== "succeeded") return run.state;
-  if (unsavedFiles(run).length > 0) return "unsaved";
-  if (run.files.length === 0 && !run.outcome.texts?.length) return "empty";
-  return shortfallsOf(run).length > 0 ? "incomplete" : "succeeded";
-}
-
-/** Many LoRAs that work have a few keys that a model lacks, which should not stop a whole batch. */
-export function isUsable(run: Run): boolean {
-  const status = cellStatusOf(run);
-  return status === "succeeded" || (status === "incomplete" && shortfallsOf(run).every(mayBeHarmless));
-}
-
 async function pictureOf({ files }: Run, deadline: number, context: Context): Promise<Uint8Array | undefined> {
   const output = files.find(({ filename }) => ["image", "video"].includes(kindOfName(filename)));
   if (output && kindOfName(output.filename) === "image") return cellPictureOf(output, context);
@@ -52,7 +35,7 @@ export async function cellsOf(runs: Run[], labels: string[][], wait: WaitOptions
   const cells: Cell[] = [];
   for (const [index, run] of runs.entries()) {
     const image = await pictureOf(run, deadline, context).catch(() => undefined);
-    const status = cellStatusOf(run);
+    const status = runStatusOf(run);
     const notes = status !== "succeeded" ? [`(${status})`] : image ? [] : ["(no picture)"];
     cells.push({ image, label: [...(labels[index] ?? []), ...notes] });
   }
