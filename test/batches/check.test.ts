@@ -1,10 +1,11 @@
-// The check of a batch's rows, before any is queued.
+// The check of a batch's rows, and what is kept of a row that the server refuses.
 import { expect, test } from "bun:test";
 import { checkRows } from "../../src/features/batches/check.ts";
 import { listRows } from "../../src/features/batches/list.ts";
 import { subjectOf } from "../../src/features/batches/subject.ts";
 import { deadlineIn } from "../../src/features/runs/follow.ts";
 import { RowList } from "../../src/services/store/batches.ts";
+import { node } from "../runs/setup.ts";
 import { colours, FLAT, setupBatch } from "./setup.ts";
 
 test("a first row that outlasts the call is left for the worker, which checks it with the rest", async () => {
@@ -18,4 +19,20 @@ test("a first row that outlasts the call is left for the worker, which checks it
   const from = await checkRows(list, recipe, { deadline: deadlineIn(0.2) }, { ...context, comfy });
   expect(from).toMatchObject({ count: 0, isComplete: false });
   expect(await checkRows(list, recipe, { from }, context)).toMatchObject({ count: 2, isComplete: true });
+});
+
+test("a refusal that repeats a secret is stored without it", async () => {
+  const secret = "Zq81-vk27-Lm05";
+  const body = { error: { message: `${secret} has expired` } };
+  const { batch, mock, context } = await setupBatch({
+    mock: { faults: { http: [{ path: "/prompt", reply: 400, body }] } },
+  });
+  mock.nodes.add("Signed", {
+    input: { required: { password: ["STRING"] } },
+    output_node: true,
+    python_module: "nodes",
+  });
+  await batch({ ...FLAT, 3: node("Signed", { password: secret }) }, { rows: colours(1) });
+  const { error, cause } = context.state.database.get("SELECT error, cause FROM batch_rows");
+  expect([error, cause.includes("vk")]).toEqual([expect.stringContaining("[secret] has expired"), false]);
 });

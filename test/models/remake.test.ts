@@ -67,12 +67,12 @@ const CLASSES = {
 };
 
 /** `fed(node, input)` is the node that feeds it, and `last` the sampler whose picture is saved. */
-async function remake(text, { name = "a.png", overrides = {} } = {}) {
+async function remake(text, { name = "a.png", overrides = {}, ...more } = {}) {
   const s = await withModels(FILES);
   for (const [type, [required, output]] of Object.entries(CLASSES))
     s.mock.nodes.add(type, { input: { required }, output: [output], python_module: "nodes" });
   writeFileSync(joinPath(s.workspace, name), FORMATS[name](text));
-  const reply = await s.call("workflow_run", { workflow_ref: name, overrides, await: false });
+  const reply = await s.call("workflow_run", { workflow_ref: name, overrides, await: false, ...more });
   const sent = s.mock.submitted[0]?.prompt ?? {};
   const fed = (node, ...inputs) => inputs.reduce((at, input) => sent[at[input][0]].inputs, node);
   const save = Object.values(sent).find(({ class_type }) => class_type === "SaveImage");
@@ -82,6 +82,11 @@ async function remake(text, { name = "a.png", overrides = {} } = {}) {
 const FORGE = `a 狐, <lora:ink:0.5:0.8> [[fog]], {x|y} BREAK snow
 Negative prompt: easyneg, (blurry:1.2)
 Steps: 12, Sampler: DPM++ 2M SDE, Schedule type: Automatic, CFG scale: 5.5, Seed: 18446744073709551615, Size: 64x96, Model hash: 0a1b2c3d4e, Model: mix_v1.5, Denoising strength: 0.4, Clip skip: 2, ADetailer model: face.pt, ADetailer prompt: "a face, Steps: 3", Hires upscale: 1.5, Hires steps: 6, Hires upscaler: Latent (bicubic), TI hashes: "easyneg: c74b", Version: f2.0, Module 1: crisp`;
+
+test("a batch says what was not carried over, as a run does", async () => {
+  const { text } = await remake(FORGE, { rows: [{ seed: 1 }] });
+  expect(text).toContain("Not carried over: BREAK");
+});
 
 test.each(Object.keys(FORMATS))("%s runs with all that its parameters say", async (name) => {
   const { text, fed, last, save } = await remake(FORGE, { name });

@@ -75,7 +75,9 @@ test("a job that a restart swallowed ends the wait", async () => {
 });
 
 test("a server that restarts between a job's end and its download still gives the file, to a later wait too", async () => {
-  const { run, mock, another, context } = await setup({ mock: { faults: { http: [{ path: "/view", times: 7, reply: 502 }] } } });
+  const { run, mock, another, context } = await setup({
+    mock: { faults: { http: [{ path: "/view", times: 7, reply: 502 }] } },
+  });
   const reply = run();
   await until(() => new Ledger(context).recent(context.comfy.server.key, 1)[0]?.endedAt);
   mock.restart();

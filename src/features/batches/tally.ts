@@ -1,13 +1,14 @@
 // What becomes of a row when its run ends, how fast the batch goes, and when it should give up.
 
 import type { Refusal } from "../../base/errors.ts";
+import { redact } from "../../base/secrets.ts";
 import { clip, formatSeconds } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { Row, RowList } from "../../services/store/batches.ts";
 import type { Run } from "../../services/store/run.ts";
 import { unsavedFiles } from "../runs/collect.ts";
 import { shortfallsOf } from "../runs/findings.ts";
-import { runStatusOf, isUsable } from "../runs/status.ts";
+import { isUsable, runStatusOf } from "../runs/status.ts";
 import type { SentRow } from "./flights.ts";
 import { changeBatch } from "./record.ts";
 import type { Order } from "./runner.ts";
@@ -95,7 +96,9 @@ export class Tally {
     this.keepPace();
   }
 
-  private fail(row: Row, error: string, run?: string): void {
+  private fail(row: Row, said: string, run?: string): void {
+    // A refusal may repeat a value that it was given.
+    const error = redact(said, this.context.settings);
     const cause = causeOf(error);
     this.list.update(row, { state: "failed", run, cause, error: clip(error, LONGEST_ERROR) });
     this.counts.failed++;

@@ -8,11 +8,11 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { loadBatch, rowsOf } from "../batches/record.ts";
 import { isUnderWay } from "../batches/report.ts";
+import { statusOf } from "../history/entries.ts";
 import { isStarred } from "../history/stars.ts";
 import { labelsOf } from "../runs/sweep/labels.ts";
 import { loadSweep } from "../runs/sweep/record.ts";
 import { coverOf, LONGEST_CAPTION } from "./cards.ts";
-import { statusOf } from "../history/entries.ts";
 import { type Card, GROUP_PAGE, type Group } from "./facts.ts";
 import { progressOfRun } from "./result.ts";
 

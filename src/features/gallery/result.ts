@@ -5,6 +5,7 @@ import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
+import { statusOf } from "../history/entries.ts";
 import { isStarred } from "../history/stars.ts";
 import { summarise } from "../history/summary.ts";
 import { requireRun } from "../runs/find.ts";
@@ -12,7 +13,6 @@ import { deadlineIn, follow, progressOf } from "../runs/follow.ts";
 import { fileOnServer } from "../runs/inputs.ts";
 import { promptOfRun } from "../runs/outside.ts";
 import { filesOf } from "./cards.ts";
-import { statusOf } from "../history/entries.ts";
 import type { Progress, Result, Values } from "./facts.ts";
 
 /** How long a look at work that is under way waits for its end, and so how often the page's progress moves. */

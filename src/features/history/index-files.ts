@@ -14,7 +14,14 @@ const READ_AT_ONCE = 8;
 
 async function entryOf(file: OutsideFile, context: Context): Promise<Entry> {
   const summary = summarise(await promptInFile(pathOf(file), context));
-  return { id: file.id, createdAt: file.modifiedAt, state: "succeeded", status: "succeeded", summary, files: [pathOnServer(file)] };
+  return {
+    id: file.id,
+    createdAt: file.modifiedAt,
+    state: "succeeded",
+    status: "succeeded",
+    summary,
+    files: [pathOnServer(file)],
+  };
 }
 
 /** Newest first. False if time ran out first; the next search goes on from there. */

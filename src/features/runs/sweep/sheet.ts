@@ -7,10 +7,10 @@ import type { Cell } from "../../../media/sheet.ts";
 import type { Context, Picture } from "../../../services/context.ts";
 import type { Run } from "../../../services/store/run.ts";
 import { saveAtFirst } from "../collect.ts";
-import { runStatusOf } from "../status.ts";
 import { foldersOf } from "../folders.ts";
 import { deadlineIn, type WaitOptions } from "../follow.ts";
 import { cellPictureOf, sheetOf } from "../previews.ts";
+import { runStatusOf } from "../status.ts";
 import { labelsOf } from "./labels.ts";
 import type { Sweep } from "./record.ts";
 
