@@ -3,7 +3,7 @@
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../base/decode.ts";
 import { Refusal } from "../base/errors.ts";
-import { DEFAULT_SERVER, serverName } from "../base/server-names.ts";
+import { DEFAULT_SERVER, serverName, splitVariable } from "../base/server-names.ts";
 import { loadSettings, parseSettingLine, SERVER_SETTINGS, SETTING_NAMES, SETTINGS } from "../base/settings.ts";
 import type { SettingChanges } from "../base/settings-store.ts";
 import { faultIn, isSecret, isSetting, tidy } from "./setup/answers.ts";
@@ -48,6 +48,8 @@ async function given(
   });
   const piped = translated(lines.map((line) => parseSettingLine(line) ?? refuse(t.configure.notAssignment("--stdin"))));
   const unknown = piped.flatMap(([name]) => (isSetting(name) ? [] : name));
+  const [setting, server] = unknown.map(splitVariable).find(([name]) => isSetting(name)) ?? [];
+  if (setting && server) refuse(t.configure.ofNamedServer(setting, server));
   if (unknown.length > 0 && unknown.length === piped.length) refuse(t.configure.unknownSetting(unknown.join(", ")));
   if (unknown.length > 0) dialog.report("note", t.configure.leftOut(unknown.join(", ")));
   return [

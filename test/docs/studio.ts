@@ -43,8 +43,8 @@ function sharedWorkflow(mock) {
 
 /** Two steps after the decoder, each in a group of its own. */
 const GROUPED = ["Face detail", "Upscale"].flatMap((title) => [
-  { op: "insert", node_class: "ImageScaleBy", target: "output", as: "step" + title[0] },
-  { op: "group", nodes: ["step" + title[0]], title },
+  { op: "insert", node_class: "ImageScaleBy", target: "output", as: `step${title[0]}` },
+  { op: "group", nodes: [`step${title[0]}`], title },
 ]);
 
 async function succeeding(reply) {

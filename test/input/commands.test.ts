@@ -20,3 +20,15 @@ test.skipIf(process.platform === "win32")("a reader that leaves early is no cras
   for (const args of [["configure-clients"], ["call", "list_packs", '{"action":"list"}']])
     expect((await command(args, scratchEnv(), { program })).stderr).not.toMatch(/EPIPE|bug/);
 });
+
+test("a named server's setting is not dropped, but sent to --server", async () => {
+  const env = scratchEnv();
+  const { code, stderr } = await command(["configure", "--stdin"], env, {
+    stdin: "COMFYUI_LANG=en\nCOMFY_API_KEY__BIG_GPU=k",
+  });
+  expect([code, stderr, loadSettings(env).COMFYUI_LANG]).toEqual([
+    1,
+    expect.stringContaining("--server big-gpu"),
+    undefined,
+  ]);
+});

@@ -93,6 +93,8 @@ export const en = {
     missing: (path: string): string => `${path} does not exist.`,
     notComfy: (path: string): string => `${path} is not ComfyUI's folder: it holds no custom_nodes.`,
     unknownSetting: (name: string): string => `There is no setting ${name}.`,
+    ofNamedServer: (name: string, server: string): string =>
+      `Give ${name} without its ending, and add --server ${server}.`,
     leftOut: (names: string): string => `Left out, as comfy-easel has no such settings: ${names}.`,
     notAssignment: (source: string): string => `${source} takes NAME=value.`,
     secretInFlag: (name: string): string =>

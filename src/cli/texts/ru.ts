@@ -113,6 +113,7 @@ export const ru: Texts = {
     missing: (path) => `Путь ${path} не существует.`,
     notComfy: (path) => `${path} — не папка ComfyUI: в ней нет custom_nodes.`,
     unknownSetting: (name) => `Нет настройки ${name}.`,
+    ofNamedServer: (name, server) => `Укажите ${name} без окончания и добавьте --server ${server}.`,
     leftOut: (names) => `Пропущено, потому что в comfy-easel нет таких настроек: ${names}.`,
     notAssignment: (source) => `${source} принимает ИМЯ=значение.`,
     secretInFlag: (name) =>

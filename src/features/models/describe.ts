@@ -28,8 +28,8 @@ const servers = new WeakMap<Comfy, Map<string, Folder>>();
 
 async function findReader(folder: string, comfy: Comfy): Promise<Reader> {
   // Only a server on this machine may tell us where on this machine to read.
-  const paths = comfy.server.isLoopback && (await comfy.folderPaths().catch(unlessAnswered));
-  return diskReader(folder, (paths && paths[folder]) || [], comfy) ?? (await remoteReader(folder, comfy));
+  const paths = comfy.server.isLoopback ? await comfy.folderPaths().catch(unlessAnswered) : undefined;
+  return diskReader(folder, paths?.[folder] ?? [], comfy) ?? (await remoteReader(folder, comfy));
 }
 
 function folderOf(name: string, { comfy, state }: Reach): Folder {
