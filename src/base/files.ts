@@ -65,8 +65,8 @@ export async function writeAtomic(
   if (existing) requireWritable(target, existing);
   const draft = draftFor(target);
   const finalMode = mode ?? existing?.mode;
-  mkdirSync(dirname(target), { recursive: true });
-  const clearing = clearAbandonedDrafts(dirname(target));
+  const isNewFolder = mkdirSync(dirname(target), { recursive: true }) !== undefined;
+  const clearing = isNewFolder || clearAbandonedDrafts(dirname(target));
   if (flush) await clearing;
   try {
     const isQuick = !flush && (typeof data === "string" || data instanceof Uint8Array);

@@ -127,6 +127,9 @@ export class Tracker extends EventEmitter {
     } else if (type === "executed") {
       const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
       live.file ??= files.find((file) => file.type === "output");
+      // With no other node left to run, nothing can write over the file.
+      const isLast = live.lastNodes?.size === 1 && live.lastNodes.has(String(node));
+      if (isLast && live.file) this.emit("saved", data.prompt_id, live.file);
     } else if (type === "execution_success") {
       finishNode(live);
       if (live.file) this.emit("saved", data.prompt_id, live.file);
