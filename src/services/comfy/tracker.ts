@@ -47,8 +47,8 @@ function finishNode(live: Live): void {
 }
 
 /**
- * Emits `job:<id>` whenever that job's record changes. At its end come `saved`, with its id and first file, and then
- * `ended`, with its id.
+ * Emits `job:<id>` whenever that job's record changes. At its end come `saved`, with its id and first file (perhaps
+ * twice), and then `ended`, with its id.
  */
 export class Tracker extends EventEmitter {
   /** The latest of the job that is running. `number` rises with each. */
