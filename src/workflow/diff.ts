@@ -41,7 +41,7 @@ const LIKENESSES: ((id: string, node: PromptNode) => unknown[])[] = [
 ];
 
 /** Pairs nodes by a best guess, since ids change when a graph is rebuilt or wrapped into a subgraph. */
-export function pairByLikeness(before: Prompt, after: Prompt): Pairs {
+function pairByLikeness(before: Prompt, after: Prompt): Pairs {
   const pairs = new Map<string, string>();
   for (const likeness of LIKENESSES) {
     const keyOf = ([id, node]: [string, PromptNode]): string => stringifyJson(likeness(id, node));

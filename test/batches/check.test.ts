@@ -6,7 +6,7 @@ import { subjectOf } from "../../src/features/batches/subject.ts";
 import { deadlineIn } from "../../src/features/runs/follow.ts";
 import { RowList } from "../../src/services/store/batches.ts";
 import { node } from "../runs/setup.ts";
-import { colours, FLAT, setupBatch } from "./setup.ts";
+import { colours, FLAT, INVERT, setupBatch } from "./setup.ts";
 
 test("a first row that outlasts the call is left for the worker, which checks it with the rest", async () => {
   const { context, put } = await setupBatch();
@@ -35,4 +35,16 @@ test("a refusal that repeats a secret is stored without it", async () => {
   await batch({ ...FLAT, 3: node("Signed", { password: secret }) }, { rows: colours(1) });
   const { error, cause } = context.state.database.get("SELECT error, cause FROM batch_rows");
   expect([error, cause.includes("vk")]).toEqual([expect.stringContaining("[secret] has expired"), false]);
+});
+
+test("run:last in rows is the run before the batch for each of them, and in a table it is refused", async () => {
+  const { batch, runGraph, sent, put, mock } = await setupBatch();
+  await runGraph(FLAT);
+  const rows = ["a", "b", "c"].map((name) => ({ name, image: "run:last" }));
+  expect((await batch(INVERT, { rows })).data).toMatchObject({ status: "succeeded", done: 3 });
+  const [, ...loaded] = sent(1).map(({ image }) => image);
+  expect(loaded).toEqual(Array(3).fill(expect.stringMatching(/./)));
+  expect(new Set(loaded).size).toBe(1);
+  const { text } = await batch(INVERT, { each: put("rows.csv", "name,image\na,run:last\n") });
+  expect([text, mock.submitted.length]).toEqual([expect.stringContaining("run:last would change"), 4]);
 });

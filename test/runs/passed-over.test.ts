@@ -92,6 +92,8 @@ test("a search takes neither an incomplete run nor an empty one for a success", 
     (await call("show_output", { query })).data.results.map(({ prompt_id, status }) => [prompt_id, status]);
   expect(await found("succeeded")).toEqual([[ids[0], "succeeded"]]);
   expect(await found("incomplete")).toEqual([ids[2], ids[1]].map((id) => [id, "incomplete"]));
+  expect((await call("show_output")).text).toMatch(/ empty.*\n.* incomplete.*\n.* succeeded/);
+  expect((await call("show_output", { prompt_id: ids[1] })).text).toContain("It ran, but a LoRA does not fit");
 });
 
 test("whatever the server's time zone, a job gets its own lines and no other's", () => {

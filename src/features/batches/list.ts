@@ -13,6 +13,7 @@ import { isClaimedBy } from "../../services/store/claims.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { fieldOf, fieldsInName, inputNameIn, nameFrom } from "../runs/names.ts";
 import { stateAfter } from "./earlier.ts";
+import { refuseLast } from "./last.ts";
 import { overridesFor, stampsOf } from "./row.ts";
 import type { Item, PassedOver } from "./sources/item.ts";
 import { readSource } from "./sources/source.ts";
@@ -64,6 +65,7 @@ export async function listRows(subject: Subject, list: RowList, context: Context
   function add(item: Item): void {
     row++;
     refuseSecrets(item.fields, context);
+    refuseLast(item.fields, item.where);
     const own = item.fields.name === undefined ? undefined : String(item.fields.name).replace(/[\\/]/g, "_");
     const given = own ?? item.name ?? inputNameIn(item.fields);
     const builtIn = Object.entries({ name: given ?? row, row }).filter(([field]) => columns.usedInValues.has(field));

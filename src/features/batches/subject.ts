@@ -8,11 +8,12 @@ import type { Opened } from "../../services/opened.ts";
 import { listParameters, prepare, type SeedCounters } from "../../workflow/parameters/index.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
-import { requireRun } from "../runs/find.ts";
 import { chooseOutputFolder, namedFolder } from "../runs/folders.ts";
+import { notesOn } from "../runs/plan.ts";
 import type { RunRequest } from "../runs/run.ts";
 import { gridOf } from "../runs/sweep/grid.ts";
 import { Columns } from "./columns.ts";
+import { withLastPinned } from "./last.ts";
 import { drawOf } from "./row.ts";
 import type { Source } from "./sources/source.ts";
 
@@ -33,25 +34,15 @@ export interface Subject {
   folder?: string;
 }
 
-/** `run:last` would otherwise come to mean the batch's own rows. */
-async function withLastPinned(overrides: Values, context: Context): Promise<Values> {
-  const pinned = { ...overrides };
-  for (const [key, value] of Object.entries(overrides)) {
-    const [last] = (typeof value === "string" && /^\s*run:\s*last(?=\/|\s*$)/i.exec(value)) || [];
-    if (last) pinned[key] = `run:${(await requireRun("last", context)).id}${String(value).slice(last.length)}`;
-  }
-  return pinned;
-}
-
-export async function subjectOf(given: BatchRequest, context: Context): Promise<Subject> {
-  const { each, rows, output_dir, output_name } = given;
+export async function subjectOf(asked: BatchRequest, context: Context): Promise<Subject> {
+  const given = await withLastPinned(asked, context);
+  const { each, rows, overrides, output_dir, output_name } = given;
   if (each && rows?.length) throw new Refusal("invalid_argument", "Give each or rows, not both.");
-  const overrides = await withLastPinned(given.overrides, context);
   const named = output_dir || output_name ? await namedFolder(output_dir, context) : undefined;
   // An editor's page may close or change while the rows run, so they use a copy and are not queued through it.
   const { ref, file, runnable, ran, queue, ...about } = await openWorkflow(given.workflow_ref, context);
   const keepsSeeds = about.keepsSeeds && !queue;
-  const opened = { ref, file: runnable ?? file, keepsSeeds, ran, notes: about.notes };
+  const opened = { ref, file: runnable ?? file, keepsSeeds, ran, notes: await notesOn({ ref, ...about }, context) };
   const { parameters, prompt, secondSeeds } = await withLoaded(
     opened,
     context,
@@ -74,7 +65,7 @@ export async function subjectOf(given: BatchRequest, context: Context): Promise<
   const usual = await chooseOutputFolder(context);
   return {
     id,
-    request: { ...given, overrides },
+    request: given,
     opened,
     secondSeeds,
     workflowHash: sha256(stringifyJson(nodes)),

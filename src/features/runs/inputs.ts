@@ -116,7 +116,7 @@ export class Inputs {
 }
 
 /** ComfyUI's own way to name a file in one of its folders. */
-export const ON_SERVER = /^(.+) \[(input|output|temp)\]$/;
+const ON_SERVER = /^(.+) \[(input|output|temp)\]$/;
 
 /** A bare name is in `folder`. ComfyUI's own `a.png [input]` names another. */
 export function fileOnServer(name: string, folder: string): Output {

@@ -6,7 +6,7 @@ import type { Opened } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { addedClasses, type Prepared, type SeedCounters } from "../../workflow/parameters/index.ts";
-import type { Problem } from "../../workflow/problem.ts";
+import type { Note, Problem } from "../../workflow/problem.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
@@ -56,6 +56,11 @@ export interface Settled {
   shared: Grid["shared"] & { counters?: SeedCounters };
 }
 
+/** What holds for any run of this workflow on this server. */
+export async function notesOn({ ref, notes = [] }: Pick<Opened, "ref" | "notes">, context: Context): Promise<Note[]> {
+  return [...notes, ...(await versionNotes(ref, context)), ...uncheckedNotes(context)];
+}
+
 export async function planRun(request: PlanRequest, context: Context, settled?: Settled): Promise<RunPlan> {
   const { overrides, sweep } = request;
   const grid = sweep && gridOf(sweep, overrides);
@@ -64,7 +69,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
   const inputs = new Inputs(context);
   const isForPage = (problem: Problem): boolean =>
     Boolean(opened.queue && ["needs_browser", "unknown_input_kind"].includes(problem.code));
-  const ofVersion = settled ? [] : [...(await versionNotes(opened.ref, context)), ...uncheckedNotes(context)];
+  const ofWorkflow = settled ? (opened.notes ?? []) : await notesOn(opened, context);
   return withLoaded(
     { ...opened, file: opened.runnable ?? opened.file },
     context,
@@ -90,7 +95,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
           rememberSecrets(context.settings, secretsInPrompt(prepared.prompt));
           const found = await checkPairings(prepared.pairings ?? [], context);
           const problems = [...prepared.problems.filter((problem) => !isForPage(problem)), ...found.problems];
-          const notes = [...(opened.notes ?? []), ...ofVersion, ...prepared.notes, ...found.notes];
+          const notes = [...ofWorkflow, ...prepared.notes, ...found.notes];
           jobs.push({ ...prepared, values, notes, problems, fromPage: prepared.problems.filter(isForPage) });
         }
         return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };

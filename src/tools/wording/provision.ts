@@ -129,7 +129,7 @@ function describeItems(all: Item[]): string {
   return lines(listSome(rest.map(describeItem), ITEMS_SHOWN, "\n"), listLine("Already present", presentNames));
 }
 
-export function plannedItems(plan: Planned, kind: Item["kind"]): Item[] {
+function plannedItems(plan: Planned, kind: Item["kind"]): Item[] {
   return plan.items.filter((item) => item.kind === kind && item.state === "planned");
 }
 

@@ -154,7 +154,7 @@ function describeRun(run: Run, previews: Previews): Reply {
   };
 }
 
-function headline(run: Run): string {
+export function headline(run: Run): string {
   const { seconds } = run.outcome;
   const unsaved = unsavedFiles(run).length;
   if (run.state === "cancelled") return "Cancelled";

@@ -5,7 +5,7 @@ import type { FileView, Shown, Still } from "../../features/runs/show/index.ts";
 import type { RecentRun } from "../../features/runs/show/recent.ts";
 import type { Reply } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
-import { describeResult } from "./runs.ts";
+import { describeResult, headline } from "./runs.ts";
 import { withTiming } from "./timing.ts";
 
 const nameOf = (output: Output): string => quote(pathOnServer(output), 255);
@@ -16,7 +16,11 @@ export function describeShown(shown: Shown): Reply {
   const reply = withTiming(describeView(shown.view), shown.timing);
   return {
     ...reply,
-    text: lines(reply.text, shown.others.length && `Also, by filename: ${listOutputs(shown.others)}`),
+    text: lines(
+      reply.text,
+      shown.flawed && `Its run: ${headline(shown.flawed)}.`,
+      shown.others.length && `Also, by filename: ${listOutputs(shown.others)}`,
+    ),
   };
 }
 

@@ -7,12 +7,13 @@ import { openPicture } from "../../../media/picture.ts";
 import { type Preview, preview } from "../../../media/preview.ts";
 import type { Cell } from "../../../media/sheet.ts";
 import type { Context, Picture } from "../../../services/context.ts";
-import type { Output } from "../../../services/store/run.ts";
+import type { Output, Run } from "../../../services/store/run.ts";
 import { bytesOf } from "../collect.ts";
 import { wholeId } from "../find.ts";
 import { waitOptionsOf } from "../follow.ts";
 import { listOutputs, pathOnServer } from "../past.ts";
 import { cellPictureOf, PREVIEW_BYTES, sheetOf } from "../previews.ts";
+import { runStatusOf } from "../status.ts";
 import { isSweepId } from "../sweep/record.ts";
 import { type Timing, timingOf } from "../timing.ts";
 import { type Result, waitFor } from "../wait.ts";
@@ -51,8 +52,8 @@ export type FileView =
 export type Shown =
   | { kind: "recent"; runs: RecentRun[] }
   | { kind: "result"; result: Result }
-  /** `others` are the run's files that are not shown. */
-  | { kind: "file"; view: FileView; others: Output[]; timing?: Timing };
+  /** `others` are the run's files that are not shown. `flawed` is that run, if it did not go as asked. */
+  | { kind: "file"; view: FileView; others: Output[]; timing?: Timing; flawed?: Run };
 
 type Viewer = (output: Output, args: ShowArguments, context: Context) => Promise<FileView>;
 
@@ -127,6 +128,7 @@ export async function showOutput(args: ShowArguments, context: Context): Promise
   if (run && chosen.length === 0) {
     return { kind: "result", result: { kind: "run", run, timing, previews: { images: [], failures: [] } } };
   }
+  const flawed = run && ["incomplete", "failed", "cancelled"].includes(runStatusOf(run)) ? run : undefined;
   const all = run && !filename && !path ? run.files : [];
   for (const [kind, viewer] of VIEWERS) {
     const [first, ...more] = chosen.filter((output) => kindOfName(output.filename) === kind);
@@ -135,7 +137,7 @@ export async function showOutput(args: ShowArguments, context: Context): Promise
       throw new Refusal("ambiguous", `Give a filename: ${listOutputs([first, ...more])}.`);
     const shown = kind === "image" ? [first, ...more] : [first];
     const view = await (shown.length > 1 ? showPictures(shown, context) : viewer(first, args, context));
-    return { kind: "file", view, timing, others: all.filter((output) => !shown.includes(output)) };
+    return { kind: "file", view, timing, flawed, others: all.filter((output) => !shown.includes(output)) };
   }
   throw new Refusal("unsupported", `${listOutputs(chosen)} cannot be shown: only images, video and audio can.`);
 }
