@@ -1,5 +1,7 @@
 // discover_workflows, auto: and get_workflow.
+
 import { expect, test } from "bun:test";
+import { largeWorkflow } from "../../scripts/bench/support/large.ts";
 import { SMALL, setup, TEXT_TO_IMAGE } from "../runs/setup.ts";
 import { freeUrl } from "../support/install.ts";
 import { plain, promptOf } from "../workflow/edit/fixtures.ts";
@@ -73,6 +75,20 @@ test.each([
   for (const part of [{ ckpt_name: checkpoint }, { text: "a fox" }, { width: side }])
     expect(inputs).toContainEqual(expect.objectContaining(part));
   expect(text).toContain(`Workflow: auto:text-to-image/${checkpoint}`);
+});
+
+test("auto: takes a plain graph before a saved workflow that does much more", async () => {
+  const { call, mock, put } = await setup({ mock: { faults: { hold: true } } });
+  mock.models.checkpoints = ["mine.safetensors"];
+  const large = JSON.stringify(largeWorkflow()).replace(/"[^"]*emaonly[^"]*"/g, '"mine.safetensors"');
+  await call("save_workflow", { workflow_ref: put("large.json", large), output_file_name: "server:large" });
+  await call("workflow_run", { workflow_ref: "auto:text-to-image", await: false });
+  expect(Object.keys(mock.submitted[0].prompt).length).toBeLessThan(10);
+});
+
+test("a request to animate a picture is not answered with a still, however ready that is", async () => {
+  const { call } = await setup();
+  expect(refsOf(await call("discover_workflows", { query: "animate a photo" }))[0]).toMatch(/i2v|wan|ltx/);
 });
 
 test("auto: never falls back on a paid workflow", async () => {

@@ -22,7 +22,7 @@ export default defineTool({
     workflow_ref: workflowRef
       .optional()
       .describe(
-        "server:<saved name>, template:…, pack:…, auto:text-to-image, auto:inpaint, canvas:, run:<prompt_id> (keeps its seed), or a JSON or media file",
+        "server:<saved name>, template:…, pack:…, auto:text-to-image, auto:inpaint, auto:outpaint (left, right, top, bottom), canvas:, run:<prompt_id> (keeps its seed), or a JSON or media file",
       ),
     ...overrideArguments,
     sweep: map.optional().describe('Every combination, on one labelled sheet: {"seed":[1,2,3],"cfg":[4,7]}'),

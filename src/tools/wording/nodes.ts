@@ -51,7 +51,7 @@ function inputData(input: NodeInput, request: ChoiceRequest): InputData {
   if (!choices) return { name, type, optional, facts, when };
 
   const matches = matcher(request.query);
-  const matching = choices.filter((choice) => matches(String(choice)));
+  const matching = matches(name) ? choices : choices.filter((choice) => matches(String(choice)));
   const { items, more } = pageOf(matching, request, 12);
   const count = matching.length === choices.length ? `${choices.length}` : `${matching.length} of ${choices.length}`;
   const list = `${count} choices [${items.map((choice) => quote(choice, 200)).join(", ")}${more ? `; ${more}` : ""}]`;

@@ -16,10 +16,14 @@ export const timingShape = {
 
 function describeTiming({ seconds, nodes, cached, usualSeconds, queuedSeconds = 0 }: Timing): string {
   const total = nodes.reduce((sum, node) => sum + node.seconds, 0);
-  const slowest = nodes
+  const listed = nodes
     .filter((node) => node.seconds > Math.max(total * SMALLEST.share, SMALLEST.seconds))
-    .slice(0, LISTED_NODES)
-    .map(({ node, class_type = "", seconds }) => `${node} (${quoteName(class_type)}) ${formatSeconds(seconds)}`);
+    .slice(0, LISTED_NODES);
+  const slowest = listed.map(
+    ({ node, class_type = "", seconds }) => `${node} (${quoteName(class_type)}) ${formatSeconds(seconds)}`,
+  );
+  const rest = total - listed.reduce((sum, node) => sum + node.seconds, 0);
+  if (rest >= 1) slowest.push(`${nodes.length - listed.length} others ${formatSeconds(rest)}`);
   return [
     `Time: ${formatSeconds(seconds)}${usualSeconds === undefined ? "" : `, usually ${formatSeconds(usualSeconds)}`}.`,
     queuedSeconds >= 1 && `Before that, ${formatSeconds(queuedSeconds)} in the queue.`,

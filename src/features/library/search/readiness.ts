@@ -18,6 +18,7 @@ import type { Entry } from "./entry.ts";
 
 export interface Readiness extends Omit<Survey, "loaders" | "prompt"> {
   format?: WorkflowFile["format"];
+  nodeCount?: number;
   /** Of one run as it is saved. Unset, like `format`, if the workflow cannot be read. */
   cost?: Cost;
   /** Given its input files, nothing stands in the way. */
@@ -100,6 +101,7 @@ export class ReadinessCache {
       const readiness = {
         ...found,
         format: file.format,
+        nodeCount: Object.keys(prompt).length,
         cost,
         runnable: [found.missingTypes, found.missingModels, found.faults].flat().length === 0,
       };

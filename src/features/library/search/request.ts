@@ -4,7 +4,7 @@ import { hasStopWord, tokenize } from "./words.ts";
 
 const MENTIONS: [Medium, string][] = [
   ["3d", "3d|mesh|glb|stl|obj|fbx|low poly|blender|unity|unreal"],
-  ["video", "video|vid|clip|movie|film|footage|animation|mp4|gif|vlog|reel|tiktok"],
+  ["video", "video|vid|clip|movie|film|footage|animation|animate|mp4|gif|vlog|reel|tiktok"],
   ["audio", "audio|sound|song|jingle|music|speech|voice|vocal|mp3|wav|podcast"],
   [
     "image",

@@ -35,6 +35,8 @@ const SPECIALISED = /lora|anime|controlnet|reference|vector|layer|relight|portra
 const PREFERENCE: Origin[][] = [["template", "pack"], ["server"], ["basic"]];
 const BATCH = 16;
 const MOST_TRIED = 100;
+/** A saved workflow with more nodes does much besides the task, so it is the last choice. */
+const MOST_PLAIN_NODES = 30;
 
 function taskNamed(name: string): string {
   const words = name.toLowerCase().replace(/[-_\s]+/g, " ");
@@ -95,7 +97,13 @@ export async function open(given: string, context: Context): Promise<Opened> {
   const candidates = free.filter(({ tasks }) => tasks.some((each) => taskNamed(each) === task)).sort(byMerit(task));
   if (candidates.length === 0) throw unknownTask(name, free);
 
+  // Leaving `text` out stops an edit of `auto:` from writing to a file that the caller never named.
+  const choose = async ({ ref }: Entry): Promise<Opened> => ({
+    ...(await openWorkflow(ref, context)),
+    text: undefined,
+  });
   const lacking: [Entry, Readiness][] = [];
+  let elaborate: Entry | undefined;
   // Only our own painting graphs are known to leave the rest of the picture as it is.
   for (const origins of PAINTING_TASKS.includes(task) ? PREFERENCE.toReversed() : PREFERENCE) {
     const waiting = candidates.filter(({ origin }) => origins.includes(origin)).slice(0, MOST_TRIED);
@@ -105,11 +113,13 @@ export async function open(given: string, context: Context): Promise<Opened> {
       for (const entry of batch) {
         const readiness = checked.get(entry) as Readiness;
         if (!suits(task, readiness)) continue;
-        // Leaving `text` out stops an edit of `auto:` from writing to a file that the caller never named.
-        if (isReady(readiness)) return { ...(await openWorkflow(entry.ref, context)), text: undefined };
+        const isPlain = entry.origin !== "server" || (readiness.nodeCount ?? 0) <= MOST_PLAIN_NODES;
+        if (isReady(readiness) && isPlain) return choose(entry);
+        if (isReady(readiness)) elaborate ??= entry;
         if (readiness.missingModels.length && !readiness.missingTypes.length) lacking.push([entry, readiness]);
       }
     }
   }
+  if (elaborate) return choose(elaborate);
   throw nothingRuns(slugOf(task), lacking);
 }
