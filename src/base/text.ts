@@ -78,3 +78,8 @@ export function formatDollars(amount: number): string {
   const digits = amount < 1 ? Number(amount.toPrecision(3)).toFixed(8) : amount.toFixed(2);
   return `$${digits.replace(/(?<=\.\d{2,})0+$/, "")}`;
 }
+
+/** `2026-03-31 14:05`, by this machine's clock. */
+export function localTime(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}

@@ -1,6 +1,6 @@
 // The day's allowance for runs that were agreed to by a token alone.
 import { Refusal } from "../../base/errors.ts";
-import { formatDollars } from "../../base/text.ts";
+import { formatDollars, localTime } from "../../base/text.ts";
 import type { Context } from "../context.ts";
 
 const SPENDING = "spending";
@@ -10,7 +10,7 @@ interface Spending {
 }
 
 /** By the user's clock, as 2027-01-02. */
-const today = (): string => new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+const today = (): string => localTime(Date.now()).slice(0, 10);
 
 /** To a millionth of a dollar, so that ten times 0.1 is within a limit of 1. */
 const sum = (a: number, b: number): number => Math.round((a + b) * 1e6) / 1e6;

@@ -1,6 +1,6 @@
 // What a search of past work found, and how two results differ.
 import * as z from "zod";
-import { formatSeconds, lines, listSome, quote } from "../../base/text.ts";
+import { formatSeconds, lines, listSome, localTime, quote } from "../../base/text.ts";
 import type { Comparison, Side } from "../../features/history/compare.ts";
 import type { Span } from "../../features/history/dates.ts";
 import type { Found } from "../../features/history/found.ts";
@@ -39,11 +39,6 @@ export const comparisonData = z.object({
   compared: texts,
   differences: z.array(z.looseObject({ change: z.string(), node: z.string() })).optional(),
 });
-
-/** `2026-03-31 14:05`, by this machine's clock. */
-function localTime(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
-}
 
 function describeSpan({ from, to }: Span): string {
   const [first, last] = [from, to && to - 1].map((time) => time && localTime(time).replace(/ (00:00|23:59)$/, ""));

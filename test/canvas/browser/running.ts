@@ -29,6 +29,16 @@ export function running(stage) {
     await stage.page.waitForFunction(() => app.nodeOutputs[9]?.images.length === 1);
   });
 
+  test("an output that ComfyUI skips makes the run incomplete", async () => {
+    await stage.page.evaluate(() => {
+      const [load, show] = ["LoadImage", "PreviewImage"].map((type) => LiteGraph.createNode(type));
+      for (const node of [load, show]) app.graph.add(node);
+      load.widgets[0].value = "sub/absent.png";
+      load.connect(0, show, 0);
+    });
+    expect((await stage.call("workflow_run", run({ steps: 1 }))).text).toStartWith("It ran, but ComfyUI skipped");
+  });
+
   test("the seed on the canvas runs and is then stepped, as by the Run button; an override leaves it alone", async () => {
     const sent = () => stage.mock.submitted.splice(0).map(({ prompt }) => Number(prompt[3].inputs.seed));
     await stage.edit({ op: "set", node: "3", values: { seed: 1234, control_after_generate: "randomize" } });
