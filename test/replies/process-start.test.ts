@@ -14,11 +14,14 @@ describePython("with Python", () => {
     return act;
   }
 
+  // What it has printed by then would be part of the reply.
+  const SILENT = "import time\ntime.sleep(120)\n";
+
   snapshots({
     "start, restart and stop": async () => {
       const act = await startable();
       return [await act("start"), await act("restart"), await act("stop")];
     },
-    "still starting": async () => (await startable({ slow: "" }))("start", { timeout: 0 }),
+    "still starting": async () => (await startable({ "main.py": SILENT }))("start", { timeout: 0 }),
   });
 });
