@@ -3,7 +3,7 @@ import assert from "node:assert";
 import { readdirSync, readFileSync } from "node:fs";
 
 const source = new URL("../../src/", import.meta.url);
-const LATE_IMPORT = /\bimport\(\s*"([^"]+)"(?:,\s*\{\s*with: \{ type: "(\w+)")?/g;
+const LATE_IMPORT = /(?<!typeof )\bimport\(\s*"([^"]+)"(?:,\s*\{\s*with: \{ type: "(\w+)")?/g;
 let embedded = 0;
 
 for (const path of readdirSync(source, { recursive: true })) {

@@ -88,7 +88,10 @@ describeWindows("a user with a portable build", () => {
       expect(readFileSync(join(env.MCP_WORKSPACE_DIR, picture)).toString("latin1", 1, 4)).toBe("PNG");
 
       await succeed("download_model", { url: `${HF}/m.safetensors`, folder: "loras", timeout: 100 });
-      expect(filesIn(join(root, "models/loras"))).toEqual({ "m.safetensors": MODEL.toString("latin1") });
+      expect(filesIn(join(root, "models/loras"))).toEqual({
+        "m.safetensors": MODEL.toString("latin1"),
+        "m.easel.json": expect.stringContaining("acme/demo"),
+      });
 
       await succeed("manage_extension", { action: "install", id: "kit", version: "1.0.0" });
       expect(readdirSync(user.site)).toContain("plain");
