@@ -1,12 +1,26 @@
 // Every setting, once. Validation, the prompts of `configure` and the table in the docs all come from here.
 
 import { readFileSync, statSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { join } from "node:path";
 import envPaths from "env-paths";
 import { decodeText } from "./decode.ts";
-import { codeOf, messageOf, Refusal, unlessRefused } from "./errors.ts";
-import { expandPath } from "./expand-path.ts";
+import { codeOf, messageOf, unlessRefused } from "./errors.ts";
 import { DEFAULT_SERVER, splitVariable, suffixOf } from "./server-names.ts";
+import {
+  address,
+  amount,
+  fail,
+  flag,
+  headerName,
+  headers,
+  headerValue,
+  list,
+  path,
+  paths,
+  text,
+  unquote,
+  words,
+} from "./setting-values.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -16,54 +30,6 @@ interface Setting<T> {
   parse(text: string): T;
   default?: string;
   secret?: true;
-}
-
-function fail(reason: string): never {
-  throw new Refusal("bad_setting", reason);
-}
-
-const text = (value: string): string => value;
-const list = (value: string): string[] => value.split(/[\s,]+/).filter(Boolean);
-const words = (value: string): string[] =>
-  (value.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""));
-const path = (value: string): string => resolve(typedPath(value));
-const paths = (value: string): string[] => value.split(delimiter).filter(Boolean).map(path);
-
-function flag(value: string): boolean {
-  if (/^(true|1|yes|on)$/i.test(value)) return true;
-  return /^(false|0|no|off)$/i.test(value) ? false : fail("must be true or false");
-}
-
-function amount(value: string): number {
-  return /^\d+(\.\d+)?$/.test(value) ? Number(value) : fail("must be a number such as 5 or 2.5");
-}
-
-/** People type `host:8188`, or paste the address bar with its trailing slash and `#workflow-id`. */
-function address(value: string): string {
-  const url = URL.parse(value.includes("://") ? value : `http://${value}`);
-  if (!url || !/^https?:$/.test(url.protocol)) return fail("must be an address such as http://localhost:8188");
-  if (url.username || url.password) return fail("must not hold a password: use COMFYUI_USER and COMFYUI_PASSWORD");
-  return url.origin + url.pathname.replace(/\/+$/, "");
-}
-
-function headerValue(value: string): string {
-  return /^[\x20-\x7e]+$/.test(value) ? value : fail("must be plain ASCII on one line");
-}
-
-function headerName(value: string): string {
-  return /^[\w-]+$/.test(value) ? value : fail("must be a header name such as X-API-Key");
-}
-
-/** `Name: value; Other: value`, a line each, or a JSON object. A cookie's own `; a=b` stays in its value. */
-function headers(value: string): Record<string, string> {
-  const pairs = value.startsWith("{")
-    ? Array.from(value.matchAll(/"([^"]*)"\s*:\s*"([^"]*)"/g))
-    : value.split(/\s*[;,\n]\s*(?=[\w-]+\s*:(?!\/\/))/).map((pair) => /^([\w-]+)\s*[:=]\s*(.*?);?$/s.exec(pair));
-  const entries = (pairs.length ? pairs : [null]).map((pair) => {
-    const [, name = "", text = ""] = pair ?? fail("must be `Name: value`, with `;` between headers");
-    return [headerName(name).toLowerCase(), headerValue(text)];
-  });
-  return Object.fromEntries(entries);
 }
 
 export const SETTINGS = {
@@ -266,15 +232,6 @@ export function userFolders(): { config: string; data: string } {
 
 export function settingsFile(env: Env): string {
   return join(env.COMFYUI_CONFIG_DIR || userFolders().config, "settings.env");
-}
-
-/** A path as people type or paste it: in quotes, as a `file:` address, or with `~` or `%USERPROFILE%`. */
-export function typedPath(value: string): string {
-  return expandPath(unquote(value.trim()));
-}
-
-function unquote(value: string): string {
-  return value.replace(/^(["'])(.*)\1$/, "$2");
 }
 
 /** Not dotenv's dialect, whose escapes turn `"C:\new"` into two lines and whose `#` cuts a password short. */

@@ -2,7 +2,8 @@
 
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { loadSettings, type Settings, typedPath } from "../base/settings.ts";
+import { typedPath } from "../base/setting-values.ts";
+import { loadSettings, type Settings } from "../base/settings.ts";
 import { customNodesIn, removeNode, writeNode } from "../features/canvas/install.ts";
 import { checkBridge } from "../features/canvas/status.ts";
 import { Comfy } from "../services/comfy/index.ts";

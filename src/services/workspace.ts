@@ -3,7 +3,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import nodePath, { basename, dirname, join, resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { type Settings, typedPath } from "../base/settings.ts";
+import { typedPath } from "../base/setting-values.ts";
+import type { Settings } from "../base/settings.ts";
 import type { State } from "./store/state.ts";
 
 const SYSTEM_FOLDERS = [

@@ -200,10 +200,10 @@ describeReal("on a real ComfyUI", () => {
       expect(
         (await ask("show_output", { prompt_id: ids[0], filename: /sound\w+\.flac/.exec(text)[0] })).text,
       ).toContain("1.5 s long");
-      const { at } = await pixelsOf(
+      const { at, width } = await pixelsOf(
         (await ask("show_output", { prompt_id: ids[0], crop: [16, 0, 32, 32] })).pictures[0],
       );
-      expect([isNear(at(4, 4), [255, 0, 0]), isNear(at(28, 4), [0, 0, 0])]).toEqual([true, true]);
+      expect([isNear(at(width / 8, 4), [255, 0, 0]), isNear(at((width * 7) / 8, 4), [0, 0, 0])]).toEqual([true, true]);
     },
     SLOW,
   );

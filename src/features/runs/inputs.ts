@@ -4,7 +4,7 @@ import { isAbsolute } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { HttpError } from "../../base/net/errors.ts";
-import { typedPath } from "../../base/settings.ts";
+import { typedPath } from "../../base/setting-values.ts";
 import { nearest, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";

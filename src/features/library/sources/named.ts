@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
-import { typedPath } from "../../../base/settings.ts";
+import { typedPath } from "../../../base/setting-values.ts";
 import { listSome, nearest, quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Opened } from "../../../services/opened.ts";
