@@ -27,7 +27,7 @@ import {
 } from "../wording/canvas.ts";
 import { costSchema, describeCost } from "../wording/cost.ts";
 
-const node = z.preprocess((id) => (typeof id === "number" ? String(id) : id), z.string().trim());
+const node = z.string().trim();
 
 const input = {
   action: z.enum([
