@@ -92,12 +92,6 @@ export const SETTINGS = {
     parse: flag,
     default: "false",
   },
-  COMFYUI_MAPS_AS_TEXT: {
-    about:
-      "List `overrides`, `sweep` and other free maps as JSON text, for clients whose strict mode leaves them empty",
-    parse: flag,
-    default: "false",
-  },
   COMFYUI_HTTP_TOKEN: {
     about: "Bearer token that `serve --http` demands; made on first use",
     parse: headerValue,

@@ -6,7 +6,7 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv
 import { unlessRefused } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
-import { listedTools, withMapsAsText, withServerListed } from "../tools/listed.ts";
+import { listedTools, withServerListed } from "../tools/listed.ts";
 import { fieldsForPage } from "../tools/page/access.ts";
 import { selectTools } from "../tools/selection.ts";
 import { listedWithPage, showsPage, whileShown, withGalleryNews } from "./apps.ts";
@@ -38,13 +38,12 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
     : undefined;
 
   server.setRequestHandler(ListToolsRequestSchema, async () => {
-    const listings = [
+    const tools = [
       ...selectTools(await listedTools(), services.settings).on.map(({ listing }) =>
         withServerListed(listing, services.servers.names),
       ),
       ...((await (await favourites)?.list()) ?? []),
     ];
-    const tools = unlessRefused(() => services.settings.COMFYUI_MAPS_AS_TEXT) ? listings.map(withMapsAsText) : listings;
     return { tools: showsPage(server, services) ? listedWithPage(tools) : tools };
   });
   server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args = {} } }, request) => {

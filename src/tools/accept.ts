@@ -39,6 +39,23 @@ function fromJsonText(value: unknown): unknown {
 const givenEntries = (value: JsonObject): [string, unknown][] =>
   Object.entries(value).filter(([, item]) => item !== null);
 
+const isBlank = (value: unknown): boolean =>
+  Array.isArray(value) ? value.every(isBlank) : isObject(value) && givenEntries(value).length === 0;
+
+/** What `json_args` holds takes the place of the empty maps that a model in strict mode has to send. */
+function entriesFor(shape: z.ZodRawShape, given: JsonObject): [string, unknown][] {
+  const { json_args: text, ...others } = given;
+  if (!shape.json_args) return givenEntries(given);
+  if (!text) return givenEntries(others);
+  const more = fromJsonText(text);
+  if (!isObject(more))
+    throw new Refusal("invalid_argument", "Nothing was done. json_args must be a JSON object of arguments, as text.");
+  const kept = givenEntries(others).filter(([, item]) => !isBlank(item));
+  const [twice] = kept.find(([key]) => Object.hasOwn(more, key)) ?? [];
+  if (twice) throw new Refusal("invalid_argument", `Nothing was done. ${quote(twice)} is given twice.`);
+  return [...kept, ...givenEntries(more)];
+}
+
 /** The value in the type that `schema` wants. One that does not convert is left for the schema to refuse. */
 function convert(value: unknown, schema: z.core.$ZodType, name: string): unknown {
   if (schema instanceof z.ZodOptional) return convert(value, schema.unwrap(), name);
@@ -58,7 +75,7 @@ function convert(value: unknown, schema: z.core.$ZodType, name: string): unknown
   if (!(schema instanceof z.ZodObject)) return value;
   const object = fromJsonText(value);
   if (!isObject(object)) return value;
-  const fields = givenEntries(object).map(([key, item]) => {
+  const fields = entriesFor(schema.shape, object).map(([key, item]) => {
     const known = spelt(key, Object.keys(schema.shape));
     const isFree = known && (known === key || !Object.hasOwn(object, known));
     return isFree ? [known, convert(item, schema.shape[known], known)] : [key, item];
@@ -80,7 +97,7 @@ export function acceptArguments(shape: z.ZodRawShape, given: JsonObject): JsonOb
   const known = Object.keys(shape);
   const faults: string[] = [];
   const args: JsonObject = {};
-  for (const [key, raw] of givenEntries(given)) {
+  for (const [key, raw] of entriesFor(shape, given)) {
     const name = spelt(key, known) ?? ALIASES.get(key) ?? "";
     const value = known.includes(name) ? argumentOf(raw, shape[name] as z.core.$ZodType, name) : raw;
     if (!known.includes(name))

@@ -7,6 +7,14 @@ import { quote } from "../base/text.ts";
 /** Listed as a bare `{"type": "object"}`, since some providers refuse zod's own schema for a map. */
 export const map = z.record(z.string(), z.unknown(), { error: "must be a JSON object" });
 
+/**
+ * Goes beside every map that has no other form, since a client in strict mode lets a map hold no key.
+ * accept.ts puts what it holds among the other arguments, so a tool never sees it.
+ */
+export const jsonArguments = {
+  json_args: z.string().optional().describe("Only if your objects cannot hold keys: those arguments as JSON text"),
+};
+
 export const workflowRef = z.string().min(1);
 
 export const overrideArguments = {

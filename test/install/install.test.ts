@@ -188,14 +188,29 @@ describeInstallers("installing", () => {
     expect(readdirSync(local.nodes)).toEqual(["a"]);
   });
 
-  test("flagged versions and archives that leave their folder are refused", async () => {
+  test("a flagged release is installed only by its number, and only when the person approves", async () => {
+    const packs = [published("a", { "1.0.0": { "a.py": "" } })];
+    packs[0].versions[0].status = "Flagged";
+    const local = await localInstall({ packs });
+    expect((await install(local, "a")).text).toContain("as flagged");
+    await expect(planInstall([{ id: "a", version: "1.0.0" }], local.context)).rejects.toThrow("as flagged");
+    const byToken = await easel(local.url, { ...local.env, COMFYUI_ALLOW_INSTALL: "true" }, { oneShot: true });
+    const plan = await install(byToken, "a", { version: "1.0.0" });
+    expect(plan.text).toMatch(/FLAGGED.*never installs a flagged release/s);
+    expect(plan.text).not.toContain("confirm:");
+    expect(readdirSync(local.nodes)).toEqual([]);
+    await install(local, "a", { version: "1.0.0" });
+    expect(readdirSync(local.nodes)).toEqual(["a"]);
+  });
+
+  test("banned versions and archives that leave their folder are refused", async () => {
     const packs = [
-      { id: "flagged", versions: [{ version: "1.0.0", status: "Flagged" }] },
+      { id: "banned", versions: [{ version: "1.0.0", status: "Banned" }] },
       { id: "slip", versions: [{ version: "1.0.0", zip: zipOf({ "a.py": "", "../../main.py": "x" }) }] },
       { id: "page", versions: [{ version: "1.0.0", zip: "<html>Sign in</html>" }] },
     ];
     const local = await localInstall({ packs });
-    expect((await install(local, "flagged", { version: "1.0.0" })).text).toContain("as flagged");
+    expect((await install(local, "banned", { version: "1.0.0" })).text).toContain("as banned");
     expect((await install(local, "slip")).text).toContain("would leave its folder");
     expect((await install(local, "page")).text).toContain("archive of page 1.0.0 is refused");
     expect(readdirSync(local.root).sort()).toEqual(["custom_nodes", "venv"]);

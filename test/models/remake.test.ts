@@ -158,11 +158,14 @@ test("a model that is missing is not replaced unasked, and Civitai's ids give it
 
 test("a graph from Civitai's generator runs with the installed files for its ids", async () => {
   const graph = sketchOf(parseParameters("a fox <lora:x:0.7>\nSteps: 4, Size: 64x64, Model: mix_v1.5"));
-  graph[8].inputs.lora_name = "urn:air:sd1:lora:civitai:5@55";
+  graph[8].inputs.lora_name = "urn:air:sd1:dora:civitai:5@55+9";
+  const encoder = Object.values(graph).find(({ inputs }) => inputs.text === "a fox");
+  encoder.inputs.text = "embedding:urn:air:sd1:embedding:civitai:1@23, a fox";
   const { fed, last } = await remake(JSON.stringify({ ...graph, extra: { airs: [] }, extraMetadata: "{}" }), {
     name: "a.jpg",
   });
   expect(fed(last, "model")).toMatchObject({ lora_name: "styles/ink.safetensors", strength_model: 0.7 });
+  expect(fed(last, "positive").text).toBe("embedding:civitai_23.safetensors, a fox");
 });
 
 test("a search finds such a picture in the output folder by its prompt, model and LoRA", async () => {

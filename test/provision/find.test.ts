@@ -177,3 +177,9 @@ test.each([{ "retry-after": "3600" }, { ratelimit: '"api";r=0;t=3600' }])(
     expect(s.hub.requests).toHaveLength(1);
   },
 );
+
+test("a quota that is not used up is not taken for the time to wait", async () => {
+  const s = await hubs();
+  s.hub.routes["/api/models"] = { status: 503, headers: { ratelimit: '"api";r=499;t=3600' } };
+  expect((await s.call("find_models", { query: "wash" })).text).toContain("Try again later");
+});

@@ -34,6 +34,39 @@ describe("Hugging Face links", () => {
   });
 });
 
+describe("Civitai's download limit", () => {
+  const url = "https://civitai.com/api/download/models/7";
+  async function counted(signedFor) {
+    const stored = { bytes, cutAt: [200, 400] };
+    let [links, uses] = [0, 0];
+    const storage = await host({ "/signed": () => (++uses > signedFor ? { status: 403 } : stored) });
+    const api = await host({
+      "/api/download/models/7"() {
+        [links, uses] = [links + 1, 0];
+        return { redirect: `${storage.url}/signed` };
+      },
+    });
+    const file = { name: "a.safetensors", downloadUrl: "/api/download/models/7", hashes: { SHA256: sha256(bytes) } };
+    api.routes["/api/v1/model-versions/7"] = { json: { model: { type: "LORA" }, files: [file] } };
+    const s = await site({}, { COMFYUI_CIVITAI_URL: api.url, COMFYUI_DOWNLOAD_ALLOW_PRIVATE: "127.0.0.1" });
+    return { ...s, links: () => links };
+  }
+
+  test("plans, a download and its resumes ask for the link once to look, and once to fetch", async () => {
+    const s = await counted(Infinity);
+    await s.call("download_model", { url, dry_run: true });
+    await s.call("apply_manifest", { manifest: `models: [{url: "${url}", model_type: loras}]`, dry_run: true });
+    await s.call("download_model", { url });
+    expect([readFileSync(s.model("loras/a.safetensors")), s.links()]).toEqual([bytes, 2]);
+  });
+
+  test("a signed address that has expired is asked for anew", async () => {
+    const s = await counted(2);
+    await s.call("download_model", { url });
+    expect([readFileSync(s.model("loras/a.safetensors")), s.links()]).toEqual([bytes, 3]);
+  });
+});
+
 describe("Civitai links", () => {
   async function civitai(env = {}) {
     const api = await host({ "/one": { bytes, token: "civitai-secret" }, "/two": { bytes: other } });

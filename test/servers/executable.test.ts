@@ -54,18 +54,12 @@ test("a batch's worker and the collector reach the named server", async () => {
   expect([(await jobsOn(away)).length, await jobsOn(home)]).toEqual([3, []]);
 });
 
-test("server is listed only where there is a choice, and maps can be listed and given as text", async () => {
+test("server is listed only where there is a choice", async () => {
   const { url } = await mockComfy();
   const argumentsOf = async ({ client }) =>
     (await client.listTools()).tools.map(({ inputSchema }) => inputSchema.properties);
   expect((await argumentsOf(await connect(scratchEnv(url)))).filter(({ server }) => server)).toEqual([]);
 
-  const env = scratchEnv(url, { COMFYUI_SERVER_URL__GPU: url, COMFYUI_MAPS_AS_TEXT: "true" });
-  const session = await connect(env);
-  const listed = await argumentsOf(session);
+  const listed = await argumentsOf(await connect(scratchEnv(url, { COMFYUI_SERVER_URL__GPU: url })));
   for (const { server } of listed) expect(server).toEqual({ type: "string", enum: ["default", "gpu"] });
-  expect(JSON.stringify(listed)).not.toMatch(/"type":"object"(,"description":"(\\.|[^"])*")?}/);
-  writeFileSync(join(env.MCP_WORKSPACE_DIR, "w.json"), JSON.stringify(flatImage()));
-  await session.call("workflow_run", { workflow_ref: "w.json", rows: ['{"1.width":8}'], sweep: '{"1.color":[1,2]}' });
-  expect(await jobsOn({ url })).toHaveLength(2);
 });

@@ -31,7 +31,12 @@ function check(schema, isTop = false) {
   if (isTop) expect(schema.properties).toBeObject();
   else if (schema.properties)
     expect([schema.type, Object.keys(schema.properties).length > 0]).toEqual(["object", true]);
-  for (const property of Object.values(schema.properties ?? {})) check(property);
+  for (const [name, property] of Object.entries(schema.properties ?? {})) {
+    const { type, properties } = property.items ?? property;
+    if (type === "object" && !properties)
+      expect(schema.properties).toHaveProperty(name === "overrides" ? "set" : "json_args");
+    check(property);
+  }
 }
 
 test("all tools fit their budget, with annotations and schemas that no provider refuses", async () => {
@@ -76,6 +81,25 @@ test("other servers' argument names work, and null means left out", async () => 
   const mock = await mockComfy();
   await (await easel(mock.url)).call("workflow_run", { workflow_id: "text-to-image", set: ["steps=2"], sweep: null });
   expect(mock.submitted[0].prompt[3].inputs.steps).toBe(2);
+});
+
+test("a client whose maps arrive empty gives them as json_args", async () => {
+  const mock = await mockComfy();
+  const { call } = await easel(mock.url);
+  const values = { values: {}, properties: {}, labels: {}, inputs: {}, json_args: '{"values":{"steps":3}}' };
+  await call("edit_workflow", {
+    workflow_ref: "text-to-image",
+    save_as: "a.json",
+    operations: [{ op: "set", node: "3", ...values }],
+  });
+  const run = { workflow_ref: "a.json", overrides: {}, sweep: {}, rows: [], json_args: '{"sweep":{"cfg":[2,5]}}' };
+  for (const fault of [{ sweep: { seed: [1] } }, { json_args: "cfg=2" }, { json_args: '{"cfg":2}' }])
+    expect((await call("workflow_run", { ...run, ...fault })).text).toStartWith("Nothing was done.");
+  await call("workflow_run", run);
+  expect(mock.submitted.map(({ prompt }) => prompt[3].inputs)).toMatchObject([
+    { steps: 3, cfg: 2 },
+    { steps: 3, cfg: 5 },
+  ]);
 });
 
 test("an error stays under 2 kB, however long the input", async () => {

@@ -150,8 +150,9 @@ async function failureOf(response: Response, peer: Peer, inTime: InTime): Promis
 /** In milliseconds, if a busy server says when to come back. It may give seconds, or a date. */
 export function retryAfterOf({ status, headers }: Response): number | undefined {
   if (status !== 429 && status !== 503) return undefined;
-  // Hugging Face gives the seconds in a header of another standard, as in `"api";r=0;t=55`.
-  const asked = headers.get("retry-after") ?? /;\s*t=(\d+)/.exec(headers.get("ratelimit") ?? "")?.[1] ?? "";
+  // Hugging Face tells its quota with every answer, as in `"api";r=0;t=55`. It is the cause only if none remains.
+  const untilReset = /;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)/.exec(headers.get("ratelimit") ?? "")?.[1];
+  const asked = untilReset ?? headers.get("retry-after") ?? "";
   const ms = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

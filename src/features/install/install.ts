@@ -84,6 +84,7 @@ export async function draftInstall(local: Local, requests: NodePackRequest[], co
     present?.version,
     release?.version,
     release?.publisher,
+    release?.status === "flagged",
     enable,
   ]);
   return { ...place, subject: [place, actions, packages.verdict, packages.changes], empty, requests, steps, packages };

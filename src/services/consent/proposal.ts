@@ -4,7 +4,8 @@
 export type Risk =
   /** `usd` is the highest price. Undefined if there is no ceiling. */
   | { kind: "spend"; usd: number | undefined }
-  | { kind: "install" | "download" | "stop_own_jobs" | "stop_others_jobs" | "write_outside" | "trust_packs" };
+  | { kind: "install" | "install_flagged" | "download" | "trust_packs" }
+  | { kind: "stop_own_jobs" | "stop_others_jobs" | "write_outside" };
 
 export type AgreedBy = "person" | "token";
 

@@ -22,6 +22,7 @@ const RULES: Record<Risk["kind"], Rule> = {
     settings.COMFYUI_ALLOW_INSTALL
       ? "allowed"
       : { reason: "installing code on a token needs COMFYUI_ALLOW_INSTALL=true", isSetting: true },
+  install_flagged: async () => ({ reason: "a token alone never installs a flagged release" }),
   download: async () => "allowed",
   stop_own_jobs: async () => "allowed",
   stop_others_jobs: async () => ({ reason: "a token alone never stops jobs that may be someone else's" }),

@@ -113,11 +113,15 @@ export class Registry {
     return all;
   }
 
-  /** The version to install: the one asked for, or the newest that has passed the Registry's scan. Refuses a bad one. */
+  /**
+   * The version to install: the one asked for, or the newest that has passed the Registry's scan. Refuses a bad one.
+   * The scan often flags a harmless release, so with `allowsFlagged` such a one is given if it is asked for by number.
+   */
   async release(
     id: string,
     version = "latest",
     machine: Machine = {},
+    allowsFlagged = false,
   ): Promise<{ pack: RegistryPack; release: Release; caveats: Caveats }> {
     const pack = await this.pack(id);
     if (!pack)
@@ -141,7 +145,8 @@ export class Registry {
           usable[0] ??
           all[0])
         : all.find((each) => each.version === version.replace(/^v/, ""));
-    if (release && isInstallable(release)) {
+    const isFlagged = release !== undefined && statusOf(release) === "flagged";
+    if (release && (isInstallable(release) || (isFlagged && allowsFlagged && version !== "latest"))) {
       const newest = all.find((each) => statusOf(each) !== "deleted") ?? release;
       const cause = version === "latest" && newest !== release && drawbackOf(newest);
       const passedOver = cause ? { version: newest.version, cause } : undefined;
@@ -150,9 +155,10 @@ export class Registry {
     const cause = release
       ? `The Registry lists ${quote(pack.id)} ${release.version} as ${statusOf(release)}, so it is refused.`
       : `${quote(pack.id)} has no released version ${quote(version)}.`;
+    const wayPast = isFlagged ? ` The user can approve it in comfyui_manage_extension, with that version.` : "";
     throw new Refusal(
       release ? "not_allowed" : "not_found",
-      `${cause} Installable versions: ${listSome(usable.map((each) => each.version)) || "none"}.`,
+      `${cause} Installable versions: ${listSome(usable.map((each) => each.version)) || "none"}.${wayPast}`,
     );
   }
 

@@ -6,12 +6,14 @@ import { Unreachable } from "../../base/net/errors.ts";
 import type { Answer } from "../../base/net/send.ts";
 import type { Settings } from "../../base/settings.ts";
 import { formatBytes, quote } from "../../base/text.ts";
+import type { Context } from "../context.ts";
 import { civitai } from "./civitai.ts";
 import { allowedFormat, type Format, formatOf, OPENING_BYTES, refusePickle } from "./formats.ts";
 import { github } from "./github.ts";
 import { allowedLink } from "./hosts.ts";
 import { asSha256, type Hub, type HubFile, nameIn } from "./hub.ts";
 import { huggingFace } from "./hugging-face.ts";
+import { keepProbedSize, probedSize } from "./probed.ts";
 import { loginHint, type Reach, request, shown } from "./request.ts";
 
 const PROBE_TIMEOUT_MS = 22_000;
@@ -59,6 +61,10 @@ async function locate(wanted: Wanted, reach: Reach): Promise<HubFile> {
 export function wholeSize({ status, headers }: Response): number | undefined {
   const size = status === 206 ? headers.get("content-range")?.split("/")[1] : headers.get("content-length");
   return Number(size) || undefined;
+}
+
+export function validatorOf({ headers }: Response): string | undefined {
+  return headers.get("etag") ?? headers.get("last-modified") ?? undefined;
 }
 
 function publishedHash(file: HubFile, hops: Answer["hops"]): string | undefined {
@@ -116,33 +122,46 @@ export async function firstBytes(remote: Remote, count: number, reach: Reach): P
   return (await probe(remote, reach, count)).opening;
 }
 
-/** `anonymous` sees what ComfyUI-Manager would, which has no token. */
-export async function findRemote(wanted: Wanted, reach: Reach, { anonymous = false } = {}): Promise<Remote> {
-  const file = await locate(wanted, reach);
-  if (anonymous) file.login = file.login && { ...file.login, token: undefined, withheld: true };
-  const format = allowedFormat(formatOf(file.name) ? file.name : (wanted.filename ?? file.name), reach.settings);
+/** What the host itself says of a file, once its first bytes have shown it to be a model. */
+async function askHost(
+  file: HubFile,
+  format: Format,
+  reach: Context,
+): Promise<Pick<Remote, "size" | "sha256" | "validator">> {
+  const known = await probedSize(file, reach.state);
+  if (known) return { size: known, sha256: file.sha256 };
   const { response, hops, opening } = await probe(file, reach);
   if (!format.opensWith(opening)) throw notAModel(file, format, opening);
+  const size = wholeSize(response);
+  if (size) await keepProbedSize(file, size, reach.state);
 
-  let published = publishedHash(file, hops);
+  let sha256 = publishedHash(file, hops);
   // Some mirrors of Hugging Face give the hash only to HEAD, which is what its own client sends.
-  if (!published && file.etagIsHash) {
+  if (!sha256 && file.etagIsHash) {
     const head = await request({ ...file, method: "HEAD" }, {}, reach).catch(() => undefined);
-    published = publishedHash(file, head?.hops ?? []);
+    sha256 = publishedHash(file, head?.hops ?? []);
   }
-  if (wanted.sha256 && published && wanted.sha256 !== published) {
+  return { size, sha256, validator: validatorOf(response) };
+}
+
+/** `anonymous` sees what ComfyUI-Manager would, which has no token. */
+export async function findRemote(wanted: Wanted, context: Context, { anonymous = false } = {}): Promise<Remote> {
+  const file = await locate(wanted, context);
+  if (anonymous) file.login = file.login && { ...file.login, token: undefined, withheld: true };
+  const format = allowedFormat(formatOf(file.name) ? file.name : (wanted.filename ?? file.name), context.settings);
+  const { size, sha256, validator } = await askHost(file, format, context);
+  if (wanted.sha256 && sha256 && wanted.sha256 !== sha256) {
     throw new Refusal(
       "conflict",
-      `${shown(file.url)} has the SHA-256 ${published}, and ${wanted.sha256} was expected. It is another file, or it has been replaced.`,
+      `${shown(file.url)} has the SHA-256 ${sha256}, and ${wanted.sha256} was expected. It is another file, or it has been replaced.`,
     );
   }
-  const size = wholeSize(response);
   return {
     ...file,
     format,
     size: size ?? file.size,
     exact: size !== undefined,
-    sha256: wanted.sha256 ?? published,
-    validator: response.headers.get("etag") ?? response.headers.get("last-modified") ?? undefined,
+    sha256: wanted.sha256 ?? sha256,
+    validator,
   };
 }

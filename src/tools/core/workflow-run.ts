@@ -4,7 +4,15 @@ import { chosenWorkflow } from "../../features/runs/plan.ts";
 import { dryRun, runWorkflow, type Started } from "../../features/runs/run.ts";
 import { afterConsent, wordPlan } from "../../services/consent/proposal.ts";
 import type { Reply } from "../../services/context.ts";
-import { confirm, map, overrideArguments, overridesOf, waitArguments, workflowRef } from "../arguments.ts";
+import {
+  confirm,
+  jsonArguments,
+  map,
+  overrideArguments,
+  overridesOf,
+  waitArguments,
+  workflowRef,
+} from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { batchData, describeDryBatch, describeStartedBatch, dryBatchData } from "../wording/batches.ts";
 import { describeCost, describePaidPlan } from "../wording/cost.ts";
@@ -40,6 +48,7 @@ export default defineTool({
     trust_packs: z.boolean().optional(),
     await: z.boolean().optional().describe("Default true"),
     ...waitArguments,
+    ...jsonArguments,
   },
   output: z.union([
     batchData,

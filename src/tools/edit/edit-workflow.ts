@@ -3,7 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import { editWorkflow } from "../../features/editing/edit.ts";
 import { undoEdit } from "../../features/editing/undo.ts";
 import { EDGES, FIELDS, MODES, type OperationName } from "../../workflow/edit/operations.ts";
-import { map } from "../arguments.ts";
+import { jsonArguments, map } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { editedSchema, undoneSchema, wordEdited, wordUndone } from "../wording/edits.ts";
 import { editArguments, nodeName } from "./arguments.ts";
@@ -26,6 +26,7 @@ const operation = z
     values: map,
     properties: map,
     labels: map.describe("Port: label"),
+    ...jsonArguments,
     title: z.string(),
     mode: z.enum(MODES),
     color: z.string(),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { map } from "../arguments.ts";
+import { jsonArguments, map } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { editedSchema } from "../wording/edits.ts";
 import { editArguments, nodeName, shortFormOf } from "./arguments.ts";
@@ -12,6 +12,7 @@ export default defineTool({
     ...editArguments,
     node_class: z.string().min(1),
     values: map.optional().describe("Widget values"),
+    ...jsonArguments,
     source: nodeName.optional(),
     target: nodeName.optional(),
     title: z.string().optional(),

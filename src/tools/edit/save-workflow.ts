@@ -2,7 +2,7 @@ import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
 import { findInputs } from "../../features/describe/inputs.ts";
 import { cloneWorkflow } from "../../features/editing/clone.ts";
-import { map, overrideArguments, overridesOf, workflowRef } from "../arguments.ts";
+import { jsonArguments, map, overrideArguments, overridesOf, workflowRef } from "../arguments.ts";
 import { defineTool } from "../tool.ts";
 import { describeInputs, inputsShape } from "../wording/inputs.ts";
 
@@ -19,6 +19,7 @@ export default defineTool({
   input: {
     workflow_ref: workflowRef.optional(),
     graph: map.optional().describe("Or pasted JSON"),
+    ...jsonArguments,
     ...overrideArguments,
     output_file_name: z.string().min(1).optional().describe("A file name or server:<name>"),
     format: z.enum(["api", "ui"]).optional().describe("ui keeps the layout. Default: api here, ui on the server"),

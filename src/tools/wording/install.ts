@@ -79,10 +79,14 @@ export function describeCaveats({ passedOver, unmet }: Caveats = { unmet: [] }):
     .join(" ");
 }
 
+const SCAN_NOTES: Record<string, string> = {
+  pending: ", not yet scanned by the Registry",
+  flagged: "; the Registry's scan FLAGGED it as possibly harmful, which can be a false alarm",
+};
+
 function describeStep({ id, action, present, release, enable, caveats }: NodePackStep): string {
   const label = present ? labelOf(present) : id;
-  const unscanned = release?.unscanned ? ", not yet scanned by the Registry" : "";
-  const target = `${release?.version} (publisher ${quote(release?.publisher)}${unscanned})`;
+  const target = `${release?.version} (publisher ${quote(release?.publisher)}${SCAN_NOTES[release?.status ?? ""] ?? ""})`;
   const step = {
     install: `Install ${label} ${target}.`,
     change_version: `Move ${label} to ${target}${enable ? " and enable it" : ""}.`,

@@ -23,13 +23,14 @@ export const planningInstall = defineTask<NodePackRequest, InstallPlan>({
   tool: "manage_extension",
   idArgument: "task",
   isPlanning: true,
-  perform: (request, context) => planInstall([request], context),
+  perform: (request, context) => planInstall([{ ...request, allowsFlagged: true }], context),
   word(plan, context) {
     const text = describeInstallPlan(plan);
     if (plan.empty) return { text: lines(text, "Nothing to do."), data: { changed: false } };
     const title = plan.requests.map((request) => titleOf(request, plan.root)).join(", ");
+    const isFlagged = plan.steps.some(({ release }) => release?.status === "flagged");
     return propose({
-      risks: [{ kind: "install" }],
+      risks: [{ kind: isFlagged ? "install_flagged" : "install" }],
       plan: text,
       subject: plan.subject,
       proceed: () => startAgreedWork(installing, { title, input: plan }, context),

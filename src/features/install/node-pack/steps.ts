@@ -7,7 +7,7 @@ import { ifPresent } from "../../../base/files.ts";
 import { compareVersions } from "../../../base/semver.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
-import { type Caveats, Registry, type RegistryPack } from "../../../services/hubs/registry.ts";
+import { type Caveats, Registry, type RegistryPack, statusOf } from "../../../services/hubs/registry.ts";
 import type { Machine } from "../../../services/hubs/release-support.ts";
 import type { Local } from "../local.ts";
 import { copiesOf, type NodePack, plainWord, requireNodePack } from "../node-packs.ts";
@@ -20,6 +20,8 @@ export interface NodePackRequest {
   version?: string;
   /** Default: install. */
   action?: "install" | "update" | "repair";
+  /** Whether `version` may be one that the Registry has flagged. The caller then needs the person's own approval. */
+  allowsFlagged?: boolean;
 }
 
 export interface NodePackStep extends Requirements {
@@ -28,7 +30,7 @@ export interface NodePackStep extends Requirements {
   /** The copy on disk, if there is one. */
   present?: NodePack;
   /** The files to put there. */
-  release?: { version: string; folder: string; publisher?: string; unscanned: boolean };
+  release?: { version: string; folder: string; publisher?: string; status: string };
   enable?: boolean;
   hasScript?: boolean;
   caveats?: Caveats;
@@ -47,11 +49,9 @@ export async function planNodePack(request: NodePackRequest, local: Local, conte
   if (present && keepsFiles) return keep(present, action, rewrite);
   if (present && present.origin !== "registry") throw notFromRegistry(present);
 
-  const {
-    pack: nodePack,
-    release,
-    caveats,
-  } = await new Registry(context.settings, context.signal).release(present?.id ?? id, version, await machineOf(local));
+  const registry = new Registry(context.settings, context.signal);
+  const chosen = await registry.release(present?.id ?? id, version, await machineOf(local), request.allowsFlagged);
+  const { pack: nodePack, release, caveats } = chosen;
   if (!plainWord(nodePack.id) || !plainWord(release.version))
     throw new Refusal("not_allowed", `${quote(nodePack.id)} cannot name a folder.`);
   const twin = present ? undefined : nodePacks.find((each) => sameRepository(each, nodePack));
@@ -73,13 +73,12 @@ export async function planNodePack(request: NodePackRequest, local: Local, conte
       rewrite,
     );
   const enable = action === "install" && present?.enabled === false;
-  const unscanned = /pending/i.test(release.status ?? "");
   return {
     ...requirements,
     id: nodePack.id,
     action: present ? "change_version" : "install",
     present,
-    release: { version: release.version, folder, publisher: nodePack.publisher?.id, unscanned },
+    release: { version: release.version, folder, publisher: nodePack.publisher?.id, status: statusOf(release) },
     enable,
     caveats,
     hasScript: existsSync(join(folder, "install.py")),

@@ -11,8 +11,8 @@ import { release } from "../../../base/runtime/memory.ts";
 import { formatBytes } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { contentFault } from "../../../services/hubs/formats.ts";
-import { checkCeiling, type Remote, wholeSize } from "../../../services/hubs/remote.ts";
-import { loginHint, request, shown } from "../../../services/hubs/request.ts";
+import { checkCeiling, type Remote, validatorOf, wholeSize } from "../../../services/hubs/remote.ts";
+import { loginHint, type Reach, request, shown } from "../../../services/hubs/request.ts";
 import { startMeter } from "./meter.ts";
 
 const BLOCK_BYTES = 2 ** 21;
@@ -117,8 +117,8 @@ function startOf(response: Response, remote: Remote, have: number): number {
   const size = wholeSize(response);
   if (response.headers.get("content-type")?.includes("text/html"))
     throw new Refusal("server_error", `${shown(remote.url)} now gives a web page. ${loginHint(remote)}`);
-  const validator = response.headers.get("etag") ?? response.headers.get("last-modified") ?? undefined;
-  const isOther = (remote.exact && size && size !== remote.size) || (!remote.sha256 && validator !== remote.validator);
+  const isOther =
+    (remote.exact && size && size !== remote.size) || (!remote.sha256 && validatorOf(response) !== remote.validator);
   if (isOther) throw new Refusal("conflict", `${shown(remote.url)} changed during the download. Repeat the call.`);
   if (start !== 0 && start !== have)
     throw new Refusal("server_error", `${remote.url.host} sent another part than the one asked for.`);
@@ -134,11 +134,33 @@ function rangeOf(
   return from || last ? { range: `bytes=${from}-${last}` } : {};
 }
 
-/** One connection, from where the part ends. Each starts at the first link, since a signed one expires. */
-async function fetchRest(remote: Remote, part: Part, { settings, signal }: Context, patience: Patience): Promise<void> {
+type Connect = (headers: Record<string, string>, reach: Reach) => Promise<Response>;
+
+/**
+ * A hub counts each request for its link as a download, so later connections go straight to where it led.
+ * That is a signed address, and the hub is asked again once it has expired.
+ */
+function connectorTo(remote: Remote): Connect {
+  let signed: URL | undefined;
+  return async (headers, reach) => {
+    const again = signed && (await request({ ...remote, url: signed }, headers, reach).catch(() => undefined));
+    const { response, hops } = again ?? (await request(remote, headers, reach));
+    if (!again) signed = hops.length > 1 ? hops.at(-1)?.url : undefined;
+    return response;
+  };
+}
+
+/** One connection, from where the part ends. */
+async function fetchRest(
+  remote: Remote,
+  connect: Connect,
+  part: Part,
+  { settings, signal }: Context,
+  patience: Patience,
+): Promise<void> {
   const stop = new AbortController();
   const reach = { settings, signal: AbortSignal.any([signal, stop.signal]) };
-  const { response } = await request(remote, rangeOf(remote, part.size, patience), reach);
+  const response = await connect(rangeOf(remote, part.size, patience), reach);
   const stall = setTimeout(() => stop.abort(), patience.stallMs);
   const broken = (error: unknown): never => {
     signal.throwIfAborted();
@@ -162,9 +184,10 @@ async function fetchRest(remote: Remote, part: Part, { settings, signal }: Conte
 }
 
 async function fill(remote: Remote, part: Part, context: Context, patience: Patience): Promise<void> {
+  const connect = connectorTo(remote);
   for (let failures = 0, furthest = part.size; !remote.exact || part.size !== remote.size; ) {
     try {
-      return await fetchRest(remote, part, context, patience);
+      return await fetchRest(remote, connect, part, context, patience);
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       if (part.size > furthest) [failures, furthest] = [0, part.size];

@@ -9,11 +9,21 @@ import { describeFolders } from "../../../models/bases.ts";
 import type { ModelFacts } from "../../../models/facts.ts";
 import type { Named } from "./recipe.ts";
 
-/** By the type in a name such as `urn:air:sdxl:lora:civitai:12@34`. */
+/** Such as `urn:air:sdxl:lora:civitai:12@34`, where 34 is the version. An embedding's stands within a prompt. */
+const MODEL_ID = /urn:air:[\w.-]+:(\w+):civitai:\d+@(\d+)(?:\+\d+)?/g;
+
+/** By the type in a model's id. */
 const FOLDERS = new Map([
   ["checkpoint", "checkpoints"],
   ["lora", "loras"],
   ["lycoris", "loras"],
+  ["dora", "loras"],
+  ["diffusionmodel", "diffusion_models"],
+  ["unet", "diffusion_models"],
+  ["text_encoders", "text_encoders"],
+  ["clip", "text_encoders"],
+  ["clipvision", "clip_vision"],
+  ["embedding", "embeddings"],
   ["vae", "vae"],
   ["controlnet", "controlnet"],
   ["upscaler", "upscale_models"],
@@ -48,13 +58,17 @@ export async function withFileNames(prompt: Prompt, context: Context): Promise<W
   const wanted: (Named & { folder: string })[] = [];
   for (const { inputs } of Object.values(prompt)) {
     for (const [input, value] of Object.entries(inputs)) {
-      const [, type = "", id] = /^urn:air:[\w.-]+:(\w+):civitai:\d+@(\d+)/.exec(String(value)) ?? [];
-      const folder = FOLDERS.get(type);
-      if (!folder) continue;
-      const named = { name: `civitai_${id}.safetensors`, versionId: Number(id), folder };
-      const installed = findInstalled(named, await describeFolders([folder], context));
-      if (!installed) wanted.push(named);
-      inputs[input] = (installed ?? named).name;
+      if (typeof value !== "string") continue;
+      const names = new Map<string, string>();
+      for (const [id, type = "", version] of value.matchAll(MODEL_ID)) {
+        const folder = FOLDERS.get(type);
+        if (!folder) continue;
+        const named = { name: `civitai_${version}.safetensors`, versionId: Number(version), folder };
+        const installed = findInstalled(named, await describeFolders([folder], context));
+        if (!installed) wanted.push(named);
+        names.set(id, (installed ?? named).name);
+      }
+      inputs[input] = value.replace(MODEL_ID, (id) => names.get(id) ?? id);
     }
   }
   return withLinks(prompt, wanted, context);
