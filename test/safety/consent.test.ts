@@ -82,6 +82,42 @@ test("consent to pay ends when the input file changes, even at the same size", a
   expect([uploads(), mock.submitted]).toEqual([0, []]);
 });
 
+test("consent to pay ends when run:last gives another text, or a name on the server another file", async () => {
+  const { call, mock, put, runGraph, another } = await setup({ env: BUDGET });
+  const price_badge = { engine: "jsonata", expr: '{"type":"usd","usd":0.1}', depends_on: {} };
+  const input = { required: { image: ["IMAGE"], prompt: ["STRING"] } };
+  mock.nodes.add("Restyle", { input, output: ["IMAGE"], api_node: true, price_badge });
+  const graph = {
+    1: node("LoadImage", { image: "" }),
+    2: node("Restyle", { image: ["1", 0], prompt: "" }),
+    3: saved("2"),
+  };
+  const args = { workflow_ref: put("w.json", graph), overrides: { image: "in.png", "2.prompt": "run:last" } };
+  mock.nodes.add("Say", { ...taking("words"), output_node: true }, ({ inputs }) => ({ ui: { text: [inputs.words] } }));
+  const say = (words) => runGraph({ 1: node("Say", { words }) });
+  async function store(colour) {
+    const body = new FormData();
+    body.set("image", new File([solid(colour)], "in.png"));
+    body.set("overwrite", "true");
+    await fetch(`${mock.url}/upload/image`, { method: "POST", body });
+  }
+  const paid = () => mock.submitted.flatMap(({ prompt }) => prompt[2]?.inputs.prompt ?? []);
+  async function confirmedAfter(change) {
+    const confirm = tokenIn(await call("workflow_run", args));
+    await change();
+    return (await call("workflow_run", { ...args, confirm })).data.code ?? "ran";
+  }
+
+  await Promise.all([say("a fox"), store([1, 2, 3])]);
+  expect(await confirmedAfter(() => say("an owl"))).toBe("needs_consent");
+  expect(await confirmedAfter(() => store([4, 5, 6]))).toBe("needs_consent");
+  expect(await confirmedAfter(() => say("an owl"))).toBe("ran");
+  await say("a hare");
+  const slowReader = await another({}, { approve: () => say("a wolf").then(() => "yes") });
+  await slowReader.call("workflow_run", args);
+  expect(paid()).toEqual(["an owl", "a hare"]);
+});
+
 test("declining at once gives no token that stops another's job or writes outside", async () => {
   const { env, mock } = await withManager();
   mock.faults.hold = true;

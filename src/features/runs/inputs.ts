@@ -96,11 +96,19 @@ export class Inputs {
     return ((await media.make?.()) ?? media.content).bytes();
   }
 
-  /** Of the content of each file that `send` would upload. */
-  hashes(): Promise<string[]> {
-    return Array.fromAsync(this.files, async ({ content }) => {
+  /** Of the content of each file that the overrides name. A name on the server can pass to another file. */
+  async hashes(): Promise<string[]> {
+    const { comfy, signal } = this.context;
+    // One that was not found is already among the run's problems.
+    const found = await Promise.all(Array.from(this.found.values(), (search) => search.catch(() => undefined)));
+    const names = found.filter((each) => typeof each === "string");
+    return Array.fromAsync([...this.files, ...names], async (file) => {
+      const content =
+        typeof file === "string"
+          ? (await comfy.files.view(fileOnServer(file.replaceAll("\\", "/"), "input"), signal))?.body
+          : file.content.stream();
       const hash = createHash("sha256");
-      for await (const chunk of content.stream()) hash.update(chunk);
+      for await (const chunk of content ?? []) hash.update(chunk);
       return hash.digest("hex");
     });
   }

@@ -17,7 +17,7 @@ import { Inputs } from "./inputs.ts";
 import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
 import { sharingWith } from "./sweep/share.ts";
-import { withRunTexts } from "./texts.ts";
+import { runTextsIn } from "./texts.ts";
 import { uncheckedNotes } from "./unchecked.ts";
 
 export interface PlanRequest extends Naming {
@@ -38,6 +38,8 @@ export interface RunPlan {
   opened: Opened;
   catalogue: Catalogue;
   grid?: Grid;
+  /** The texts that references to runs stood for. They are read once, as `run:last` can move. */
+  texts: Record<string, string>[];
   destination?: Destination;
   jobs: [PlannedJob, ...PlannedJob[]];
   inputs: Inputs;
@@ -70,6 +72,8 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
   const isForPage = (problem: Problem): boolean =>
     Boolean(opened.queue && ["needs_browser", "unknown_input_kind"].includes(problem.code));
   const ofWorkflow = settled ? (opened.notes ?? []) : await notesOn(opened, context);
+  const cells = grid?.cells ?? [{}];
+  const texts = await Array.fromAsync(cells, (values) => runTextsIn({ ...overrides, ...values }, context));
   return withLoaded(
     { ...opened, file: opened.runnable ?? opened.file },
     context,
@@ -81,9 +85,9 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
             ? undefined
             : new Ledger(context).seedCounters(context.comfy.server.key, opened.ref);
         const jobs: PlannedJob[] = [];
-        for (const values of grid?.cells ?? [{}]) {
+        for (const [index, values] of cells.entries()) {
           const prepared = await editor.prepare({
-            overrides: await withRunTexts({ ...overrides, ...values }, context),
+            overrides: { ...overrides, ...values, ...texts[index] },
             seeds: opened.keepsSeeds ? "keep" : "fresh",
             counters,
             ...inputs.optionsFor(catalogue),
@@ -100,7 +104,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
         }
         return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };
       }
-      return { request, opened, grid, destination, inputs, ...(await prepareJobs()), again: prepareJobs };
+      return { request, opened, grid, texts, destination, inputs, ...(await prepareJobs()), again: prepareJobs };
     },
     (plan) => plan.jobs.some((job) => job.problems.length > 0),
     addedClasses(overrides, ...(grid?.cells ?? [])),

@@ -111,8 +111,8 @@ export async function runWorkflow(request: RunRequest, caller: Context): Promise
   });
 }
 
-function paidRunOf({ opened, jobs, request }: RunPlan, cost: Cost, uploads: string[]): PaidRun {
-  const subject = [opened.file, opened.ran, request.overrides, request.sweep, uploads];
+function paidRunOf({ opened, jobs, request, texts }: RunPlan, cost: Cost, uploads: string[]): PaidRun {
+  const subject = [opened.file, opened.ran, request.overrides, request.sweep, texts, uploads];
   return { ref: opened.ref, runs: jobs.length, cost, subject, isInPage: Boolean(opened.queue) };
 }
 

@@ -19,13 +19,14 @@ async function textOfRun(id: string, node: string | undefined, context: Context)
   throw new Refusal("ambiguous", `That run showed several texts. Use ${listSome(choices)}.`);
 }
 
-export async function withRunTexts(
+/** The text for each override that names a run. */
+export async function runTextsIn(
   overrides: Record<string, unknown>,
   context: Context,
-): Promise<Record<string, unknown>> {
+): Promise<Record<string, string>> {
   const entries = Object.entries(overrides).map(async ([key, value]) => {
     const [, id, node] = (PROMPT_KEY.test(key) && typeof value === "string" && RUN_TEXT.exec(value)) || [];
-    return [key, id ? await textOfRun(id, node, context) : value];
+    return id ? [[key, await textOfRun(id, node, context)]] : [];
   });
-  return Object.fromEntries(await Promise.all(entries));
+  return Object.fromEntries((await Promise.all(entries)).flat());
 }
