@@ -1,14 +1,17 @@
 // MCP Apps: a client that declares them shows the gallery's page under a run. Any other gets a link, if one is served.
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonObject } from "../base/json.ts";
 import { lines } from "../base/text.ts";
 import { whileUnanswered } from "../features/gallery/calls.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
 import type { Listing } from "../tools/listing.ts";
-import { isShownUnder, PAGE_TOOL, PAGE_TYPE, PAGE_URI } from "../tools/page/access.ts";
+import { fieldsForPage, isShownUnder, PAGE_TOOL, PAGE_TYPE, PAGE_URI } from "../tools/page/access.ts";
 import { TOOLS } from "../tools/registry.ts";
 import { selectTools } from "../tools/selection.ts";
+import { fitsWhole, resultOf } from "./result.ts";
 
+const TOO_LARGE = "This is too large for a chat. `comfy-easel gallery` shows it in a browser.";
 const APPS = "io.modelcontextprotocol/ui";
 
 /** The page shows past work, so it is switched off together with the tool that does. */
@@ -31,6 +34,14 @@ export function whileShown(
   answer: (context: Context) => Promise<Reply>,
 ): Promise<Reply> {
   return whileUnanswered({ args, session: context.session }, (started) => answer({ ...context, page: { started } }));
+}
+
+/** The page cannot draw a part of its data, so it gets all of it or a reason. */
+export function resultWithPage(name: string, reply: Reply, structured: boolean): CallToolResult {
+  const fields = fieldsForPage(name, reply);
+  if (name !== PAGE_TOOL.name) return { ...resultOf(reply, structured), ...fields };
+  const result = { ...resultOf(reply, false), ...fields };
+  return fitsWhole(result) ? result : resultOf({ text: TOO_LARGE, isError: true }, false);
 }
 
 /**

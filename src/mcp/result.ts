@@ -9,6 +9,8 @@ const SPARE_BYTES = 1000;
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? "");
 
+export const fitsWhole = (result: CallToolResult): boolean => bytesOf(result) <= LIMITS.replyBytes;
+
 /** A client's JSON parser would round a 64-bit seed, so it goes as text, as it is given. */
 const forClient = (data: object): JsonObject =>
   JSON.parse(JSON.stringify(data, (_key, value) => (typeof value === "bigint" ? `${value}` : value)));

@@ -1,5 +1,6 @@
 // What a tool call can reach, and what it gives back.
 
+import { LIMITS } from "../base/limits.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Comfy } from "./comfy/index.ts";
 import type { Canvases, Opened } from "./opened.ts";
@@ -62,7 +63,12 @@ export const NOBODY: Caller = {
   approve: async () => "unreachable",
 };
 
-export type Context = Services & Caller & { canvases?: Canvases };
+export type Context = Services & Caller & { canvases?: Canvases; waitedSeconds?: number };
+
+/** What is left of a call's wait, after the time that it has spent behind earlier calls. */
+export function secondsLeft({ waitedSeconds = 0 }: Context, timeout: number = LIMITS.waitSeconds): number {
+  return Math.max(0, timeout - waitedSeconds);
+}
 
 export interface Picture {
   data: Uint8Array;

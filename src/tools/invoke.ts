@@ -35,13 +35,14 @@ export async function invoke(name: string, args: JsonObject, given: Context): Pr
     const entry = findTool(name, context);
     return [entry, await entry.load()] as const;
   })();
-  const turn = takeTurn(
-    context.session,
-    loading.then(
+  const turn = takeTurn({
+    client: context.session,
+    ref: args.workflow_ref,
+    access: loading.then(
       (found) => accessOf(...found),
       () => undefined,
     ),
-  );
+  });
   try {
     const [entry, tool] = await loading;
     // A favourite's arguments are its workflow's, and one of them may be called `server`.
@@ -50,10 +51,10 @@ export async function invoke(name: string, args: JsonObject, given: Context): Pr
     const server = takesServer ? (checked.server as string | undefined) : undefined;
     if (takesServer) delete checked.server;
     rememberSecrets(context.settings, namedIn(checked));
-    await turn.start(context.signal);
+    const waitedSeconds = await turn.start(context.signal);
     context = await onChosenServer(entry.name, server, checked, context);
     const hasRead = accessOf(entry, tool) === "reads" ? turn.end : undefined;
-    const result = await tool.run(checked, { ...context, hasRead, canvases });
+    const result = await tool.run(checked, { ...context, hasRead, canvases, waitedSeconds });
     const reply =
       result instanceof Proposal ? await settle(result, checked.confirm as string | undefined, context) : result;
     return {

@@ -4,11 +4,12 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { PAGE, stampOfSources } from "../../scripts/gallery.ts";
+import { LIMITS } from "../../src/base/limits.ts";
 import { rangeResponse } from "../../src/gallery/ranges.ts";
 import { APPS } from "../support/chat.ts";
 import { connect, scratchEnv } from "../support/easel.ts";
 import { describeIf } from "../support/needs.ts";
-import { idOf, SMALL, small, stage, startGallery } from "./support.ts";
+import { idOf, node, SMALL, small, stage, startGallery } from "./support.ts";
 
 const MAIN = join(import.meta.dir, "../../src/main.ts");
 const at = (url, path) => url.replace("/?", `${path}?`);
@@ -125,4 +126,19 @@ describeIf(Bun.which("deno"), "Deno")("from source", () => {
     expect(await (await fetch(media)).bytes()).toEqual(file);
     expect(await (await fetch(media, { headers: { range: "bytes=-20" } })).bytes()).toEqual(file.slice(-20));
   });
+});
+
+test("what the page is told keeps within the size of a reply", async () => {
+  const { mock, put, call } = await stage();
+  const text = Array.from({ length: 40 }, (_, index) => `${index}`.padEnd(50_000, "ж"));
+  const input = { required: { model: ["STRING"] } };
+  mock.nodes.add("Book", { input, output_node: true }, () => ({ ui: { text } }));
+  async function viewOf(model) {
+    const id = idOf(await call("workflow_run", { workflow_ref: put("book.json", { 1: node("Book", { model }) }) }));
+    const result = await call("gallery", { action: "view", with: { id } });
+    expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(LIMITS.replyBytes);
+    return result;
+  }
+  expect((await viewOf("small")).structuredContent.texts[0]).toStartWith("0жжж");
+  expect(await viewOf("x".repeat(1e6))).toMatchObject({ isError: true, text: expect.stringContaining("in a browser") });
 });

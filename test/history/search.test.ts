@@ -160,3 +160,12 @@ test("search works while ComfyUI is away", async () => {
   const { data, images } = await search("fox");
   expect([data.total, images.length]).toEqual([1, 1]);
 });
+
+test("a status that nothing has says how the runs of that time ended", async () => {
+  const { record, search } = await withHistory();
+  for (const state of ["succeeded", "succeeded", "cancelled"]) record(promptFor("a fox"), { state });
+  record(promptFor("a fox"), { state: "failed", createdAt: Date.now() - 9 * DAY });
+  expect((await search("failed last 3 days")).text).toContain(
+    "finds 2 succeeded, 1 cancelled. A call that was refused",
+  );
+});

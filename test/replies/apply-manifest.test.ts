@@ -1,7 +1,7 @@
 import { HF, HF_PATH, published, safetensors, site } from "../provision/hub.ts";
 import { withManager } from "../support/plugins.ts";
 import { AGREES, DECLINES, snapshots, tokenIn } from "../support/replies.ts";
-import { once, TEXT_TO_IMAGE } from "./setup.ts";
+import { once, TEXT_TO_IMAGE, whileDown } from "./setup.ts";
 
 const GLOWING = { workflow_ref: "server:glowing" };
 const MANIFEST = { manifest: `models:\n  - url: ${HF}/m.safetensors\n    folder: loras\n` };
@@ -21,6 +21,11 @@ snapshots({
     const plan = await call("apply_manifest", MANIFEST);
     return [plan, await call("apply_manifest", { ...MANIFEST, confirm: tokenIn(plan) })];
   },
+  "a model: a dry run with COMFYUI_OFFLINE": async () =>
+    (await site({}, { COMFYUI_OFFLINE: "true" })).call("apply_manifest", { ...MANIFEST, dry_run: true }),
+  "a model: a dry run with a dead link": async () =>
+    (await site({})).call("apply_manifest", { ...MANIFEST, dry_run: true }),
+  "a dry run while ComfyUI is down": () => whileDown("apply_manifest", { ...MANIFEST, dry_run: true }),
   "a model: still running, and then cancelled": async () => {
     const { call } = await hosting({ holdAt: [0] }, AGREES);
     const running = await call("apply_manifest", { ...MANIFEST, timeout: 0 });

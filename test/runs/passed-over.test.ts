@@ -61,6 +61,7 @@ test.each([
   const { runGraph, graph } = await withLoader(Array(40).fill(MISFIT), options);
   const { data } = await runGraph(graph("a"), { sweep: { "2.name": ["a", "bad", "b"] } });
   expect(data.runs.map(({ status }) => status)).toEqual(["succeeded", "incomplete", "succeeded"]);
+  expect(data.status).toBe("incomplete");
 });
 
 test.each([

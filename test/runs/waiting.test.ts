@@ -132,7 +132,7 @@ test.each(["0.33.0", "0.3.64"])("cancelling a waiting job spares the running one
   expect((await call("interrupt_workflow", { prompt_id: a })).text).toContain("already ended");
 });
 
-test("a bare interrupt stops this user's job, and someone else's only by its id", async () => {
+test("a bare interrupt stops this user's job, and someone else's only by its id, with consent", async () => {
   const { run, another, mock } = await setup(HELD);
   const ids = [];
   for (const _ of [1, 2, 3]) ids.push((await run({}, { await: false })).data.prompt_id);
@@ -141,9 +141,25 @@ test("a bare interrupt stops this user's job, and someone else's only by its id"
   expect((await stranger.call("interrupt_workflow", { clear_queue: true })).isError).toBe(true);
   expect([mock.queue.running.interrupted, mock.queue.pending.length]).toEqual([undefined, 2]);
 
-  await stranger.call("interrupt_workflow", { prompt_id: ids[0] });
+  const { data } = await stranger.call("interrupt_workflow", { prompt_id: ids[0] });
+  expect([data.code, data.token, mock.queue.running.interrupted]).toEqual(["needs_consent", undefined, undefined]);
+  const person = await another(stranger.env, { approve: async (plan) => (plan.includes(ids[0]) ? "yes" : "no") });
+  await person.call("interrupt_workflow", { prompt_id: ids[0] });
   await until(() => mock.queue.running?.id === ids[1]);
   await (await another()).call("interrupt_workflow", { clear_queue: true });
   await mock.queue.idle();
   expect(ids.map((id) => endOf(mock, id))).toEqual(["execution_interrupted", "execution_interrupted", undefined]);
+});
+
+test("a wait in another process gives the step from the log, and not that of an earlier job", async () => {
+  const { run, another, mock } = await setup(HELD);
+  const { prompt_id } = (await run({}, { await: false })).data;
+  await until(() => mock.queue.running);
+  const { call } = await another();
+  const standing = async () => (await call("wait_for_workflow", { prompt_id, timeout: 0 })).text;
+  mock.log("\r 10%|█         | 2/20 [00:01<00:09,  2.00it/s]");
+  mock.log("Prompt executed in 1.20 seconds");
+  expect(await standing()).toContain("is running.");
+  mock.log("\r 45%|████▌     | 9/20 [01:03<01:17,  7.00s/it]");
+  await until(async () => (await standing()).includes("is running, step 9/20, about 77 s left in this node."));
 });

@@ -3,11 +3,13 @@ import { Refusal } from "../../base/errors.ts";
 import type { Context, Picture } from "../../services/context.ts";
 import { type Failure, isBatchId, type RowList } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
+import type { Run } from "../../services/store/run.ts";
 import { tasksUnderWay } from "../../services/work/records.ts";
 import { followTask, idIfRunning, stopTask } from "../../services/work/task.ts";
 import { callerOf } from "../runs/find.ts";
 import { msUntil, type WaitOptions } from "../runs/follow.ts";
 import { stopJobs } from "../runs/interrupt.ts";
+import { pathOnServer } from "../runs/past.ts";
 import { sheetOf } from "../runs/previews.ts";
 import { cellsOf } from "../runs/sweep/sheet.ts";
 import { type Batch, findBatch, loadBatch, rowsOf } from "./record.ts";
@@ -25,6 +27,8 @@ export interface Report {
   failures: Failure[];
   /** Rows that have their files, though ComfyUI left out an output or part of a LoRA. */
   skipped?: Failure;
+  /** Of the first rows that are done: the path of each copy, or else its name on the server. */
+  files: string[];
   sheet?: Picture;
 }
 
@@ -32,10 +36,8 @@ const taskOf = (id: string, context: Context): Promise<string | undefined> => id
 
 export const isUnderWay = async (id: string, context: Context): Promise<boolean> => Boolean(await taskOf(id, context));
 
-/** The first rows that are done. A sheet that cannot be drawn fails nothing. */
-async function sheetFor(list: RowList, wait: WaitOptions, context: Context): Promise<Picture | undefined> {
-  const ledger = new Ledger(context);
-  const runs = list.first("done", SHEET_ROWS).flatMap(({ run = "" }) => ledger.get(run) ?? []);
+/** A sheet that cannot be drawn fails nothing. */
+async function sheetFor(runs: Run[], wait: WaitOptions, context: Context): Promise<Picture | undefined> {
   const labels = runs.map(({ request, id }) => [request.saveAs?.name ?? id.slice(0, 8)]);
   const cells = await cellsOf(runs, labels, wait, context);
   return cells.some(({ image }) => image) ? sheetOf(cells).catch(() => undefined) : undefined;
@@ -45,13 +47,17 @@ export async function reportOn(id: string, wait: WaitOptions, context: Context):
   const isRunning = await isUnderWay(id, context);
   const batch = loadBatch(id, context);
   const list = rowsOf(batch, context);
+  const ledger = new Ledger(context);
+  const first = list.first("done", SHEET_ROWS).flatMap(({ run = "" }) => ledger.get(run) ?? []);
+  const saved = first.flatMap(({ files }) => files.filter(({ type, path }) => path || type !== "temp"));
   return {
     batch,
     isUnderWay: isRunning,
     counts: list.counts(),
     failures: list.failures("failed", LISTED_CAUSES),
     skipped: list.failures("done", 1)[0],
-    sheet: wait.maxImages > 0 ? await sheetFor(list, wait, context) : undefined,
+    files: saved.map((file) => file.path ?? pathOnServer(file)),
+    sheet: wait.maxImages > 0 ? await sheetFor(first, wait, context) : undefined,
   };
 }
 

@@ -1,7 +1,7 @@
 // One call with `each` or `rows`: list, check, consent, and hand the rows to a worker.
 import { Refusal } from "../../base/errors.ts";
 import type { Proposed } from "../../services/consent/proposal.ts";
-import type { Context } from "../../services/context.ts";
+import { type Context, secondsLeft } from "../../services/context.ts";
 import { RowList } from "../../services/store/batches.ts";
 import type { TaskKind } from "../../services/work/kind.ts";
 import { loadKind } from "../../services/work/perform.ts";
@@ -42,7 +42,8 @@ function recipeOf({ id, opened, request, columns, folder, secondSeeds }: Subject
   return { opened, overrides: request.overrides, keys: columns.keys, folder, salt, secondSeeds, startedAt: Date.now() };
 }
 
-const checkDeadline = ({ oneShot }: Context): number => (oneShot ? Infinity : deadlineIn(CHECK_SECONDS));
+const checkDeadline = (context: Context): number =>
+  context.oneShot ? Infinity : deadlineIn(Math.min(CHECK_SECONDS, secondsLeft(context)));
 
 export async function dryBatch(request: BatchRequest, context: Context): Promise<DryBatch> {
   const deadline = checkDeadline(context);

@@ -2,10 +2,9 @@
 
 import { poll } from "../../base/async.ts";
 import { type FailureCode, Refusal } from "../../base/errors.ts";
-import { LIMITS } from "../../base/limits.ts";
 import { openInBrowser } from "../../base/open.ts";
 import { bridgeStatus, callPage } from "../../services/comfy/bridge.ts";
-import type { Context } from "../../services/context.ts";
+import { type Context, secondsLeft } from "../../services/context.ts";
 import type { EditorView } from "../../services/opened.ts";
 import type { Listing } from "./page.ts";
 import { rememberNamed } from "./session.ts";
@@ -57,7 +56,7 @@ async function waitForTabs(context: Context, deadline: number, test: (names: str
   );
 }
 
-const usualDeadline = (): number => performance.now() + (LIMITS.waitSeconds - 2) * 1000;
+const usualDeadline = (context: Context): number => performance.now() + (secondsLeft(context) - 2) * 1000;
 
 /** Starts a browser unless a tab is open. Gives no tabs if the page is still loading when the wait ends. */
 export async function openBrowser(tab: string | undefined, context: Context): Promise<(Tab | FailedTab)[]> {
@@ -65,7 +64,7 @@ export async function openBrowser(tab: string | undefined, context: Context): Pr
   const { url } = context.comfy.server;
   let failed = "";
   openInBrowser(`${url}/`, (program) => (failed = program));
-  const ended = await waitForTabs(context, usualDeadline(), (names) => failed !== "" || names.length > 0);
+  const ended = await waitForTabs(context, usualDeadline(context), (names) => failed !== "" || names.length > 0);
   if (failed)
     throw new Refusal("unavailable", `No browser could be started here with ${failed}. Ask the user to open ${url}.`);
   return ended ? listTabs(undefined, context) : [];
@@ -75,7 +74,7 @@ export async function reloadTab(
   name: string | undefined,
   context: Context,
 ): Promise<Tab | { tab: string; loading: true }> {
-  const deadline = usualDeadline();
+  const deadline = usualDeadline(context);
   const { tab } = await callPage(context, "reload", {}, { tab: name });
   const isBack =
     (await waitForTabs(context, deadline, (names) => !names.includes(tab))) &&

@@ -20,7 +20,6 @@ import { withMediaUploaded } from "./media.ts";
 import { type Place, placeAt, readFrom } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
-import { inTurn } from "./turns.ts";
 
 export interface EditRequest {
   workflow_ref: string;
@@ -38,10 +37,6 @@ export interface Edited {
   /** Why a run would now be refused, apart from the `earlierProblems` that it had before. */
   newProblems: Problem[];
   earlierProblems: number;
-}
-
-export function editWorkflow(request: EditRequest, operations: Operation[], context: Context): Promise<Edited> {
-  return inTurn(request.workflow_ref, () => edit(request, operations, context));
 }
 
 /** Where the result is written; undefined for a workflow in an open editor, which takes the edit itself. */
@@ -70,8 +65,7 @@ async function openParts(operations: Operation[], context: Context): Promise<Par
   return new Map(await Promise.all(Array.from(refs, open)));
 }
 
-async function edit(request: EditRequest, operations: Operation[], context: Context): Promise<Edited> {
-  context.signal.throwIfAborted();
+export async function editWorkflow(request: EditRequest, operations: Operation[], context: Context): Promise<Edited> {
   const parts = await openParts(operations, context);
   const opened = await openWorkflow(request.workflow_ref, context);
   const place = await destination(opened, request, context);

@@ -1,5 +1,6 @@
 // The values that set two results apart, as the rows of a table.
 import { stringifyJson } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import { type Difference, diffPrompts } from "../../workflow/diff.ts";
 import { isLink } from "../../workflow/prompt.ts";
@@ -7,9 +8,11 @@ import { requireRun } from "../runs/find.ts";
 import { promptOfRun } from "../runs/outside.ts";
 import type { Changes } from "./facts.ts";
 
+const LONGEST_VALUE = 4000;
+
 function shown(value: unknown): string {
   if (isLink(value)) return `from node ${value[0]}`;
-  return typeof value === "object" ? stringifyJson(value) : `${value ?? ""}`;
+  return clip(typeof value === "object" ? stringifyJson(value) : `${value ?? ""}`, LONGEST_VALUE);
 }
 
 function rowOf(difference: Difference): NonNullable<Changes["changes"]>[number] {

@@ -51,7 +51,9 @@ export interface Result {
   values: Values;
   /** False if nothing tells how it was made. */
   canRun: boolean;
+  /** The first of its `fileCount` files. */
   files: MediaFile[];
+  fileCount: number;
   before?: MediaFile;
   texts: string[];
   error?: { where?: string; message: string };

@@ -1,4 +1,5 @@
 // One run as the page shows it: how it stands, its files, and what it was made with.
+import { clip } from "../../base/text.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { ServerFile } from "../../services/comfy/job.ts";
 import type { Context } from "../../services/context.ts";
@@ -17,6 +18,8 @@ import type { Progress, Result, Values } from "./facts.ts";
 
 /** How long a look at work that is under way waits for its end, and so how often the page's progress moves. */
 const WAIT_SECONDS = 0.5;
+/** A run can save each frame of a film, or show a whole book. With these, what the page is told fits in a reply. */
+const MOST = { files: 500, texts: 20, characters: 5000 };
 const SHOWN_VALUES = ["width", "height", "steps", "cfg", "guidance", "denoise", "sampler_name", "scheduler"];
 
 /** The distinct values of the inputs whose names fit. Links are left out. */
@@ -65,6 +68,7 @@ export async function resultOf(
   const named = (fits: (name: string) => boolean): string[] => valuesOf(prompt ?? {}, fits);
   const values: Values = SHOWN_VALUES.map((name) => [name, named((each) => each === name).join(", ")]);
   const input = inputPictureOf(prompt);
+  const files = filesOf(id, run.files);
   return {
     ...{ type: "result", id, createdAt, groupId, progress, ...summarise(prompt) },
     status: statusOf(run),
@@ -74,9 +78,10 @@ export async function resultOf(
     seeds: named((name) => /(^|[._])seed$/.test(name)),
     values: values.filter(([, value]) => value),
     canRun: prompt !== undefined,
-    files: filesOf(id, run.files),
+    files: files.slice(0, MOST.files),
+    fileCount: files.length,
     before: input && { key: `${id}/before`, name: input.filename, kind: "image" },
-    texts: outcome.texts?.map(({ text }) => text) ?? [],
+    texts: outcome.texts?.slice(0, MOST.texts).map(({ text }) => clip(text, MOST.characters)) ?? [],
     error: errorOf(run),
     warning: wordWarning(run),
   };

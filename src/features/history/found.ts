@@ -8,7 +8,7 @@ import { collect } from "../runs/collect.ts";
 import { shortId } from "../runs/find.ts";
 import { cellPictureOf, sheetOf } from "../runs/previews.ts";
 import type { Span } from "./dates.ts";
-import { parseQuery } from "./query.ts";
+import { type Filter, parseQuery, STATUSES, type Status } from "./query.ts";
 import { type Coverage, type Hit, type Page, refreshIndex, searchHistory } from "./search.ts";
 
 const CURSOR = /(?<!\S)cursor: ?(\S+)/i;
@@ -18,6 +18,8 @@ export interface Found extends Page, Coverage {
   span: Span;
   /** Nothing fitted those dates, so the hits are from any time. */
   isOutsideSpan: boolean;
+  /** Where a status was asked for and nothing has it: how many results fit the rest of the query, by status. */
+  byStatus?: [status: Status, count: number][];
   sheet?: Picture;
 }
 
@@ -45,6 +47,13 @@ async function sheetOfHits(hits: Hit[], context: Context): Promise<Picture | und
   return cells.length > 0 ? sheetOf(cells) : undefined;
 }
 
+function countByStatus(filter: Filter, context: Context): Found["byStatus"] {
+  return STATUSES.map((status) => [
+    status,
+    searchHistory({ ...filter, statuses: [status] }, { limit: 1 }, context).total,
+  ]);
+}
+
 /** `cursor:…` in the query asks for a later page. */
 export async function findPast(query: string, context: Context): Promise<Found> {
   const { from, to, ...words } = parseQuery(query.replace(CURSOR, ""));
@@ -54,5 +63,13 @@ export async function findPast(query: string, context: Context): Promise<Found> 
   // People misremember when they made something, but not what it showed.
   const isOutsideSpan = exact.total === 0 && (from ?? to) !== undefined && Boolean(words.terms?.length);
   const page = isOutsideSpan ? searchHistory(words, paging, context) : exact;
-  return { ...page, ...coverage, span: { from, to }, isOutsideSpan, sheet: await sheetOfHits(page.hits, context) };
+  const byStatus = page.total === 0 && words.statuses ? countByStatus({ ...words, from, to }, context) : undefined;
+  return {
+    ...page,
+    ...coverage,
+    span: { from, to },
+    isOutsideSpan,
+    byStatus,
+    sheet: await sheetOfHits(page.hits, context),
+  };
 }

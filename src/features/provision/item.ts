@@ -1,5 +1,6 @@
 // One thing that a plan covers, and how it ended.
 import { explain } from "../../base/errors.ts";
+import { Unreachable } from "../../base/net/errors.ts";
 import type { Caveats } from "../../services/hubs/registry.ts";
 import type { RolledBack } from "../install/install.ts";
 import type { Fetched } from "../models/download/fetch.ts";
@@ -9,7 +10,8 @@ import type { Candidate } from "./candidates.ts";
 
 /** What there is to know about an item besides its state. */
 export type Detail =
-  | { kind: "error"; message: string }
+  /** `isUnreachable`: its host did not answer, or may not be asked. That says nothing about the item itself. */
+  | { kind: "error"; message: string; isUnreachable?: boolean }
   | { kind: "manual_package" }
   /** `release` is what Manager is asked for: a version, `latest`, or `newest_commit`. */
   | { kind: "node_pack"; need: NodePackNeed; release?: string; caveats?: Caveats }
@@ -44,5 +46,5 @@ export function mark(item: Item, state: Item["state"], detail: Detail): undefine
 /** One item's failure does not stop the others. Cancelling does. */
 export function fail(item: Item, error: unknown, signal: AbortSignal): undefined {
   signal.throwIfAborted();
-  mark(item, "failed", { kind: "error", message: explain(error) });
+  mark(item, "failed", { kind: "error", message: explain(error), isUnreachable: error instanceof Unreachable });
 }

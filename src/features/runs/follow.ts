@@ -5,7 +5,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import { formatSeconds } from "../../base/text.ts";
 import { isFinished, type Job } from "../../services/comfy/job.ts";
-import type { Steps } from "../../services/comfy/tracker.ts";
+import type { Steps } from "../../services/comfy/log.ts";
 import type { Context, Progress } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { hasEnded, type Run } from "../../services/store/run.ts";

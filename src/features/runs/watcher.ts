@@ -3,6 +3,7 @@
 
 import type { Comfy } from "../../services/comfy/index.ts";
 import { isFinished, type Job, type ServerFile } from "../../services/comfy/job.ts";
+import { stepsIn } from "../../services/comfy/log.ts";
 import type { Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/store/owners.ts";
@@ -20,6 +21,7 @@ const BACK_UP_AFTER_MS = 300;
 const BACK_UP_EVERY_MS = 10_000;
 /** How long after a job was last seen in the queue its files' names are taken to be its own. */
 const FRESH_MS = 3000;
+const LOG_WITHIN_MS = 1000;
 
 export interface Watched {
   id: string;
@@ -118,6 +120,7 @@ export class Watcher {
       if (job && !isFinished(job)) {
         Object.assign(watched, { job, seenAt: Date.now(), failure: undefined });
         if (run.state !== "queued") this.ledger.markQueued(run.id, run.jobId);
+        if (job.state === "running") await this.readSteps(run.jobId);
         return;
       }
       if (job) await recordEnd(run.id, job, this.services);
@@ -128,6 +131,15 @@ export class Watcher {
     watched.saving = this.attempt(watched, this.save(run, watched)).finally(() => {
       watched.saving = undefined;
     });
+  }
+
+  /** The socket tells only the process that queued the job. Any other reads the log, while someone waits there. */
+  private async readSteps(jobId: string): Promise<void> {
+    const { comfy } = this.services;
+    const { tracker } = comfy;
+    const isNeeded = !tracker.knows(jobId) && tracker.listenerCount(`job:${jobId}`) > 0;
+    if (!isNeeded || comfy.server.dialect !== "comfyui") return;
+    tracker.of(jobId).steps = stepsIn((await comfy.logEntries(LOG_WITHIN_MS).catch(() => undefined)) ?? []);
   }
 
   private isBeingSent({ id, server }: Run): boolean {

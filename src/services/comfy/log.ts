@@ -1,10 +1,16 @@
-// Which part of the server's log is one job's.
+// Which part of the server's log is one job's, and how far the running job has got.
 import type { Job } from "./job.ts";
 
 /** One write to the server's log: its time, on the server's clock and with no zone, and its text. */
 export interface LogEntry {
   t: string;
   m: string;
+}
+
+export interface Steps {
+  value: number;
+  max: number;
+  secondsLeft?: number;
 }
 
 export interface LogLine {
@@ -37,4 +43,16 @@ export function linesOf({ endedAt, seconds }: Job, entries: LogEntry[]): LogLine
   const startedAt = timeOf(entries[own.index] as LogEntry) - own.lateMs - Math.round(seconds * 1000);
   const since = entries.slice((ends[ends.indexOf(own) - 1]?.index ?? -1) + 1, own.index);
   return since.filter((entry) => timeOf(entry) >= startedAt).map(({ m }) => ({ text: m }));
+}
+
+/** The bar that a sampler prints at each step: ` 45%|████▌     | 9/20 [00:03<00:04,  2.61it/s]`. */
+const BAR = /\| *(\d+)\/(\d+) \[[\d:]+<(?:([\d:]+)|\?)/;
+
+/** How far the running job's sampler has got, if one is at work. Jobs run one at a time, so the last bar is its own. */
+export function stepsIn(entries: LogEntry[]): Steps | undefined {
+  const last = entries.findLast(({ m }) => BAR.test(m) || JOB_END.test(m));
+  const [, value, max, left] = BAR.exec(last?.m ?? "") ?? [];
+  if (value === max) return undefined;
+  const secondsLeft = left?.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  return { value: Number(value), max: Number(max), secondsLeft };
 }

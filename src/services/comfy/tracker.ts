@@ -3,18 +3,12 @@
 import { EventEmitter } from "node:events";
 import { isObject } from "../../base/json.ts";
 import { resultsOf, type ServerFile } from "./job.ts";
-import type { LogEntry, LogLine } from "./log.ts";
+import type { LogEntry, LogLine, Steps } from "./log.ts";
 import type { Preview, Socket, SocketMessage } from "./socket.ts";
 
 const REMEMBERED_JOBS = 500;
 const REMEMBERED_LINES = 5000;
 const FOLLOWED = ["execution_start", "executing", "executed", "progress", "execution_success"];
-
-export interface Steps {
-  value: number;
-  max: number;
-  secondsLeft?: number;
-}
 
 export interface Live {
   /** Queued by this process, so its messages come to our socket. */

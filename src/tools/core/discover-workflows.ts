@@ -46,10 +46,11 @@ export default defineTool({
   },
   output,
   async run({ directory_path, ...search }, context) {
-    const { matches, total, unread, offline, unlisted } = await searchWorkflows(
+    const { matches, total, closeAfter, unread, offline, unlisted } = await searchWorkflows(
       { ...search, folder: directory_path },
       context,
     );
+    const end = (search.offset ?? 0) + matches.length;
     const whyNone = total
       ? `There are only ${total} matches.`
       : `Nothing matches ${quote(search.query ?? "")}. Name a task, model or node in English, such as "image to video" or "SDXL".`;
@@ -59,7 +60,7 @@ export default defineTool({
         offline && `${offline.message} These are only packs and local files, unchecked.`,
         ...matches.map(matchLine),
         !matches.length && whyNone,
-        moreLine(total, (search.offset ?? 0) + matches.length),
+        closeAfter ? moreLine(end + closeAfter, end) : total > end && `The rest are loose matches, from offset ${end}.`,
         unread && `${unread} of your files have not been read yet, and were matched by name only. Ask again for more.`,
       ),
       data: {

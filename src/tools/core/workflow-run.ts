@@ -3,7 +3,7 @@ import { lines, listSome } from "../../base/text.ts";
 import { chosenWorkflow } from "../../features/runs/plan.ts";
 import { dryRun, runWorkflow, type Started } from "../../features/runs/run.ts";
 import { afterConsent, wordPlan } from "../../services/consent/proposal.ts";
-import type { Reply } from "../../services/context.ts";
+import { type Reply, secondsLeft } from "../../services/context.ts";
 import {
   confirm,
   jsonArguments,
@@ -57,7 +57,8 @@ export default defineTool({
     dryRunData,
   ]),
   async run(args, context) {
-    const request = { ...args, overrides: overridesOf(args) };
+    const timeout = context.waitedSeconds ? secondsLeft(context, args.timeout) : args.timeout;
+    const request = { ...args, timeout, overrides: overridesOf(args) };
     if (args.each || args.rows) {
       const { dryBatch, runBatch } = await import("../../features/batches/start.ts");
       if (args.dry_run) return describeDryBatch(await dryBatch(request, context));

@@ -1,5 +1,5 @@
 // How a batch stands, and what one would do.
-import { basename } from "node:path";
+import { basename, isAbsolute, relative } from "node:path";
 import * as z from "zod";
 import { formatSeconds, lines, listSome, quote } from "../../base/text.ts";
 import type { Stage } from "../../features/batches/record.ts";
@@ -24,6 +24,7 @@ export const batchData = z.object({
   status: z.enum(["preparing", "running", "succeeded", "incomplete", "failed", "cancelled", "needs_consent"]),
   ...common,
   results: z.string().optional(),
+  first_files: z.array(z.string()),
   reason: z.string().optional(),
   failures: z.array(z.object({ count: z.number(), where: z.string(), error: z.string() })),
 });
@@ -74,7 +75,9 @@ function describePassedOver(passedOver: PassedOver): string | false {
   return parts.length > 0 && `Passed over: ${parts.join(", ")}.`;
 }
 
-export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sheet }: Report): Reply {
+const NAMED_FILES = 4;
+
+export function describeBatch({ batch, isUnderWay, counts, failures, skipped, files, sheet }: Report): Reply {
   const { id, stage, folder, reason, kept, table, secondsEach, notes = [] } = batch;
   const { total, done, failed, left } = counts;
   const isOpen = stage === "checking" || stage === "running";
@@ -88,6 +91,8 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
     left && `${left} to go`,
     seconds && `about ${formatSeconds(seconds)} left`,
   ];
+  const named = files.slice(0, NAMED_FILES);
+  const names = named.map((file) => quote(folder && isAbsolute(file) ? relative(folder, file) : file, 120));
   const others = failed - failures.reduce((sum, { count }) => sum + count, 0);
   return {
     text: lines(
@@ -99,12 +104,13 @@ export function describeBatch({ batch, isUnderWay, counts, failures, skipped, sh
       others && `- ${others} failed otherwise`,
       skipped && `Incomplete, as ComfyUI skipped part of ${skipped.count}: ${quote(skipped.error, 200)}`,
       folder && (done || table) && `Saved in ${folder}${table ? `; ${basename(table.path)} lists each row` : ""}`,
+      names.length && `Files: ${names.join(", ")}${Math.max(files.length, done) > NAMED_FILES ? ", …" : ""}`,
       next ?? (failed && stage === "finished" && "Repeat the call to try those again."),
       listSome(notes, 3, "\n"),
     ),
     data: {
       ...{ prompt_id: id, status, ...counts, workflow_ref: batch.ref, output_dir: folder, seconds_left: seconds },
-      ...{ results: table?.path, reason, failures },
+      ...{ results: table?.path, first_files: named, reason, failures },
     },
     images: sheet ? [sheet] : [],
     isError: ["failed", "incomplete", "cancelled", "needs_consent"].includes(status),

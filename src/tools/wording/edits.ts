@@ -9,6 +9,7 @@ import type { EditChange, LinkEnds, Spliced } from "../../workflow/edit/changes.
 import { listPorts, plain } from "../../workflow/edit/ports.ts";
 import { describeNode } from "../../workflow/edit/session.ts";
 import { describeNotKept } from "./canvas.ts";
+import { describeDifference } from "./differences.ts";
 
 const SHOWN_CHANGES = 25;
 const SHOWN_PROBLEMS = 6;
@@ -21,7 +22,11 @@ export const editedSchema = z.object({
   earlier_problems: z.int().describe("How many other problems it already had"),
 });
 
-export const undoneSchema = z.object({ workflow_ref: z.string(), undone: z.literal(true) });
+export const undoneSchema = z.object({
+  workflow_ref: z.string(),
+  undone: z.literal(true),
+  changes: z.array(z.string()).optional(),
+});
 
 function describeLink(link: LinkEnds | Spliced): string {
   if ("through" in link) return `${link.from} → ${link.through} → ${listSome(link.users, 6)}`;
@@ -95,6 +100,13 @@ export function wordEdited(edited: Edited): Reply {
   };
 }
 
-export function wordUndone({ ref }: Undone): Reply {
-  return { text: `Undid the last edit of ${ref}`, data: { workflow_ref: ref, undone: true } };
+export function wordUndone({ ref, differences }: Undone): Reply {
+  const changes = differences?.map(describeDifference);
+  return {
+    text: lines(
+      `Undid the last edit of ${ref}`,
+      changes && (listSome(changes, SHOWN_CHANGES, "\n") || "It runs the same as before."),
+    ),
+    data: { workflow_ref: ref, undone: true, changes },
+  };
 }

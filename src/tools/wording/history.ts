@@ -65,11 +65,17 @@ function describeHit(hit: Hit, index: number, hits: Hit[]): string {
     .join(" ");
 }
 
-function headline({ total, span, isOutsideSpan }: Found): string {
+const atLeast = (count: number): string => `${count}${count === MOST_COUNTED ? " or more" : ""}`;
+
+function headline({ total, span, isOutsideSpan, byStatus }: Found): string {
+  if (byStatus) {
+    const others = byStatus.filter(([, count]) => count).map(([status, count]) => `${atLeast(count)} ${status}`);
+    return `Nothing with that status${describeSpan(span)}. Without the status, the query finds ${others.join(", ") || "nothing either"}. A call that was refused before it was queued leaves no run; comfyui_logs has ComfyUI's own errors.`;
+  }
   if (total === 0) {
     return `Nothing found${describeSpan(span)}. Every word must match: try fewer, or model:, lora:, workflow:, file:, failed, starred, a date.`;
   }
-  const count = `${total}${total === MOST_COUNTED ? " or more" : ""} found`;
+  const count = `${atLeast(total)} found`;
   return `${isOutsideSpan ? `Nothing${describeSpan(span)}. ${count} at other times` : count + describeSpan(span)}, newest first:`;
 }
 

@@ -115,18 +115,31 @@ function describeCandidate({ name, from, url, size }: Candidate): string {
   return `  - ${from}: ${facts.filter(Boolean).join(", ")}`;
 }
 
-function describeItem(item: Item): string {
+/** A dry run tries nothing, so nothing in it has failed. */
+function describeState({ state, detail }: Item, isDry: boolean): string {
+  if (!isDry || state !== "failed") return STATE_WORDS[state];
+  return detail?.kind === "error" && detail.isUnreachable ? "missing, not looked up: " : "WOULD FAIL ";
+}
+
+function describeItem(item: Item, isDry: boolean): string {
   const detail = describeDetail(item);
   return lines(
-    `- ${STATE_WORDS[item.state]}${item.kind} ${item.name}${detail ? `: ${clip(detail, 600)}` : ""}`,
+    `- ${describeState(item, isDry)}${item.kind} ${item.name}${detail ? `: ${clip(detail, 600)}` : ""}`,
     ...candidatesOf(item).map(describeCandidate),
   );
 }
 
-function describeItems(all: Item[]): string {
+function describeItems(all: Item[], isDry: boolean): string {
   const { present = [], rest = [] } = Object.groupBy(all, ({ state }) => (state === "present" ? "present" : "rest"));
   const presentNames = present.map(({ name }) => name);
-  return lines(listSome(rest.map(describeItem), ITEMS_SHOWN, "\n"), listLine("Already present", presentNames));
+  return lines(
+    listSome(
+      rest.map((item) => describeItem(item, isDry)),
+      ITEMS_SHOWN,
+      "\n",
+    ),
+    listLine("Already present", presentNames),
+  );
 }
 
 function plannedItems(plan: Planned, kind: Item["kind"]): Item[] {
@@ -146,7 +159,7 @@ export function describePlan(plan: Planned): string {
   ];
   return lines(
     `Plan for ${title}: ${steps.filter(Boolean).join(", ")}.`,
-    describeItems(plan.items),
+    describeItems(plan.items, true),
     describeMemory(plan.memory),
     installer?.by === "local" && describeInstallPlan(installer.plan),
     installer?.by === "manager" &&
@@ -165,7 +178,7 @@ function describeLeftToUser({ needs, includeInactive, items }: Planned | Outcome
 
 export function wordDryRun(result: Planned | Outcome): Reply {
   if (result.state !== "planned") {
-    const { text, data } = wordOutcome(result);
+    const { text, data } = wordOutcome(result, { isDry: true });
     return { text: lines("Dry run; a real one would install nothing either.", text), data };
   }
   const { state, free, restart, needs } = result;
@@ -193,13 +206,13 @@ function describeProblems(problems: string[]): string {
   return lines("It cannot run yet:", listSome(bullets, 5, "\n"));
 }
 
-export function wordOutcome(outcome: Outcome): Reply {
+export function wordOutcome(outcome: Outcome, { isDry = false } = {}): Reply {
   const { state, title, restart, unloaded, needs, problems } = outcome;
   return {
     text: lines(
       `${state === "done" ? "Done" : "Not complete"}: ${title}.`,
       describeOmissions(outcome.unfinished),
-      describeItems(outcome.items),
+      describeItems(outcome.items, isDry),
       describeMemory(outcome.memory),
       restart && describeRestart(restart, unloaded),
       describeLeftToUser(outcome),

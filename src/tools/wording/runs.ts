@@ -208,12 +208,14 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
   const labels = labelsOf(runs.map(({ request }) => request.varied ?? {}));
   const copy = runs.flatMap((run) => run.files).find((file) => file.path)?.path;
   const chosen = runs[0]?.request.saveAs?.folder;
-  const { succeeded = [], unknown = [] } = Object.groupBy(runs, runStatusOf);
-  const isFailure = succeeded.length + unknown.length < runs.length;
+  const { succeeded = [], unknown = [], incomplete = [] } = Object.groupBy(runs, runStatusOf);
+  const flawed = runs.length - succeeded.length - unknown.length;
+  const status =
+    flawed > incomplete.length ? "failed" : flawed ? "incomplete" : unknown.length ? "unknown" : "succeeded";
   const forgotten = unknown.length ? `; ${unknown.length} saved files, but ComfyUI has forgotten how they ended` : "";
   return {
     text: lines(
-      `${succeeded.length} of ${runs.length} runs done${forgotten}. prompt_id ${id}`,
+      `${succeeded.length} of ${runs.length} runs done${incomplete.length ? `, ${incomplete.length} incomplete` : ""}${forgotten}. prompt_id ${id}`,
       chosen && `Saved in ${chosen}`,
       !chosen &&
         copy &&
@@ -228,7 +230,7 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
     ),
     data: {
       prompt_id: id,
-      status: isFailure ? "failed" : unknown.length ? "unknown" : "succeeded",
+      status,
       sheet: sheet.path,
       runs: runs.map((run) => ({
         prompt_id: run.id,
@@ -240,7 +242,7 @@ function describeSweep({ id, runs, sheet }: Result & { kind: "sweep" }): Reply {
       })),
     },
     images: sheet.picture ? [sheet.picture] : [],
-    isError: isFailure,
+    isError: flawed > 0,
   };
 }
 

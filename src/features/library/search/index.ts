@@ -36,6 +36,8 @@ export interface SearchResult {
   /** One page of them. */
   matches: Match[];
   total: number;
+  /** How many close matches come after this page. The rest of `total` may share a single word with the query. */
+  closeAfter: number;
   /** How many of the user's files have not been read yet, and so could match by name only. */
   unread: number;
   /** Why ComfyUI was not searched. */
@@ -95,10 +97,13 @@ export async function searchWorkflows(request: Search, context: Context): Promis
           since,
         );
   const contenders = ranked.filter(({ entry, close }) => close && !entry.hosted).slice(0, MOST_CHECKED);
-  const { items } = pageOf(order(ranked, await check(contenders.map(({ entry }) => entry))), request, RESULTS_PER_PAGE);
+  const ordered = order(ranked, await check(contenders.map(({ entry }) => entry)));
+  const { items } = pageOf(ordered, request, RESULTS_PER_PAGE);
+  const later = new Set(ordered.slice((request.offset ?? 0) + items.length));
+  const closeAfter = ranked.filter(({ entry, close }) => close && later.has(entry)).length;
   const checked = await check(items);
   if (!offline) library.checkAhead(all, context);
   const unread = listings.reduce((sum, listing) => sum + (listing.unread ?? 0), 0);
   const matches = items.map((entry) => ({ entry, readiness: checked.get(entry) }));
-  return { matches, total: ranked.length, unread, offline, unlisted };
+  return { matches, total: ranked.length, closeAfter, unread, offline, unlisted };
 }
