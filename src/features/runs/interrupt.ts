@@ -59,8 +59,8 @@ export async function interrupt(
   const chosen: Job[] = [];
   const spared: string[] = [];
   const foreign: Job[] = [];
-  // A run on the canvas goes through the page, so only the ledger knows it for ours.
-  const wasSentByCaller = runs[0]?.caller === callerOf(context);
+  // A run on the canvas goes through the page, so only the ledger knows it for ours. Sweeps of state version 1 name no caller.
+  const wasSentByCaller = runs.some(({ caller, groupId }) => (caller ? caller === callerOf(context) : groupId));
   for (const job of await comfy.jobs.queue()) {
     const isImplied = job.state === "running" ? !id : clearQueue;
     if (isNamed(job) || (isImplied && (await comfy.isOurs(job)))) chosen.push(job);
