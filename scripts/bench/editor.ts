@@ -43,8 +43,8 @@ async function known(workflow_ref: string, context: Context): Promise<number> {
 /** Each workflow must be one that the earlier ones teach nothing about. */
 async function measure(url: string, [first = "", ...later]: string[]): Promise<number[]> {
   const start = await withContext(url, async (context) => {
-    const generation = (await servedScripts(context))?.generation ?? "";
-    return timed(() => hiddenEditorOf(context).start(generation));
+    const scripts = await servedScripts(context);
+    return scripts ? timed(() => hiddenEditorOf(context).start(scripts)) : Number.NaN;
   });
   return withContext(url, async (context) => {
     const plan = (workflow_ref: string): Promise<number> =>

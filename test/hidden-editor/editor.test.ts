@@ -4,6 +4,7 @@ import { easel } from "../support/easel.ts";
 import { CHROMIUM, FRONTENDS, hasEditor } from "../support/editor.ts";
 import { describeIf } from "../support/needs.ts";
 import { chainOf, saved, serveScriptedPacks } from "../support/scripted-packs.ts";
+import { until } from "../support/until.ts";
 
 const SLOW = 240_000;
 setDefaultTimeout(SLOW);
@@ -19,7 +20,7 @@ for (const version of FRONTENDS) {
       user = await easel(mock.url, settings);
       // One browser serves all of these tests.
       globalThis.cleanups.pop();
-      hiddenEditorOf(user.context, { startMs: SLOW, exportMs: SLOW });
+      hiddenEditorOf(user.context, { startMs: SLOW, exportMs: SLOW, spareMs: SLOW });
     });
     afterAll(async () => {
       await user.context.close();
@@ -173,6 +174,25 @@ for (const version of FRONTENDS) {
       expect(sent[2].inputs.text).toBe("as saved");
       expect(text).toMatch(/Not checked.*this pack is broken.*1 \(Throws\)/);
       expect((await run(workflow, { "2.text": "again" })).asked).toBe(0);
+    });
+
+    const starts = () => mock.requests.filter(({ path }) => path.endsWith("/api/object_info")).length;
+
+    test("the page outlives a script that throws, but that script's own nodes get a new one", async () => {
+      await run(file(["Throws", "b"]));
+      const before = starts();
+      expect((await run(file(["Throws", "c"]))).text).toContain("this pack is broken");
+      expect((await run(file(["Rests", "a"]))).sent[1].inputs.text).toBe("a awake");
+      expect(starts()).toBe(before);
+      expect((await run(file(["Marks", "a"]))).sent[1].inputs.text).toBe("a!");
+    });
+
+    test("a page whose load broke off is replaced before the next question", async () => {
+      const before = starts();
+      expect((await run(file(["Wrecks", "a"]))).text).toMatch(/Not checked.*stops the editor/);
+      await until(() => starts() > before, SLOW);
+      expect((await run(file(["Rests", "b"]))).sent[1].inputs.text).toBe("b awake");
+      expect(starts()).toBe(before + 1);
     });
 
     test("a script that hangs is given up on, once", async () => {

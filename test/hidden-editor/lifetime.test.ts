@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hiddenEditorOf } from "../../src/services/editor/index.ts";
+import { servedScripts } from "../../src/services/editor/scripts.ts";
 import { binary, command, easel, scratchEnv } from "../support/easel.ts";
 import { CHROMIUM, FRONTENDS, hasEditor } from "../support/editor.ts";
 import { describeIf } from "../support/needs.ts";
@@ -60,7 +61,7 @@ describeIf(isPossible, `Linux, Chromium and frontend ${VERSION}`)("the hidden ed
       const user = await easel(env.COMFYUI_SERVER_URL, env);
       const ours = () => processesWith(`comfy-easel-editor-${process.pid}-`);
       const before = ours();
-      await hiddenEditorOf(user.context, { idleMs: 500, startMs: SLOW }).start("");
+      await hiddenEditorOf(user.context, { idleMs: 500, startMs: SLOW }).start(await servedScripts(user.context));
       const started = ours().filter((pid) => !before.includes(pid));
       expect(started.length).toBeGreaterThan(0);
       await until(() => !ours().some((pid) => started.includes(pid)), SLOW);

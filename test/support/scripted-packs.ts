@@ -19,7 +19,8 @@ const PACKS = {
   },
   hooks: { GetsFollower: { text }, Walks: { count: number } },
   queues: { Shouts: { text }, Draws: { text }, Posts: { text }, Uploads: { text } },
-  breaks: { Throws: { text }, Hangs: { text } },
+  breaks: { Throws: { text }, Marks: { text }, Wrecks: { text }, Hangs: { text } },
+  rests: { Rests: { text } },
   harmless: { Coloured: { text, seed: ["INT", { default: 0, min: 0, max: 2 ** 64 }] } },
   plain: { Plain: { text }, Follower: { text } },
 };

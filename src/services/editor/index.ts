@@ -1,24 +1,22 @@
 // The hidden editor: the server's own frontend in a headless browser, asked what its Run button would send.
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
-import { stringifyJson } from "../../base/json.ts";
 import type { Comfy } from "../comfy/index.ts";
 import type { Services } from "../context.ts";
-import { Browser } from "./browser.ts";
-import { findBrowser, NO_BROWSER } from "./find-browser.ts";
-import { Page } from "./page.ts";
+import { Pages } from "./pages.ts";
 import type { Export, Question, Unanswered } from "./question.ts";
+import type { ServedScripts } from "./scripts.ts";
 
 export interface Patience {
   startMs: number;
   exportMs: number;
+  /** A page that is due to be replaced gets a spare after this long without a question. Starting one slows answers. */
+  spareMs: number;
   /** The browser closes after this long without a question. */
   idleMs: number;
 }
 
-const PATIENCE: Patience = { startMs: 60_000, exportMs: 20_000, idleMs: 180_000 };
-/** An editor that did not start is not waited for again so soon. */
-const RETRY_AFTER_MS = 300_000;
+const PATIENCE: Patience = { startMs: 60_000, exportMs: 20_000, spareMs: 1000, idleMs: 180_000 };
 /** The editor and its packs keep something of each workflow that they have seen. */
 const EXPORTS_PER_PAGE = 100;
 
@@ -37,23 +35,24 @@ export function hiddenEditorOf(services: Services, patience: Partial<Patience> =
 export class HiddenEditor {
   /** How many questions have reached a page. */
   exports = 0;
-  private browser?: Promise<Browser>;
-  private open?: { page: Page; scripts: string; uses: number };
-  private failedStart?: { reason: string; scripts: string; until: number };
+  private readonly pages: Pages;
   private turn: Promise<unknown> = Promise.resolve();
   private idle?: ReturnType<typeof setTimeout>;
+  private renewal?: ReturnType<typeof setTimeout>;
   private isClosed = false;
 
   constructor(
-    private readonly services: Services,
+    services: Services,
     private readonly patience: Patience,
-  ) {}
+  ) {
+    this.pages = new Pages(services, patience.startMs);
+  }
 
-  /** One at a time. `scripts` names the server's present scripts: a page that has loaded others is replaced. */
-  ask(question: Question, scripts: string): Promise<Export | Unanswered> {
+  /** One at a time. A page that has loaded other scripts than these is replaced. */
+  ask(question: Question, scripts: ServedScripts): Promise<Export | Unanswered> {
     return this.inTurn(async () => {
       try {
-        return await this.export(question, await this.pageWith(scripts));
+        return await this.export(question, scripts);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         await this.stop();
@@ -63,8 +62,8 @@ export class HiddenEditor {
   }
 
   /** Starts the page ahead of a question. */
-  start(scripts: string): Promise<unknown> {
-    return this.inTurn(() => this.pageWith(scripts));
+  start(scripts: ServedScripts): Promise<unknown> {
+    return this.inTurn(() => this.pages.get(scripts));
   }
 
   close(): Promise<void> {
@@ -80,61 +79,31 @@ export class HiddenEditor {
     this.turn = done
       .catch(() => {})
       .then(() => {
-        if (this.browser) this.idle = setTimeout(() => this.inTurn(() => this.stop()), this.patience.idleMs);
+        if (!this.isClosed) this.idle = setTimeout(() => this.stop(), this.patience.idleMs);
       });
     return done;
   }
 
-  private async export(question: Question, page: Page): Promise<Export | Unanswered> {
-    const { exportMs } = this.patience;
-    this.exports++;
-    // The page's numbers cannot hold a 64-bit seed, so it gets the nearest that they can.
-    const answer = await within(
-      exportMs,
-      page.call<Export | Unanswered>("export", JSON.parse(stringifyJson(question))),
-    );
-    if (!answer) throw new Refusal("timeout", `the editor gave no answer in ${exportMs / 1000} s`);
-    // A load that broke off leaves the editor in no known state.
-    if ("reason" in answer) this.closePage();
-    return answer;
-  }
-
-  private async pageWith(scripts: string): Promise<Page> {
-    if (this.open?.scripts === scripts && this.open.uses++ < EXPORTS_PER_PAGE) return this.open.page;
-    this.closePage();
-    const { settings, comfy } = this.services;
-    const found = findBrowser(settings);
-    if (found.state !== "found") throw new Refusal("unavailable", NO_BROWSER[found.state]);
+  private async export(question: Question, scripts: ServedScripts): Promise<Export | Unanswered> {
+    const { pages } = this;
+    const { exportMs, spareMs } = this.patience;
     if (this.isClosed) throw new Refusal("cancelled", "the editor was closed");
-    const { failedStart: failed, patience } = this;
-    if (failed?.scripts === scripts && Date.now() < failed.until) throw new Refusal("unavailable", failed.reason);
-    try {
-      this.browser ??= Browser.start(found.path);
-      const page = new Page(await this.browser, comfy.http);
-      this.open = { page, scripts, uses: 1 };
-      const opening = page.open().then(() => true);
-      if (await within(patience.startMs, opening)) return page;
-      throw new Refusal("timeout", `the editor did not start in ${patience.startMs / 1000} s`);
-    } catch (error) {
-      if (error instanceof Refusal && error.code !== "unreachable")
-        this.failedStart = { reason: error.message, scripts, until: Date.now() + RETRY_AFTER_MS };
-      throw error;
-    }
+    clearTimeout(this.renewal);
+    const page = await pages.get(scripts);
+    this.exports++;
+    const reply = await within(exportMs, page.export(question));
+    if (!reply) await pages.stop();
+    else if (page.state === "lost" || !reply.counts) pages.discard();
+    if (reply?.counts === false) return this.export(question, scripts);
+    const isSpent = !reply || page.state === "lost" || page.exports >= EXPORTS_PER_PAGE;
+    if ((isSpent || page.state === "shaken") && !this.isClosed)
+      this.renewal = setTimeout(() => pages.startSpare(scripts), isSpent ? 0 : spareMs);
+    return reply?.answer ?? { reason: `the editor gave no answer in ${exportMs / 1000} s`, isLasting: true };
   }
 
-  private closePage(): void {
-    this.open?.page.close();
-    this.open = undefined;
-  }
-
-  private async stop(): Promise<void> {
-    const { browser } = this;
-    this.browser = undefined;
+  private stop(): Promise<void> {
     clearTimeout(this.idle);
-    this.closePage();
-    await browser?.then(
-      (started) => started.close(),
-      () => {},
-    );
+    clearTimeout(this.renewal);
+    return this.pages.stop();
   }
 }

@@ -1,15 +1,17 @@
 // One page with the server's own editor in it.
 import { Refusal } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import type { Http } from "../comfy/http.ts";
 import type { Browser } from "./browser.ts";
-import { answerRequest, PAGE_ORIGIN, type PausedRequest } from "./requests.ts";
+import type { Export, Failure, Question, Unanswered } from "./question.ts";
+import { answerRequest, PAGE_ORIGIN, type PausedRequest, type Reader } from "./requests.ts";
 
 /** They run before the editor's own scripts, in this order and in one scope. */
 const SCRIPTS = [
   () => import("./web/watch.js", { with: { type: "bytes" } }),
   () => import("./web/reads.js", { with: { type: "bytes" } }),
   () => import("./web/confine.js", { with: { type: "bytes" } }),
+  () => import("./web/load.js", { with: { type: "bytes" } }),
   () => import("./web/export.js", { with: { type: "bytes" } }),
 ];
 
@@ -19,13 +21,17 @@ interface Evaluated<T> {
 }
 
 export class Page {
-  private readonly closing = new AbortController();
-  private targetId?: string;
+  /** `shaken`: a script threw, but the editor ran on to the end. `lost`: the editor itself broke off. */
+  state: "sound" | "shaken" | "lost" = "sound";
+  exports = 0;
+  /** The folders of the scripts that an exception cut short. They may have been left halfway through something. */
+  private readonly interrupted = new Set<string>();
+  private readonly failures = new Set<string>();
   private sessionId?: string;
 
   constructor(
     private readonly browser: Browser,
-    private readonly http: Http,
+    private readonly reader: Reader,
   ) {}
 
   /** Resolves when the editor is ready for a workflow. */
@@ -36,7 +42,9 @@ export class Page {
     await browser.send("Browser.setDownloadBehavior", { ...context, behavior: "deny" });
     const target = { ...context, url: "about:blank", width: 640, height: 480 };
     const { targetId } = await browser.send<{ targetId: string }>("Target.createTarget", target);
-    this.targetId = targetId;
+    const close = (): Promise<unknown> => browser.send("Target.closeTarget", { targetId }).catch(() => {});
+    if (this.reader.closed.aborted) await close();
+    this.reader.closed.addEventListener("abort", close);
     const attached = await browser.send<{ sessionId: string }>("Target.attachToTarget", { targetId, flatten: true });
     this.sessionId = attached.sessionId;
 
@@ -50,11 +58,26 @@ export class Page {
       this.send("Page.addScriptToEvaluateOnNewDocument", { source }),
     ]);
     await this.send("Page.navigate", { url: `${PAGE_ORIGIN}/` });
-    await this.call("start", { user: this.http.server.userId });
+    await this.call("start", { user: this.reader.http.server.userId });
+  }
+
+  /** An answer does not count if it involves a script that was cut short, unless it is a failure seen before that. */
+  async export(question: Question): Promise<{ answer: Export | Unanswered; counts: boolean }> {
+    this.exports++;
+    const isSuspect = question.folders.some((folder) => this.interrupted.has(folder));
+    // The page's numbers cannot hold a 64-bit seed, so it gets the nearest that they can.
+    const reply = await this.call<Export | Failure>("export", JSON.parse(stringifyJson(question)));
+    if (!("reason" in reply)) return { answer: reply, counts: !isSuspect };
+    const { interrupted, ...answer } = reply;
+    const counts = !isSuspect || this.failures.has(answer.reason);
+    this.failures.add(answer.reason);
+    this.state = interrupted ? "shaken" : "lost";
+    for (const folder of interrupted ?? []) this.interrupted.add(folder);
+    return { answer, counts };
   }
 
   /** Calls one of the functions in web/export.js. */
-  async call<T>(name: string, argument: object): Promise<T> {
+  private async call<T>(name: string, argument: object): Promise<T> {
     const expression = `comfyEasel.${name}(JSON.parse(${JSON.stringify(JSON.stringify(argument))}))`;
     const options = { expression, awaitPromise: true, returnByValue: true };
     const { result, exceptionDetails: thrown } = await this.send<Evaluated<T>>("Runtime.evaluate", options);
@@ -62,14 +85,9 @@ export class Page {
     throw new Refusal("failed", `the editor threw ${quote(thrown.exception?.description ?? thrown.text, 160)}`);
   }
 
-  close(): void {
-    this.closing.abort();
-    this.browser.send("Target.closeTarget", { targetId: this.targetId }).catch(() => {});
-  }
-
   private async answer(paused: PausedRequest): Promise<void> {
     const { requestId } = paused;
-    const answer = await answerRequest(paused, this.http, this.closing.signal);
+    const answer = await answerRequest(paused, this.reader);
     if (answer) await this.send("Fetch.fulfillRequest", { requestId, ...answer });
     else await this.send("Fetch.failRequest", { requestId, errorReason: "BlockedByClient" });
   }

@@ -53,3 +53,9 @@ export interface Unanswered {
   /** A script hands the server something when Run is pressed, which a page that may not write cannot do. */
   needsWrite?: boolean;
 }
+
+/** As the page reports it. */
+export interface Failure extends Unanswered {
+  /** The folders of the scripts that were cut short. Unset if the editor itself was. */
+  interrupted?: string[];
+}

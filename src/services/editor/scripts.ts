@@ -19,6 +19,11 @@ export interface NodeKind {
   nodePack?: string;
 }
 
+interface Folder {
+  texts: string[];
+  version: string;
+}
+
 /** Stored, because finding these means reading every script. */
 interface Mentions {
   /** They are found anew each day, and when a script comes or goes. */
@@ -29,7 +34,8 @@ interface Mentions {
 /** A pack's scripts are served under its folder's name or its project's, which differ in little but spelling. */
 const plainName = (name: string): string => name.toLowerCase().replace(/comfy(ui)?|[^a-z0-9]/g, "");
 
-const names = (text: string, type: string): boolean => [..."\"'`"].some((mark) => text.includes(mark + type + mark));
+const names = (text: string, type: string): boolean =>
+  text.includes(type) && [..."\"'`"].some((mark) => text.includes(mark + type + mark));
 
 /** Empty for a file that the server will not give, which its editor does without too. */
 async function textOf(http: Http, path: string): Promise<string> {
@@ -46,7 +52,8 @@ export class ServedScripts {
   /** Changes with the frontend and with our own version, either of which voids what the editor has said. */
   readonly frontend: string;
   private readonly listing: string;
-  private readonly texts = new Map<string, Promise<{ text: string; version: string }>>();
+  private readonly folders = new Map<string, Promise<Folder>>();
+  private readonly texts = new Map<string, string>();
   private mentions?: Promise<Map<string, string[]>>;
 
   constructor(
@@ -81,6 +88,10 @@ export class ServedScripts {
     return Promise.all(folders.map(async (folder) => (await this.read(folder)).version));
   }
 
+  alreadyRead(path: string): string | undefined {
+    return this.texts.get(path);
+  }
+
   private async mentionsOf(types: string[]): Promise<Map<string, string[]>> {
     const { state, comfy } = this.services;
     const place = ["editor-scripts", sha256(comfy.server.key)] as const;
@@ -96,26 +107,29 @@ export class ServedScripts {
     for (const type of unknown)
       mentions.set(
         type,
-        all.flatMap(({ folder, text }) => (names(text, type) ? folder : [])),
+        all.flatMap(({ folder, texts }) => (texts.some((text) => names(text, type)) ? folder : [])),
       );
     await state.write(...place, { validFor: validFor(), foldersByType: [...mentions] } satisfies Mentions);
     return mentions;
   }
 
-  private read(folder: string): Promise<{ text: string; version: string }> {
-    const { http } = this.services.comfy;
+  private read(folder: string): Promise<Folder> {
     const { history } = this;
+    const readOne = async (path: string): Promise<string> => {
+      const text = await textOf(this.services.comfy.http, path);
+      this.texts.set(path, text);
+      return text;
+    };
     const reading =
-      this.texts.get(folder) ??
-      pool(this.paths.get(folder) ?? [], REQUESTS_AT_ONCE, (path) => textOf(http, path)).then((texts) => {
-        const text = texts.join("\n");
-        const version = sha256(text);
+      this.folders.get(folder) ??
+      pool(this.paths.get(folder) ?? [], REQUESTS_AT_ONCE, readOne).then((texts) => {
+        const version = sha256(texts.join("\n"));
         if ((history.versions.get(folder) ?? version) !== version) history.changes++;
         history.versions.set(folder, version);
-        return { text, version };
+        return { texts, version };
       });
-    this.texts.set(folder, reading);
-    reading.catch(() => this.texts.delete(folder));
+    this.folders.set(folder, reading);
+    reading.catch(() => this.folders.delete(folder));
     return reading;
   }
 }

@@ -3,6 +3,7 @@ import type { JsonObject } from "../../../base/json.ts";
 import { rememberSecrets } from "../../../base/secrets.ts";
 import type { Services } from "../../../services/context.ts";
 import type { Entry, Export, SavedValues, Unanswered } from "../../../services/editor/question.ts";
+import type { ServedScripts } from "../../../services/editor/scripts.ts";
 import { secretsInPrompt } from "../../../workflow/secrets.ts";
 import { isEmpty, isSameValue, type Patch, patchBetween, patched, type Stands } from "./patch.ts";
 import { placeOf, type Subject } from "./subject.ts";
@@ -40,7 +41,7 @@ const VARYING_TEXT = /%date:|\{[^}]*\|/;
 export async function askEditor(
   subject: Subject,
   foldersByType: FoldersByType,
-  generation: string,
+  scripts: ServedScripts,
   services: Services,
 ): Promise<Answer | Unanswered> {
   const types = new Set(foldersByType.keys());
@@ -54,7 +55,7 @@ export async function askEditor(
     wantsUntyped: subject.saved.isAsSent,
   };
   const { hiddenEditorOf } = await import("../../../services/editor/index.ts");
-  const answer = await hiddenEditorOf(services).ask(question, generation);
+  const answer = await hiddenEditorOf(services).ask(question, scripts);
   if ("reason" in answer) return answer;
   const lost = Object.keys(answer.prompt).find(
     (id) => !answer.prompt[id]?.class_type && subject.saved.catalogue.has(subject.typeOf(id)),

@@ -74,7 +74,7 @@ export class Verdicts {
     if (failed && Date.now() < failed.until) return failed.failure;
 
     asker.progress?.({ message: "Checking the workflow in ComfyUI's editor" });
-    const answer = await askEditor(subject, foldersByType, scripts.generation, asker);
+    const answer = await askEditor(subject, foldersByType, scripts, asker);
     if ("reason" in answer) {
       const failure: FailureRecord = { failure: answer, until: Date.now() + FAILURE_LIFE_MS };
       if (answer.isLasting) await memory.set(failureKey, failure);

@@ -1,21 +1,10 @@
 // Loads a workflow, types into it and presses Run, as a person would. question.ts describes what goes in and out.
 
-const LOAD_SETTLES_MS = 400;
 const TYPING_SETTLES_MS = 300;
-const NOT_OPENED = "The workflow did not open.";
 const WIDGET_HOOKS = ["callback", "serializeValue", "beforeQueued"];
 
-const pause = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
 const rootGraph = () => app.rootGraph ?? app.graph;
-const firstLine = (error) =>
-  JSON.stringify(
-    String(error?.message ?? error)
-      .split("\n")[0]
-      .slice(0, 160),
-  );
-
-/** Ends an export with a reason. */
-class Unclean extends Error {}
+const isQueueing = () => app.processingQueue ?? app.queueSubmission?.processingQueue;
 
 /** Every node with its prompt id. */
 function* nodesOf(graph, prefix = "") {
@@ -37,44 +26,6 @@ function textOf(value) {
   } catch {
     return undefined;
   }
-}
-
-/** The editor catches what is thrown while it loads, and leaves the remaining nodes at their defaults. */
-async function load(document) {
-  const graphs = LGraph.prototype;
-  const [{ configure }, { error: log }] = [graphs, console];
-  const thrown = [];
-  graphs.configure = function (...given) {
-    try {
-      return configure.apply(this, given);
-    } catch (error) {
-      thrown.push(error);
-      throw error;
-    }
-  };
-  console.error = (message, details) => {
-    if (/^Error calling extension/.test(message) && watch.isInPack(details?.error?.stack ?? ""))
-      thrown.push(details.error);
-  };
-  try {
-    const store = app.extensionManager.workflow;
-    const previous = store.activeWorkflow;
-    const quietly = { skipAssetScans: true, silentAssetErrors: true };
-    if ((await app.loadGraphData(document, true, false, null, quietly)) === false) throw new Error(NOT_OPENED);
-    // Some packs wrap that call without awaiting it.
-    for (let tries = 0; store.activeWorkflow === previous && thrown.length === 0; tries++) {
-      if (tries === 500) throw new Error(NOT_OPENED);
-      await pause(10);
-    }
-    await watch.settled(LOAD_SETTLES_MS);
-    if (thrown.length === 0) await store.closeWorkflow(previous);
-  } catch (error) {
-    thrown.push(error);
-  } finally {
-    graphs.configure = configure;
-    console.error = log;
-  }
-  if (thrown.length > 0) throw new Unclean(`loading it in the editor threw ${firstLine(thrown[0])}`);
 }
 
 /** Starts watching each widget that is not watched yet. Gives the keys of those that have a pack's code on them. */
@@ -149,20 +100,21 @@ async function pressRun() {
       // Some packs wrap that call without awaiting it.
       const isPossible = () => press.bodies.length === 0 && press.writes.length === 0;
       for (let tries = 0; isPossible() && tries < 300; tries++) await pause(10);
-      while (app.processingQueue ?? app.queueSubmission?.processingQueue) await pause(2);
+      while (isQueueing()) await pause(2);
     } catch (error) {
       failure = error;
     }
   });
   outbox.press = undefined;
   const needed = press.writes.find((route) => press.bodies.length === 0 || route.startsWith("/upload/"));
-  if (needed)
-    throw Object.assign(new Unclean(`a script sends ${firstLine(needed)} data when Run is pressed`), {
-      needsWrite: true,
-    });
-  if (press.bodies.length === 0)
-    throw new Unclean(`the editor's Run button ${failure ? `threw ${firstLine(failure)}` : "sent nothing"}`);
-  return { ...JSON.parse(await press.bodies[0]), seen };
+  if (!needed && press.bodies.length > 0) return { ...JSON.parse(await press.bodies[0]), seen };
+  // The editor reports most exceptions itself, so we cannot tell which of the workflow's scripts threw.
+  const interrupted = isQueueing() ? undefined : [...watch.folders, ...foldersIn(failure?.stack ?? "")];
+  const fault = failure ? `threw ${firstLine(failure)}` : "sent nothing";
+  const reason = needed
+    ? `a script sends ${firstLine(needed)} data when Run is pressed`
+    : `the editor's Run button ${fault}`;
+  throw new Unclean(reason, { interrupted, needsWrite: Boolean(needed) });
 }
 
 /** Where a node sends something that none of its widgets holds, any of its values may have gone into that. */
@@ -237,6 +189,6 @@ window.comfyEasel = {
     exportWorkflow(question).catch((error) => ({
       reason: error instanceof Unclean ? error.message : `a script threw ${firstLine(error)}`,
       isLasting: true,
-      needsWrite: error.needsWrite,
+      ...(error instanceof Unclean && error.facts),
     })),
 };
