@@ -1,45 +1,36 @@
 // Searching the template gallery, with each result checked against the server.
+import { EVERYDAY } from "../../test/library/everyday-requests.ts";
 import { OBJECT_INFO, TEMPLATES } from "./support/corpus.ts";
-import { head, median, row, timed } from "./support/measure.ts";
+import { head, mebibytes, median, row, timed } from "./support/measure.ts";
 import { overStdio } from "./support/session.ts";
 import { EXECUTABLE, freshHome, listening } from "./support/stage.ts";
 
-const QUERIES = ["animate a photo", "text to image", "upscale", "a song", "remove the background", "wan", "3d", "edit"];
-const LATER = [
-  "a lighthouse in a storm",
-  "make her hair red in this photo",
-  "a clip of a running horse",
-  "this object from the back",
-  "the same character across several scenes",
-  "flux",
-  "make this portrait talk",
-  "a depth map",
-  "describe this picture",
-];
-/** About as long as a person takes to ask for something else. The gallery is checked meanwhile. */
-const PAUSE_MS = 10_000;
+const PROCESSES = 20;
 
-const { url } = await listening(
-  [EXECUTABLE, "mock", "--object-info", OBJECT_INFO, "--templates", TEMPLATES],
-  freshHome(),
-);
-const times = { cold: [] as number[], other: [] as number[], later: [] as number[], again: [] as number[] };
-for (const [index, query] of QUERIES.entries()) {
+const url =
+  process.env.COMFYUI_TEST_URL ??
+  (await listening([EXECUTABLE, "mock", "--object-info", OBJECT_INFO, "--templates", TEMPLATES], freshHome())).url;
+
+const times = { first: [] as number[], second: [] as number[], later: [] as number[], again: [] as number[] };
+const peaks: number[] = [];
+for (let turn = 0; turn < PROCESSES; turn++) {
+  // The requests are listed by subject, so each process gets ones that lie far apart.
+  const [first, second, ...later] = EVERYDAY.filter((_, at) => at % PROCESSES === turn).map(([query]) => query);
   const session = await overStdio(freshHome({ COMFYUI_SERVER_URL: url }));
-  const search = (words?: string): Promise<number> =>
-    timed(() => session.call("comfyui_discover_workflows", { query: words }));
-  times.cold.push(await search(query));
-  times.other.push(await search(QUERIES.at(index - 1)));
-  for (let round = 0; round < 5; round++) times.again.push(await search(query));
-  if (index === 0) {
-    await Bun.sleep(PAUSE_MS);
-    for (const later of LATER) times.later.push(await search(later));
-  }
+  const search = (query?: string): Promise<number> =>
+    timed(() => session.call("comfyui_discover_workflows", { query }));
+  times.first.push(await search(first));
+  times.second.push(await search(second));
+  for (const query of later) times.later.push(await search(query));
+  times.again.push(await search(first));
+  peaks.push(mebibytes(session.pid, "VmHWM"));
   await session.close();
 }
-head("Search", "Median, ms", "Slowest, ms");
-row("The first of a new process", median(times.cold), Math.max(...times.cold));
-row("A new query straight after it", median(times.other), Math.max(...times.other));
-row(`A new query ${PAUSE_MS / 1000} s later`, median(times.later), Math.max(...times.later));
-row("The same query again", median(times.again), Math.max(...times.again));
+head("Search", "Median", "Highest");
+const report = (name: string, values: number[]): void => row(name, median(values), Math.max(...values));
+report("The first of a new process, ms", times.first);
+report("A new query straight after it, ms", times.second);
+report("The next three, ms", times.later);
+report("The first query again, ms", times.again);
+report("Peak memory, MiB", peaks);
 process.exit();

@@ -13,7 +13,7 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 // A reviver is many times slower than a plain parse, so it runs only on text that may need it.
-const LONG_INTEGER = /(?:^|[:,[])\s*-?(?:\d{17,}|9\d{15})(?![.\deE])/;
+const LONG_INTEGER = /[^."\d](?:\d{17,}|9\d{15})(?![.\deE])/;
 const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
 
 function exactIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -23,7 +23,7 @@ function exactIntegers(_key: string, value: unknown, context?: { source?: string
 
 /** Integers beyond 2^53 become bigints. NaN and Infinity become null, as they do in ComfyUI's frontend. */
 export function parseJson(text: string, { exact = true } = {}): unknown {
-  const reviver = exact && LONG_INTEGER.test(text) ? exactIntegers : undefined;
+  const reviver = exact && (LONG_INTEGER.test(text) || /^\d{16}/.test(text)) ? exactIntegers : undefined;
   try {
     return JSON.parse(text, reviver);
   } catch {

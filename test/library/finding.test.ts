@@ -38,17 +38,16 @@ test("what runs for free comes first, the rest say what they lack, and an instal
   expect(await search({ source: "local" })).toMatchObject([{ runnable: true }]);
 });
 
-test("templates are checked between searches, so a new query reads none", async () => {
+test("a template that lacks its model is told from its loader alone, until the model is installed", async () => {
   const { call, mock } = await setup();
-  const read = () => mock.requests.map(({ path }) => path).filter((path) => /^\/templates\/(?!index)/.test(path));
-  await call("discover_workflows", { query: "zzqx" });
-  // They are checked one at a time, the paid one last.
-  while (!read().some((path) => path.includes("api_dall_e_3"))) await Bun.sleep(20);
-  const before = read();
-  expect(refsOf(await call("discover_workflows", { query: "landscape", limit: 1 }))).toEqual([
-    "template:default/landscape_subgraph",
+  const models = mock.models.checkpoints.splice(0);
+  const search = async () => (await call("discover_workflows", { query: "landscape", limit: 1 })).data.workflows;
+  expect(await search()).toMatchObject([{ runnable: false, missing_models: [models[0]] }]);
+  expect(mock.requests.flatMap(({ path }) => /object_info\/(.+)/.exec(path)?.[1] ?? [])).toEqual([
+    "CheckpointLoaderSimple",
   ]);
-  expect(read()).toEqual(before);
+  mock.models.checkpoints.push(`moved/${models[0]}`);
+  expect(await search()).toMatchObject([{ workflow_ref: "template:default/landscape_subgraph", runnable: true }]);
 });
 
 test("a paid result has its price", async () => {

@@ -1,9 +1,11 @@
 import { beforeAll, expect, test } from "bun:test";
 import { join } from "node:path";
+import { libraryOf } from "../../src/features/library/search/library.ts";
 import { galleryEntries } from "../../src/features/library/search/published.ts";
 import { Ranker } from "../../src/features/library/search/rank.ts";
 import { easel, mockComfy } from "../support/easel.ts";
 import { describeShared, SHARED } from "../support/needs.ts";
+import { EVERYDAY } from "./everyday-requests.ts";
 import { CHECKING, TUNING } from "./more-requests.ts";
 import { REQUESTS } from "./requests.ts";
 import { UNSEEN_REQUESTS } from "./unseen-requests.ts";
@@ -44,9 +46,22 @@ describeShared("searching the gallery", () => {
   test.each([
     ["tuning", TUNING],
     ["checking", CHECKING],
+    ["everyday", EVERYDAY],
   ])("a fitting template is ranked in the first three for 85% of the %s requests", (_, requests) => {
     const answered = requests.filter(([query, fitting]) => firstThree(query).some((name) => fitting.test(name)));
     expect(answered.length / requests.length).toBeGreaterThanOrEqual(0.85);
+  });
+
+  test("a glance at a template finds the same missing models as the whole check", async () => {
+    const mock = await mockComfy({ objectInfo: join(SHARED, "corpus/object_info.core.json"), templates });
+    const { context } = await easel(mock.url);
+    const { glances, readiness } = libraryOf(context);
+    const lacking = await glances.lacking(entries, context, 0);
+    expect(lacking.size).toBeGreaterThan(150);
+    for (const [entry, { missingModels, cost }] of await readiness.of([...lacking.keys()], context, 0)) {
+      const glanced = lacking.get(entry).missingModels.toSorted();
+      expect([entry.ref, glanced, "local"]).toEqual([entry.ref, missingModels.toSorted(), cost.runtime]);
+    }
   });
 
   test("nearly every template is found by its title", () => {

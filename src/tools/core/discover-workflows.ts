@@ -81,15 +81,17 @@ function describeMatchCost(match: Match): string | undefined {
   const price = priceOf(match);
   if (price) return `paid, ${price}`;
   if (match.entry.hosted) return COSTS.api;
+  if (match.glance) return COSTS.local;
   return match.readiness && COSTS[match.readiness.cost?.runtime ?? "unknown"];
 }
 
 function matchLine(match: Match): string {
-  const { entry, readiness } = match;
+  const { entry, readiness, glance } = match;
   const { ref, origin, title, tasks, bytes } = entry;
   const isTitled = origin === "template" || origin === "pack" || origin === "basic";
-  const files = Array.from(Map.groupBy(readiness?.media ?? [], String), ([kind, { length }]) =>
-    length > 1 ? `${length} ${kind}s` : kind,
+  const files = Array.from(
+    Map.groupBy<string, string>((readiness ?? glance)?.media ?? [], String),
+    ([kind, { length }]) => (length > 1 ? `${length} ${kind}s` : kind),
   );
   const facts = [
     tasks[0] && clip(tasks[0], 30),
@@ -97,6 +99,7 @@ function matchLine(match: Match): string {
     origin === "blueprint" && "a step, for edit_workflow's add or insert",
     describeMatchCost(match),
     readiness && (readiness.runnable ? "runs now" : describeLack(readiness, bytes)),
+    glance && describeLack(glance, bytes),
     // Keys matter once a workflow can be run as it is.
     isReady(readiness) && readiness?.keys.length && `keys: ${readiness.keys.join(" ")}`,
   ];
@@ -105,13 +108,20 @@ function matchLine(match: Match): string {
 
 function matchData(match: Match): z.infer<typeof matchSchema> {
   const { ref, origin, title, tasks, bytes } = match.entry;
-  const { readiness } = match;
+  const { readiness, glance } = match;
   return {
     workflow_ref: ref,
     origin,
     title,
     tasks,
     model_bytes: bytes,
+    ...(glance && {
+      format: "ui",
+      runnable: false,
+      runtime: "local",
+      takes: glance.media,
+      missing_models: glance.missingModels,
+    }),
     ...(readiness && {
       format: readiness.format,
       runnable: readiness.runnable,

@@ -5,6 +5,7 @@ import { Unreachable } from "../../../base/net/errors.ts";
 import { type PageRequest, pageOf } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Entry, Origin } from "./entry.ts";
+import type { Glance } from "./glance.ts";
 import { type Listing, libraryOf } from "./library.ts";
 import { PAID_WEIGHT, type Ranked } from "./rank.ts";
 import { isReady, type Readiness } from "./readiness.ts";
@@ -30,6 +31,8 @@ export interface Match {
   entry: Entry;
   /** Unset while ComfyUI cannot be reached, and for a blueprint: a whole workflow that runs now should come first. */
   readiness?: Readiness;
+  /** In place of `readiness`, for a template that lacks a model. */
+  glance?: Glance;
 }
 
 export interface SearchResult {
@@ -50,7 +53,8 @@ const RESULTS_PER_PAGE = 8;
 /** The most close matches that are checked against the server to decide the order. */
 const MOST_CHECKED = 120;
 
-function order(ranked: Ranked[], checked: Map<Entry, Readiness>): Entry[] {
+function order(ranked: Ranked[], matches: Match[]): Entry[] {
+  const checked = new Map(matches.map(({ entry, readiness }) => [entry, readiness]));
   const weighed = ranked.map(({ entry, relevance }) => {
     const readiness = checked.get(entry);
     // The ranking has already weighed what the gallery says is paid.
@@ -84,26 +88,21 @@ export async function searchWorkflows(request: Search, context: Context): Promis
     online(library.basic(context)),
     library.packs(),
   ]);
-  const all = listings.flatMap(({ entries }) => entries);
-  library.ranker.update(all);
+  library.ranker.update(listings.flatMap(({ entries }) => entries));
   const ranked = library.ranker.rank(query, ({ origin }) => !source || SOURCE_OF[origin] === source);
 
-  const check = async (entries: Entry[]): Promise<Map<Entry, Readiness>> =>
-    offline
-      ? new Map()
-      : library.readiness.of(
-          entries.filter(({ origin }) => origin !== "blueprint"),
-          context,
-          since,
-        );
+  const check = async (entries: Entry[]): Promise<Match[]> => {
+    if (offline) return entries.map((entry) => ({ entry }));
+    const lacking = await library.glances.lacking(entries, context, since);
+    const others = entries.filter((entry) => entry.origin !== "blueprint" && !lacking.has(entry));
+    const checked = await library.readiness.of(others, context, since);
+    return entries.map((entry) => ({ entry, readiness: checked.get(entry), glance: lacking.get(entry) }));
+  };
   const contenders = ranked.filter(({ entry, close }) => close && !entry.hosted).slice(0, MOST_CHECKED);
   const ordered = order(ranked, await check(contenders.map(({ entry }) => entry)));
   const { items } = pageOf(ordered, request, RESULTS_PER_PAGE);
   const later = new Set(ordered.slice((request.offset ?? 0) + items.length));
   const closeAfter = ranked.filter(({ entry, close }) => close && later.has(entry)).length;
-  const checked = await check(items);
-  if (!offline) library.checkAhead(all, context);
   const unread = listings.reduce((sum, listing) => sum + (listing.unread ?? 0), 0);
-  const matches = items.map((entry) => ({ entry, readiness: checked.get(entry) }));
-  return { matches, total: ranked.length, closeAfter, unread, offline, unlisted };
+  return { matches: await check(items), total: ranked.length, closeAfter, unread, offline, unlisted };
 }

@@ -7,8 +7,8 @@ import { gallery, galleryBriefs, packExamples } from "../../../services/comfy/te
 import type { Context } from "../../../services/context.ts";
 import { jsonFilesIn, localJsonFiles } from "../local.ts";
 import { basicEntries } from "../sources/basic.ts";
-import { checkAhead } from "./ahead.ts";
 import type { Entry } from "./entry.ts";
+import { Glances } from "./glance.ts";
 import { type OwnFile, OwnFiles } from "./own.ts";
 import { blueprintEntries, exampleEntries, galleryEntries, packEntries } from "./published.ts";
 import { Ranker } from "./rank.ts";
@@ -33,17 +33,10 @@ export function libraryOf(context: Context): Library {
 class Library {
   readonly ranker = new Ranker();
   readonly readiness = new ReadinessCache();
+  readonly glances = new Glances();
   private readonly places = new Map<string, OwnFiles>();
   private readonly made = new Map<string, { from: unknown[]; entries: Entry[] }>();
   private bundled?: Promise<Entry[]>;
-  private checkedAhead = false;
-
-  /** Once, and only from a server on this machine: the gallery's files come to about 15 MB. */
-  checkAhead(entries: Entry[], context: Context): void {
-    if (this.checkedAhead || context.oneShot || !context.comfy.server.isLoopback) return;
-    this.checkedAhead = true;
-    checkAhead(entries, this.readiness, context);
-  }
 
   async templates({ comfy: { http } }: Context): Promise<Listing> {
     const [sections, briefs, examples, blueprints] = await Promise.all([
@@ -67,7 +60,8 @@ class Library {
   }
 
   async basic(context: Context): Promise<Listing> {
-    return { entries: await basicEntries(context) };
+    const entries = await basicEntries(context);
+    return { entries: this.keep("basic", [JSON.stringify(entries)], () => entries) };
   }
 
   async saved(context: Context): Promise<Listing> {

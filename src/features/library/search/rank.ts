@@ -8,7 +8,6 @@ import { termsOf } from "./words.ts";
 
 /** What a general task scores for its shape alone: a little less than one telling word. */
 const SHAPE_SCORE = 2.5;
-const SECOND_TASK_WEIGHT = 0.3;
 const CALLED_WEIGHT = 1.3;
 const MISMATCH = { said: 0.5, guessed: 0.8 };
 /** Between two matches that are nearly as good, the one that costs nothing wins. */
@@ -83,11 +82,11 @@ export class Ranker {
 function bestTask(tasks: Task[], scores: Map<Task, number>, request: Request): { task?: Task; score: number } {
   const shape = request.isProse && `${request.takes.join() || "text"} to ${request.makes}`;
   const forShape = tasks.every((task) => task.shape) ? SHAPE_SCORE : SHAPE_SCORE / 2;
-  const [first, second] = tasks
+  const [best = { score: 0 }] = tasks
     .map((task) => ({ task, score: (scores.get(task) ?? 0) + (task.shape === shape ? forShape : 0) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
-  return { task: first?.task, score: (first?.score ?? 0) + SECOND_TASK_WEIGHT * (second?.score ?? 0) };
+  return best;
 }
 
 function fit(entry: Entry, { takes, saysTakes, makes, saysMakes }: Request): number {

@@ -6,6 +6,7 @@ import { sha256 } from "../../../base/hash.ts";
 import { stringifyJson } from "../../../base/json.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
 import { clip, formatBytes, quote } from "../../../base/text.ts";
+import type { Freshness } from "../../../services/comfy/catalogue.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Catalogue, NodeDef } from "../../../workflow/catalogue.ts";
 import type { WorkflowFile } from "../../../workflow/document.ts";
@@ -34,7 +35,7 @@ interface Cached {
   fingerprint: string;
 }
 
-const AT_ONCE = 8;
+export const AT_ONCE = 8;
 const NOTHING = { keys: [], media: [], missingTypes: [], missingModels: [] };
 const fingerprints = new WeakMap<NodeDef, string>();
 
@@ -56,12 +57,24 @@ export function isReady(readiness: Readiness | undefined): boolean {
 }
 
 /** Such as `lacks 3 models`: the reason that both a search result and the refusal of `auto:` give. */
-export function describeLack({ missingTypes, missingModels, faults }: Readiness, bytes?: number): string {
+export function describeLack(
+  {
+    missingTypes = [],
+    missingModels = [],
+    faults = [],
+  }: Partial<Pick<Readiness, "missingTypes" | "missingModels" | "faults">>,
+  bytes?: number,
+): string {
   const some = (names: string[], kind: string): string =>
     names.length > 2 ? `${names.length} ${kind}s` : names.map((name) => `${kind} ${quote(name, 60)}`).join(", ");
   const size = missingModels.length && bytes ? ` (its models total ${formatBytes(bytes)})` : "";
   const lacks = [some(missingTypes, "node type"), some(missingModels, "model") + size].filter(Boolean);
   return lacks.length ? `lacks ${lacks.join(", ")}` : `would fail: ${clip(faults[0] ?? "", 120)}`;
+}
+
+/** Comfy Cloud has only the whole catalogue, and nothing is installed there from here. */
+export function freshness({ comfy }: Context, since: number): Freshness {
+  return comfy.server.dialect === "comfyui" ? { since } : {};
 }
 
 /** Checks a workflow again only when it, or the definition of one of its classes, has changed. */
@@ -70,9 +83,8 @@ export class ReadinessCache {
 
   /** `since` is when the caller's request began: what is installed is read no earlier than that. */
   async of(entries: Entry[], context: Context, since: number): Promise<Map<Entry, Readiness>> {
-    const { catalogue, server } = context.comfy;
-    // Comfy Cloud has only the whole catalogue, and nothing is installed there from here.
-    const fresh = server.dialect !== "comfyui" ? {} : { since };
+    const { catalogue } = context.comfy;
+    const fresh = freshness(context, since);
     const earlier = entries.flatMap(({ ref }) => this.kept.get(ref) ?? []);
     await catalogue.of(
       earlier.flatMap((kept) => kept.changeable),
@@ -90,7 +102,7 @@ export class ReadinessCache {
     return checked;
   }
 
-  private async check({ ref, version }: Entry, context: Context, fresh: { since?: number }): Promise<Readiness> {
+  private async check({ ref, version }: Entry, context: Context, fresh: Freshness): Promise<Readiness> {
     context.signal.throwIfAborted();
     try {
       const { file } = await openWorkflow(ref, context);

@@ -8,8 +8,6 @@ import { pairsOf, termsOf } from "./words.ts";
 const FIELD_WEIGHTS = { title: 2, tasks: 2, models: 2, ref: 1, about: 0.5 };
 const MODEL_WEIGHT = 3;
 const WORD_WEIGHT = 0.7;
-/** A word that this few workflows use is often all that tells a niche one from the rest. */
-const RARE = { workflows: 5, weight: 1.6 };
 const MOST_KEYWORDS = 3;
 const PAIR_WEIGHT = 0.7;
 const RELATED_WEIGHT = 0.55;
@@ -87,8 +85,7 @@ export class WordIndex extends MiniSearch<Entry> {
       const mayBeModel = !isEveryday && (terms.length <= MOST_KEYWORDS || this.families.has(term));
       const isModel = mayBeModel && exact.some(({ match }) => match[term]?.includes("models"));
       if (isModel) models.push(new Set(exact.map(({ id }) => id)));
-      const isRare = exact.length > 0 && exact.length <= RARE.workflows;
-      const weight = weightOf(term) * (isModel ? MODEL_WEIGHT : isRare ? RARE.weight : WORD_WEIGHT);
+      const weight = weightOf(term) * (isModel ? MODEL_WEIGHT : WORD_WEIGHT);
       for (const { id, score, match } of hits) {
         add(scores, id, Math.sqrt(score) * weight);
         if (match[term]?.some((field) => field === "title" || field === "ref")) add(inName, id, 1);

@@ -11,10 +11,6 @@ const wordsIn = (text: string): Set<string> => new Set(text.split(/\s+/));
 const UNSPOKEN = wordsIn(DETERMINERS);
 const STOP_WORDS = wordsIn(`${DETERMINERS} ${FUNCTION_WORDS} ${ASKING}`);
 
-/** These pair with a verb some words back, as in "cut my cat out". */
-const PARTICLES = new Set(["out", "up", "off", "down", "away", "apart"].map(stemmer));
-const PARTICLE_REACH = 3;
-
 const SAME_WORD = new Map(
   Object.entries({
     image: "picture pic photo photograph img snapshot",
@@ -63,10 +59,6 @@ export function pairsOf(text: string): string[] {
       const stems = tokenize(clause)
         .filter((word) => !UNSPOKEN.has(word))
         .map(stemOf);
-      return stems.flatMap((stem, index) =>
-        stems
-          .slice(Math.max(0, index - (PARTICLES.has(stem) ? PARTICLE_REACH : 1)), index)
-          .map((before) => `${before} ${stem}`),
-      );
+      return stems.slice(1).map((stem, index) => `${stems[index]} ${stem}`);
     });
 }

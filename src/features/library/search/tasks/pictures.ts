@@ -3,11 +3,6 @@ import type { Task } from "./task.ts";
 
 export const PICTURES: Task[] = [
   {
-    names: /anime/,
-    says: "Anime or manga art of a character, waifu or chibi.",
-    related: "kawaii shonen shoujo vtuber cel danbooru mecha otaku magical catgirl japanese",
-  },
-  {
     names: /ideogram|ernie|^qwen.image(: text| 2512(?!:))/,
     says: "Typography: legible, readable, correctly spelled text, lettering, words or a headline on a poster, sign, flyer, menu, label or infographic.",
     related:
@@ -50,11 +45,6 @@ export const PICTURES: Task[] = [
     related: "realistic realism irl human life photoreal",
   },
   {
-    names: /color to line|colori[sz]/,
-    says: "Colourise: colour in or fill black and white line art, an inked sketch, comic or manga page.",
-    related: "flats shading uncolored monochrome lineart coloring ink",
-  },
-  {
     names: /(character|scene) angles|turnaround|multi.?angle/,
     says: "Show the same subject from another angle, a different viewpoint or perspective: views from the back, from behind, the rear, front, other side, profile, from above or below. Rotate it or turn it around.",
     related: "left right top overhead underneath opposite reverse quarter facing direction rotated sides orbit pov",
@@ -63,10 +53,6 @@ export const PICTURES: Task[] = [
     names: /character angles|turnaround/,
     says: "A character sheet, model sheet or turnaround of one person.",
     related: "reference lineup orthographic poses",
-  },
-  {
-    names: /scene angles/,
-    says: "Other camera angles of a room, place, object or product.",
   },
   {
     names: /character reference|reference to (video|image)/,
@@ -118,10 +104,6 @@ export const PICTURES: Task[] = [
     related: "complexion freckles wrinkles smooth doll rubbery retouch beauty",
   },
   {
-    names: /action lora/,
-    says: "A collectible toy, doll or action figure of someone.",
-  },
-  {
     names: /inflat/,
     says: "Inflate, puff or blow something up like a balloon.",
   },
@@ -136,9 +118,5 @@ export const PICTURES: Task[] = [
   {
     names: /color control/,
     says: "Keep to exact brand colours or a given palette.",
-  },
-  {
-    names: /node basics/,
-    says: "Learn how nodes work: a tutorial, lesson or example for a beginner.",
   },
 ];

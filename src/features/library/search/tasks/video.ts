@@ -63,12 +63,4 @@ export const VIDEO: Task[] = [
     names: /exploded/,
     says: "An exploded view: a device or gadget comes apart into its parts or components, to show what is inside.",
   },
-  {
-    names: /alpha/,
-    says: "An overlay with an alpha channel: a transparent background, with transparency.",
-  },
-  {
-    names: /with audio|audio-visual|\bveo ?3/,
-    says: "A video that comes with its own sound, audio and dialogue.",
-  },
 ];
