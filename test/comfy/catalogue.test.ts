@@ -3,8 +3,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { Http } from "../../src/services/comfy/http.ts";
+import { readCatalogue } from "../../src/services/comfy/saved-catalogue.ts";
 import { fetchCatalogue } from "../../src/services/comfy/whole-catalogue.ts";
 import { easel, mockComfy } from "../support/easel.ts";
+import { scratch } from "../support/scratch.ts";
 
 const run = { workflow_ref: "server:text-to-image", overrides: { steps: 1, width: 64, height: 64 }, max_images: 0 };
 const catalogueRequests = (mock) =>
@@ -69,4 +71,15 @@ test("a catalogue of several pieces is read whole, and a list that classes repea
   const listOf = (index) => catalogue.get(`Loader${index}`).input.required.pick[0];
   expect([listOf(0), listOf(50), catalogue.has("KSampler")]).toEqual([names, names.slice(1), true]);
   expect(listOf(89)).toBe(listOf(0));
+});
+
+test.each(["utf8", "utf16le"])("a saved catalogue of many pieces is read whole, in %s", async (encoding) => {
+  const choices = Array.from({ length: 500 }, (_, n) => `папка/модель-${n}.safetensors`);
+  const classes = Array.from({ length: 300 }, (_, n) => [`Loader${n}`, { input: { required: { pick: [choices] } } }]);
+  const path = join(scratch(), "nodes.json");
+  const text = `\uFEFF${JSON.stringify(Object.fromEntries(classes))}`;
+  writeFileSync(path, text, encoding);
+  expect([...(await readCatalogue(path))]).toEqual(classes);
+  writeFileSync(path, text.slice(0, -9), encoding);
+  await expect(readCatalogue(path)).rejects.toThrow("is not a node catalogue");
 });

@@ -1,11 +1,13 @@
 // The same source does the same work as Bun's executable, under `deno run`, and as Deno's executable.
 import { describe, expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodePng } from "../../src/mock/media/png.ts";
 import { binary, command, connect, mockComfy, scratchEnv } from "../support/easel.ts";
 import { httpClient, httpServer, listening } from "../support/http.ts";
 import { describeIf } from "../support/needs.ts";
+import { png } from "../support/pictures.ts";
 import { mockRegistry } from "../support/registry.ts";
 import { scratch } from "../support/scratch.ts";
 import { flatImage, wire } from "../support/wire.ts";
@@ -78,6 +80,15 @@ function suite(start) {
         readFileSync(join(ROOT, "src/bridge", file)),
       );
     }
+  });
+
+  test("a file is uploaded whole", async () => {
+    const mock = await mockComfy();
+    const env = scratchEnv(mock.url);
+    const bytes = Buffer.concat([png(1, 1, () => [0, 0, 0]), randomBytes(300_000)]);
+    writeFileSync(join(env.MCP_WORKSPACE_DIR, "a.png"), bytes);
+    await (await connect(env, { program: start() })).call("upload_image", { file_path: "a.png" });
+    expect(bytes.equals(mock.files.input.read("a.png"))).toBe(true);
   });
 
   test("its mock serves a socket, and its HTTP server serves a client", async () => {

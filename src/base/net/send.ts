@@ -2,6 +2,7 @@
 import { retry } from "../async.ts";
 import { codeOf, messageOf, Refusal } from "../errors.ts";
 import { stringifyJson } from "../json.ts";
+import type { Content } from "../runtime/file-content.ts";
 import { isSmall, readText } from "./body.ts";
 import { HttpError, type Silence, Unreachable } from "./errors.ts";
 import { multipart } from "./multipart.ts";
@@ -34,6 +35,8 @@ export interface RequestOptions {
   publicHeaders?: Record<string, string>;
   json?: unknown;
   body?: string | Uint8Array<ArrayBuffer> | FormData;
+  /** The bytes of the file in a form. */
+  file?: Content;
   signal?: AbortSignal;
   /** How long the server may stay silent, before its reply or within it. */
   timeoutMs?: number;
@@ -87,7 +90,7 @@ function isPassing(error: unknown, peer: Peer): boolean {
 /** Redirects are walked here, since `fetch` would hand custom headers to any origin. A body is never sent on. */
 async function exchange(first: URL, method: string, peer: Peer, options: RequestOptions): Promise<Answer> {
   const isJson = options.json !== undefined;
-  const form = options.body instanceof FormData ? multipart(options.body) : undefined;
+  const form = options.body instanceof FormData ? multipart(options.body, options.file) : undefined;
   const body = isJson ? stringifyJson(options.json) : (form?.stream ?? options.body);
   const hops: Answer["hops"] = [];
   for (let url = first; hops.length <= MAX_REDIRECTS; ) {

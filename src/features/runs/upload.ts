@@ -1,11 +1,11 @@
 // Putting pictures, video and sound into the server's input folder. Nothing but real media leaves this machine.
 
-import { openAsBlob } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
 import { HttpError } from "../../base/net/errors.ts";
+import { type Content, contentOfFile } from "../../base/runtime/file-content.ts";
 import { formatBytes, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../media/kind.ts";
 import type { Dialect } from "../../services/comfy/server.ts";
@@ -24,7 +24,7 @@ const UPLOAD_LIMITS: Record<Dialect, string> = {
 };
 
 export interface Media {
-  content: Blob;
+  content: Content;
   /** The name to ask the server for. */
   name: string;
   kind: MediaKind;
@@ -32,7 +32,7 @@ export interface Media {
   make?(): Promise<Blob>;
 }
 
-export async function mediaOf(content: Blob, name: string, origin: string): Promise<Media> {
+export async function mediaOf(content: Content, name: string, origin: string): Promise<Media> {
   const type = await sniffMedia(await content.slice(0, SNIFF_BYTES).bytes());
   if (!type)
     throw new Refusal("invalid_file", `${origin} is not an image, video or audio file, so it was not uploaded.`);
@@ -45,13 +45,13 @@ export async function mediaInFile(given: string, { workspace }: Context, name?: 
   const path = await workspace.forUpload(given);
   const found = await ifPresent(stat(path));
   if (!found?.isFile()) throw new Refusal("not_found", found ? `${path} is not a file.` : `There is no file ${path}.`);
-  return mediaOf(await openAsBlob(path), name ?? basename(workspace.resolve(given)), path);
+  return mediaOf(await contentOfFile(path), name ?? basename(workspace.resolve(given)), path);
 }
 
 export async function mediaInOutput(output: Output, context: Context): Promise<Media> {
   const { path, filename, sha256 } = output;
   // A run's own file may be used from any workspace. Once edited it is the user's, and the usual limits apply.
-  if (path && sha256 && (await hashOfFile(path)) === sha256) return mediaOf(await openAsBlob(path), filename, path);
+  if (path && sha256 && (await hashOfFile(path)) === sha256) return mediaOf(await contentOfFile(path), filename, path);
   if (path) return mediaInFile(path, context, filename);
   const response = await originalOf(output, context);
   if (!response)

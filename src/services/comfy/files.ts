@@ -2,6 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ifFound } from "../../base/net/errors.ts";
+import type { Content } from "../../base/runtime/file-content.ts";
 import { quote } from "../../base/text.ts";
 import type { Http } from "./http.ts";
 import { fileKey, type ServerFile } from "./job.ts";
@@ -81,13 +82,13 @@ export class ServerFiles {
   }
 
   /** Says where it was stored. The server never overwrites: it renames a file that differs. Too large gives a 413. */
-  async upload(content: Blob, name: string, type: string, signal?: AbortSignal): Promise<ServerFile> {
+  async upload(content: Content, name: string, type: string, signal?: AbortSignal): Promise<ServerFile> {
     if (this.http.server.dialect === "v2")
       return (await import("./v2/files.ts")).upload(this.http, content, name, { signal, timeoutMs: UPLOAD_TIMEOUT_MS });
     const body = new FormData();
-    body.set("image", content, name);
+    body.set("image", new Blob(), name);
     body.set("type", type);
-    const options = { body, signal, timeoutMs: UPLOAD_TIMEOUT_MS };
+    const options = { body, file: content, signal, timeoutMs: UPLOAD_TIMEOUT_MS };
     const stored = await this.http.json<{ name: string; subfolder?: string }>("/api/upload/image", options);
     return { filename: stored.name, subfolder: stored.subfolder ?? "", type };
   }

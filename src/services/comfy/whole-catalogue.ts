@@ -28,15 +28,23 @@ function shareLists(value: unknown, known: Map<string, unknown>): unknown {
   return value;
 }
 
+/** `chunks` are UTF-8. `parse` is given a few classes at a time, as the text of an object. */
+export async function catalogueIn(
+  chunks: AsyncIterable<Uint8Array>,
+  parse: (text: string) => unknown,
+): Promise<Catalogue> {
+  const catalogue = new Map<string, NodeDef>();
+  const lists = new Map<string, unknown>();
+  for await (const piece of piecesOf(chunks, PIECE_BYTES)) {
+    if (catalogue.size > 0) collectGarbage();
+    const classes = shareLists(parse(decodeText(piece, WHAT)), lists);
+    for (const [name, definition] of catalogueOf(classes)) catalogue.set(name, definition);
+  }
+  return catalogue;
+}
+
 export function fetchCatalogue(http: Http): Promise<Catalogue> {
-  return http.send(PATH, { timeoutMs: 120_000 }, async (response) => {
-    const catalogue = new Map<string, NodeDef>();
-    const lists = new Map<string, unknown>();
-    for await (const piece of piecesOf(chunksOf(response, LIMITS.catalogueBytes, WHAT), PIECE_BYTES)) {
-      if (catalogue.size > 0) collectGarbage();
-      const classes = shareLists(http.parse(decodeText(piece, WHAT), PATH, { exact: false }), lists);
-      for (const [name, definition] of catalogueOf(classes)) catalogue.set(name, definition);
-    }
-    return catalogue;
-  });
+  return http.send(PATH, { timeoutMs: 120_000 }, (response) =>
+    catalogueIn(chunksOf(response, LIMITS.catalogueBytes, WHAT), (text) => http.parse(text, PATH, { exact: false })),
+  );
 }

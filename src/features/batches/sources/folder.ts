@@ -1,9 +1,10 @@
 // The media files of a folder or a glob, each for the workflow's input of its kind.
-import { existsSync, openAsBlob, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { glob, readdir } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
+import { contentOfFile } from "../../../base/runtime/file-content.ts";
 import { quote } from "../../../base/text.ts";
 import { readTextFile } from "../../../base/text-file.ts";
 import { kindOfName, type MediaKind, SNIFF_BYTES, sniffMedia } from "../../../media/kind.ts";
@@ -54,7 +55,7 @@ export async function readFolder(given: string, reading: Reading, context: Conte
     if (found?.isDirectory()) return "folder";
     if (!found?.isFile() || kind === "other" || (kinds.size > 0 && !kinds.has(kind))) return "not_media";
     if (isResult(path)) return "result";
-    const start = (await openAsBlob(path)).slice(0, kind === "image" ? PICTURE_SNIFF_BYTES : SNIFF_BYTES);
+    const start = (await contentOfFile(path)).slice(0, kind === "image" ? PICTURE_SNIFF_BYTES : SNIFF_BYTES);
     return (await sniffMedia(await start.bytes())) ? undefined : "not_media";
   }
 

@@ -7,13 +7,16 @@ import type { RequestOptions } from "../../../base/net/send.ts";
 import { NAME, VERSION } from "../../../base/version.ts";
 import type { Http } from "../http.ts";
 
-export async function apiOf(http: Http, limits: Pick<RequestOptions, "signal" | "timeoutMs"> = {}): Promise<ComfyLow> {
+export async function apiOf(
+  http: Http,
+  options: Pick<RequestOptions, "signal" | "timeoutMs" | "file"> = {},
+): Promise<ComfyLow> {
   const { ComfyLow } = await import("@comfyorg/sdk/low");
   const { url } = http.server;
   // The SDK's own signal limits a whole transfer, where ours limits a silence.
   const send = (address: string, { method, headers, body }: RequestInit): Promise<Response> =>
     http.request(address.slice(url.length), {
-      ...limits,
+      ...options,
       method,
       headers: Object.fromEntries(new Headers(headers)),
       body: body as RequestOptions["body"],

@@ -2,6 +2,7 @@
 // holds that id, so that its name still leads to it in another process or on another day.
 import type { Output } from "@comfyorg/sdk/low";
 import { ifFound } from "../../../base/net/errors.ts";
+import type { Content } from "../../../base/runtime/file-content.ts";
 import type { Http } from "../http.ts";
 import { fileKey, type Job, type ServerFile } from "../job.ts";
 import { apiOf } from "./api.ts";
@@ -31,13 +32,13 @@ export function referenceTo(value: unknown): object | undefined {
 
 export async function upload(
   http: Http,
-  content: Blob,
+  content: Content,
   name: string,
   limits: Parameters<typeof apiOf>[1],
 ): Promise<ServerFile> {
   const { SNIFF_BYTES, sniffMedia } = await import("../../../media/kind.ts");
   const type = (await sniffMedia(await content.slice(0, SNIFF_BYTES).bytes()))?.mimeType ?? "application/octet-stream";
-  const { id } = await (await apiOf(http, limits)).postAssets(content, type, name);
+  const { id } = await (await apiOf(http, { ...limits, file: content })).postAssets(new Blob(), type, name);
   return { filename: name, subfolder: `asset-${id}`, type: "input" };
 }
 
