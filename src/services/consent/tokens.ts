@@ -24,5 +24,7 @@ export async function issueToken(state: State, subject: string): Promise<string>
 
 export async function redeemToken(state: State, id: string, subject: string): Promise<boolean> {
   const token = await read(state, id);
-  return token?.subject === subject && token.expires > Date.now() && (await state.remove(TOKENS, id));
+  if (token?.subject !== subject || token.expires <= Date.now()) return false;
+  // Windows lets two callers delete one file at once, and both would have the token.
+  return state.locked(TOKENS, () => state.remove(TOKENS, id));
 }

@@ -50,7 +50,7 @@ export class State {
     return writeAtomic(this.file(kind, id), stringifyJson(record), { mode: 0o600 });
   }
 
-  /** True for exactly one of several callers that remove the same record. */
+  /** Whether it was there. On Windows, several callers that remove it at once may all be told so. */
   async remove(kind: string, id: string): Promise<boolean> {
     const file = this.file(kind, id);
     return (await ifPresent(whenFree(file, () => unlink(file)).then(() => true))) ?? false;
