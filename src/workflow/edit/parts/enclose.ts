@@ -13,7 +13,7 @@ import { EditSession } from "../session.ts";
 import { addInput } from "../subgraph-ports.ts";
 import { unwrapSubgraph } from "../unwrap.ts";
 import { wrapNodes } from "../wrap.ts";
-import { contentInto, loadersOf, outputsOf } from "./ends.ts";
+import { contentInto, leadsNowhere, loadersOf, outputsOf } from "./ends.ts";
 
 const MAIN_ROLES =
   "positive_prompt negative_prompt seed steps cfg denoise width height length checkpoint diffusion_model";
@@ -76,6 +76,9 @@ export function enclose(
   const loaders = loadersOf(graph);
   for (const node of previews) graph.remove(node);
   for (const node of loaders) for (const wire of graph.into(node)) graph.cut(wire);
+  // As an input, it could be given the picture that is meant for the real one.
+  const leftovers = savers.length ? loaders.filter((node) => leadsNowhere(graph, node)) : [];
+  for (const node of leftovers) for (const wire of graph.outOf(node)) graph.cut(wire);
   for (const node of savers)
     for (const wire of new Set(graph.into(node)).difference(new Set(contentInto(graph, node)))) graph.cut(wire);
   const ends = new Set([...savers, ...previews, ...loaders]);

@@ -3,6 +3,7 @@ import { type GraphNode, isActive } from "../../document.ts";
 import { quirkOf } from "../../nodes/quirks.ts";
 import { mediaKindOf } from "../../validate/values.ts";
 import type { EditableGraph, Wire } from "../editable-graph.ts";
+import { downstreamOf } from "../flow.ts";
 import { inletAt, outletAt } from "../ports.ts";
 import type { End } from "../session.ts";
 
@@ -14,6 +15,16 @@ export function loadersOf({ view, saved }: EditableGraph): GraphNode[] {
   const loads = (node: GraphNode): boolean =>
     view.widgets(node).some(({ name, declared }) => declared && mediaKindOf(node.type, name, declared.spec));
   return saved.nodes.filter((node) => isActive(node) && !view.contents(node) && loads(node));
+}
+
+/** Whether its links end in ordinary nodes that make no output, as those of a leftover in a template do. */
+export function leadsNowhere(graph: EditableGraph, node: GraphNode): boolean {
+  const { view } = graph;
+  // A subgraph, a Set node or a class that is not installed may pass it on or save it unseen.
+  return [...downstreamOf(graph, node)].every((after) => {
+    const definition = view.catalogue.get(after.type);
+    return definition && !definition.output_node && !quirkOf(after)?.role;
+  });
 }
 
 /** The links that bring a node its work, as opposed to its settings. */
