@@ -37,9 +37,9 @@ jobs:
       - name: Lint, and run every suite that needs nothing from outside the repository
         if: runner.os == 'Linux'
         run: bun run lint && CI='' bun run test
-      - name: Run the suites that .ci/wine runs under Wine, on Windows itself
+      - name: Run on Windows itself what .ci/wine runs under Wine
         if: runner.os == 'Windows'
-        run: python -m pip install uv && CI='' bun run test $(grep '^\./' .ci/wine-suites.txt | tr -d '\r')
+        run: python -m pip install uv && CI='' bun run test
       - run: deno task build
       - name: Run the main job on Bun and Deno, and install the package
         run: bun run test test/contract test/mcp test/e2e/runtimes test/e2e/cloud test/release

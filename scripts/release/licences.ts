@@ -1,4 +1,5 @@
 // The licences of everything inside an executable, which must travel with it.
+import { resolve } from "node:path";
 import { ROOT } from "../build.ts";
 import { notice } from "./notice.ts";
 
@@ -8,5 +9,5 @@ Their licences and sources: https://github.com/oven-sh/bun/blob/bun-v${Bun.versi
 /** `inputs` are the paths of the files that were bundled. */
 export function licencesOf(inputs: string[]): string {
   const packages = inputs.flatMap((path) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(path)?.[0] ?? []);
-  return `${[notice(ROOT), RUNTIME, ...[...new Set(packages)].sort().map(notice)].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+  return `${[notice(ROOT), RUNTIME, ...[...new Set(packages.map((path) => resolve(path)))].sort().map(notice)].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

@@ -35,10 +35,16 @@ test("no name from a server leaves its folder on any system", async () => {
   );
 });
 
-testUnlessWine("symlinks")("writes stay inside, links resolved, and a quoted path is understood", async () => {
+test("writes stay inside, and a quoted path is understood", async () => {
+  const { context, workspace } = await easel();
+  expect(await context.workspace.forWriting('"new folder/a.json"')).toBe(join(workspace, "new folder", "a.json"));
+  for (const path of ["../a.json", `${workspace}-next-door/a.json`])
+    await expect(context.workspace.forWriting(path)).rejects.toThrow("outside the allowed folders");
+});
+
+testUnlessWine("symlinks")("a link does not lead a write outside", async () => {
   const { context, workspace } = await easel();
   symlinkSync(scratch(), join(workspace, "out"));
-  expect(await context.workspace.forWriting('"new folder/a.json"')).toBe(join(workspace, "new folder", "a.json"));
-  for (const path of ["../a.json", "out/a.json", "out/new/a.json", `${workspace}-next-door/a.json`])
+  for (const path of ["out/a.json", "out/new/a.json"])
     await expect(context.workspace.forWriting(path)).rejects.toThrow("outside the allowed folders");
 });

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
-import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { colourImage, IMAGE_TO_IMAGE, node, SMALL, saved, solid } from "../runs/setup.ts";
+import { testUnlessWine } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { colours, FLAT, filesIn, INVERT, promptIn, setupBatch, tableIn } from "./setup.ts";
@@ -89,7 +90,12 @@ test("names stay inside the folder, and nothing of the user's is overwritten", a
 
   for (const more of [{ output_name: "../{{name}}" }, { output_name: "{{colour}}" }, { output_dir: scratch() }])
     for (const rows of [colours(1), undefined]) expect((await batch(FLAT, { rows, ...more })).isError).toBe(true);
+});
+
+testUnlessWine("symlinks")("a name does not lead out of the folder through a link", async () => {
+  const { batch, out } = await setupBatch();
   const elsewhere = scratch();
+  mkdirSync(out());
   symlinkSync(elsewhere, out("link"), "junction");
   await batch(FLAT, { output_name: "link/x" });
   expect(filesIn(elsewhere)).toEqual([]);

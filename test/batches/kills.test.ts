@@ -1,10 +1,12 @@
 // Real processes: the client's, the worker and the collector are killed, and the server restarts, at random.
+
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { drawOf } from "../../src/features/batches/row.ts";
 import { binary, command, connect, mockComfy, scratchEnv } from "../support/easel.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 import { until } from "../support/until.ts";
 import { colours, FLAT, filesIn, promptIn, tableIn } from "./setup.ts";
 
@@ -93,7 +95,7 @@ test("a batch goes on when its client has quit", async () => {
   expect(mock.submitted).toHaveLength(5);
 });
 
-test.skipIf(process.platform === "win32")("Ctrl-C stops run --each, and the same command goes on", async () => {
+testUnlessWindows("signals")("Ctrl-C stops run --each, and the same command goes on", async () => {
   const { mock, env, at } = await stage(4);
   const args = ["run", "flat.json", "--each", "rows.jsonl", "--output-dir", "out", "--output-name", "{{row}}-{{name}}"];
   mock.faults.hold = true;

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Papa from "papaparse";
 import { colourImage, node, saved, setup } from "../runs/setup.ts";
+import { pathsIn } from "../support/scratch.ts";
 
 /** Saves one flat picture, whose colour is the column `color`. */
 export const FLAT = { 1: colourImage(0), 2: saved("1") };
@@ -14,8 +15,7 @@ export const INVERT = {
 export const colours = (count) => Array.from({ length: count }, (_, at) => ({ name: `c${at + 1}`, color: at + 1 }));
 
 export const filesIn = (folder) =>
-  readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .map((name) => name.replaceAll("\\", "/"))
+  pathsIn(folder)
     .filter((name) => /^[^.].*\./.test(name))
     .sort();
 

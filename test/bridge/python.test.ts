@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { globSync } from "node:fs";
 import { join } from "node:path";
 import { nodeFiles } from "../../src/bridge/files.ts";
 import { describeIf } from "../support/needs.ts";
-import { scratch } from "../support/scratch.ts";
+import { pathsIn, scratch } from "../support/scratch.ts";
 
 const SOURCE = join(import.meta.dir, "../../src");
 const NODE = join(SOURCE, "bridge");
 const PYTHON = process.env.EASEL_PYTHON ?? Bun.which("python3");
 
-const pythonFiles = () => [...new Bun.Glob("**/*.py").scanSync({ cwd: SOURCE, absolute: true })];
+const pythonFiles = () => globSync("**/*.py", { cwd: SOURCE }).map((path) => join(SOURCE, path));
 
 function python(...args) {
   const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1", MYPYPATH: import.meta.dir };
@@ -18,8 +18,8 @@ function python(...args) {
 }
 
 test("the executable carries every file of the node", async () => {
-  const onDisk = readdirSync(NODE, { recursive: true }).filter((name) => /\.(py|js)$/.test(name));
-  expect([...(await nodeFiles()).keys()].sort()).toEqual(onDisk.map((name) => name.replaceAll("\\", "/")).sort());
+  const onDisk = pathsIn(NODE).filter((name) => /\.(py|js)$/.test(name));
+  expect([...(await nodeFiles()).keys()].sort()).toEqual(onDisk.sort());
 });
 
 describeIf(PYTHON && !python("-c", "import aiohttp, mypy, ruff"), "Python with aiohttp, mypy and ruff")(

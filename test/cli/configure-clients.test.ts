@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { snippet } from "../../src/features/clients/merge.ts";
 import { CLIENT_IDS, CLIENTS } from "../../src/features/clients/table.ts";
 import { KEYS, scratchHome } from "../support/home.ts";
+import { testUnlessWine } from "../support/needs.ts";
 
 const CURSOR = ".cursor/mcp.json";
 const CODEX = ".codex/config.toml";
@@ -114,18 +115,15 @@ test("project scope writes in the working directory, for clients that have one",
   expect([code, stdout]).toEqual([1, expect.stringContaining("Goose: has no config for a project")]);
 });
 
-test.skipIf(process.platform === "win32")(
-  "in a terminal, clients are picked and a replacement is asked for",
-  async () => {
-    const home = scratchHome({ ...FILES, ".gemini/settings.json": FOREIGN });
-    const { code } = await home.converse(
-      ["configure-clients"],
-      [
-        ["Which clients", KEYS.space, KEYS.enter],
-        ["Replace it?", KEYS.enter],
-      ],
-    );
-    expect([code, home.read(CURSOR), home.read(".gemini/settings.json")]).toEqual([0, FILES[CURSOR], FOREIGN]);
-    expect(home.read(CODEX)).toContain("comfyui");
-  },
-);
+testUnlessWine("terminal")("in a terminal, clients are picked and a replacement is asked for", async () => {
+  const home = scratchHome({ ...FILES, ".gemini/settings.json": FOREIGN });
+  const { code } = await home.converse(
+    ["configure-clients"],
+    [
+      ["Which clients", KEYS.space, KEYS.enter],
+      ["Replace it?", KEYS.enter],
+    ],
+  );
+  expect([code, home.read(CURSOR), home.read(".gemini/settings.json")]).toEqual([0, FILES[CURSOR], FOREIGN]);
+  expect(home.read(CODEX)).toContain("comfyui");
+});

@@ -1,10 +1,11 @@
-import { describe, expect, test } from "bun:test";
+import { expect, test } from "bun:test";
 import { networkInterfaces } from "node:os";
 import { SETTINGS } from "../../src/base/settings.ts";
 import { en } from "../../src/cli/texts/en.ts";
 import { textsFor } from "../../src/cli/texts/index.ts";
 import { ru } from "../../src/cli/texts/ru.ts";
 import { KEYS, scratchHome, standInComfy } from "../support/home.ts";
+import { describeUnlessWine } from "../support/needs.ts";
 
 const FILE = "settings/settings.env";
 const COMFY = { "ComfyUI/custom_nodes/a.py": "", "ComfyUI/run.sh": "" };
@@ -92,7 +93,7 @@ test("a user without a password is pointed out", async () => {
   expect((await scratchHome().run(["configure", "--user", "ann"])).stdout).toContain("Only one of");
 });
 
-describe.skipIf(process.platform === "win32")("in a terminal", () => {
+describeUnlessWine("terminal")("in a terminal", () => {
   test("every question reaches the file", async () => {
     const home = scratchHome({ ...COMFY, "Pictures/a": "", "Downloads/a": "" });
     using comfy = standInComfy({ root: home.path("ComfyUI"), password: "open sesame" });

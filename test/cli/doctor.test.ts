@@ -3,6 +3,7 @@ import { chmodSync } from "node:fs";
 import { bridgePlugin } from "../../src/mock/bridge.ts";
 import { mockComfy } from "../support/easel.ts";
 import { FROM_SOURCE, KEYS, scratchHome, standInComfy } from "../support/home.ts";
+import { testUnlessWine, WINDOWS } from "../support/needs.ts";
 
 const FILE = "settings/settings.env";
 const entry = (comfyui) => JSON.stringify({ mcpServers: { comfyui } });
@@ -35,11 +36,11 @@ test("each broken link is named with its fix", async () => {
   home.write(".gemini/settings.json", entry({ command: home.path("gone/comfy-easel"), env }));
   home.write(".lmstudio/mcp.json", entry({ command: FROM_SOURCE[0], args: [home.path("comfy-easel.ts")], env }));
   home.write(".codex/config.toml", "[broken");
-  home.write(".hermes/config.yaml", "");
+  home.write(WINDOWS ? "AppData/Local/hermes/config.yaml" : ".hermes/config.yaml", "");
   const { code, stdout } = await home.run(["doctor"], { env: { CIVITAI_TOKEN: "civitai-secret" } });
   for (const line of [
     /Only one of COMFYUI_USER and COMFYUI_PASSWORD/,
-    ...(process.platform === "win32" ? [] : [/Other users can read .*chmod 600/]),
+    ...(WINDOWS ? [] : [/Other users can read .*chmod 600/]),
     /CIVITAI_TOKEN: set in this terminal only/,
     /Gemini CLI: .*does not exist.*--client gemini/,
     /LM Studio: the server in its entry does not start/,
@@ -80,24 +81,21 @@ test("a project's entry is never run", async () => {
   expect(home.read("ran")).toBeUndefined();
 });
 
-test.skipIf(process.platform === "win32")(
-  "with no arguments a terminal gets the menu, which outlives its actions",
-  async () => {
-    using comfy = standInComfy();
-    const home = await connectedHome(comfy.url);
-    const { down, enter, interrupt } = KEYS;
-    const { code } = await home.converse(
-      [],
-      [
-        ["Quit", down, down, down, enter],
-        ["stop using it", enter],
-        ["removed from"],
-        ["Quit", down, enter],
-        ["ComfyUI's address", interrupt],
-        ["Cancelled"],
-        ["Quit", interrupt],
-      ],
-    );
-    expect([code, JSON.parse(home.read(".cursor/mcp.json"))]).toEqual([0, { mcpServers: {} }]);
-  },
-);
+testUnlessWine("terminal")("with no arguments a terminal gets the menu, which outlives its actions", async () => {
+  using comfy = standInComfy();
+  const home = await connectedHome(comfy.url);
+  const { down, enter, interrupt } = KEYS;
+  const { code } = await home.converse(
+    [],
+    [
+      ["Quit", down, down, down, enter],
+      ["stop using it", enter],
+      ["removed from"],
+      ["Quit", down, enter],
+      ["ComfyUI's address", interrupt],
+      ["Cancelled"],
+      ["Quit", interrupt],
+    ],
+  );
+  expect([code, JSON.parse(home.read(".cursor/mcp.json"))]).toEqual([0, { mcpServers: {} }]);
+});

@@ -3,7 +3,8 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node
 import { join } from "node:path";
 import { binary, connect, mockComfy } from "../support/easel.ts";
 import { KEYS, scratchHome, standInComfy } from "../support/home.ts";
-import { scratch } from "../support/scratch.ts";
+import { testUnlessWine } from "../support/needs.ts";
+import { pathsIn, scratch } from "../support/scratch.ts";
 
 const CURSOR = ".cursor/mcp.json";
 
@@ -32,7 +33,7 @@ test("the binary alone installs itself, and a client started from its config mak
   const png = readFileSync(
     join(
       outputs,
-      readdirSync(outputs, { recursive: true }).find((name) => name.endsWith(".png")),
+      pathsIn(outputs).find((name) => name.endsWith(".png")),
     ),
   );
   expect([png.readUInt32BE(16), png.readUInt32BE(20), png.includes("a red fox")]).toEqual([96, 64, true]);
@@ -80,7 +81,7 @@ test("without a terminal or --yes nothing is done", async () => {
   expect([code, home.read(CURSOR), readdirSync(home.path("bin"))]).toEqual([1, "{}", []]);
 });
 
-test.skipIf(process.platform === "win32")("in a terminal, Enter at each question is enough", async () => {
+testUnlessWine("terminal")("in a terminal, Enter at each question is enough", async () => {
   const { home } = downloaded({ [CURSOR]: "{}", "Comfy/custom_nodes/other.py": "" });
   using comfy = standInComfy({ root: home.path("Comfy") });
   const { port } = comfy;

@@ -1,18 +1,20 @@
 // A write that is cut short leaves the old file or the new one, never a part of either.
+
 import { describe, expect, test } from "bun:test";
 import { readdirSync, watch } from "node:fs";
 import { dirname } from "node:path";
 import { binary } from "../support/easel.ts";
 import { scratchHome } from "../support/home.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 
 const WRITES = [
   [".cursor/mcp.json", ["configure-clients", "--client", "cursor"], (size) => `{"a": "${"x".repeat(size - 9)}"}`],
   ["settings/settings.env", ["configure", "--max-spend", "2"], (size) => `#${"x".repeat(size - 2)}\n`],
 ];
 
-describe.skipIf(process.platform === "win32").each(WRITES)("%s", (file, args, textOfSize) => {
+describe.each(WRITES)("%s", (file, args, textOfSize) => {
   // A limit on file size fails a write part-way, as a full disk does. At 4,096 bytes the backup still fits.
-  test.each([4096, 10_000])("of %d bytes survives a full disk", async (size) => {
+  testUnlessWindows("ulimit").each([4096, 10_000])("of %d bytes survives a full disk", async (size) => {
     const limited = ["/bin/sh", "-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh", binary()];
     const home = scratchHome({ [file]: textOfSize(size) }, limited);
     const { code, output } = await home.run(args);

@@ -12,7 +12,7 @@ import {
 import { join } from "node:path";
 import { applyChange, planChange } from "../../src/features/clients/change.ts";
 import { CLIENTS } from "../../src/features/clients/table.ts";
-import { testUnlessWine } from "../support/needs.ts";
+import { testUnlessWindows, testUnlessWine } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 
 const LAUNCH = { command: "/bin/comfy-easel", args: ["serve"], env: {} };
@@ -26,8 +26,8 @@ function config(content) {
 const edit = async (file, { id = "cursor", remove = false } = {}) =>
   applyChange(await planChange(CLIENTS[id], file, LAUNCH, remove), scratch());
 
-describe.skipIf(process.platform === "win32")("on disk", () => {
-  testUnlessWine("symlinks")("a link and its target's mode survive, and the backup is private", async () => {
+describe("on disk", () => {
+  testUnlessWindows("modes")("a link and its target's mode survive, and the backup is private", async () => {
     const [target, link] = [config('{"key": "secret"}'), config()];
     chmodSync(target, 0o640);
     symlinkSync(target, link);

@@ -1,9 +1,11 @@
 // What the pages point to exists, and what they copy from the source still agrees with it.
+
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { TOOL_NOTES } from "../../scripts/reference-notes.ts";
 import { LIMITS } from "../../src/base/limits.ts";
+import { pathsIn } from "../support/scratch.ts";
 import { PAGES, pageNamed, ROOT } from "./pages.ts";
 
 const faultsOf = (find) => PAGES.flatMap((page) => find(page).map((fault) => `${page.name}: ${fault}`));
@@ -28,8 +30,8 @@ test.each(["README.md", "README.ru.md"])("%s links to every page", (name) => {
 });
 
 test("architecture.md names every folder of src, features and services", () => {
-  const folders = ["*/*", "features/*/*", "services/*/*"].flatMap((pattern) =>
-    [...new Bun.Glob(pattern).scanSync(join(ROOT, "src"))].map((file) => `${file.split(/[\\/]/).at(-2)}/`),
+  const folders = pathsIn(join(ROOT, "src")).flatMap(
+    (file) => /^(?:features\/|services\/)?([^/]+\/)[^/]+$/.exec(file)?.[1] ?? [],
   );
   const { spans } = pageNamed("docs/architecture.md");
   expect([...new Set(folders)].filter((folder) => !spans.includes(folder))).toEqual([]);

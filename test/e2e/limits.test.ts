@@ -1,9 +1,11 @@
 // Input past a stated limit, given to an executable that may not take much memory or disk.
+
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { binary, command, mockComfy, scratchEnv } from "../support/easel.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 import { png } from "../support/pictures.ts";
 import { later } from "../support/scratch.ts";
 import { plain } from "../workflow/edit/fixtures.ts";
@@ -32,7 +34,7 @@ function endless() {
   return server.url.origin;
 }
 
-describe.skipIf(process.platform !== "linux")("limits", () => {
+describe.skipIf(process.platform === "darwin")("limits", () => {
   test("a workflow of 2 GB is not read", async () => {
     const env = scratchEnv((await mockComfy()).url);
     const file = join(env.MCP_WORKSPACE_DIR, "huge.json");
@@ -66,14 +68,17 @@ describe.skipIf(process.platform !== "linux")("limits", () => {
   });
 
   // A limit on file size fails a write part-way, as a full disk does. At 16 blocks the undo step still fits.
-  test.each([2, 16])("an edit that does not fit in %d blocks leaves the file as it was", async (blocks) => {
-    const env = scratchEnv((await mockComfy()).url);
-    const [file, before] = [join(env.MCP_WORKSPACE_DIR, "w.json"), JSON.stringify(plain())];
-    writeFileSync(file, before);
-    const args = { workflow_ref: file, operations: [{ op: "set", node: "6", values: { text: "x".repeat(20_000) } }] };
-    const program = ["/bin/sh", "-c", `trap "" XFSZ; ulimit -f ${blocks}; exec "$@"`, "sh", binary()];
-    expect((await command(["call", "edit_workflow", JSON.stringify(args)], env, { program })).code).not.toBe(0);
-    expect(readFileSync(file, "utf8")).toBe(before);
-    expect(readdirSync(env.MCP_WORKSPACE_DIR).filter((name) => !name.startsWith("."))).toEqual(["w.json"]);
-  });
+  testUnlessWindows("ulimit").each([2, 16])(
+    "an edit that does not fit in %d blocks leaves the file as it was",
+    async (blocks) => {
+      const env = scratchEnv((await mockComfy()).url);
+      const [file, before] = [join(env.MCP_WORKSPACE_DIR, "w.json"), JSON.stringify(plain())];
+      writeFileSync(file, before);
+      const args = { workflow_ref: file, operations: [{ op: "set", node: "6", values: { text: "x".repeat(20_000) } }] };
+      const program = ["/bin/sh", "-c", `trap "" XFSZ; ulimit -f ${blocks}; exec "$@"`, "sh", binary()];
+      expect((await command(["call", "edit_workflow", JSON.stringify(args)], env, { program })).code).not.toBe(0);
+      expect(readFileSync(file, "utf8")).toBe(before);
+      expect(readdirSync(env.MCP_WORKSPACE_DIR).filter((name) => !name.startsWith("."))).toEqual(["w.json"]);
+    },
+  );
 });

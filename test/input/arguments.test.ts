@@ -1,4 +1,5 @@
 // Arguments in the forms that people and models give them.
+
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -6,6 +7,7 @@ import * as fc from "fast-check";
 import { acceptArguments } from "../../src/tools/accept.ts";
 import { loadTools } from "../../src/tools/registry.ts";
 import { colourImage, saved, setup, solid } from "../runs/setup.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 
 const GRAPH = { 1: colourImage(5), 2: saved("1") };
 const setWidth = (width) => ({ op: "set", node: 1, values: { width } });
@@ -106,7 +108,7 @@ test("an edit does not wait for the end of a run before it", async () => {
   expect(mock.submitted[0].prompt[1].inputs.width).toBe(32);
 });
 
-test.skipIf(process.platform === "win32")("a Windows path is refused elsewhere", async () => {
+testUnlessWindows("paths")("a Windows path is refused elsewhere", async () => {
   const { call, put, workspace } = await setup();
   const workflow_ref = put("graph.json", GRAPH);
   for (const output_file_name of ["C:\\Users\\me\\out.json", "d:/out.json", "\\\\nas\\out.json"])

@@ -1,5 +1,8 @@
 // Commands as people use them.
+
 import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { loadSettings } from "../../src/base/settings.ts";
 import { binary, command, scratchEnv } from "../support/easel.ts";
 
@@ -15,10 +18,12 @@ test("another server's .env is translated, and what has no meaning here is liste
   expect([stored.COMFYUI_SERVER_URL, stored.COMFYUI_DOWNLOAD_MAX_GB]).toEqual(["http://127.0.0.1:8199", undefined]);
 });
 
-test.skipIf(process.platform === "win32")("a reader that leaves early is no crash", async () => {
-  const program = ["bash", "-c", '"$0" "$@" | true', binary()];
-  for (const args of [["configure-clients"], ["call", "list_packs", '{"action":"list"}']])
-    expect((await command(args, scratchEnv(), { program })).stderr).not.toMatch(/EPIPE|bug/);
+test("a reader that leaves early is no crash", async () => {
+  for (const args of [["configure-clients"], ["call", "list_packs", '{"action":"list"}']]) {
+    const env = scratchEnv();
+    await Bun.$`${binary()} ${args} 2> ${join(env.HOME, "errors")} | true`.env(env).cwd(env.HOME);
+    expect(readFileSync(join(env.HOME, "errors"), "utf8")).not.toMatch(/EPIPE|bug/);
+  }
 });
 
 test("a named server's setting is not dropped, but sent to --server", async () => {

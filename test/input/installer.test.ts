@@ -1,10 +1,11 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describePython, localInstall } from "../support/install.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 
 describePython("an installer that cannot start", () => {
-  test.skipIf(process.platform === "win32")("is named as the cause, not the requirements", async () => {
+  testUnlessWindows("scripts")("is named as the cause, not the requirements", async () => {
     const { call, python } = await localInstall({ wheels: [{ name: "tiny", version: "1.0" }] });
     writeFileSync(join(dirname(python), "uv"), "#!/bin/sh\necho 'pyenv: uv: not found' >&2\nexit 127\n", {
       mode: 0o755,

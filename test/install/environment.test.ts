@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { renameSync, rmSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Hono } from "hono";
 import { easel, mockComfy } from "../support/easel.ts";
@@ -12,7 +12,7 @@ import {
   TORCH,
   writeFiles,
 } from "../support/install.ts";
-import { later } from "../support/scratch.ts";
+import { later, scratch } from "../support/scratch.ts";
 
 /** OSV on loopback. It gives one advisory a page, so that paging is exercised. */
 function mockOsv(advisories) {
@@ -54,7 +54,7 @@ describePython("the environment", () => {
     expect((await found(await easel(local.url, { ...local.env, COMFYUI_PYTHON: second.python }))).python).toBe(
       second.python,
     );
-    for (const name of ["venv", ".venv"]) rmSync(join(local.root, name), { recursive: true });
+    for (const name of ["venv", ".venv"]) renameSync(join(local.root, name), join(scratch(), name));
     expect((await found()).error).toContain("Found no");
   });
 

@@ -70,23 +70,31 @@ test("a search pages, marks what is installed, and falls back to a node's name",
   expect((await call("find_extensions", { id: "d" })).text).toContain("2.0.0 (flagged), 1.0.0");
 });
 
-testUnlessWine("symlinks")("packs are disabled under Manager's names without consent, and enabled again", async () => {
+test("packs are disabled under Manager's names without consent, and enabled again", async () => {
   const { manage, nodes } = await withPacks({
     ...fromRegistry("kit", "kit", "1.2.3"),
     "night/.git/.cnr-id": "night",
     "Plain/__init__.py": "",
     "single.py": "",
   });
-  symlinkSync("../custom_nodes", join(nodes, "linked"));
-  const ids = ["kit", "night", "plain", "single.py", "linked"];
+  const ids = ["kit", "night", "plain", "single.py"];
   const before = readdirSync(nodes).sort();
   for (const id of ids) await manage("disable", id);
-  expect(readdirSync(nodes).sort()).toEqual([".disabled", "linked.disabled", "single.py.disabled"]);
+  expect(readdirSync(nodes).sort()).toEqual([".disabled", "single.py.disabled"]);
   expect(readdirSync(join(nodes, ".disabled")).sort()).toEqual(["Plain", "kit@1_2_3", "night@nightly"]);
   expect((await manage("disable", "kit")).data.changed).toBe(false);
   for (const id of ids) await manage("enable", id);
   expect(readdirSync(nodes).sort()).toEqual([".disabled", ...before]);
   expect((await manage("disable", "../kti")).text).toContain("Nearest: kit");
+});
+
+testUnlessWine("symlinks")("a linked pack is disabled where it is, so that a relative link still holds", async () => {
+  const { manage, nodes } = await withPacks({ "single.py": "" });
+  symlinkSync("../custom_nodes", join(nodes, "linked"));
+  await manage("disable", "linked");
+  expect(readdirSync(nodes).sort()).toEqual(["linked.disabled", "single.py"]);
+  await manage("enable", "linked");
+  expect(readdirSync(nodes).sort()).toEqual(["linked", "single.py"]);
 });
 
 test("of several copies none is overwritten, and none is picked by chance", async () => {

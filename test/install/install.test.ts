@@ -272,35 +272,44 @@ describeInstallers("updating", () => {
     "2.0.0": { "same.ini": "default", "moved.ini": "two", "keys.json": "{}", "models/note": "2", "lib/a.py": "2" },
   };
 
-  testUnlessWine("symlinks")(
-    "keeps the user's files and edits, and a restore brings back the old release offline",
-    async () => {
-      const local = await localInstall({ packs: [published("kit", releases)] });
-      await install(local, "kit", { version: "1.0.0" });
-      const [pack, otherDisk] = [join(local.nodes, "kit"), scratch()];
-      writeFiles(pack, { "old/mine.txt": "mine", "keys.json": "secret", "same.ini": "edit", "moved.ini": "edit" });
-      symlinkSync(otherDisk, join(pack, "models"));
-      const before = local.snapshot();
+  test("keeps the user's files and edits, and a restore brings back the old release offline", async () => {
+    const local = await localInstall({ packs: [published("kit", releases)] });
+    await install(local, "kit", { version: "1.0.0" });
+    const pack = join(local.nodes, "kit");
+    writeFiles(pack, { "old/mine.txt": "mine", "keys.json": "secret", "same.ini": "edit", "moved.ini": "edit" });
+    const before = local.snapshot();
 
-      const { data, text } = await local.call("manage_extension", { action: "update", id: "kit" });
-      const { ".tracking": _, "pyproject.toml": __, ...files } = filesIn(pack);
-      expect(files).toEqual({
-        "__init__.py": "# 2.0.0\n",
-        "keys.json": "secret",
-        "lib/a.py": "2",
-        "moved.ini": "two",
-        "moved.ini.yours": "edit",
-        "old/mine.txt": "mine",
-        "same.ini": "edit",
-      });
-      expect(text).toContain("moved.ini.yours");
-      expect(readdirSync(otherDisk)).toEqual([]);
+    const { data, text } = await local.call("manage_extension", { action: "update", id: "kit" });
+    const { ".tracking": _, "pyproject.toml": __, ...files } = filesIn(pack);
+    expect(files).toEqual({
+      "__init__.py": "# 2.0.0\n",
+      "keys.json": "secret",
+      "lib/a.py": "2",
+      "models/note": "2",
+      "moved.ini": "two",
+      "moved.ini.yours": "edit",
+      "old/mine.txt": "mine",
+      "same.ini": "edit",
+    });
+    expect(text).toContain("moved.ini.yours");
 
-      local.registry.packs.length = 0;
-      await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
-      expect(local.snapshot()).toEqual(before);
-    },
-  );
+    local.registry.packs.length = 0;
+    await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
+    expect(local.snapshot()).toEqual(before);
+  });
+
+  testUnlessWine("symlinks")("writes nothing through a link of the user's, and nor does a restore", async () => {
+    const local = await localInstall({ packs: [published("kit", releases)] });
+    await install(local, "kit", { version: "1.0.0" });
+    const [pack, otherDisk] = [join(local.nodes, "kit"), scratch()];
+    symlinkSync(otherDisk, join(pack, "models"));
+    const before = local.snapshot();
+
+    const { data } = await local.call("manage_extension", { action: "update", id: "kit" });
+    expect([filesIn(pack)["__init__.py"], readdirSync(otherDisk)]).toEqual(["# 2.0.0\n", []]);
+    await local.call("env_checkpoint", { action: "restore", id: data.checkpoint });
+    expect([local.snapshot(), readdirSync(otherDisk)]).toEqual([before, []]);
+  });
 
   test("without a version never goes backwards, and a list cannot name files outside its pack", async () => {
     const local = await localInstall({ packs: [published("kit", releases)] });

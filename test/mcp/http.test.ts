@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { settingsFile } from "../../src/base/settings.ts";
 import { QUIET_SESSIONS_KEPT } from "../../src/mcp/http-sessions.ts";
 import { command, mockComfy, scratchEnv } from "../support/easel.ts";
@@ -182,7 +183,7 @@ test.each([
 });
 
 test("serving over stdio loads no HTTP server", async () => {
-  const { metafile } = await Bun.build({ entrypoints: ["src/cli/serve.ts"], target: "bun", metafile: true });
+  const { metafile } = await Bun.build({ entrypoints: [resolve("src/cli/serve.ts")], target: "bun", metafile: true });
   const loaded = new Set(["src/cli/serve.ts"]);
   for (const file of loaded) {
     for (const { path, kind } of metafile.inputs[file]?.imports ?? []) if (kind !== "dynamic-import") loaded.add(path);

@@ -42,11 +42,13 @@ export const bytesOf = ({ text, base64 }) => (base64 ? Buffer.from(base64, "base
 /** Writes the files, with their placeholders filled in for this place. */
 export function unpack(files, place) {
   const values = { ...placeholders(place), "{{now}}": Date.now() };
-  const fill = (text) => text.replace(/\{\{[^{}"]+\}\}/g, (name) => values[name] ?? name);
+  const fill = (text, spell = String) => text.replace(/\{\{[^{}"]+\}\}/g, (name) => spell(values[name] ?? name));
+  const inJson = (value) => JSON.stringify(`${value}`).slice(1, -1);
   for (const [name, file] of Object.entries(files)) {
     const path = fill(name);
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, file.base64 ? bytesOf(file) : fill(file.text), { mode: 0o600 });
+    const spell = path.endsWith(".json") ? inJson : String;
+    writeFileSync(path, file.base64 ? bytesOf(file) : fill(file.text, spell), { mode: 0o600 });
     if (file.modified) utimesSync(path, file.modified, file.modified);
   }
 }

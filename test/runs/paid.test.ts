@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "../support/easel.ts";
 import { describeShared, SHARED } from "../support/needs.ts";
+import { pathsIn } from "../support/scratch.ts";
 import { colourImage, node, saved, setup, solid } from "./setup.ts";
 
 const KEY = "partner-key-0123456789abcdef";
@@ -113,8 +114,8 @@ test("the partner key goes with a paid graph alone, and into no reply, progress 
     await call("workflow_run", { workflow_ref: "run:last", dry_run: true }),
   );
 
-  const files = readdirSync(env.HOME, { recursive: true }).map((name) => join(env.HOME, name));
-  const stored = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "latin1"));
+  const files = pathsIn(env.HOME).map((name) => join(env.HOME, name));
+  const stored = files.map((path) => readFileSync(path, "latin1"));
   const said = JSON.stringify([replies.map(({ text, data }) => [text, data]), plans, progress]);
   expect(stored.length).toBeGreaterThan(4);
   expect([said, ...stored].filter((text) => text.includes(KEY.slice(0, 10)))).toEqual([]);

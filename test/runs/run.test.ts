@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { listingOf } from "../../src/tools/listing.ts";
 import { command } from "../support/easel.ts";
+import { testUnlessWindows } from "../support/needs.ts";
 import { later } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { colourImage, node, SMALL, saved, setup, TEXT_TO_IMAGE } from "./setup.ts";
@@ -117,7 +118,7 @@ test("the run command saves the picture, and a dry run that would be refused exi
   expect([done.code, dry.code, sent(1).length]).toEqual([0, 1, 1]);
 });
 
-test.skipIf(process.platform === "win32")("Ctrl-C in the run command cancels its job", async () => {
+testUnlessWindows("signals")("Ctrl-C in the run command cancels its job", async () => {
   const { env, mock, workspace } = await setup({ mock: { faults: { hold: true } } });
   const child = Bun.spawn([...SOURCE, "run", TEXT_TO_IMAGE], { env, stderr: "ignore" });
   later(() => child.kill());

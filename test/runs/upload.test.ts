@@ -91,21 +91,29 @@ test.each([
   expect([mock.submitted, uploads()]).toEqual([[], 0]);
 });
 
-testUnlessWine("symlinks")("a file outside the allowed folders stays here, by its path or through a link", async () => {
+/** `nameOf` gives the name by which a file outside the allowed folders is asked for. */
+async function expectToStayHere(nameOf) {
   const { edit, call, workspace, uploads, another, mock } = await withEdit();
   const folder = scratch();
   const outside = join(folder, "private.png");
   writeFileSync(outside, RED);
-  symlinkSync(outside, join(workspace, "link.png"));
-  for (const file_path of [outside, "link.png"]) {
-    for (const { text } of [await edit(file_path), await call("upload_image", { file_path })]) {
-      expect(text).toContain("COMFYUI_UPLOAD_ROOT");
-    }
+  const file_path = nameOf(outside, workspace);
+  for (const { text } of [await edit(file_path), await call("upload_image", { file_path })]) {
+    expect(text).toContain("COMFYUI_UPLOAD_ROOT");
   }
   expect(uploads()).toBe(0);
   await (await another({ COMFYUI_UPLOAD_ROOT: folder })).call("upload_image", { file_path: outside });
   expect(mock.files.input.read("private.png")).toEqual(RED);
-});
+}
+
+test("a file outside the allowed folders stays here", () => expectToStayHere((outside) => outside));
+
+testUnlessWine("symlinks")("a file outside the allowed folders stays here, also through a link", () =>
+  expectToStayHere((outside, workspace) => {
+    symlinkSync(outside, join(workspace, "link.png"));
+    return "link.png";
+  }),
+);
 
 test.each([{}, { COMFYUI_DISABLE_WORKSPACE_SAVE: "true" }])("a run's output feeds the next run (%o)", async (env) => {
   const { runGraph, edit, mock, loaded, sent } = await withEdit({ env });

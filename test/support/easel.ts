@@ -1,4 +1,5 @@
 // The product in a scratch home, reached in this process, over stdio, or as a command.
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -8,6 +9,7 @@ import { startMock } from "../../src/mock/index.ts";
 import { invoke } from "../../src/tools/invoke.ts";
 import { TOOLS } from "../../src/tools/registry.ts";
 import { openServices } from "../../src/tools/services.ts";
+import { withoutWineWarnings } from "./needs.ts";
 import { later, scratch } from "./scratch.ts";
 
 const ROOT = join(import.meta.dir, "../..");
@@ -112,7 +114,7 @@ export async function command(
 ) {
   const child = Bun.spawn([...program, ...args], { env, cwd, stdin: stdin && new Blob([stdin]), stderr: "pipe" });
   const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-  return { stdout, stderr, code };
+  return { stdout, stderr: withoutWineWarnings(stderr), code };
 }
 
 /** A real MCP client on the executable's stdio. */

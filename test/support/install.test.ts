@@ -1,7 +1,8 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeInstallers, pathOfUv } from "./install.ts";
+import { testUnlessWindows } from "./needs.ts";
 import { scratch } from "./scratch.ts";
 
 describeInstallers("a version manager's shim for uv", () => {
@@ -12,12 +13,12 @@ describeInstallers("a version manager's shim for uv", () => {
   }
   const startsInBarePath = (program) => Bun.spawnSync([program, "--version"], { env: { PATH: scratch() } }).success;
 
-  test("leads to a program that starts in a bare PATH", () => {
+  testUnlessWindows("scripts")("leads to a program that starts in a bare PATH", () => {
     const path = shim('exec uv "$@"');
     expect([startsInBarePath(path), startsInBarePath(pathOfUv(path))]).toEqual([false, true]);
   });
 
-  test("that has no uv behind it counts as no uv", () => {
+  testUnlessWindows("scripts")("that has no uv behind it counts as no uv", () => {
     expect(pathOfUv(shim("exit 127"))).toBeUndefined();
   });
 });

@@ -1,8 +1,11 @@
 // Snapshots of replies: the text that a model reads, and the data that `--json` prints.
 // After a change that is meant, `bun test test/replies/<file> -u` records it. Read the diff before committing.
 // That also drops the snapshots of cases that it skips, so cases that need Python or Chromium have files of their own.
+
 import { expect, test } from "bun:test";
 import { realpathSync } from "node:fs";
+import { sep } from "node:path";
+import { WINDOWS } from "./needs.ts";
 
 /** What differs from one run to the next, and what stands in its place. */
 const CHANGING = [
@@ -15,6 +18,7 @@ const CHANGING = [
   [/("(\w*seconds\w*|\w+_ms|modified|created|started|ended|\w+_at|pid|free\w*)": )[\d.]+/g, '$1"<number>"'],
   [/(?<!of [\d.]*)[\d.]+ [kMGT]?B(?= (is )?free)/g, "<size>"],
   [/(?<=Python |"(python_)?version": ")3\.\d+\.\d+/g, "<version>"],
+  [/venv\/Scripts\/python\.exe/g, "venv/bin/python"],
   [/python3\.\d+/g, "python<version>"],
   [/\b(pid|process) \d+/g, "$1 <pid>"],
 ];
@@ -29,10 +33,18 @@ const IDS = [
   ["digest", /(?<= \()[\da-f]{6}(?=\))/g],
 ];
 
+/** A path in a scratch folder is spelt as on Unix. In JSON each backslash is doubled, also more than once. */
+function withoutScratch(text) {
+  const separator = WINDOWS ? String.raw`\\+` : "/";
+  const parts = [...realpathSync(globalThis.scratchRoot).split(sep).map(RegExp.escape), String.raw`t-\w+`];
+  const below = String.raw`(?:${separator}(?:Мой ComfyUI \(1\)|[^\s\\/"]+))*`;
+  const path = new RegExp(`${parts.join(separator)}(${below})`, "g");
+  return text.replace(path, (_, rest) => `<folder>${rest.replace(new RegExp(separator, "g"), "/")}`);
+}
+
 /** Replaces ids, times, ports and paths. */
 export function normalise(text) {
-  const folder = new RegExp(`${RegExp.escape(realpathSync(globalThis.scratchRoot))}/t-\\w+`, "g");
-  let result = text.replace(folder, "<folder>");
+  let result = withoutScratch(text);
   for (const [name, pattern] of IDS) {
     const seen = [...new Set(result.match(pattern))];
     for (const [index, id] of seen.entries()) result = result.replaceAll(id, `<${name}${index + 1}>`);

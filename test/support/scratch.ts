@@ -6,7 +6,7 @@ export function scratch() {
   return realpathSync(mkdtempSync(join(globalThis.scratchRoot, "t-")));
 }
 
-/** Every file below a folder, with forward slashes. A recursive `readdirSync` stops two levels down under Wine. */
+/** Every file below a folder, with forward slashes. Under Wine, `Bun.Glob` and a recursive `readdir` stop two levels down. */
 export function pathsIn(folder, prefix = "") {
   return readdirSync(join(folder, prefix), { withFileTypes: true }).flatMap((entry) => {
     if (entry.isDirectory()) return pathsIn(folder, `${prefix}${entry.name}/`);

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadSettings } from "../../src/base/settings.ts";
 import { tasksUnderWay } from "../../src/services/work/records.ts";
@@ -7,7 +7,7 @@ import { openServices } from "../../src/tools/services.ts";
 import { binary, command, connect, scratchEnv } from "../support/easel.ts";
 import { httpClient, httpServer } from "../support/http.ts";
 import { testUnlessWindows } from "../support/needs.ts";
-import { later } from "../support/scratch.ts";
+import { later, pathsIn } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { ARGS, heldDownload } from "./held.ts";
 
@@ -106,7 +106,7 @@ test("a worker has its starter's settings, and their secrets are on no command l
   writeFileSync(s.context.settings.file, "COMFYUI_DOWNLOAD_MAX_GB=0.000001\n");
   await s.call("download_model", { ...ARGS, timeout: 0 });
   const task = await taskOf(s);
-  const stored = readdirSync(s.env.COMFYUI_STATE_DIR, { recursive: true }).filter((name) => name.endsWith(".json"));
+  const stored = pathsIn(s.env.COMFYUI_STATE_DIR).filter((name) => name.endsWith(".json"));
   const files = stored.map((name) => join(s.env.COMFYUI_STATE_DIR, name));
   if (process.platform === "linux") files.push(`/proc/${task.pid}/cmdline`);
   for (const file of files) expect(readFileSync(file, "utf8")).not.toContain(TOKEN);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { getMimeType } from "hono/utils/mime";
 import { annotated, inside } from "../folder.ts";
 import type { Server } from "../server.ts";
@@ -109,7 +109,8 @@ export class Catalogue {
     const { models, options } = this.#server;
     const path = options.root && join(options.root, "models", folder);
     const onDisk = path && existsSync(path) ? readdirSync(path, { recursive: true }).filter(isModelFile) : [];
-    return [...new Set([...(models[folder] ?? []), ...onDisk])].sort().map((name) => this.#server.native(name));
+    const names = onDisk.map((name) => name.replaceAll(sep, "/"));
+    return [...new Set([...(models[folder] ?? []), ...names])].sort().map((name) => this.#server.native(name));
   }
 
   /** The file that an upload input's value names. */

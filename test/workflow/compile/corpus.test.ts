@@ -18,8 +18,9 @@ describeShared("converting real workflows", () => {
     ["derived", 61],
   ])("%s: all %d are right", async (set, count) => {
     const [out, env] = [scratch(), scratchEnv()];
-    const files = corpus(set).map(({ path }) => path);
-    await command(["convert", ...files, "--object-info", objectInfoOf(set), "--out-dir", out], env);
+    // Whole paths would not fit in a command line of Windows.
+    const [files, cwd] = [corpus(set).map(({ name }) => name), join(SHARED, "corpus", set, "workflows")];
+    await command(["convert", ...files, "--object-info", objectInfoOf(set), "--out-dir", out], env, { cwd });
     const program = [process.execPath, join(SHARED, "tools/score-conversion.mjs")];
     const args = [objectInfoOf(set), join(SHARED, "corpus", set, "expected"), out];
     expect((await command(args, env, { program })).stdout).toStartWith(`${count} right, 0 wrong, 0 refused`);
