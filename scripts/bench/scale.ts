@@ -1,70 +1,13 @@
 // Each tool through each interface, and each command, on an install and on one ten times its size.
-// The canvas tools need a browser, and have a part of their own.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+// The canvas tools need a browser, and have a part of their own. EASEL_ONLY is a pattern for the rows to run.
+import { CALLS, COMMANDS } from "./support/calls.ts";
 import { type Install, makeInstall } from "./support/install.ts";
 import { figure, head, mebibytes, median, row, timed } from "./support/measure.ts";
 import { httpServer, overStdio, type Session } from "./support/session.ts";
 import { EXECUTABLE } from "./support/stage.ts";
 
-const [WARM_UP, ROUNDS] = [2, 7];
+const [WARM_UP, ROUNDS] = [1, 3];
 const only = new RegExp(process.env.EASEL_ONLY ?? "");
-const graph = { workflow_ref: "graph.json" };
-const copy = { ...graph, save_as: "copy.json", overwrite: true };
-let counter = 0;
-
-const model = Buffer.concat([Buffer.from([2, 0, 0, 0, 0, 0, 0, 0]), Buffer.from("{}"), Buffer.alloc(100_000)]);
-const hub = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(model) });
-
-/** The tool is the first word of each name. */
-const CALLS: Record<string, (install: Install) => object> = {
-  status: () => ({}),
-  discover_workflows: () => ({ query: "portrait" }),
-  get_workflow: () => graph,
-  "workflow_run, small job": () => ({ workflow_ref: "text-to-image", set: ["steps=1", "width=64", "height=64"] }),
-  "workflow_run, dry": () => ({ ...graph, overrides: { seed: 5 }, dry_run: true }),
-  wait_for_workflow: ({ pictureJob }) => ({ prompt_id: pictureJob }),
-  interrupt_workflow({ mock }) {
-    const id = crypto.randomUUID();
-    mock.queue.pending.push({ id, number: 0, graph: {}, extra: {}, credentials: {}, outputs: [] });
-    return { prompt_id: id };
-  },
-  "show_output, recent": () => ({}),
-  "show_output, crop": ({ pictureJob }) => ({ prompt_id: pictureJob, crop: [900, 700, 512, 512] }),
-  upload_image: () => ({ file_path: "large.png" }),
-  list_models: () => ({ query: "name-42" }),
-  "inspect_node, one": () => ({ node_class: "LoraLoader" }),
-  "inspect_node, search": () => ({ query: "loader 7" }),
-  logs: () => ({}),
-  save_workflow: () => ({ ...graph, overrides: { seed: ++counter }, output_file_name: "api.json", overwrite: true }),
-  edit_workflow: () => ({ ...graph, operations: [{ op: "set", node: "4", values: { seed: ++counter } }] }),
-  "edit_workflow, arrange": () => ({ ...copy, operations: [{ op: "arrange" }] }),
-  connect_nodes: () => ({ ...copy, source: "7", target: "5" }),
-  insert_node: () => ({ ...copy, node_class: "ImageInvert", source: "5" }),
-  remove_node: () => ({ ...copy, node: "6" }),
-  list_connections: () => graph,
-  list_packs: () => ({ ...graph, action: "extract_deps" }),
-  apply_manifest: () => ({ ...graph, dry_run: true }),
-  download_model: () => ({ url: `${hub.url}m${++counter}.safetensors`, folder: "loras" }),
-  environment: () => ({ action: "describe" }),
-  env_checkpoint: () => ({ action: "create" }),
-  find_extensions: () => ({}),
-  manage_extension: () => ({ action: "disable", id: "pack1" }),
-  process: () => ({ action: "free_memory" }),
-};
-
-const COMMANDS = [
-  ["run", "text-to-image", "--set", "steps=1", "--set", "width=64", "--set", "height=64"],
-  ["convert", "graph.json"],
-  ["convert", "large.png"],
-  ["demo"],
-  ["configure", "--max-spend", "0"],
-  ["configure-clients", "--client", "cursor"],
-  ["install-bridge"],
-  ["uninstall-bridge"],
-  ["install", "--yes", "--no-bridge"],
-  ["doctor"],
-];
 
 interface Cost {
   ms: number;
@@ -96,10 +39,6 @@ async function inSession(session: Session, tool: string, args: () => object): Pr
 }
 
 const installs = [await makeInstall(0.1), await makeInstall(1)];
-for (const { env } of installs) {
-  env.COMFYUI_DOWNLOAD_ALLOW_HOSTS = "127.0.0.1";
-  writeFileSync(join(env.PWD, "copy.json"), "{}");
-}
 
 async function onBoth<T>(measure: (install: Install) => Promise<T>): Promise<T[]> {
   const results: T[] = [];

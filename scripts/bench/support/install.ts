@@ -6,9 +6,14 @@ import { type Mock, startMock } from "../../../src/mock/index.ts";
 import { paint } from "../../../src/mock/media/paint.ts";
 import { encodePng } from "../../../src/mock/media/png.ts";
 import { BUILT_IN } from "../../../src/mock/nodes/built-in.ts";
+import { Ledger } from "../../../src/services/store/ledger.ts";
 import { catalogueOf } from "../../../src/workflow/catalogue.ts";
 import { liftForEditor } from "../../../src/workflow/for-editor.ts";
 import type { Prompt } from "../../../src/workflow/prompt.ts";
+import { fillHistory } from "./history.ts";
+import { largeWorkflow } from "./large.ts";
+import { times } from "./measure.ts";
+import { outsideServices } from "./outside.ts";
 import { freshHome } from "./stage.ts";
 
 export interface Install {
@@ -16,10 +21,9 @@ export interface Install {
   env: ReturnType<typeof freshHome>;
   /** A finished job whose output is the large picture. */
   pictureJob: string;
+  /** Gives the id of a new job of ours that waits in the queue. */
+  queueOurs(): string;
 }
-
-const times = <T>(count: number, make: (index: number) => T): T[] =>
-  Array.from({ length: Math.round(count) }, (_, index) => make(index));
 
 function write(file: string, content: string | Uint8Array): void {
   mkdirSync(dirname(file), { recursive: true });
@@ -58,13 +62,33 @@ function furnishDisk(root: string, scale: number): void {
   });
 }
 
+function furnishWorkspace(folder: string, scale: number): void {
+  const other = chains(3000 * scale);
+  for (const { inputs } of Object.values(other)) if ("seed" in inputs) inputs.seed = 2;
+  const rows = times(2000 * scale, (n) => `card ${n},a fox number ${n},${n}`);
+  const settings = "Steps: 2, Sampler: Euler a, CFG scale: 5, Seed: 7, Size: 64x64, Model: v1-5-pruned-emaonly-fp16";
+  const files = {
+    "copy.json": "{}",
+    "other.json": JSON.stringify(other),
+    "groups.json": JSON.stringify(largeWorkflow()),
+    "rows.csv": ["name,positive_prompt,seed", ...rows].join("\n"),
+    "forge.txt": `a heron <lora:a-rather-long-name-42:0.7>\n${settings}`,
+  };
+  for (const [name, text] of Object.entries(files)) write(join(folder, name), text);
+  const photo = encodePng([paint("hills", "1", 64, 64)], {});
+  times(1000 * scale, (n) => write(join(folder, `photos/IMG_${n}.png`), photo));
+}
+
 /** 25 kB each. Catalogues grow because each pack's loaders repeat the list of models. */
 export function addLoaders(mock: Mock, count: number): void {
   const choices = times(500, (n) => `folder/some-model-with-a-long-name-${n}.bin`.padStart(47, "x"));
   times(count, (n) => mock.nodes.add(`Loader${n}`, { input: { required: { pick: [choices] } }, output: ["THING"] }));
 }
 
-/** At scale 1: a 100 MB catalogue, 5,000 LoRAs and saved workflows, 10,000 past jobs, 3,000 nodes, an 8K picture. */
+/**
+ * At scale 1: a 100 MB catalogue, 5,000 LoRAs and saved workflows, 10,000 past jobs, 3,000 nodes, an 8K picture,
+ * a table of 2,000 rows and a folder of 1,000 photos.
+ */
 export async function makeInstall(scale: number): Promise<Install> {
   const home = freshHome();
   const root = join(home.HOME, "ComfyUI");
@@ -96,7 +120,22 @@ export async function makeInstall(scale: number): Promise<Install> {
     });
   }
 
-  const services = ["HF_ENDPOINT", "COMFYUI_REGISTRY_URL"].map((name) => [name, `${mock.url}/absent`]);
-  const env = { ...home, ...Object.fromEntries(services), COMFYUI_SERVER_URL: mock.url, COMFYUI_ROOT: root };
-  return { mock, env, pictureJob: ids.at(-1) as string };
+  furnishWorkspace(home.PWD, scale);
+  const env = {
+    ...home,
+    ...outsideServices(scale),
+    COMFYUI_SERVER_URL: mock.url,
+    COMFYUI_SERVER_URL__GPU: (await startMock({})).url,
+    COMFYUI_ROOT: root,
+    COMFYUI_STATE_DIR: join(home.HOME, "state"),
+  };
+  const services = await fillHistory(env, 10_000 * scale);
+  function queueOurs(): string {
+    const id = crypto.randomUUID();
+    const run = { id, state: "queued", server: services.comfy.server.key, request: {}, createdAt: Date.now() } as const;
+    new Ledger(services).add({ ...run, ref: "graph.json" }, { prompt });
+    mock.queue.pending.push({ id, number: 0, graph: {}, extra: {}, credentials: {}, outputs: [] });
+    return id;
+  }
+  return { mock, env, pictureJob: ids.at(-1) as string, queueOurs };
 }

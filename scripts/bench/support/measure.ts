@@ -42,3 +42,7 @@ export function head(...cells: string[]): void {
   row(...cells);
   row(...cells.map(() => "---"));
 }
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: Math.round(count) }, (_, index) => make(index));
+}
