@@ -1,5 +1,6 @@
 // A mask as one byte a pixel: 255 where the picture is to change, 0 where it stays.
 import type { Size } from "../base/runtime/image.ts";
+import { release } from "../base/runtime/memory.ts";
 import type { Picture, Rect } from "./picture.ts";
 import { readRows, streamablePng } from "./pixels.ts";
 
@@ -73,20 +74,28 @@ export class Mask implements Size {
     for (let at = 0; at < levels.length; at++) levels[at] = 255 - (levels[at] as number);
   }
 
-  /** Fades in over `radius` pixels inside the edge, so that nothing outside changes. The picture's border is no edge. */
-  feather(radius: number): void {
-    const { width, height, levels } = this;
+  /**
+   * Fades in over `radius` pixels inside the edge, so that nothing outside changes. The picture's border is no edge.
+   * `box` is the mask's extent.
+   */
+  feather(radius: number, box: Rect): void {
+    const { levels } = this;
+    // One pixel more on each side, which is the outside that distances are measured from.
+    const [left, top] = [Math.max(0, box.x - 1), Math.max(0, box.y - 1)];
+    const width = Math.min(this.width, box.x + box.width + 1) - left;
+    const height = Math.min(this.height, box.y + box.height + 1) - top;
     // The distance to the outside in thirds of a pixel, in one pass down and one up: 3 for a step, 4 for a diagonal.
     const far = Math.round(3 * (radius + 1));
     const stride = width + 1;
     const distances = new Uint16Array(stride * (height + 2) + 2).fill(far);
     for (const way of [1, -1]) {
       for (let y = way > 0 ? 0 : height - 1; y >= 0 && y < height; y += way) {
+        const row = levels.subarray((top + y) * this.width + left);
         for (let x = way > 0 ? 0 : width - 1; x >= 0 && x < width; x += way) {
-          const [at, own] = [(y + 1) * stride + x + 1, y * width + x];
+          const at = (y + 1) * stride + x + 1;
           const behind = at - way * stride;
           const distance =
-            (levels[own] as number) &&
+            (row[x] as number) &&
             Math.min(
               distances[at] as number,
               (distances[at - way] as number) + 3,
@@ -95,27 +104,46 @@ export class Mask implements Size {
               (distances[behind + 1] as number) + 4,
             );
           distances[at] = distance;
-          if (way < 0) levels[own] = Math.min(levels[own] as number, Math.ceil((255 * distance) / far));
+          if (way < 0 && distance < far) row[x] = Math.min(row[x] as number, Math.ceil((255 * distance) / far));
         }
       }
     }
+    release(new Uint8Array(distances.buffer));
   }
 
   /** The box around all that it covers, and that share of the picture. Undefined if it is empty. */
   extent(): { box: Rect; share: number } | undefined {
     const { width, height, levels } = this;
+    const blank = Buffer.alloc(width);
     let [left, top, right, bottom, count] = [width, height, 0, 0, 0];
     for (let y = 0; y < height; y++) {
+      const row = levels.subarray(y * width, (y + 1) * width);
+      if (blank.equals(row)) continue;
+      top = Math.min(top, y);
+      bottom = y;
       for (let x = 0; x < width; x++) {
-        if (!levels[y * width + x]) continue;
+        if (!row[x]) continue;
         count++;
-        left = Math.min(left, x);
-        right = Math.max(right, x);
-        top = Math.min(top, y);
-        bottom = y;
+        if (x < left) left = x;
+        if (x > right) right = x;
       }
     }
     const box = { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
     return count ? { box, share: count / levels.length } : undefined;
+  }
+
+  /** A smaller copy, in which each pixel has the highest level of those that it stands for. `box` is the mask's extent. */
+  shrunkTo(size: Size, box: Rect): Mask {
+    const small = new Mask(size);
+    const columns = Uint16Array.from({ length: box.width }, (_, x) => ((box.x + x) * size.width) / this.width);
+    for (let y = box.y; y < box.y + box.height; y++) {
+      const from = this.levels.subarray(y * this.width + box.x);
+      const to = small.levels.subarray(Math.floor((y * size.height) / this.height) * size.width);
+      for (let x = 0; x < box.width; x++) {
+        const column = columns[x] as number;
+        if ((from[x] as number) > (to[column] as number)) to[column] = from[x] as number;
+      }
+    }
+    return small;
   }
 }

@@ -1,8 +1,9 @@
 // What is drawn over a picture to talk about places in it: a coordinate grid, or a mask.
 import type { Size } from "../base/runtime/image.ts";
 import type { Drawing } from "./draw.ts";
+import type { Mask } from "./mask.ts";
 import { openPicture, type Rect } from "./picture.ts";
-import { readRows, streamablePng, toPng } from "./pixels.ts";
+import { toPng } from "./pixels.ts";
 
 const MOST_LINES = 12;
 const FONT_SIZE = 13;
@@ -36,15 +37,12 @@ export function drawGrid(drawing: Drawing, part: Rect, size: Size): void {
   for (const [value, y] of rows) label(value, 0, y + 1);
 }
 
-/** Tints the whole drawing where the mask's file is white. */
-export async function drawMask(drawing: Drawing, mask: Uint8Array, size: Size): Promise<void> {
-  const area = { x: 0, y: 0, ...size };
-  const tint = new Uint8Array(size.width * size.height * 4);
-  await readRows(await streamablePng(await openPicture(mask), size), area, (rgba, y) => {
-    for (let at = 0; at < rgba.length; at += 4) {
-      tint.set(TINT, y * rgba.length + at);
-      tint[y * rgba.length + at + 3] = (rgba[at] as number) * 0.55;
-    }
+/** Tints a drawing of this size where the mask is. */
+export async function drawMask(drawing: Drawing, mask: Mask, size: Size): Promise<void> {
+  const tint = new Uint8Array(mask.levels.length * 4);
+  mask.levels.forEach((level, at) => {
+    tint.set(TINT, at * 4);
+    tint[at * 4 + 3] = level * 0.55;
   });
-  await drawing.picture({ ...(await openPicture(toPng(tint, size))), alpha: false }, area);
+  await drawing.picture({ ...(await openPicture(toPng(tint, mask))), alpha: false }, { x: 0, y: 0, ...size });
 }

@@ -3,6 +3,7 @@
 import { Readable } from "node:stream";
 import { crc32, createInflate, deflateSync } from "node:zlib";
 import type { Size } from "../base/runtime/image.ts";
+import { release } from "../base/runtime/memory.ts";
 import { contentOf, pngChunks } from "./chunks.ts";
 import type { Picture, Rect } from "./picture.ts";
 import { bufferSource } from "./source.ts";
@@ -119,10 +120,12 @@ export function toPng(pixels: Uint8Array, { width, height }: Size, level = 1): U
   const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, [0, 0, 4, 2, 6][stride / width] ?? 0, 0, 0, 0]);
   header.writeUInt32BE(width, 0);
   header.writeUInt32BE(height, 4);
+  const packed = deflateSync(rows, { level });
+  release(rows);
   return Buffer.concat([
     Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
     chunk("IHDR", header),
-    chunk("IDAT", deflateSync(rows, { level })),
+    chunk("IDAT", packed),
     chunk("IEND", Buffer.alloc(0)),
   ]);
 }

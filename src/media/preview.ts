@@ -1,5 +1,6 @@
 import { Refusal } from "../base/errors.ts";
 import type { Bitmap, Size } from "../base/runtime/image.ts";
+import type { Mask } from "./mask.ts";
 import { openPicture, type Picture, type Rect, shrunk, undecodable } from "./picture.ts";
 import { reduced } from "./reduce.ts";
 
@@ -10,8 +11,8 @@ export interface PreviewOptions {
   /** In the original's pixels. */
   crop?: Rect;
   grid?: boolean;
-  /** A file that is white where the picture is to be tinted. */
-  mask?: Uint8Array;
+  /** Where the picture is to be tinted. It is stretched over the whole preview. */
+  mask?: Mask;
 }
 
 /** Its size is the original's. */

@@ -10,8 +10,11 @@ const edit = (...operations: object[]) => ({ ...copy, operations });
 const lora = (n: number): string => `a-rather-long-name-${n}:0.5`;
 let counter = 0;
 
-/** The tool is the first word of each name. */
-export const CALLS: Record<string, (install: Install) => object> = {
+/** Gives the text of the reply. */
+export type Call = (tool: string, args: object) => Promise<string>;
+
+/** The arguments of each, whose making is not timed. The tool is the first word of the name. */
+export const CALLS: Record<string, (install: Install, call: Call) => object | Promise<object>> = {
   status: () => ({}),
   discover_workflows: () => ({ query: "portrait" }),
   get_workflow: () => graph,
@@ -31,7 +34,10 @@ export const CALLS: Record<string, (install: Install) => object> = {
   "workflow_run, dry table": () => ({ ...small(), each: "rows.csv", dry_run: true }),
   "workflow_run, dry folder": () => ({ workflow_ref: "image-to-image", each: "photos", dry_run: true }),
   wait_for_workflow: ({ pictureJob }) => ({ prompt_id: pictureJob }),
-  interrupt_workflow: ({ queueOurs }) => ({ prompt_id: queueOurs() }),
+  async interrupt_workflow(_, call) {
+    const queued = await call("workflow_run", { ...small(), server: "busy", await: false });
+    return { prompt_id: /[\da-f-]{36}/.exec(queued)?.[0] };
+  },
   "show_output, recent": () => ({}),
   "show_output, crop": ({ pictureJob }) => ({ prompt_id: pictureJob, crop: [900, 700, 512, 512] }),
   "show_output, grid": () => ({ path: "large.png", grid: true }),

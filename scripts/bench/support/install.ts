@@ -6,7 +6,6 @@ import { type Mock, startMock } from "../../../src/mock/index.ts";
 import { paint } from "../../../src/mock/media/paint.ts";
 import { encodePng } from "../../../src/mock/media/png.ts";
 import { BUILT_IN } from "../../../src/mock/nodes/built-in.ts";
-import { Ledger } from "../../../src/services/store/ledger.ts";
 import { catalogueOf } from "../../../src/workflow/catalogue.ts";
 import { liftForEditor } from "../../../src/workflow/for-editor.ts";
 import type { Prompt } from "../../../src/workflow/prompt.ts";
@@ -21,8 +20,6 @@ export interface Install {
   env: ReturnType<typeof freshHome>;
   /** A finished job whose output is the large picture. */
   pictureJob: string;
-  /** Gives the id of a new job of ours that waits in the queue. */
-  queueOurs(): string;
 }
 
 function write(file: string, content: string | Uint8Array): void {
@@ -126,16 +123,10 @@ export async function makeInstall(scale: number): Promise<Install> {
     ...outsideServices(scale),
     COMFYUI_SERVER_URL: mock.url,
     COMFYUI_SERVER_URL__GPU: (await startMock({})).url,
+    COMFYUI_SERVER_URL__BUSY: (await startMock({ faults: { hold: true } })).url,
     COMFYUI_ROOT: root,
     COMFYUI_STATE_DIR: join(home.HOME, "state"),
   };
-  const services = await fillHistory(env, 10_000 * scale);
-  function queueOurs(): string {
-    const id = crypto.randomUUID();
-    const run = { id, state: "queued", server: services.comfy.server.key, request: {}, createdAt: Date.now() } as const;
-    new Ledger(services).add({ ...run, ref: "graph.json" }, { prompt });
-    mock.queue.pending.push({ id, number: 0, graph: {}, extra: {}, credentials: {}, outputs: [] });
-    return id;
-  }
-  return { mock, env, pictureJob: ids.at(-1) as string, queueOurs };
+  (await fillHistory(env, 10_000 * scale)).state.close();
+  return { mock, env, pictureJob: ids.at(-1) as string };
 }

@@ -36,7 +36,9 @@ export function outsideServices(scale: number): Env {
     .get("/nodes/:id", (c) => c.json(pack(c.req.param("id"))))
     .get("/nodes/:id/versions", (c) => c.json([{ version: "1.0.0", downloadUrl: `${url}/node.zip` }]))
     .get("/node.zip", () => new Response(archive))
-    .post("/v1/querybatch", async (c) => c.json({ results: (await c.req.json<{ queries: object[] }>()).queries.map(() => ({})) }));
+    .post("/v1/querybatch", async (c) =>
+      c.json({ results: (await c.req.json<{ queries: object[] }>()).queries.map(() => ({})) }),
+    );
   const url: string = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: app.fetch }).url.origin;
   return { HF_ENDPOINT: url, COMFYUI_CIVITAI_URL: url, COMFYUI_REGISTRY_URL: url, COMFYUI_OSV_URL: url };
 }

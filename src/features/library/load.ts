@@ -19,9 +19,12 @@ export interface Loaded {
   catalogue: Catalogue;
 }
 
-/** A reply may cut a key too short for its shape to show, so those are learnt while they are whole too. */
-export function learnSecrets({ document, catalogue }: Loaded, { settings }: Context): void {
-  rememberSecrets(settings, [...secretsInDocument(document, catalogue), ...shapedIn(stringifyJson(document))]);
+/**
+ * A reply may cut a key too short for its shape to show, so those are learnt while they are whole too.
+ * `source` holds the document's texts. An API file has them in a sixth of the size.
+ */
+export function learnSecrets({ document, catalogue }: Loaded, { settings }: Context, source: unknown = document): void {
+  rememberSecrets(settings, [...secretsInDocument(document, catalogue), ...shapedIn(stringifyJson(source))]);
 }
 
 /** A batch plans all its rows from one opened file, which is loaded again only when a definition has changed. */
@@ -58,7 +61,7 @@ export function withLoaded<T>(
     [...types, ...listersFor(types)],
     async (classes) => {
       const loaded = await load(opened, classes, context);
-      learnSecrets(loaded, context);
+      learnSecrets(loaded, context, [file, ran]);
       return use(loaded);
     },
     isBad,

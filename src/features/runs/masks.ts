@@ -2,10 +2,11 @@
 import { createHash } from "node:crypto";
 import { Refusal } from "../../base/errors.ts";
 import type { Size } from "../../base/runtime/image.ts";
+import { release } from "../../base/runtime/memory.ts";
 import { quote } from "../../base/text.ts";
 import { isMirrored } from "../../media/exif.ts";
 import { Mask } from "../../media/mask.ts";
-import { openPicture, type Picture, type Rect, undecodable } from "../../media/picture.ts";
+import { openPicture, type Picture, type Rect, shrunk, undecodable } from "../../media/picture.ts";
 import { toPng } from "../../media/pixels.ts";
 import { type Preview, preview } from "../../media/preview.ts";
 import { readMaskRequest } from "./mask-request.ts";
@@ -69,11 +70,13 @@ export async function drawMask(given: unknown, picture: string | undefined, read
     const cause = invert ? "it covers everything before invert" : "nothing in it is white or transparent";
     throw new Refusal("invalid_argument", `The mask is empty, so nothing would change: ${cause}.`);
   }
-  if (feather) mask.feather(feather);
+  if (feather) mask.feather(feather, extent.box);
   const png = toPng(mask.levels, mask);
   // Named by its content, so that the server keeps one copy and never renames it.
   const name = `mask-${createHash("sha256").update(sizeText(mask)).update(mask.levels).digest("hex").slice(0, 12)}.png`;
   const file: Media = { name, kind: "image", content: new Blob([png]) };
-  const view = async (): Promise<Preview> => preview(await read(under), { ...VIEW, mask: png });
+  const small = mask.shrunkTo(shrunk(mask, VIEW.maxSide), extent.box);
+  release(mask.levels);
+  const view = async (): Promise<Preview> => preview(await read(under), { ...VIEW, mask: small });
   return { ...extent, width: mask.width, height: mask.height, file, view };
 }

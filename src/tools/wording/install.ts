@@ -86,7 +86,8 @@ const SCAN_NOTES: Record<string, string> = {
 
 function describeStep({ id, action, present, release, enable, caveats }: NodePackStep): string {
   const label = present ? labelOf(present) : id;
-  const target = `${release?.version} (publisher ${quote(release?.publisher)}${SCAN_NOTES[release?.status ?? ""] ?? ""})`;
+  const publisher = release?.publisher ? quote(release.publisher) : "unknown";
+  const target = `${release?.version} (publisher ${publisher}${SCAN_NOTES[release?.status ?? ""] ?? ""})`;
   const step = {
     install: `Install ${label} ${target}.`,
     change_version: `Move ${label} to ${target}${enable ? " and enable it" : ""}.`,
