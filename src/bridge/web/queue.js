@@ -36,6 +36,11 @@ api.addEventListener("executing", ({ detail }) => {
   if (detail === null) followed.delete(running);
 });
 
+/** A number stays as it was written, since this page's numbers cannot hold a 64-bit seed. */
+function keepDigits(_key, value, context) {
+  return typeof value === "number" && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
+}
+
 /** The editor's prompt with the pins on it. `classes` are the nodes that were checked and agreed to. */
 function pinned(prompt, { classes, added, removed, inputs }) {
   for (const id of removed) delete prompt[id];
@@ -46,10 +51,7 @@ function pinned(prompt, { classes, added, removed, inputs }) {
       `Nothing was queued: for node ${unchecked}, the editor would send something other than what was checked. A node pack's script may be rewriting the graph; the user can press Run.`,
     );
   }
-  for (const { node, input, json } of inputs) {
-    // As text, since this page's numbers cannot hold a 64-bit seed.
-    prompt[node].inputs[input] = json === undefined ? undefined : (JSON.rawJSON ?? JSON.parse)(json);
-  }
+  for (const { node, input, json } of inputs) prompt[node].inputs[input] = json && JSON.parse(json, keepDigits);
   return prompt;
 }
 
