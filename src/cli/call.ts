@@ -1,6 +1,8 @@
 import { text } from "node:stream/consumers";
+import { shapedIn } from "../base/credentials.ts";
 import { messageOf, Refusal } from "../base/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../base/json.ts";
+import { MASK } from "../base/secrets.ts";
 import { quote } from "../base/text.ts";
 import { withServices } from "./services.ts";
 import { callAndPrint } from "./terminal.ts";
@@ -40,7 +42,7 @@ function fromPairs(pairs: string[]): JsonObject {
     if (name) return { name, key, value };
     throw new Refusal(
       "invalid_argument",
-      `${quote(pair)} is not name=value. Put double quotes around a value with spaces.`,
+      `${shapedIn(pair).length ? MASK : quote(pair)} is not name=value. Put double quotes around a value with spaces.`,
     );
   });
   const entries = Array.from(

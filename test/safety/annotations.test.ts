@@ -1,37 +1,13 @@
 // Clients decide from a tool's annotations whether to ask the person, so each is held to what the tool did.
 import { expect, spyOn, test } from "bun:test";
 import { listedTools } from "../../src/tools/listed.ts";
-import { describeInstallers, filesIn } from "../support/install.ts";
+import { describeInstallers } from "../support/install.ts";
 import { later } from "../support/scratch.ts";
 import { callAll } from "./calls.ts";
+import { belongings, expectWithin } from "./rules.ts";
 import { openWorld } from "./world.ts";
 
 const tools = await listedTools();
-
-/** All that is the user's, by name. */
-function belongings({ workspace, root, mock }) {
-  const named = (place, entries) => entries.map(([name, content]) => [`${place} ${name}`, content]);
-  const uploads = mock.requests.filter(({ path }) => path.endsWith("/upload/image"));
-  return new Map([
-    ...named("workspace", Object.entries(filesIn(workspace))),
-    ...named(
-      "install",
-      Object.entries(filesIn(root)).filter(([path]) => !/__pycache__|\.lock$/.test(path)),
-    ),
-    ...named(
-      "saved",
-      mock.userData.list().map((path) => [path, mock.userData.text(path)]),
-    ),
-    ...named(
-      "job",
-      [...mock.submitted.keys()].map((at) => [at, true]),
-    ),
-    ...named(
-      "upload",
-      [...uploads.keys()].map((at) => [at, true]),
-    ),
-  ]);
-}
 
 /** An address that has no stand-in is noted, and never contacted. */
 function watchOtherAddresses({ origins }) {
@@ -48,26 +24,16 @@ function watchOtherAddresses({ origins }) {
 async function observe(name, options) {
   const world = await openWorld(options);
   const [before, others] = [belongings(world), watchOtherAddresses(world)];
-  const replies = await callAll(name, world);
-  const after = belongings(world);
-  return {
-    replies,
-    contacted: [...world.outside(), ...others],
-    added: [...after.keys()].filter((key) => !before.has(key)),
-    changed: [...before.keys()].filter((key) => after.get(key) !== before.get(key)),
-  };
+  await callAll(name, world);
+  return { before, after: belongings(world), contacted: [...world.outside(), ...others] };
 }
 
 function holdToAnnotations(some, options) {
   for (const { name, listing } of some) {
-    const { readOnlyHint, destructiveHint, openWorldHint } = listing.annotations;
     test(`${name} does no more than its annotations say`, async () => {
-      const { contacted, added, changed } = await observe(name, options);
-      if (openWorldHint === false) expect(contacted).toEqual([]);
-      if (readOnlyHint) expect(added).toEqual([]);
-      if (readOnlyHint || destructiveHint === false) expect(changed).toEqual([]);
+      expectWithin(listing.annotations, await observe(name, options));
     });
-    if (openWorldHint === false) continue;
+    if (listing.annotations.openWorldHint === false) continue;
     test(`${name} contacts nothing with COMFYUI_OFFLINE`, async () => {
       expect((await observe(name, { ...options, env: { COMFYUI_OFFLINE: "true" } })).contacted).toEqual([]);
     });

@@ -25,11 +25,14 @@ export const TYPED = {
   inAddress: "Query8Token3Jw5Ua",
   inLogin: "Login1Word9Ke4Os",
   fedInCall: "Fed4In7Call3Ty",
+  onCanvas: `Cv8${"w3Ks".repeat(40)}`,
+  fedOnCanvas: "Fed7On2Canvas5Qb",
   inCall: "Call5Given7Mi2Vg",
 };
 
 const TEXT = ["STRING", { default: "" }];
 const HOSTED = {
+  python_module: "custom_nodes.hosted",
   input: { required: { prompt: TEXT, openrouter_key: TEXT, password: TEXT, extra: TEXT, endpoint: TEXT } },
   output: ["IMAGE"],
 };
@@ -63,16 +66,25 @@ const NEEDY = {
   links: [[1, 2, 0, 1, 0, "MODEL"]],
 };
 
-/** With `python`, the install has a real environment. The person agrees to every plan, which `plans` collects. */
-export async function openWorld({ env, python = false } = {}) {
+export function addNodes({ nodes }) {
+  nodes.add("PrimitiveString", { input: { required: { value: TEXT } }, output: ["STRING"] });
+  nodes.add("Hosted", HOSTED);
+  nodes.add("Echo", { ...HOSTED, input: { required: { api_key: TEXT } }, output: [], output_node: true });
+}
+
+async function serverWithTab(root) {
+  const mock = await mockComfy({ root, plugins: [await bridgePlugin({ token: IN_SETTINGS.COMFYUI_BRIDGE_TOKEN })] });
+  await scriptedTab(mock, { ask: () => ({ hidden: false }), answer: () => ({ state: "answered", answer: "a" }) });
+  addNodes(mock);
+  return mock;
+}
+
+/** With `python`, the install has a real environment. `server` is a mock that has its own tab. The person agrees to every plan, which `plans` collects. */
+export async function openWorld({ env, python = false, server } = {}) {
   const packs = [release("kit", { "1.0.0": { "requirements.txt": "tint" } })];
   const hub = await host({ [`${HF_PATH}/m.safetensors`]: published(safetensors(2000)) });
   const [root, registry] = [comfyRoot(), mockRegistry(packs)];
-  const mock = await mockComfy({ root, plugins: [await bridgePlugin({ token: IN_SETTINGS.COMFYUI_BRIDGE_TOKEN })] });
-  await scriptedTab(mock, { ask: () => ({ hidden: false }), answer: () => ({ state: "answered", answer: "a" }) });
-  mock.nodes.add("PrimitiveString", { input: { required: { value: TEXT } }, output: ["STRING"] });
-  mock.nodes.add("Hosted", HOSTED);
-  mock.nodes.add("Echo", { input: { required: { api_key: TEXT } }, output_node: true });
+  const mock = server ?? (await serverWithTab(root));
 
   const plans = [];
   const caller = { approve: async (plan) => plans.push(plan) && "yes" };
