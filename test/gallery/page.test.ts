@@ -80,6 +80,8 @@ describeIf(CHROMIUM, "Chromium")("the gallery's page", () => {
       await view.getByRole("button", { name: "Full pixels" }).press("Enter");
       await view.getByText("1400 × 500").waitFor();
       expect(await view.locator(PICTURE).boundingBox()).toMatchObject({ width: 1400, height: 500 });
+      await view.locator(".zoomed").press("z");
+      await view.getByRole("button", { name: "Full pixels", pressed: false }).waitFor();
     });
 
     test("an edited picture has a slider between before and after", async () => {
@@ -96,6 +98,11 @@ describeIf(CHROMIUM, "Chromium")("the gallery's page", () => {
       expect(await decoded(view, ".wipe img", 2)).toEqual(["40x30", "80x60"]);
       await view.getByRole("slider").press("End");
       await view.locator('.wipe[style*="100%"]').waitFor();
+
+      await press(view, "Change");
+      await view.getByLabel("scale by").fill("3");
+      await press(view, "Run");
+      await until(() => set.sent("ImageScaleBy").scale_by === 3);
     });
 
     test("a mask painted by pointer and by keys reaches the server where it was painted", async () => {

@@ -20,6 +20,8 @@ function fieldOf({ key, label, role, value, options }: Parameter): Field | [] {
 }
 
 export async function fieldsOf(id: string, context: Context): Promise<Field[]> {
-  const { matching } = await withLoaded(await open(id, context), context, findInputs, () => false);
-  return matching.flatMap(fieldOf).slice(0, MOST_FIELDS);
+  const { all, matching } = await withLoaded(await open(id, context), context, findInputs, () => false);
+  // Without a sampler, as in an upscale or a filter, the main inputs are only files, and the others decide the result.
+  const inputs = matching.some(({ role }) => role === "seed") ? matching : [...new Set([...matching, ...all])];
+  return inputs.flatMap(fieldOf).slice(0, MOST_FIELDS);
 }

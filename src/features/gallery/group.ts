@@ -18,8 +18,13 @@ import { progressOfRun } from "./result.ts";
 
 const BATCH_PAUSE_MS = 700;
 
-/** A file's path says no more than the row's name. */
-const isWorthShowing = (value: unknown): boolean => typeof value !== "object" && kindOfName(`${value}`) === "other";
+/** A file's path says no more than the row's name. Words speak for themselves, and a number needs its column. */
+function describeValues({ name: _, ...values }: Record<string, unknown>): string {
+  return Object.entries(values)
+    .filter(([, value]) => typeof value !== "object" && kindOfName(`${value}`) === "other")
+    .map(([column, value]) => (typeof value === "string" && /\p{L}/u.test(value) ? value : `${column}=${value}`))
+    .join(", ");
+}
 
 function cardOf(run: Run, caption: string, context: Context): Card {
   const { id, isOpen, files } = run;
@@ -56,12 +61,7 @@ export async function batchOf(id: string, offset: number, waits: boolean, contex
   const ledger = new Ledger(context);
   const cardOfRow = ({ run: runId, name, state, error, cells }: Row): Card => {
     const run = runId && state !== "again" ? ledger.get(runId) : undefined;
-    const about =
-      state === "failed"
-        ? error
-        : Object.values({ ...cells.fields, ...cells.swept })
-            .filter(isWorthShowing)
-            .join(", ");
+    const about = state === "failed" ? error : describeValues({ ...cells.fields, ...cells.swept });
     const caption = clip(`${name}\n${about ?? ""}`, LONGEST_CAPTION);
     if (run) return cardOf(run, caption, context);
     return { caption, status: state === "failed" ? "failed" : isRunning ? "unfinished" : "cancelled" };

@@ -52,6 +52,8 @@ export function useView(id: string, offset = 0): Loaded<Result | Group> & { retr
   return { ...loaded, retry: () => setAttempt(attempt + 1) };
 }
 
+const TYPED_IN = "input:not([type=range]), textarea, select";
+
 /** Keys that work anywhere on the screen, except while typing or where the focused element has its own use for them. */
 export function useKeys(actions: Record<string, (() => unknown) | undefined>): void {
   const latest = useRef(actions);
@@ -59,8 +61,8 @@ export function useKeys(actions: Record<string, (() => unknown) | undefined>): v
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
       const { key, target, ctrlKey, metaKey, altKey, defaultPrevented } = event;
-      const isTaken =
-        key !== "Escape" && (target as Element).closest("input, textarea, select, video, audio, .zoomed, canvas");
+      const takers = key.startsWith("Arrow") ? `${TYPED_IN}, input, video, audio, .zoomed, canvas` : TYPED_IN;
+      const isTaken = key !== "Escape" && (target as Element).closest(takers);
       const action = latest.current[key];
       if (!action || isTaken || ctrlKey || metaKey || altKey || defaultPrevented) return;
       event.preventDefault();

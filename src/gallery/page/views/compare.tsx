@@ -57,7 +57,7 @@ export function Compare({ result, other }: { result: Result; other: string }): V
             )}
           </section>
           <aside>
-            <div class="actions two">
+            <div class="actions">
               {sides.map(({ id }, index) => (
                 <Button key={index} icon="tell" onClick={() => announce(() => host.tell(`This one: run:${id}`))}>
                   Choose {"AB"[index]}

@@ -7,7 +7,7 @@ const NAMES: Record<string, string> = { cfg: "CFG", sampler_name: "sampler", pos
 export const nameOf = (key: string): string => NAMES[key] ?? key.replaceAll("_", " ");
 
 export function Details({ result, file }: { result: Result; file?: MediaFile }): VNode {
-  const { prompt, seeds, models, loras, values, texts, error, warning, status, canRun } = result;
+  const { prompt, seeds, models, loras, values, texts, error, warning, status, canRun, files, fileCount } = result;
   const made: Values = [
     ["seed", seeds.join(", ")],
     ["model", models.join("\n")],
@@ -35,6 +35,9 @@ export function Details({ result, file }: { result: Result; file?: MediaFile }):
         </p>
       )}
       {warning && <p class={status === "incomplete" ? "held refused" : "held"}>{warning}</p>}
+      {fileCount > files.length && (
+        <p class="muted">{`These are the first ${files.length} of its ${fileCount} files.`}</p>
+      )}
       {prompt && <p class="prompt">{prompt}</p>}
       {!canRun && !result.progress && <p class="muted">Nothing tells how this was made.</p>}
       {texts.map((text) => (

@@ -61,7 +61,7 @@ export function GroupView({ group, offset, setOffset }: Props): VNode {
         <fieldset
           class={columns ? "grid fixed" : "grid"}
           aria-label="Results"
-          style={{ "--columns": columns }}
+          style={{ "--columns": columns, "--rows": columns && Math.ceil(total / columns) }}
           onKeyDown={moveFocus}
         >
           {cards.map((card, index) => (

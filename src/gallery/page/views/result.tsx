@@ -92,7 +92,7 @@ function Actions({ result, file, setMode }: ActionProps): VNode {
 }
 
 export function ResultView({ result }: { result: Result }): VNode {
-  const { id, status, files, progress, before, groupId, seconds, createdAt } = result;
+  const { id, status, files, progress, before, groupId, seconds = 0, createdAt } = result;
   const [chosen, setChosen] = useState(0);
   const [mode, setMode] = useState<"form" | "inpaint">();
   const [isStarred, setStarred] = useState(result.isStarred);
@@ -114,7 +114,7 @@ export function ResultView({ result }: { result: Result }): VNode {
 
   if (mode === "inpaint" && file) return <Inpaint result={result} file={file} leave={leave} />;
   const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  const took = seconds !== undefined && status === "succeeded" ? ` in ${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : "";
+  const took = seconds >= 0.1 && status === "succeeded" ? ` in ${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : "";
   const title = (
     <>
       {STATUS_NAMES[progress ? "unfinished" : status] + took}
