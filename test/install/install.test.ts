@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "fflate";
-import { applyInstall, planInstall } from "../../src/features/install/install.ts";
+import { applyInstall } from "../../src/features/install/install.ts";
+import { planInstall } from "../../src/features/install/plan.ts";
 import { easel } from "../support/easel.ts";
 import {
   describeInstallers,

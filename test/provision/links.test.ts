@@ -76,8 +76,9 @@ describe("Civitai links", () => {
     });
     const pickle = file("ink.ckpt", "none", bytes, { primary: true, metadata: { format: "PickleTensor" } });
     const full = file("ink32.safetensors", "two", other, { metadata: { format: "SafeTensor", fp: "fp32" } });
+    const old = file("ink_v1.safetensors", "two", other);
     const files = [pickle, file("ink.safetensors", "one", bytes), full];
-    api.routes["/api/v1/models/5"] = { json: { type: "LORA", modelVersions: [{ files }] } };
+    api.routes["/api/v1/models/5"] = { json: { type: "LORA", modelVersions: [{ files }, { files: [old] }] } };
     api.routes["/api/v1/model-versions/7"] = { json: { model: { type: "LORA" }, files } };
     api.routes["/api/v1/model-versions/8"] = { json: { model: { type: "LORA" }, files: [pickle] } };
     return site({}, { COMFYUI_CIVITAI_URL: api.url, CIVITAI_TOKEN: "civitai-secret", ...env });
@@ -91,6 +92,12 @@ describe("Civitai links", () => {
     const s = await civitai();
     expect((await s.call("download_model", { url })).text).toContain("SHA-256 verified");
     expect(readFileSync(s.model(`loras/${name}.safetensors`))).toEqual(content);
+  });
+
+  test("a model's page gives the version that has the file asked for", async () => {
+    const s = await civitai();
+    await s.call("download_model", { url: "https://civitai.com/models/5", filename: "ink_v1.safetensors" });
+    expect(readFileSync(s.model("loras/ink_v1.safetensors"))).toEqual(other);
   });
 
   test("a token in the link is used and not repeated; a pickle is refused once its name is known", async () => {

@@ -1,6 +1,3 @@
-// Installing, updating and repairing node packs: plan, check, checkpoint, apply, measure; and roll back on any failure.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { explain, type FailureCode, failureCodeOf, Refusal } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { listSome } from "../../base/text.ts";
@@ -10,9 +7,10 @@ import { exclusively } from "./journal.ts";
 import { type Local, readForChange } from "./local.ts";
 import { findRoot } from "./locate.ts";
 import { copyRelease, editedFiles, type FileNote, replaceRelease } from "./node-pack/files.ts";
-import { type NodePackRequest, type NodePackStep, planNodePack, publishedFiles } from "./node-pack/steps.ts";
+import { type NodePackStep, publishedFiles } from "./node-pack/steps.ts";
 import { moveNodePack, placeFor } from "./node-pack/toggle.ts";
 import { listNodePacks, type NodePack } from "./node-packs.ts";
+import { draftInstall, type InstallPlan, placeOf, requireAllowed, wantedBy } from "./plan.ts";
 import { lastLines } from "./program.ts";
 import { pinOf } from "./python/installer.ts";
 import { type Change, changesBetween, readInventory } from "./python/inventory.ts";
@@ -20,18 +18,6 @@ import { type PackagePlan, planPackages } from "./python/plan.ts";
 import { describeChanges } from "./python/rules.ts";
 import type { Relation } from "./relation.ts";
 import { type Reverted, revert } from "./revert.ts";
-
-/** Plain data, so that it can pass through a task's record. */
-export interface InstallPlan {
-  root: string;
-  python: string;
-  /** What consent is given to. */
-  subject: unknown;
-  empty: boolean;
-  requests: NodePackRequest[];
-  steps: NodePackStep[];
-  packages: PackagePlan;
-}
 
 export interface Installed {
   state: "installed";
@@ -52,63 +38,6 @@ export interface RolledBack {
   failure: { code: FailureCode; message: string };
   /** How the rollback went, or why it stopped in turn. */
   rollback: Reverted | { error: string };
-}
-
-/** Changes nothing in the install, and runs none of a node pack's code. Refuses a plan that breaks a rule. */
-export async function planInstall(requests: NodePackRequest[], context: Context): Promise<InstallPlan> {
-  const local = await readForChange(context);
-  const plan = await draftInstall(local, requests, context);
-  requireAllowed(plan.steps, plan.packages, local);
-  return plan;
-}
-
-/** The plan, whatever its verdict. */
-export async function draftInstall(local: Local, requests: NodePackRequest[], context: Context): Promise<InstallPlan> {
-  await local.journal.requireClean();
-  const byId = new Map<string, NodePackStep>();
-  for (const request of requests) {
-    const step = await planNodePack(request, local, context);
-    const place = placeOf(step, local);
-    if (!step.present && existsSync(place))
-      throw new Refusal("already_exists", `Cannot install ${step.id}: ${place} is in the way.`);
-    byId.set(step.id.toLowerCase(), step);
-  }
-  const steps = [...byId.values()];
-  const packages = await planPackages(wantedBy(steps), local, context);
-  const touchesNodePacks = steps.some(({ release, enable }) => release || enable);
-  const empty = !touchesNodePacks && packages.verdict === "safe" && !packages.changes.length;
-  const place = { root: local.root, python: local.inventory.python };
-  const actions = steps.map(({ id, action, present, release, enable }) => [
-    id,
-    action,
-    present?.version,
-    release?.version,
-    release?.publisher,
-    release?.status === "flagged",
-    enable,
-  ]);
-  return { ...place, subject: [place, actions, packages.verdict, packages.changes], empty, requests, steps, packages };
-}
-
-function wantedBy(steps: NodePackStep[]): string[] {
-  return steps.flatMap(({ wanted }) => wanted);
-}
-
-function requireAllowed(steps: NodePackStep[], { verdict, why, changes }: PackagePlan, { relation }: Local): void {
-  const fault = verdict === "refused" ? why : whyLocked(changes, relation, process.platform);
-  if (fault)
-    throw new Refusal("not_allowed", `Refused ${listSome(steps.map(({ id }) => id))}; nothing was changed. ${fault}`);
-}
-
-/** Windows does not let go of a library that is loaded, so replacing one stops halfway. */
-export function whyLocked(changes: Change[], { state }: Relation, platform: NodeJS.Platform): string | undefined {
-  const replaced = changes.filter(({ from }) => from).map(({ name }) => name);
-  if (platform !== "win32" || state !== "here" || !replaced.length) return undefined;
-  return `It would replace ${listSome(replaced)}, which Windows cannot do while ComfyUI runs. Stop ComfyUI first.`;
-}
-
-function placeOf({ id, present }: NodePackStep, { root }: Local): string {
-  return present?.path ?? join(root, "custom_nodes", id);
 }
 
 /** Asks no consent: the caller has it for `agreed.subject`. */

@@ -65,6 +65,16 @@ export function declaredModels(list: unknown): [name: string, source: ModelSourc
   });
 }
 
+/** For a file whose name another has too, in another subfolder: only what is declared for this very one. */
+export function exactSource(name: string, document: Document, nodes: GraphNode[]): ModelSource | undefined {
+  const isIt = (value: unknown): boolean => typeof value === "string" && value.replaceAll("\\", "/") === name;
+  const ofItsLoaders = nodes
+    .filter((node) => Object.values(node.widgets_values ?? []).some(isIt))
+    .flatMap((node) => declaredModels(node.properties?.models))
+    .filter(([declared]) => isIt(declared) || declared === baseName(name));
+  return (ofItsLoaders[0] ?? declaredModels(document.models).find(([declared]) => isIt(declared)))?.[1];
+}
+
 /** By file name without its subfolder. What a loader declares wins over a link in a note. */
 export function modelSources(document: Document, nodes: GraphNode[]): Map<string, ModelSource> {
   const sources = new Map<string, ModelSource>();

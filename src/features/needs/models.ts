@@ -3,7 +3,7 @@
 import { isObject } from "../../base/json.ts";
 import { quoteName } from "../../base/text.ts";
 import type { Comfy } from "../../services/comfy/index.ts";
-import type { ServerFile } from "../../services/comfy/job.ts";
+import { fileOnServer } from "../../services/comfy/job.ts";
 import { baseName } from "../../services/hubs/hub.ts";
 import type { Document, GraphNode } from "../../workflow/document.ts";
 import { modelsInRows } from "../../workflow/models.ts";
@@ -13,7 +13,7 @@ import type { Wiring } from "../../workflow/parameters/wiring.ts";
 import { declaredInputs, optionsOf } from "../../workflow/validate/declared.ts";
 import { isModelFile, mediaFault, mediaKindOf } from "../../workflow/validate/values.ts";
 import { isListed, modelFinder } from "../models/installed.ts";
-import { declaredModels, type ModelSource, modelSources } from "./claims.ts";
+import { declaredModels, exactSource, type ModelSource, modelSources } from "./claims.ts";
 
 export interface ModelNeed extends ModelSource {
   /** As the workflow names it, with any subfolder. */
@@ -128,20 +128,22 @@ export function modelNeeds(
   const onServer = modelFinder(comfy);
   const listed = declaredModels(document.models).map(([name]): Mention => ({ name, place: "", inactive: true }));
   const mentions = [...mentionsIn(wiring, nodes, uninstalled, new Set(sources.keys())), ...listed];
+  const byName = Map.groupBy(mentions, ({ name }) => name.replaceAll("\\", "/"));
+  // A list of models or an idle node may spell the same file without its subfolder, so only loaded ones are rivals.
+  const loaded = Map.groupBy(
+    byName.keys().filter((name) => !byName.get(name)?.[0]?.inactive),
+    baseName,
+  );
+  const hasNamesake = (name: string): boolean => loaded.get(baseName(name))?.some((other) => other !== name) ?? false;
   return Promise.all(
-    Array.from(
-      Map.groupBy(mentions, ({ name }) => name.replaceAll("\\", "/")),
-      async ([name, all]) => {
-        const { place, inactive } = all[0] as Mention;
-        const source = sources.get(baseName(name));
-        const folder = source?.folder ?? usualFolder(place);
-        const offers = all.flatMap(({ choices }) => (choices ? [choices] : []));
-        const present = offers.length
-          ? offers.every((choices) => isListed(name, choices))
-          : await onServer(name, folder);
-        return { name, ...source, folder, present, ...(inactive && { inactive }) };
-      },
-    ),
+    Array.from(byName, async ([name, all]) => {
+      const { place, inactive } = all[0] as Mention;
+      const source = hasNamesake(name) ? exactSource(name, document, nodes) : sources.get(baseName(name));
+      const folder = source?.folder ?? usualFolder(place);
+      const offers = all.flatMap(({ choices }) => (choices ? [choices] : []));
+      const present = offers.length ? offers.every((choices) => isListed(name, choices)) : await onServer(name, folder);
+      return { name, ...source, folder, present, ...(inactive && { inactive }) };
+    }),
   );
 }
 
@@ -156,16 +158,12 @@ export async function missingInputs(wiring: Wiring, comfy: Comfy): Promise<Input
   for (const { type, input, value, spec } of checkedInputs(wiring)) {
     const kind = spec && mediaKindOf(type, input, spec);
     if (!kind || typeof value !== "string") continue;
-    if (mediaFault(value, spec, kind) || (!optionsOf(spec)?.includes(value) && !(await isStored(value, comfy))))
+    // Loaders list only the top of the input folder, so any other file has to be asked for.
+    if (
+      mediaFault(value, spec, kind) ||
+      (!optionsOf(spec)?.includes(value) && !(await comfy.files.has(fileOnServer(value, "input"))))
+    )
       missing.set(value, { name: value, kind });
   }
   return [...missing.values()];
-}
-
-/** Loaders list only the top of the input folder, so any other file has to be asked for. */
-async function isStored(value: string, { files }: Comfy): Promise<boolean> {
-  const [, filename = value, type = "input"] = /^(.*) \[(input|output|temp)\]$/s.exec(value) ?? [];
-  const response = await files.view({ filename, subfolder: "", type } as ServerFile).catch(() => undefined);
-  await response?.body?.cancel();
-  return response !== undefined;
 }

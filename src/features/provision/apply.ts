@@ -11,7 +11,7 @@ import type { Needs } from "../needs/find.ts";
 import type { MemoryAdvice } from "../needs/memory.ts";
 import type { Item } from "./item.ts";
 import { fetchModels } from "./models.ts";
-import { awaitsRestart, type Installer } from "./node-packs.ts";
+import { awaitsRestart, type Installer } from "./node-packs/entry.ts";
 import { digestOf, makePlan, type Plan, type ProvisionRequest } from "./plan.ts";
 
 const RESTART_SECONDS = 180;

@@ -9,7 +9,7 @@ import { modelPath } from "../needs/models.ts";
 import { nodePackLabel } from "../needs/node-packs.ts";
 import type { Item } from "./item.ts";
 import { type ModelPlan, planModels } from "./models.ts";
-import { type NodePackPlan, planNodePacks } from "./node-packs.ts";
+import { type NodePackPlan, planNodePacks } from "./node-packs/index.ts";
 import { needsOf, type Subject } from "./subject.ts";
 
 export interface ProvisionRequest {

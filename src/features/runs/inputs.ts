@@ -3,12 +3,11 @@ import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { HttpError } from "../../base/net/errors.ts";
 import { typedPath } from "../../base/setting-values.ts";
 import { nearest, quote } from "../../base/text.ts";
 import { kindOfName, type MediaKind } from "../../media/kind.ts";
+import { fileOnServer } from "../../services/comfy/job.ts";
 import type { Context } from "../../services/context.ts";
-import type { Output } from "../../services/store/run.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { MediaOptions } from "../../workflow/parameters/with-media.ts";
 import { optionsOf } from "../../workflow/validate/declared.ts";
@@ -123,15 +122,6 @@ export class Inputs {
   }
 }
 
-/** ComfyUI's own way to name a file in one of its folders. */
-const ON_SERVER = /^(.+) \[(input|output|temp)\]$/;
-
-/** A bare name is in `folder`. ComfyUI's own `a.png [input]` names another. */
-export function fileOnServer(name: string, folder: string): Output {
-  const [, filename = name, type = folder] = ON_SERVER.exec(name) ?? [];
-  return { filename, subfolder: "", type, node: "" };
-}
-
 /** The parts of `run:<prompt_id>/<filename>`. */
 export function runAndFile(value: string): [id?: string, filename?: string] {
   const [, id, filename] = /^run:\s*([^/]+)(?:\/(.+))?$/i.exec(value) ?? [];
@@ -146,11 +136,13 @@ export async function locateInput(
 ): Promise<Media | string | undefined> {
   const [run, filename] = runAndFile(value);
   if (run) return mediaInRun(run, { kind, filename }, `run:${run}/<filename>`, context);
-  const [, name, folder] = ON_SERVER.exec(value) ?? [];
-  if (name && folder) return (await isOnServer(name, folder, context)) ? value : undefined;
+  const isIn = (folder: string): Promise<boolean> =>
+    context.comfy.files.has(fileOnServer(value, folder), context.signal);
+  const namesItsFolder = fileOnServer(value, "input").filename !== value;
+  if (namesItsFolder) return (await isIn("input")) ? value : undefined;
   if (isAbsolute(typedPath(value)) || (await isLocalFile(value, context))) return mediaInFile(value, context);
-  if (await isOnServer(value, "input", context)) return value;
-  return (await isOnServer(value, "output", context)) ? `${value} [output]` : undefined;
+  if (await isIn("input")) return value;
+  return (await isIn("output")) ? `${value} [output]` : undefined;
 }
 
 /** Where a picture is wanted, a video stands for its last frame. */
@@ -165,14 +157,4 @@ async function locateFor(kind: MediaKind, value: string, context: Context): Prom
   return lastFrameOf(video, context);
 }
 
-async function isOnServer(name: string, type: string, { comfy, signal }: Context): Promise<boolean> {
-  try {
-    const response = await comfy.files.view({ filename: name.replaceAll("\\", "/"), subfolder: "", type }, signal);
-    await response?.body?.cancel();
-    return response !== undefined;
-  } catch (error) {
-    // The server's answers to a name that leads out of its folder.
-    if (error instanceof HttpError && [400, 403].includes(error.status)) return false;
-    throw error;
-  }
-}
+export { fileOnServer };

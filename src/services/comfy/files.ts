@@ -1,7 +1,7 @@
 // The server's files: saved workflows, inputs and outputs, and the names of its models.
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { ifFound } from "../../base/net/errors.ts";
+import { HttpError, ifFound } from "../../base/net/errors.ts";
 import type { Content } from "../../base/runtime/file-content.ts";
 import { quote } from "../../base/text.ts";
 import type { Http } from "./http.ts";
@@ -79,6 +79,18 @@ export class ServerFiles {
   /** The bytes of an input or output, as a stream; undefined if it has been deleted. */
   view(file: ServerFile, signal?: AbortSignal): Promise<Response | undefined> {
     return this.takeEarly(file) ?? this.fetchFile(file, signal);
+  }
+
+  async has(file: ServerFile, signal?: AbortSignal): Promise<boolean> {
+    try {
+      const response = await this.view({ ...file, filename: file.filename.replaceAll("\\", "/") }, signal);
+      await response?.body?.cancel();
+      return response !== undefined;
+    } catch (error) {
+      // The server's answers to a name that leads out of its folder.
+      if (error instanceof HttpError && [400, 403].includes(error.status)) return false;
+      throw error;
+    }
   }
 
   /** Says where it was stored. The server never overwrites: it renames a file that differs. Too large gives a 413. */

@@ -178,3 +178,9 @@ export function resultsOf(outputs: Outputs): Pick<Job, "files" | "texts"> {
   }
   return results;
 }
+
+/** A bare name is in `folder`. ComfyUI's own `a.png [input]` names another. */
+export function fileOnServer(name: string, folder: string): ServerFile & { node: string } {
+  const [, filename = name, type = folder] = /^(.+) \[(input|output|temp)\]$/.exec(name) ?? [];
+  return { filename, subfolder: "", type, node: "" };
+}

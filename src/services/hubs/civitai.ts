@@ -79,6 +79,11 @@ function chosenFile(files: File[], query: URLSearchParams, wanted?: string): Fil
   return best?.find((file) => file.primary) ?? best?.[0];
 }
 
+/** A model's page means its newest version, unless the file that is wanted is in an older one. */
+function versionWith(wanted = "", versions: Version[] = []): Version | undefined {
+  return versions.find(({ files }) => files?.some(({ name }) => name === baseName(wanted))) ?? versions[0];
+}
+
 export const civitai: Hub = async (link, wanted, reach) => {
   const { COMFYUI_CIVITAI_URL: configured, CIVITAI_TOKEN } = reach.settings;
   const isMirror = configured !== SETTINGS.COMFYUI_CIVITAI_URL.default;
@@ -97,7 +102,7 @@ export const civitai: Hub = async (link, wanted, reach) => {
   const version: Version = versionId
     ? await ask(`model-versions/${versionId}`)
     : await ask<{ type?: string; modelVersions?: Version[] }>(`models/${modelId}`).then((model) => ({
-        ...model.modelVersions?.[0],
+        ...versionWith(wanted, model.modelVersions),
         modelId: Number(modelId),
         model,
       }));

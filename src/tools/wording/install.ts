@@ -2,10 +2,11 @@
 
 import * as z from "zod";
 import { lines, listSome, quote } from "../../base/text.ts";
-import type { Installed, InstallPlan, RolledBack } from "../../features/install/install.ts";
+import type { Installed, RolledBack } from "../../features/install/install.ts";
 import { refusalAfter } from "../../features/install/journal.ts";
 import { leavesWork, type NodePackStep } from "../../features/install/node-pack/steps.ts";
 import { labelOf, type NodePack } from "../../features/install/node-packs.ts";
+import type { InstallPlan } from "../../features/install/plan.ts";
 import type { PackagePlan } from "../../features/install/python/plan.ts";
 import { describeChanges } from "../../features/install/python/rules.ts";
 import type { Relation } from "../../features/install/relation.ts";

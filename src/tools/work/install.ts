@@ -1,7 +1,8 @@
 // manage_extension's two tasks. Planning is one of its own, since pip can take longer than a client waits for a call.
 import { lines } from "../../base/text.ts";
-import { applyInstall, type InstallPlan, planInstall } from "../../features/install/install.ts";
+import { applyInstall } from "../../features/install/install.ts";
 import type { NodePackRequest } from "../../features/install/node-pack/steps.ts";
+import { type InstallPlan, planInstall } from "../../features/install/plan.ts";
 import { propose } from "../../services/consent/proposal.ts";
 import { describeInstallPlan, wordInstall } from "../wording/install.ts";
 import { defineTask, startAgreedWork } from "./tasks.ts";

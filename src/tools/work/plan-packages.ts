@@ -1,9 +1,9 @@
 // environment's task: what an install would change, without going on to it.
 import { lines } from "../../base/text.ts";
 import { planRequirements } from "../../features/install/environment.ts";
-import { draftInstall, type InstallPlan } from "../../features/install/install.ts";
 import { readForChange } from "../../features/install/local.ts";
 import type { NodePackRequest } from "../../features/install/node-pack/steps.ts";
+import { draftInstall, type InstallPlan } from "../../features/install/plan.ts";
 import type { PackagePlan } from "../../features/install/python/plan.ts";
 import { describeInstallPlan, describePackagePlan } from "../wording/install.ts";
 import { defineTask } from "./tasks.ts";

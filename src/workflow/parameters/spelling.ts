@@ -20,9 +20,14 @@ function onlyMatch(wanted: string, choices: unknown[], read: Reading): unknown {
   return matches.length === 1 ? matches[0] : undefined;
 }
 
+/** Thousands of models have these names, and only their folders tell them apart. */
+const GENERIC_NAME = /[/\\]((diffusion_)?pytorch_model|(adapter_)?model|pytorch_lora_weights)([._]fp\d+)?\.\w+$/i;
+const withLastFolder: Reading = (text) => caseless(text).split("/").slice(-2).join("/");
+
 /** The same file, with the server's slashes or in the one folder that holds a file of that name. */
 function matchFile(text: string, choices: unknown[]): unknown {
-  return onlyMatch(withSlashes(text), choices, withSlashes) ?? onlyMatch(fileName(text), choices, fileName);
+  const ending = GENERIC_NAME.test(text) ? withLastFolder : fileName;
+  return onlyMatch(withSlashes(text), choices, withSlashes) ?? onlyMatch(ending(text), choices, ending);
 }
 
 /** The one choice that a person means by this text. */

@@ -3,10 +3,11 @@ import { basename } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import { kindOfName } from "../../../media/kind.ts";
+import { fileOnServer } from "../../../services/comfy/job.ts";
 import type { Context } from "../../../services/context.ts";
 import type { Output, Run } from "../../../services/store/run.ts";
 import { COPY_ONLY } from "../folders.ts";
-import { fileOnServer, locateInput, runAndFile } from "../inputs.ts";
+import { locateInput, runAndFile } from "../inputs.ts";
 import { chooseOutputs, endedRun } from "../past.ts";
 
 export interface Target {
