@@ -24,6 +24,15 @@ export function deadline(ms: number, signal?: AbortSignal): AbortSignal {
   return signal ? AbortSignal.any([signal, timeout]) : timeout;
 }
 
+/** For a module that every call needs but start-up does not. Each `import()` asks the loader again, which is slow. */
+export function lazily<T>(load: () => Promise<T>): () => Promise<T> {
+  let loading: Promise<T> | undefined;
+  return () => {
+    loading ??= load();
+    return loading;
+  };
+}
+
 export interface Polling {
   everyMs: number;
   /** Unset: until `signal` aborts. */

@@ -9,11 +9,11 @@ const DRAFT = /^\..*?\.(?:(\d+)@([\w-]*)\.)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a
 const ABANDONED_AFTER_MS = 60 * 60_000;
 const LOOK_EVERY_MS = 10 * 60_000;
 
-const machine = (): string => hostname().replace(/\W/g, "-").slice(0, 24);
+const MACHINE = hostname().replace(/\W/g, "-").slice(0, 24);
 const lookedAt = new Map<string, number>();
 
 export function draftFor(target: string): string {
-  const name = `.${basename(target).slice(0, 40)}.${process.pid}@${machine()}.${crypto.randomUUID()}.tmp`;
+  const name = `.${basename(target).slice(0, 40)}.${process.pid}@${MACHINE}.${crypto.randomUUID()}.tmp`;
   return join(dirname(target), name);
 }
 
@@ -26,7 +26,7 @@ export async function clearAbandonedDrafts(folder: string): Promise<void> {
     if (!isDraft) continue;
     const path = join(folder, name);
     const written = (await stat(path).catch(() => undefined))?.mtimeMs ?? Infinity;
-    if ((writer === machine() && !isAlive(Number(pid))) || Date.now() - written > ABANDONED_AFTER_MS)
+    if ((writer === MACHINE && !isAlive(Number(pid))) || Date.now() - written > ABANDONED_AFTER_MS)
       await rm(path, { force: true }).catch(() => {});
   }
 }

@@ -1,6 +1,8 @@
 // MCP Apps: a client that declares them shows the gallery's page under a run. Any other gets a link, if one is served.
+
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { lazily } from "../base/async.ts";
 import type { JsonObject } from "../base/json.ts";
 import { lines } from "../base/text.ts";
 import { whileUnanswered } from "../features/gallery/calls.ts";
@@ -44,13 +46,15 @@ export function resultWithPage(name: string, reply: Reply, structured: boolean):
   return fitsWhole(result) ? result : resultOf({ text: TOO_LARGE, isError: true }, false);
 }
 
+const runningGallery = lazily(() => import("../features/gallery/running.ts"));
+
 /**
  * Adds the link to a running gallery, and what the person has done there. The link holds its token, so a client that
  * came over HTTP, perhaps from another machine, gets neither.
  */
 export async function withGalleryNews(name: string, reply: Reply, context: Context): Promise<Reply> {
   if (context.session || !isShownUnder(name)) return reply;
-  const { hearFromGallery } = await import("../features/gallery/running.ts");
+  const { hearFromGallery } = await runningGallery();
   // A result must not be lost over its link.
   const running = await hearFromGallery(context).catch(() => undefined);
   if (!running) return reply;

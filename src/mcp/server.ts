@@ -3,6 +3,7 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import { lazily } from "../base/async.ts";
 import { unlessRefused } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import type { Context, Reply, Services } from "../services/context.ts";
@@ -20,6 +21,8 @@ const INSTRUCTIONS = `Drives the user's ComfyUI. Reuse workflows; never write gr
 const jsonSchemaValidator: Pick<AjvJsonSchemaValidator, "getValidator"> = {
   getValidator: (schema) => new AjvJsonSchemaValidator().getValidator(schema),
 };
+
+const invoker = lazily(() => import("../tools/invoke.ts"));
 
 export function createServer(services: Services, onCall?: (call: Promise<Reply>) => void): Server {
   const hasFavourites = Boolean(unlessRefused(() => services.settings.COMFYUI_WORKFLOW_TOOLS?.length));
@@ -47,8 +50,7 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
   });
   server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args = {} } }, request) => {
     const context = { ...services, ...callerOf(server, request) };
-    const answer = async (context: Context): Promise<Reply> =>
-      (await import("../tools/invoke.ts")).invoke(name, args, context);
+    const answer = async (context: Context): Promise<Reply> => (await invoker()).invoke(name, args, context);
     const hasPage = showsPage(server, services);
     const call = hasPage
       ? whileShown(args, context, answer)

@@ -85,8 +85,8 @@ export class Workspace {
 
   private async within(path: string, more: string[], fix: string): Promise<string> {
     const folders = [...new Set([this.root, this.outputRoot, ...more])];
-    const [file, ...allowed] = [this.resolve(path), this.standIn, ...folders].map(realLocation);
-    if (file && allowed.some((folder) => isInside(folder, file))) return file;
+    const file = realLocation(this.resolve(path));
+    if ([...folders, this.standIn].some((folder) => isInside(realLocation(folder), file))) return file;
     throw new Refusal("not_allowed", `${file} is outside the allowed folders (${folders.join(", ")}). ${fix}.`);
   }
 }

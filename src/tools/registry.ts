@@ -1,4 +1,5 @@
 // Everything that plugs in, in one place. Each entry loads on first use, so that start-up pays for none of them.
+import { lazily } from "../base/async.ts";
 import type { ConsentChannel } from "../services/consent/decide.ts";
 import type { ReferenceKinds } from "../services/context.ts";
 import type { IdKind, WorkKinds } from "../services/work/kind.ts";
@@ -63,7 +64,7 @@ export const TOOLS: readonly ToolEntry[] = GROUPS.flatMap((group) =>
   Object.entries<Loader<Tool>>(TOOLS_BY_GROUP[group]).map(([name, loader]) => ({
     name,
     group,
-    load: async () => (await loader()).default,
+    load: lazily(async () => (await loader()).default),
   })),
 );
 

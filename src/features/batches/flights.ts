@@ -2,7 +2,6 @@
 import { within } from "../../base/async.ts";
 import type { Services } from "../../services/context.ts";
 import type { Row } from "../../services/store/batches.ts";
-import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { type Watched, watcherOf } from "../runs/watcher.ts";
 
@@ -63,7 +62,7 @@ export class Flights {
     const watched = watcherOf(this.services).watch(run);
     this.open.add(watched);
     watched.closed.promise
-      .then(() => this.isClosed || this.land(row, new Ledger(this.services).get(run.id)))
+      .then((closed) => this.isClosed || this.land(row, closed.run))
       .catch((error: unknown) => {
         this.failure = { error };
       })

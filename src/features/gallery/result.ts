@@ -39,7 +39,7 @@ export function inputPictureOf(prompt: Prompt = {}): ServerFile | undefined {
 /** Undefined once the run is closed. */
 export async function progressOfRun(run: Run, waits: boolean, context: Context): Promise<Progress | undefined> {
   const standing = await follow(run, deadlineIn(waits ? WAIT_SECONDS : 0), context);
-  if (!standing) return undefined;
+  if (!standing || !("status" in standing)) return undefined;
   const { preview } = context.comfy.tracker;
   const key = `${run.id}/live/${preview?.number}`;
   return {

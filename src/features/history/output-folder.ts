@@ -1,20 +1,13 @@
 // Where ComfyUI's output folder is, if it is on this machine.
+
 import { realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { join } from "node:path";
+import { outputFolderIn } from "../../services/comfy/folder.ts";
 import type { Context } from "../../services/context.ts";
 import { isInside } from "../../services/workspace.ts";
 import { findRoot } from "../install/locate.ts";
 
 const ANSWER_WITHIN_MS = 2000;
-
-/** No route names the folder, but ComfyUI lists these inside it, after all others, as places for the models it saves. */
-function outputFolderIn(paths: Record<string, string[] | undefined>): string | undefined {
-  const all = new Set(Object.values(paths).flat());
-  const saved = paths.checkpoints?.slice(1).findLast((path) => {
-    return isAbsolute(path) && basename(path) === "checkpoints" && all.has(join(dirname(path), "clip"));
-  });
-  return saved && dirname(saved);
-}
 
 export async function findOutputFolder(context: Context): Promise<string | undefined> {
   const { comfy } = context;

@@ -39,6 +39,7 @@ async function load({ file, ran }: Opened, classes: Catalogue, context: Context)
   const saved = toDocument(file, classes);
   const catalogue = await withFrontend(classes, saved, context.comfy);
   const loaded = { document: ran ? reconcile(saved, ran, catalogue) : saved, catalogue };
+  learnSecrets(loaded, context, [file, ran]);
   lastLoaded.set(file, loaded);
   return loaded;
 }
@@ -59,11 +60,7 @@ export function withLoaded<T>(
   const types = [...nodeTypes(file), ...(ran ? nodeTypes({ format: "api", prompt: ran }) : []), ...moreTypes];
   return context.comfy.catalogue.checked(
     [...types, ...listersFor(types)],
-    async (classes) => {
-      const loaded = await load(opened, classes, context);
-      learnSecrets(loaded, context, [file, ran]);
-      return use(loaded);
-    },
+    async (classes) => use(await load(opened, classes, context)),
     isBad,
   );
 }

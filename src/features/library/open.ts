@@ -1,8 +1,11 @@
 // From a `workflow_ref` to the workflow that it names. Nothing is cached: what runs is what is there now.
 
+import { lazily } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { Context } from "../../services/context.ts";
 import type { Opened } from "../../services/opened.ts";
+
+const byName = lazily(() => import("./sources/named.ts"));
 
 export async function openWorkflow(given: string | undefined, context: Context): Promise<Opened> {
   const opened = await open(given, context);
@@ -27,5 +30,5 @@ async function open(given: string | undefined, context: Context): Promise<Opened
   const [, scheme = "", name = ""] = /^(\w+):\s*(.*)$/s.exec(ref) ?? [];
   const kind = scheme.toLowerCase();
   const source = Object.hasOwn(context.references, kind) && context.references[kind];
-  return source ? (await source()).open(name, context) : (await import("./sources/named.ts")).open(ref, context);
+  return source ? (await source()).open(name, context) : (await byName()).open(ref, context);
 }

@@ -12,6 +12,7 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Output, Run } from "../../services/store/run.ts";
 import { contentOf } from "./fileless.ts";
 import { COPY_ONLY, type Content, pathsFor, WrongContent, writeCopy } from "./folders.ts";
+import { lookNearby, readNearby } from "./nearby.ts";
 import { hashOfFile, Origins, recipeOf } from "./origin.ts";
 
 type Whereabouts = Pick<Output, "path" | "bytes" | "sha256" | "problem">;
@@ -34,6 +35,16 @@ export function outputsOf({ files, prompt, cachedNodes }: Job): Output[] {
 
 /** The run's files as they are now. Those with no copy here are fetched. Throws if the server is away. */
 export async function collect(run: Run, services: Services, options: CollectOptions = {}): Promise<Output[]> {
+  const files = await fetchFiles(run, services, options);
+  for (const [position, file] of files.entries()) {
+    const isNews = run.folder && !options.isLookOnly && file !== run.files[position];
+    if (isNews) new Ledger(services).putFile(run.id, position, file);
+  }
+  return files;
+}
+
+/** `collect` that leaves the recording to its caller. A copy that was never recorded is found again by its path. */
+export async function fetchFiles(run: Run, services: Services, options: CollectOptions): Promise<Output[]> {
   const shared = { origins: new Origins(services), ...options };
   const files: Output[] = [];
   for (const [position, known] of run.files.entries()) {
@@ -43,9 +54,7 @@ export async function collect(run: Run, services: Services, options: CollectOpti
     }
     const paths = pathsFor(run, position, services);
     const found = paths.length > 0 ? await locate(run, known, paths, services, shared) : {};
-    const file = { ...known, path: undefined, problem: undefined, ...found };
-    if (run.folder && !options.isLookOnly) new Ledger(services).putFile(run.id, position, file);
-    files.push(file);
+    files.push({ ...known, path: undefined, problem: undefined, ...found });
   }
   return files;
 }
@@ -76,8 +85,12 @@ async function locate(
   if (!isSettled && (await origins.isReplaced(run, file))) return { problem: { code: "replaced" } };
   if (!isSaving) return { path: original.path };
   const read = async (): Promise<Content | undefined> =>
-    original.path ? createReadStream(original.path) : download(file, services);
-  return saveAtFirst(paths, read, original.sha256);
+    original.path
+      ? createReadStream(original.path)
+      : (isSurelyOwn && readNearby(run, file, services.comfy)) || download(file, services);
+  const saved = await saveAtFirst(paths, read, original.sha256);
+  if (isSurelyOwn && saved.sha256) void lookNearby(run, { ...file, ...saved }, services.comfy);
+  return saved;
 }
 
 async function download(file: Output, { comfy }: Services): Promise<Content | undefined> {

@@ -40,9 +40,9 @@ export function waitOptionsOf(args: { timeout?: number; max_images?: number }): 
   return { deadline: deadlineIn(args.timeout ?? LIMITS.waitSeconds), maxImages: args.max_images ?? 2 };
 }
 
-/** Undefined once the run is closed. */
-export async function follow(run: Run, deadline: number, context: Context): Promise<Standing | undefined> {
-  if (!run.isOpen) return undefined;
+/** The run once it is closed, else where it stands. Undefined if its record has been replaced. */
+export async function follow(run: Run, deadline: number, context: Context): Promise<Run | Standing | undefined> {
+  if (!run.isOpen) return run;
   const { tracker } = context.comfy;
   const watcher = watcherOf(context);
   const watched = watcher.watch(run);
@@ -50,32 +50,32 @@ export async function follow(run: Run, deadline: number, context: Context): Prom
   const started = Date.now();
   // Looked up after the first pause, so that a short job does not pay for it.
   let usual: { seconds?: number } | undefined;
-  const timed = <S extends Standing | undefined>(standing: S): S => withTimes(standing, usual?.seconds, run, context);
+  const timed = <S extends Standing>(standing: S): S => withTimes(standing, usual?.seconds, run, context);
   const report = (): void => context.progress(progressOf(timed(standingInQueue(watched, context))));
 
   tracker.on(`job:${run.jobId}`, report);
   try {
-    while (!(await within(Math.min(PROGRESS_EVERY_MS, msUntil(deadline)), closed))) {
+    for (let isLastLook = false; ; ) {
+      const done = await within(isLastLook ? 0 : Math.min(PROGRESS_EVERY_MS, msUntil(deadline)), closed);
+      if (done) return done.run;
       context.signal.throwIfAborted();
+      const now = new Ledger(context).get(run.id);
+      if (!now?.isOpen) return now;
       usual ??= usualTimeOf(run, context);
-      const standing = timed(standingOf(watched, started, context));
-      if (!standing) return undefined;
-      if (standing.status === "unreachable" && standing.hasGivenUp) return standing;
+      const standing = timed(standingOf(now, watched, started, context));
+      if (isLastLook || (standing.status === "unreachable" && standing.hasGivenUp)) return standing;
       context.progress(progressOf(standing));
       if (msUntil(deadline) > 0) continue;
       await within(GRACE_MS.look, watcher.look(watched));
       if (watched.saving) await within(context.oneShot ? Infinity : GRACE_MS.saving, watched.saving);
-      return timed(standingOf(watched, started, context));
+      isLastLook = true;
     }
-    return undefined;
   } finally {
     tracker.off(`job:${run.jobId}`, report);
   }
 }
 
-function standingOf(watched: Watched, waitStarted: number, context: Context): Standing | undefined {
-  const run = new Ledger(context).get(watched.id);
-  if (!run?.isOpen) return undefined;
+function standingOf(run: Run, watched: Watched, waitStarted: number, context: Context): Standing {
   const { failure, saving } = watched;
   if (run.state === "preparing") return { status: "preparing" };
   if (!failure || saving) return hasEnded(run) ? { status: "saving" } : standingInQueue(watched, context);
@@ -98,13 +98,13 @@ function usualTimeOf({ id, ref }: Run, context: Context): { seconds?: number } |
 }
 
 /** ComfyUI tells when a job began only to the process that queued it, so only that one knows the time left. */
-function withTimes<S extends Standing | undefined>(
+function withTimes<S extends Standing>(
   standing: S,
   usualSeconds: number | undefined,
   { jobId }: Run,
   { comfy }: Context,
 ): S {
-  if (!usualSeconds || (standing?.status !== "pending" && standing?.status !== "running")) return standing;
+  if (!usualSeconds || (standing.status !== "pending" && standing.status !== "running")) return standing;
   const { nodeStartedAt, nodeSeconds = {}, steps } = comfy.tracker.of(jobId);
   if (nodeStartedAt === undefined) return { ...standing, usualSeconds };
   const spent = Object.values(nodeSeconds).reduce((sum, each) => sum + each, -msUntil(nodeStartedAt) / 1000);

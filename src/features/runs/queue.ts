@@ -9,6 +9,7 @@ import { type Accepted, Unconfirmed } from "../../services/comfy/verdict.ts";
 import type { Context } from "../../services/context.ts";
 import type { Queued } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
+import { nodePackFolderOf } from "../../workflow/catalogue.ts";
 import { secretsInDocument } from "../../workflow/secrets.ts";
 import { refuseProblems } from "./check.ts";
 import { takeDrawn } from "./drawn.ts";
@@ -136,6 +137,7 @@ async function submitRun(
     id,
     ...withoutIdleSecrets({ prompt, document }, catalogue, context),
     partnerKey: payment?.partnerKey,
+    isCore: Object.values(prompt).every(({ class_type }) => !nodePackFolderOf(catalogue.get(class_type))),
     wantsPreviews: Boolean(context.page) && !grid && !launch.row,
   };
   try {

@@ -93,9 +93,8 @@ export async function settle(
   const isReopened = !found.isOpen && (!hasEnded(found) || (await hasTurnedUp(found, context)));
   if (isReopened) ledger.markQueued(found.id, found.jobId);
   const isFollowed = (isReopened || found.isOpen) && isOnThisServer(found, context);
-  const standing = isFollowed ? await follow({ ...found, isOpen: true }, deadline, context) : undefined;
-  const run = isFollowed ? ledger.get(found.id) : found;
-  if (standing || !run) return standing;
+  const run = isFollowed ? await follow({ ...found, isOpen: true }, deadline, context) : found;
+  if (!run || "status" in run) return run;
   // What the watcher has just saved needs no second look.
   if (isFollowed && run.folder) return run;
 

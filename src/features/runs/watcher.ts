@@ -7,12 +7,13 @@ import { stepsIn } from "../../services/comfy/log.ts";
 import type { Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/store/owners.ts";
-import { hasEnded, type Run, type RunState } from "../../services/store/run.ts";
+import { type Finding, hasEnded, type Run, type RunState } from "../../services/store/run.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
-import { collect, outputsOf } from "./collect.ts";
+import { fetchFiles, outputsOf } from "./collect.ts";
 import { filelessOutputs } from "./fileless.ts";
 import { filesInFolder } from "./folders.ts";
 import { findingsOf } from "./log-check.ts";
+import { isNearby } from "./nearby.ts";
 import { withLaterParts } from "./requeued.ts";
 
 const POLL_MS = { first: 25, whileSocketTells: 100, longest: 1000 };
@@ -27,7 +28,7 @@ export interface Watched {
   id: string;
   jobId: string;
   /** Settles once the run is closed: it has ended, and its files are here. */
-  closed: PromiseWithResolvers<true>;
+  closed: PromiseWithResolvers<{ run?: Run }>;
   /** As last seen in the queue. */
   job?: Job;
   seenAt: number;
@@ -61,7 +62,7 @@ export class Watcher {
     services.comfy.tracker.on("ended", (jobId: string) => this.onEnded(jobId));
     // The file then arrives together with the history that will name it.
     services.comfy.tracker.on("saved", (jobId: string, file: ServerFile) => {
-      if (this.watched.has(jobId)) services.comfy.files.prefetch(file);
+      if (this.watched.has(jobId) && !isNearby(services.comfy)) services.comfy.files.prefetch(file);
     });
     services.onClose(() => this.close());
     // A killed process may have left runs open.
@@ -71,7 +72,7 @@ export class Watcher {
   watch({ id, jobId }: Pick<Run, "id" | "jobId">, { isNew = false } = {}): Watched {
     const known = this.watched.get(jobId);
     if (known) return known;
-    const watched = { id, jobId, closed: Promise.withResolvers<true>(), seenAt: isNew ? Date.now() : 0 };
+    const watched = { id, jobId, closed: Promise.withResolvers<{ run?: Run }>(), seenAt: isNew ? Date.now() : 0 };
     this.watched.set(jobId, watched);
     const { tracker, socket } = this.services.comfy;
     this.pause = POLL_MS.first;
@@ -115,7 +116,7 @@ export class Watcher {
     let run = this.ledger.get(watched.id);
     if (run && !hasEnded(run)) {
       if (run.state !== "queued" && !comfy.tracker.knows(run.jobId) && this.isBeingSent(run)) return;
-      const first = queued ?? (await comfy.jobs.get(run.jobId));
+      const first = comfy.tracker.takeHeard(run.jobId) ?? queued ?? (await comfy.jobs.get(run.jobId));
       const job = first && (await withLaterParts(first, comfy));
       if (job && !isFinished(job)) {
         Object.assign(watched, { job, seenAt: Date.now(), failure: undefined });
@@ -123,11 +124,11 @@ export class Watcher {
         if (job.state === "running") await this.readSteps(run.jobId);
         return;
       }
-      if (job) await recordEnd(run.id, job, this.services);
+      if (job) await recordEnd(run.id, job, this.services, run.outcome.findings);
       else await this.recordLoss(run);
       run = this.ledger.get(run.id);
     }
-    if (!run?.isOpen) return this.forget(watched);
+    if (!run?.isOpen) return this.forget(watched, run);
     watched.saving = this.attempt(watched, this.save(run, watched)).finally(() => {
       watched.saving = undefined;
     });
@@ -153,19 +154,19 @@ export class Watcher {
 
   private async save(run: Run, watched: Watched): Promise<void> {
     const isFresh = Date.now() - watched.seenAt < FRESH_MS;
-    if (run.folder) await collect(run, this.services, { isFresh });
-    this.ledger.close(run.id);
-    this.forget(watched);
+    const files = run.folder ? await fetchFiles(run, this.services, { isFresh }) : run.files;
+    this.ledger.close(run.id, files);
+    this.forget(watched, { ...run, files, isOpen: false });
   }
 
   private async attempt(watched: Watched, work: Promise<void>): Promise<void> {
     await work.catch((error: unknown) => noteFailure(watched, error));
   }
 
-  private forget(watched: Watched): void {
+  private forget(watched: Watched, run: Run | undefined): void {
     this.watched.delete(watched.jobId);
     this.services.comfy.tracker.of(watched.jobId).pictures = undefined;
-    watched.closed.resolve(true);
+    watched.closed.resolve({ run });
     if (this.watched.size === 0) this.stopTimers();
   }
 
@@ -228,10 +229,11 @@ function noteFailure(watched: Watched, error: unknown): void {
   watched.failure = { error, since: watched.failure?.since ?? Date.now() };
 }
 
-export async function recordEnd(id: string, job: Job, services: Services): Promise<void> {
+/** `known` are the findings that were noted as the job was queued. */
+export async function recordEnd(id: string, job: Job, services: Services, known: Finding[] = []): Promise<void> {
   const { seconds, error, texts, cachedNodes } = job;
   const ledger = new Ledger(services);
-  const findings = [...(await findingsOf(job, services)), ...(ledger.get(id)?.outcome.findings ?? [])];
+  const findings = [...(await findingsOf(job, services)), ...known];
   const { nodeSeconds } = services.comfy.tracker.of(job.id);
   const outcome = { seconds, error, texts, cachedNodes, nodeSeconds, findings: findings.length ? findings : undefined };
   const own = services.settings.COMFYUI_DISABLE_WORKSPACE_SAVE ? [] : filelessOutputs(job, services);

@@ -10,7 +10,7 @@ import { type Accepted, acceptedOf, refusalOf, type Submission, Unconfirmed, typ
 const LOOKUP_DELAYS_MS = [250, 500, 1000, 2000];
 
 export async function submit(comfy: Comfy, submission: Submission): Promise<Accepted> {
-  const { id = crypto.randomUUID(), prompt, workflow, partnerKey, wantsPreviews } = submission;
+  const { id = crypto.randomUUID(), prompt, workflow, partnerKey, isCore, wantsPreviews } = submission;
   if (comfy.server.dialect === "v2")
     return own(comfy, await (await import("./v2/submit.ts")).submit(comfy.http, { ...submission, id }));
   const json = {
@@ -25,7 +25,9 @@ export async function submit(comfy: Comfy, submission: Submission): Promise<Acce
     },
   };
   const feeding = new Set(Object.values(prompt).flatMap(linkedNodes));
-  comfy.tracker.of(id).lastNodes = new Set(Object.keys(prompt).filter((node) => !feeding.has(node)));
+  const live = comfy.tracker.of(id);
+  live.lastNodes = new Set(Object.keys(prompt).filter((node) => !feeding.has(node)));
+  if (isCore && comfy.server.dialect === "comfyui") live.corePrompt = prompt;
   await comfy.socket.connect();
   for (let attempt = 1; ; attempt++) {
     try {

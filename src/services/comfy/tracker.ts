@@ -1,14 +1,17 @@
 // What the socket has said about each job so far.
 
 import { EventEmitter } from "node:events";
-import { isObject } from "../../base/json.ts";
-import { resultsOf, type ServerFile } from "./job.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import type { Prompt } from "../../workflow/prompt.ts";
+import { type HistoryEntry, historyJob, type Job, resultsOf, type ServerFile } from "./job.ts";
 import type { LogEntry, LogLine, Steps } from "./log.ts";
 import type { Preview, Socket, SocketMessage } from "./socket.ts";
 
 const REMEMBERED_JOBS = 500;
 const REMEMBERED_LINES = 5000;
-const FOLLOWED = ["execution_start", "executing", "executed", "progress", "execution_success"];
+/** The messages that a job's history keeps too. */
+const EVENTS = ["execution_start", "execution_cached", "execution_success"];
+const FOLLOWED = [...EVENTS, "executing", "executed", "progress"];
 
 export interface Live {
   /** Queued by this process, so its messages come to our socket. */
@@ -20,8 +23,13 @@ export interface Live {
   steps?: Steps;
   /** The first step seen of the current node, from which its pace is measured. */
   pace?: { at: number; value: number };
-  /** The job has ended and its history is written, which is not yet so at `execution_success`. */
+  /** The job has ended, and was either heard whole or has its history written, which is not yet so at `execution_success`. */
   ended?: boolean;
+  /** Set for a job of core nodes. A node pack may rewrite a prompt, and send messages that history will not have. */
+  corePrompt?: Prompt;
+  /** What its history will hold. Unset unless the socket has carried it all. */
+  heard?: { outputs: NonNullable<HistoryEntry["outputs"]>; messages: [string, JsonObject][] };
+  succeeded?: Job;
   /** The first result that it saved. */
   file?: ServerFile;
   /** What the server logged while it ran. Unset unless the socket carried the log from its start to its end. */
@@ -38,6 +46,12 @@ function finishNode(live: Live): void {
   const ms = (live.nodeSeconds[live.node] ?? 0) * 1000 + performance.now() - live.nodeStartedAt;
   live.nodeSeconds[live.node] = Math.round(ms) / 1000;
   live.nodeStartedAt = undefined;
+}
+
+function heardJob(id: string, { corePrompt, heard }: Live): Job | undefined {
+  const job = heard && historyJob({ prompt: [0, id, corePrompt], outputs: heard.outputs, status: heard });
+  // Whose file a cached result names is worked out from the prompts as the server holds them.
+  return job?.files.some(({ node }) => job.cachedNodes.includes(node)) ? undefined : job;
 }
 
 /**
@@ -58,7 +72,7 @@ export class Tracker extends EventEmitter {
     this.setMaxListeners(0);
     socket.on("message", (message) => (message.type === "logs" ? this.recordLog(message) : this.record(message)));
     socket.on("lost", () => {
-      if (this.current) this.current.log = undefined;
+      if (this.current) this.current.log = this.current.heard = undefined;
       this.running = this.newestEntry = "";
       this.hearsLog = false;
     });
@@ -87,6 +101,14 @@ export class Tracker extends EventEmitter {
     return live;
   }
 
+  /** A job that has succeeded, as history would give it. Undefined where only history knows. */
+  takeHeard(id: string): Job | undefined {
+    const live = this.of(id);
+    const { succeeded } = live;
+    live.succeeded = undefined;
+    return succeeded;
+  }
+
   private get current(): Live | undefined {
     const live = this.jobs.get(this.running);
     return live?.ended ? undefined : live;
@@ -110,6 +132,11 @@ export class Tracker extends EventEmitter {
     live.pictures.push({ ...preview, node: live.node });
   }
 
+  private end(id: string, live: Live): void {
+    Object.assign(live, { ended: true, corePrompt: undefined, heard: undefined });
+    this.emit("ended", id);
+  }
+
   private record({ type, data }: SocketMessage): void {
     if (typeof data.prompt_id !== "string" || !FOLLOWED.includes(type)) return;
     const live = this.of(data.prompt_id);
@@ -117,9 +144,14 @@ export class Tracker extends EventEmitter {
     this.running = data.prompt_id;
     if (type === "execution_start") {
       live.log = this.hearsLog ? [] : undefined;
-      return;
-    } else if (type === "executed") {
-      const { files } = resultsOf({ node: isObject(data.output) ? data.output : null });
+      live.heard = live.corePrompt && { outputs: {}, messages: [] };
+    }
+    if (EVENTS.includes(type)) live.heard?.messages.push([type, data]);
+    if (type === "execution_start" || type === "execution_cached") return;
+    if (type === "executed") {
+      const output = isObject(data.output) ? data.output : null;
+      if (live.heard) live.heard.outputs[String(node)] = output;
+      const { files } = resultsOf({ node: output });
       live.file ??= files.find((file) => file.type === "output");
       // With no other node left to run, nothing can write over the file.
       const isLast = live.lastNodes?.size === 1 && live.lastNodes.has(String(node));
@@ -127,11 +159,12 @@ export class Tracker extends EventEmitter {
     } else if (type === "execution_success") {
       finishNode(live);
       if (live.file) this.emit("saved", data.prompt_id, live.file);
+      live.succeeded = heardJob(data.prompt_id, live);
+      if (live.succeeded) this.end(data.prompt_id, live);
       return;
     } else if (type === "executing" && node === null) {
       finishNode(live);
-      live.ended = true;
-      this.emit("ended", data.prompt_id);
+      if (!live.ended) this.end(data.prompt_id, live);
       return;
     } else if (type === "executing" && typeof node === "string") {
       finishNode(live);

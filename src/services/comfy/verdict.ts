@@ -22,6 +22,8 @@ export interface Submission {
   workflow?: unknown;
   /** Send only with a graph that needs it: older servers show it to everyone in `/queue`. */
   partnerKey?: string;
+  /** No node pack has a node in it. */
+  isCore?: boolean;
   /** Someone is watching. By default ComfyUI sends no previews while it samples. */
   wantsPreviews?: boolean;
 }

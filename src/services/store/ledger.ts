@@ -121,8 +121,11 @@ export class Ledger {
     );
   }
 
-  close(id: string): void {
-    this.database.run("UPDATE runs SET is_open = 0, owner = NULL WHERE id = ?", id);
+  close(id: string, files: Output[] = []): void {
+    this.database.transaction(() => {
+      for (const [position, file] of files.entries()) this.putFile(id, position, file);
+      this.database.run("UPDATE runs SET is_open = 0, owner = NULL WHERE id = ?", id);
+    });
   }
 
   /** By our id or the server's. */

@@ -1,6 +1,6 @@
 // What must outlive a process, and be seen by others: one JSON file for each record, in a versioned folder.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { readdir, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal, unlessRefused } from "../../base/errors.ts";
@@ -42,7 +42,10 @@ export class State {
 
   /** Waking a worker thread would take longer than the reading. */
   async read<T>(kind: string, id: string): Promise<T | undefined> {
-    const text = await ifPresent(Promise.try(() => readFileSync(this.file(kind, id), "utf8")));
+    const file = this.file(kind, id);
+    // Looking first is quicker than the error, and most looks find nothing.
+    const isThere = statSync(file, { throwIfNoEntry: false });
+    const text = isThere && (await ifPresent(Promise.try(() => readFileSync(file, "utf8"))));
     return text === undefined ? undefined : (parseJson(text) as T);
   }
 
