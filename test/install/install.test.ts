@@ -39,7 +39,7 @@ async function sourcePackage(about, ran = "ran") {
   const archive = new Bun.Archive({
     [`${stem}/pyproject.toml`]: '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]',
     [`${stem}/backend.py`]: `import shutil
-open("${ran}", "w")
+open(${JSON.stringify(ran)}, "w")
 def build_wheel(folder, *_, **__):
     shutil.copy("${wheel}", folder)
     return "${wheel}"`,

@@ -13,7 +13,10 @@ export async function joined(host, part, catalogue, op) {
 
 /** A part that has no clear place to be inserted is added. */
 export async function* randomJoins(count) {
-  const all = corpus("templates").filter(({ complete }) => complete);
+  // File systems list a folder in different orders, and every machine should try the same pairs.
+  const all = corpus("templates")
+    .filter(({ complete }) => complete)
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
   const pick = (what) => all[Math.floor((Number.parseInt(sha256(what).slice(0, 8), 16) / 2 ** 32) * all.length)];
   const pairs = Array.from({ length: 2 * count }, (_, seed) => [pick(`host ${seed}`), pick(`part ${seed}`)]);
   let made = 0;

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { listParameters } from "../../../src/workflow/parameters/index.ts";
+import { toDocument } from "../../../src/workflow/read.ts";
 import { IMAGE_TO_IMAGE, node, saved, setup, TEXT_TO_IMAGE } from "../../runs/setup.ts";
 import { describeShared } from "../../support/needs.ts";
 import { edit } from "./apply.ts";
@@ -26,6 +27,19 @@ test("a blueprint goes in before the save node, with its values", async () => {
   const [[id, { inputs }]] = ofClass(prompt, "ImageScaleBy").filter(([id]) => id.includes(":"));
   expect([inputs.scale_by, prompt[inputs.image[0]].class_type]).toEqual([1.5, "VAEDecode"]);
   expect(ofClass(prompt, "SaveImage")[0][1].inputs.images).toEqual([id, 0]);
+});
+
+test("a loader that leads to nothing saved does not take the first workflow's picture", async () => {
+  const product = await setup();
+  const load = node("LoadImage", { image: "example.png" });
+  const [leftover, scale] = [
+    node("ImageInvert", { image: ["1", 0] }),
+    node("ImageScaleBy", { image: ["3", 0], upscale_method: "lanczos", scale_by: 2 }),
+  ];
+  const workflow_ref = product.put("part.json", { 1: load, 2: leftover, 3: load, 4: scale, 5: saved("4") });
+  const prompt = await ran(IMAGE_TO_IMAGE, [{ op: "insert", workflow_ref }], {}, product);
+  const [[, { inputs }]] = ofClass(prompt, "ImageScaleBy").filter(([id]) => id.includes(":"));
+  expect(prompt[inputs.image[0]].class_type).toBe("VAEDecode");
 });
 
 test("a blueprint runs by itself, on the picture that it is given and on no other", async () => {
@@ -133,12 +147,14 @@ test("a copied Get node follows the copied Set node", async () => {
 
 describeShared("joins of real workflows", () => {
   test("keep their links in order, and the first workflow's prompt and size", async () => {
-    for await (const { name, host, document, catalogue } of randomJoins(100)) {
+    for await (const { name, host, part, document, catalogue } of randomJoins(100)) {
       const main = (own) =>
         listParameters(own, catalogue).flatMap(({ key, paths }) =>
           /^(positive_prompt|width|height)$/.test(key) ? `${key} ${paths}` : [],
         );
-      expect(linkFaults(document).length, name).toBeLessThanOrEqual(linkFaults(host).length);
+      // Some templates come with a stray link.
+      const brought = [host, toDocument(part, catalogue)].flatMap(linkFaults);
+      expect(linkFaults(document).length, name).toBeLessThanOrEqual(brought.length);
       expect(main(document), name).toEqual(expect.arrayContaining(main(host)));
     }
   }, 120_000);
