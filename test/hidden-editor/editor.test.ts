@@ -3,7 +3,7 @@ import { hiddenEditorOf } from "../../src/services/editor/index.ts";
 import { easel } from "../support/easel.ts";
 import { CHROMIUM, FRONTENDS, hasEditor } from "../support/editor.ts";
 import { describeIf } from "../support/needs.ts";
-import { chainOf, saved, serveScriptedPacks } from "../support/scripted-packs.ts";
+import { aroundSubgraph, chainOf, saved, serveScriptedPacks } from "../support/scripted-packs.ts";
 import { until } from "../support/until.ts";
 
 const SLOW = 240_000;
@@ -109,6 +109,24 @@ for (const version of FRONTENDS) {
       expect([sent[1].inputs.names, sent[2].inputs.text]).toEqual(["ink", "quiet"]);
     });
 
+    test("an override reaches a node that the editor renumbers", async () => {
+      const inside = chainOf(["Shouts", "saved"], ["Plain", "inner"]);
+      const { sent } = await run(saved(user.workspace, aroundSubgraph(inside)), { "2:1.text": "typed" });
+      expect(Object.keys(sent).sort()).toEqual(["1", "2:1", "2:2"]);
+      expect([sent["2:1"].inputs.text, sent["2:2"].inputs.after]).toEqual(["TYPED", ["2:1", 0]]);
+
+      const grouped = chainOf(["workflow>Pair", "saved", "inner"]);
+      const members = inside.nodes.map(({ id: _, ...node }, index) => ({ ...node, index, inputs: [] }));
+      grouped.extra.groupNodes = { Pair: { nodes: members, links: [], external: [] } };
+      const result = await run(saved(user.workspace, grouped), { "1:0.text": "typed" });
+      const texts = Object.values(result.sent).map(({ inputs }) => inputs.text.toLowerCase());
+      expect(texts.sort()).toEqual(["inner", "typed"]);
+    });
+
+    test("a script that reads the call stack sees what it would in the person's browser", async () => {
+      expect((await run(file(["Traces", ""]))).sent[1].inputs.text).toBe("10 frames");
+    });
+
     test("a computed value follows each value that it is computed from", async () => {
       const { bodies } = await run(file(["Doubles", 1, 0]), {}, { sweep: { "1.count": [0, 2, 5] } });
       expect(bodies.map(({ prompt }) => prompt[1].inputs.twice)).toEqual([0, 4, 10]);
@@ -176,7 +194,7 @@ for (const version of FRONTENDS) {
       expect((await run(workflow, { "2.text": "again" })).asked).toBe(0);
     });
 
-    const starts = () => mock.requests.filter(({ path }) => path.endsWith("/api/object_info")).length;
+    const starts = () => mock.requests.filter(({ path }) => path.endsWith("/api/users")).length;
 
     test("the page outlives a script that throws, but that script's own nodes get a new one", async () => {
       await run(file(["Throws", "b"]));

@@ -17,7 +17,7 @@ const PACKS = {
     Doubles: { count: number, twice: number },
     Stubborn: { text },
   },
-  hooks: { GetsFollower: { text }, Walks: { count: number } },
+  hooks: { GetsFollower: { text }, Walks: { count: number }, Traces: { text } },
   queues: { Shouts: { text }, Draws: { text }, Posts: { text }, Uploads: { text } },
   breaks: { Throws: { text }, Marks: { text }, Wrecks: { text }, Hangs: { text } },
   rests: { Rests: { text } },
@@ -71,6 +71,29 @@ export function chainOf(...rows) {
     widgets_values: values,
   }));
   return { last_node_id: rows.length, last_link_id: links.length, nodes, links, groups: [], extra: {}, version: 0.4 };
+}
+
+/** A plain node 1, and an instance 2 of a subgraph that holds this workflow under its own ids. */
+export function aroundSubgraph({ nodes, links }) {
+  const id = crypto.randomUUID();
+  const bounding = [0, 0, 120, 40];
+  const subgraph = {
+    id,
+    version: 1,
+    name: "Inside",
+    state: { lastGroupId: 0, lastNodeId: nodes.length, lastLinkId: links.length, lastRerouteId: 0 },
+    inputNode: { id: -10, bounding },
+    outputNode: { id: -20, bounding },
+    inputs: [],
+    outputs: [],
+    nodes,
+    links: links.map(([id, origin_id, origin_slot, target_id, target_slot, type]) => {
+      return { id, origin_id, origin_slot, target_id, target_slot, type };
+    }),
+  };
+  const root = chainOf(["Plain", "outer"]);
+  root.nodes.push({ ...root.nodes[0], id: 2, type: id, inputs: [], outputs: [], widgets_values: [] });
+  return { ...root, last_node_id: 2, definitions: { subgraphs: [subgraph] } };
 }
 
 /** Writes a workflow into a folder, and gives its path. */

@@ -8,9 +8,11 @@ import { answerRequest, PAGE_ORIGIN, type PausedRequest, type Reader } from "./r
 
 /** They run before the editor's own scripts, in this order and in one scope. */
 const SCRIPTS = [
+  () => import("./web/stacks.js", { with: { type: "bytes" } }),
   () => import("./web/watch.js", { with: { type: "bytes" } }),
   () => import("./web/reads.js", { with: { type: "bytes" } }),
   () => import("./web/confine.js", { with: { type: "bytes" } }),
+  () => import("./web/ids.js", { with: { type: "bytes" } }),
   () => import("./web/load.js", { with: { type: "bytes" } }),
   () => import("./web/export.js", { with: { type: "bytes" } }),
 ];
@@ -51,7 +53,7 @@ export class Page {
     this.on("Fetch.requestPaused", (paused: PausedRequest) => this.answer(paused));
     this.on("Page.javascriptDialogOpening", () => this.send("Page.handleJavaScriptDialog", { accept: false }));
     const texts = await Promise.all(SCRIPTS.map(async (load) => new TextDecoder().decode((await load()).default)));
-    const source = `"use strict";\nif (window === top) {\n${texts.join("\n")}\n}`;
+    const source = `"use strict";\nif (window === top) {\n${texts.join("\n")}\n}\n//# sourceURL=comfy-easel.js`;
     await Promise.all([
       this.send("Page.enable"),
       this.send("Fetch.enable"),

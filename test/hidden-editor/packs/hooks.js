@@ -24,3 +24,14 @@ app.registerExtension({
     };
   },
 });
+
+app.registerExtension({
+  name: "test.traces",
+  beforeRegisterNodeDef({ prototype }, { name }) {
+    if (name !== "Traces") return;
+    const deep = (depth) => (depth > 0 ? deep(depth - 1) : new Error().stack);
+    prototype.onConfigure = function () {
+      this.widgets[0].value = `${deep(20).split("\n").length - 1} frames`;
+    };
+  },
+});

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../../base/json.ts";
 import { rememberSecrets } from "../../../base/secrets.ts";
 import type { Services } from "../../../services/context.ts";
-import type { Entry, Export, SavedValues, Unanswered } from "../../../services/editor/question.ts";
+import type { Entry, Export, Question, SavedValues, Unanswered } from "../../../services/editor/question.ts";
 import type { ServedScripts } from "../../../services/editor/scripts.ts";
 import { secretsInPrompt } from "../../../workflow/secrets.ts";
 import { isEmpty, isSameValue, type Patch, patchBetween, patched, type Stands } from "./patch.ts";
@@ -38,24 +38,30 @@ export const foldersIn = (foldersByType: FoldersByType): string[] =>
 /** Text in which the editor and we each fill in a choice or the time, and may rightly differ. */
 const VARYING_TEXT = /%date:|\{[^}]*\|/;
 
+/** New values are typed into the nodes of these types. The other nodes are loaded with theirs. */
+function questionOf(subject: Subject, types: ReadonlySet<string>, folders: string[]): Question {
+  const typed = subject.changed
+    .filter(({ node }) => types.has(subject.typeOf(node)))
+    .map((entry) => ({ ...entry, value: subject.held(entry) ?? entry.value }));
+  const document = subject.untyped(types);
+  return { document, typed: [...typed, ...subject.direct], folders, wantsUntyped: subject.saved.isAsSent };
+}
+
+const hasLostAny = (answer: Export | Unanswered, typed: Entry[]): boolean =>
+  "prompt" in answer && typed.some((entry) => answer.absent.includes(placeOf(entry)) && !answer.prompt[entry.node]);
+
 export async function askEditor(
   subject: Subject,
   foldersByType: FoldersByType,
   scripts: ServedScripts,
   services: Services,
 ): Promise<Answer | Unanswered> {
-  const types = new Set(foldersByType.keys());
-  const typed = subject.changed
-    .filter(({ node }) => types.has(subject.typeOf(node)))
-    .map((entry) => ({ ...entry, value: subject.held(entry) ?? entry.value }));
-  const question = {
-    document: subject.untyped(types),
-    typed: [...typed, ...subject.direct],
-    folders: foldersIn(foldersByType),
-    wantsUntyped: subject.saved.isAsSent,
-  };
   const { hiddenEditorOf } = await import("../../../services/editor/index.ts");
-  const answer = await hiddenEditorOf(services).ask(question, scripts);
+  const ask = (question: Question): Promise<Export | Unanswered> => hiddenEditorOf(services).ask(question, scripts);
+  const typing = questionOf(subject, new Set(foldersByType.keys()), foldersIn(foldersByType));
+  let answer = await ask(typing);
+  // The editor remakes some nodes under new ids, such as an old group node's members. Those load the new values instead.
+  if (hasLostAny(answer, typing.typed)) answer = await ask(questionOf(subject, new Set(), typing.folders));
   if ("reason" in answer) return answer;
   const lost = Object.keys(answer.prompt).find(
     (id) => !answer.prompt[id]?.class_type && subject.saved.catalogue.has(subject.typeOf(id)),

@@ -6,14 +6,6 @@ const WIDGET_HOOKS = ["callback", "serializeValue", "beforeQueued"];
 const rootGraph = () => app.rootGraph ?? app.graph;
 const isQueueing = () => app.processingQueue ?? app.queueSubmission?.processingQueue;
 
-/** Every node with its prompt id. */
-function* nodesOf(graph, prefix = "") {
-  for (const node of graph.nodes ?? graph._nodes) {
-    yield [prefix + node.id, node];
-    if (node.subgraph) yield* nodesOf(node.subgraph, `${prefix}${node.id}:`);
-  }
-}
-
 function widgetsOf(nodes) {
   return [...nodes].flatMap(([id, node]) =>
     (node.widgets ?? []).map((widget) => ({ id, node, widget, key: `${id}.${widget.name}` })),
@@ -89,10 +81,10 @@ function savedValuesOf(typed, nodes) {
   });
 }
 
-async function pressRun() {
+async function pressRun(ids) {
   const press = { bodies: [], writes: [] };
   outbox.press = press;
-  reads.clear();
+  reads.begin(ids);
   let failure;
   const seen = await watch.during(async () => {
     try {
@@ -107,9 +99,12 @@ async function pressRun() {
   });
   outbox.press = undefined;
   const needed = press.writes.find((route) => press.bodies.length === 0 || route.startsWith("/upload/"));
-  if (!needed && press.bodies.length > 0) return { ...JSON.parse(await press.bodies[0]), seen };
+  if (!needed && press.bodies.length > 0) {
+    const { prompt, extra_data } = JSON.parse(await press.bodies[0]);
+    return { prompt: withSavedIds(prompt, ids), extra_data, seen };
+  }
   // The editor reports most exceptions itself, so we cannot tell which of the workflow's scripts threw.
-  const interrupted = isQueueing() ? undefined : [...watch.folders, ...foldersIn(failure?.stack ?? "")];
+  const interrupted = isQueueing() ? undefined : [...watch.folders, ...foldersIn(stackOf(failure))];
   const fault = failure ? `threw ${firstLine(failure)}` : "sent nothing";
   const reason = needed
     ? `a script sends ${firstLine(needed)} data when Run is pressed`
@@ -148,17 +143,19 @@ function holdSeeds(nodes) {
 
 async function exportWorkflow({ document, typed, folders, wantsUntyped }) {
   await watch.follow(folders, outbox.scripts);
-  await load(document);
-  const nodes = new Map(nodesOf(rootGraph()));
+  await load(markIds(document));
+  const found = [...nodesOf(rootGraph())];
+  const nodes = new Map(found.map(({ id, node }) => [id, node]));
+  const ids = new Map(found.map(({ id, editorId }) => [editorId, id]));
   holdSeeds(nodes);
-  const untyped = wantsUntyped ? (await pressRun()).prompt : undefined;
+  const untyped = wantsUntyped ? (await pressRun(ids)).prompt : undefined;
   const known = new WeakSet();
   const hooked = watchWidgets(nodes, known);
   const { absent, reacting, followed } = await typeAll(typed, nodes);
   hooked.push(...watchWidgets(nodes, known));
   const held = heldValues(nodes);
   const resaved = savedValuesOf(typed, nodes);
-  const { prompt, extra_data, seen } = await pressRun();
+  const { prompt, extra_data, seen } = await pressRun(ids);
   const plain = rootGraph().serialize();
   const attached = Object.entries(extra_data?.extra_pnginfo?.workflow ?? {}).filter(([key]) => !(key in plain));
   return {
@@ -173,9 +170,6 @@ async function exportWorkflow({ document, typed, folders, wantsUntyped }) {
     consulted: [...seen.consulted],
   };
 }
-
-// Deep enough to find a pack's script under the editor's wrappers.
-Error.stackTraceLimit = 30;
 
 window.comfyEasel = {
   async start({ user }) {

@@ -25,7 +25,7 @@ const foldersIn = (stack) => Array.from(stack.matchAll(/\/extensions\/([^/]+)\//
 
 /** The folders of the scripts that stood between a throw and `goOnAfter`, which caught it. */
 function interruptedBy(error) {
-  const [inner, outer] = String(error?.stack).split(goOnAfter.name);
+  const [inner, outer] = stackOf(error).split(goOnAfter.name);
   return [...foldersIn(inner), ...(outer ? [] : watch.folders)];
 }
 
@@ -66,7 +66,7 @@ async function load(document) {
   LiteGraph.createNode = (...given) =>
     shielded(createNode.apply(LiteGraph, given), (step) => (isLoading ? goOnAfter(step, survived) : step()));
   console.error = (message, details) => {
-    if (/^Error calling extension/.test(message) && watch.isInPack(details?.error?.stack ?? ""))
+    if (/^Error calling extension/.test(message) && watch.isInPack(stackOf(details?.error)))
       survived.push(details.error);
   };
   try {

@@ -13,8 +13,11 @@ const reads = {
   byScript: new Map(),
   texts: new Set(),
   lookedInto: new Set(),
+  /** From the editor's node ids to the file's. */
+  ids: new Map(),
 
-  clear() {
+  begin(ids) {
+    this.ids = ids;
     for (const held of [this.inputs, this.byScript, this.texts, this.lookedInto]) held.clear();
   },
 
@@ -24,7 +27,7 @@ const reads = {
     app.graphToPrompt = async function (...given) {
       const exported = await graphToPrompt.apply(this, given);
       for (const [id, { inputs }] of Object.entries(exported.output))
-        for (const name of Object.keys(inputs)) reads.follow(inputs, name, `${id}.${name}`);
+        for (const name of Object.keys(inputs)) reads.follow(inputs, name, `${reads.ids.get(id) ?? id}.${name}`);
       return exported;
     };
   },

@@ -24,7 +24,9 @@ const watch = {
   /** The pack's script that itself made this call, if one did. It also calls the editor, which reads every value. */
   caller() {
     if (this.folders.length === 0) return undefined;
-    const frame = new Error().stack.split("\n").find((line) => /http:/.test(line) && !/vendor-vue/.test(line));
+    const frame = stackOf(new Error())
+      .split("\n")
+      .find((line) => /http:/.test(line) && !/vendor-vue/.test(line));
     return this.isInPack(frame ?? "") ? frame.replace(/.*(http:.*):\d+:\d+.*/, "$1") : undefined;
   },
 
@@ -88,7 +90,7 @@ const watch = {
 
   /** Requests go through the editor's `api`, so any frame of the stack counts. */
   request(promise) {
-    if (!this.isInPack(new Error().stack)) return promise;
+    if (!this.isInPack(stackOf(new Error()))) return promise;
     this.seen?.consulted.add("server");
     const done = promise.then((response) => response.clone().arrayBuffer()).catch(() => {});
     this.pending.add(done);

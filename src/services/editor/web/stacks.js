@@ -1,0 +1,15 @@
+// We need deep call stacks, to find a pack's script under the editor's wrappers. But packs read stacks too, and act on
+// whether the few frames that a browser shows include `loadGraphData`. So theirs stay that short, and lack our frames.
+
+const USUAL_FRAMES = Error.stackTraceLimit;
+const wholeStacks = new WeakMap();
+
+Error.stackTraceLimit = 40;
+Error.prepareStackTrace = (error, frames) => {
+  wholeStacks.set(error, frames);
+  const theirs = frames.filter((frame) => frame.getScriptNameOrSourceURL() !== "comfy-easel.js");
+  return [Error.prototype.toString.call(error), ...theirs.slice(0, USUAL_FRAMES)].join("\n    at ");
+};
+
+/** A frame on each line. Reading `stack` is what has the browser prepare it. */
+const stackOf = (error) => (error?.stack && wholeStacks.get(error)?.join("\n")) ?? "";
