@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { binary, command, mockComfy, scratchEnv } from "../support/easel.ts";
-import { testUnlessWindows } from "../support/needs.ts";
+import { testUnlessWindows, WINE } from "../support/needs.ts";
 import { png } from "../support/pictures.ts";
 import { later } from "../support/scratch.ts";
 import { plain } from "../workflow/edit/fixtures.ts";
@@ -21,7 +21,8 @@ async function refusal(tool, args, env) {
   const { stdout, stderr } = await command(["call", tool, JSON.stringify(args)], env, { program });
   const [code, peak] = JSON.parse(stdout);
   expect(code).toBe(1);
-  expect(peak).toBeWithin(10_000_000, MOST_BYTES);
+  // Wine gives 0 as the peak memory of a process that has ended.
+  if (!WINE) expect(peak).toBeWithin(10_000_000, MOST_BYTES);
   return stderr;
 }
 

@@ -14,7 +14,7 @@ export const describeSlow = QUICK ? () => {} : describe;
 
 export const WINDOWS = process.platform === "win32";
 /** Set by `.ci/wine`. */
-const WINE = Boolean(process.env.EASEL_WINE);
+export const WINE = Boolean(process.env.EASEL_WINE);
 
 /** What `.ci/wine` cannot provide, by the word for it in a suite's needs. */
 const NOT_UNDER_WINE = {

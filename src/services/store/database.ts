@@ -9,6 +9,9 @@ const BUSY_WAIT_MS = 15_000;
 /** SQLite's result codes. */
 const [ERROR, BUSY, CORRUPT, CONSTRAINT, NOT_A_DATABASE] = [1, 5, 11, 19, 26];
 
+/** Windows lets nobody move or delete a file that SQLite has open, and each look at a file there opens it once more. */
+const CAN_BE_REPLACED = process.platform !== "win32";
+
 const resultCodeOf = (error: unknown): number => ((error as { errcode?: number }).errcode ?? 0) & 0xff;
 
 const inodeOf = (file: string): bigint | undefined => statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
@@ -65,7 +68,7 @@ export class Database {
     if (this.isInUse) return work();
     this.isInUse = true;
     try {
-      if (this.connection && inodeOf(this.file) !== this.inode) this.close();
+      if (this.connection && CAN_BE_REPLACED && inodeOf(this.file) !== this.inode) this.close();
       if (!this.connection) this.open();
       return work();
     } catch (error) {
