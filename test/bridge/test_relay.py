@@ -145,6 +145,14 @@ class RelayTest(unittest.IsolatedAsyncioTestCase):
             self.assertEqual((await self.post("restart", {}, TOKEN)).status, 200)
             self.assertEqual(await ran, (sys.executable, [sys.executable, *command[1:]]))
 
+    async def test_restart_of_a_portable_build_opens_no_second_tab(self):
+        with (
+            mock.patch.object(restart.os, "execv") as execv,
+            mock.patch.object(sys, "orig_argv", ["python", "main.py", "--windows-standalone-build"]),
+        ):
+            restart.restart()
+            self.assertEqual(execv.call_args.args[1][-2:], ["--windows-standalone-build", "--disable-auto-launch"])
+
     async def test_restart_under_a_supervisor_leaves_its_marker_and_exits(self):
         with (
             tempfile.TemporaryDirectory() as folder,

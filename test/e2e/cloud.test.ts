@@ -100,3 +100,9 @@ test.each([
   const { text, isError } = await (await cloud()).call(tool, args);
   expect([isError, text]).toEqual([undefined, expect.stringContaining(shown)]);
 });
+
+test("an upload that Cloud finds too large is answered with Cloud's own limits", async () => {
+  const { env, call } = await cloud({ http: [{ path: "/upload/image", reply: 413 }] });
+  writeFileSync(join(env.MCP_WORKSPACE_DIR, "fox.png"), encodePng([paint("a fox", "1", 64, 64)]));
+  expect((await call("upload_image", { file_path: "fox.png" })).text).toContain("50 MB and 64 megapixels");
+});

@@ -160,3 +160,10 @@ test("with no arguments, recent runs come newest first", async () => {
     new RegExp(`${second} succeeded.*00002.*\n${first} succeeded.*00001`),
   );
 });
+
+test("a file in a subfolder of the output folder is found by a Windows path", async () => {
+  const { call, mock } = await setup();
+  const picture = png(30, 20, () => [0, 0, 0]);
+  mock.files.output.write("папка/лиса.png", picture);
+  expect((await call("show_output", { filename: "папка\\лиса.png" })).data).toMatchObject({ width: 30, height: 20 });
+});

@@ -2,6 +2,7 @@
 import { clip } from "../../base/text.ts";
 import { kindOfName } from "../../media/kind.ts";
 import type { ServerFile } from "../../services/comfy/job.ts";
+import { fileOnServer } from "../../services/comfy/job.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
@@ -11,7 +12,6 @@ import { isStarred } from "../history/stars.ts";
 import { summarise } from "../history/summary.ts";
 import { requireRun } from "../runs/find.ts";
 import { deadlineIn, follow, progressOf } from "../runs/follow.ts";
-import { fileOnServer } from "../runs/inputs.ts";
 import { promptOfRun } from "../runs/outside.ts";
 import { filesOf } from "./cards.ts";
 import type { Progress, Result, Values } from "./facts.ts";

@@ -156,5 +156,3 @@ async function locateFor(kind: MediaKind, value: string, context: Context): Prom
   const { lastFrameOf } = await import("./last-frame.ts");
   return lastFrameOf(video, context);
 }
-
-export { fileOnServer };

@@ -83,7 +83,7 @@ export class ServerFiles {
 
   async has(file: ServerFile, signal?: AbortSignal): Promise<boolean> {
     try {
-      const response = await this.view({ ...file, filename: file.filename.replaceAll("\\", "/") }, signal);
+      const response = await this.view(file, signal);
       await response?.body?.cancel();
       return response !== undefined;
     } catch (error) {
