@@ -1,6 +1,6 @@
 // The gallery in a browser: the page, its calls and its media, on loopback. docs/gallery.md gives the reasons.
 import { createHash, randomBytes } from "node:crypto";
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
 import { explain, failureCodeOf } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { listen } from "../base/runtime/serve.ts";
@@ -36,6 +36,14 @@ function policyFor(page: string): string {
   return [...none, own, hashOf("script"), hashOf("style")].join("; ");
 }
 
+/** The checks refuse in MCP's terms. Here a person reads the refusal, most often after opening a bookmark. */
+const inPlainWords: MiddlewareHandler = async (c, next) => {
+  await next();
+  const { status } = c.res;
+  if (status === 401 || status === 403)
+    c.res = c.text("Open the address that comfy-easel gallery printed. It changes at each start.", status, HEADERS);
+};
+
 function contextOf(services: Services): Context {
   return {
     ...services,
@@ -54,9 +62,8 @@ export async function serveGallery(services: Services, port?: number): Promise<s
   const token = randomBytes(18).toString("base64url");
   const page = await galleryPage();
   const pageHeaders = { ...HEADERS, "Content-Security-Policy": policyFor(page), "Cache-Control": "no-store" };
-  const advice = "Open the address that `comfy-easel gallery` printed. It changes at each start.";
   const app = new Hono()
-    .use(checkHost({}), checkOrigin({}), checkToken(token, { advice, inQuery: true }))
+    .use(inPlainWords, checkHost({}), checkOrigin({}), checkToken(token, { inQuery: true }))
     .get("/", (c) => c.html(page, 200, pageHeaders))
     .post("/call", async (c) => {
       const body: unknown = await c.req.json().catch(() => undefined);

@@ -66,12 +66,12 @@ export function checkOrigin({ allowOrigin = [] }: HttpOptions): MiddlewareHandle
 const SEND_TOKEN = `Send the server's COMFYUI_HTTP_TOKEN as "Authorization: Bearer <token>".`;
 
 /** `inQuery` also takes it as `?token=`, since a browser sends no header of ours for a page or its media. */
-export function checkToken(token: string, { advice = SEND_TOKEN, inQuery = false } = {}): MiddlewareHandler {
+export function checkToken(token: string, { inQuery = false } = {}): MiddlewareHandler {
   const wanted = Buffer.from(sha256(token));
   return async (c, next) => {
     const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? (inQuery && c.req.query("token"));
     if (given && timingSafeEqual(Buffer.from(sha256(given)), wanted)) return next();
-    const message = `The token is ${given ? "wrong" : "missing"}. ${advice}`;
+    const message = `The token is ${given ? "wrong" : "missing"}. ${SEND_TOKEN}`;
     return rpcError(401, message, { "WWW-Authenticate": "Bearer" });
   };
 }

@@ -15,10 +15,19 @@ export interface Prompt {
   text(given: Record<string, string | undefined>): string;
 }
 
+/** The user's own come first. Clients list prompts as they start, which should not load the library. */
+async function workflowRefs(context: Context): Promise<string[]> {
+  const { knownWorkflows } = await import("../features/library/sources/named.ts");
+  const library = (await import("../features/library/search/library.ts")).libraryOf(context);
+  const templates = library.templates(context).catch(() => ({ entries: [] }));
+  const [own, ...listings] = await Promise.all([knownWorkflows(context), library.packs(), templates]);
+  const whole = listings.flatMap(({ entries }) => entries).filter(({ origin }) => origin !== "blueprint");
+  return [...own, ...whole.map(({ ref }) => ref)];
+}
+
 const workflow: PromptArgument = {
-  description: "A saved workflow or a file",
-  // Clients list prompts as they start, which should not load the library.
-  choices: async (context) => (await import("../features/library/sources/named.ts")).knownWorkflows(context),
+  description: "A saved workflow, a file, a pack or a template",
+  choices: workflowRefs,
 };
 
 export const PROMPTS: Record<string, Prompt> = {
@@ -74,5 +83,6 @@ export async function completionsOf(
   typed: string,
   context: Context,
 ): Promise<string[]> {
-  return ((await argument?.choices?.(context).catch(() => [])) ?? []).filter(matcher(typed));
+  const fitting = ((await argument?.choices?.(context).catch(() => [])) ?? []).filter(matcher(typed));
+  return fitting.sort((a, b) => Number(b.startsWith(typed)) - Number(a.startsWith(typed)));
 }

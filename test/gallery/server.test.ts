@@ -9,6 +9,7 @@ import { rangeResponse } from "../../src/gallery/ranges.ts";
 import { APPS } from "../support/chat.ts";
 import { connect, scratchEnv } from "../support/easel.ts";
 import { describeIf } from "../support/needs.ts";
+import { until } from "../support/until.ts";
 import { idOf, node, SMALL, small, stage, startGallery } from "./support.ts";
 
 const MAIN = join(import.meta.dir, "../../src/main.ts");
@@ -65,6 +66,11 @@ test("it refuses a wrong token, host or origin, and tools that the page has no b
   }
   for (const headers of [{ host: "rebound.example" }, { origin: "https://other.example" }, { origin: "null" }])
     expect((await post(url, "workflow_run", SMALL, headers)).status).toBe(403);
+  const stale = await fetch(`${url}x`);
+  expect([stale.headers.get("content-type"), await stale.text()]).toEqual([
+    expect.stringMatching(/^text\/plain/),
+    expect.stringMatching(/^Open the address/),
+  ]);
   expect((await post(url, "save_workflow", {})).status).toBe(400);
   for (const key of [`${id}/9`, `${id}/length`, `${id}/..%2F0`])
     expect((await fetch(at(url, `/media/${key}`))).status).toBe(404);
@@ -141,4 +147,22 @@ test("what the page is told keeps within the size of a reply", async () => {
   }
   expect((await viewOf("small")).structuredContent.texts[0]).toStartWith("0жжж");
   expect(await viewOf("x".repeat(1e6))).toMatchObject({ isError: true, text: expect.stringContaining("in a browser") });
+});
+
+test("a job that was queued some other way is followed to its end, and the page cannot stop it", async () => {
+  const { mock, call } = await stage({ mockOptions: { faults: { hold: true } } });
+  await call("workflow_run", { ...SMALL, await: false });
+  const [{ prompt }] = mock.submitted;
+  const { prompt_id: id } = await (
+    await fetch(`${mock.url}/prompt`, { method: "POST", body: JSON.stringify({ prompt }) })
+  ).json();
+  const view = async () => (await call("gallery", { action: "view", with: { id, wait: true } })).structuredContent;
+  expect((await view()).progress.message).toStartWith("queued");
+  expect((await call("interrupt_workflow", { prompt_id: id }))._meta["comfy-easel/outcome"]).toEqual({
+    code: "needs_consent",
+    plan: expect.any(String),
+  });
+  mock.faults.hold = false;
+  await until(async () => !(await view()).progress);
+  expect(await view()).toMatchObject({ status: "succeeded", fileCount: 1 });
 });

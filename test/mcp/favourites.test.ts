@@ -100,9 +100,13 @@ test("prompts quote what was typed, name real tools, and complete workflows", as
     expect(tools).toEqual(expect.arrayContaining(text.match(/comfyui_\w+/g) ?? []));
     await expect(client.getPrompt({ name, arguments: {} })).rejects.toThrow("is required");
   }
-  const { completion } = await client.complete({
-    ref: { type: "ref/prompt", name: "picture" },
-    argument: { name: "workflow", value: "TEXT" },
-  });
-  expect(completion.values).toEqual(["server:workflows/text-to-image.json"]);
+  const completed = async (name, value) =>
+    (await client.complete({ ref: { type: "ref/prompt", name: "picture" }, argument: { name, value } })).completion
+      .values;
+  expect((await completed("workflow", "TEXT"))[0]).toBe("server:workflows/text-to-image.json");
+  expect([
+    await completed("workflow", "schnell"),
+    await completed("workflow", "dall"),
+    await completed("shape", "16"),
+  ]).toEqual([expect.arrayContaining(["pack:flux1-schnell"]), ["template:default/api_dall_e_3"], ["16:9", "9:16"]]);
 });

@@ -1,5 +1,5 @@
 // Installed outside the checkout as a package. Its dependencies come from the registry, so only CI does this unasked.
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -7,7 +7,7 @@ import { $ } from "bun";
 import { PAGE } from "../../scripts/gallery.ts";
 import { startGallery } from "../gallery/support.ts";
 import { command, mockComfy, scratchEnv } from "../support/easel.ts";
-import { describeIf } from "../support/needs.ts";
+import { describeIf, testUnlessWindows } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -32,7 +32,7 @@ const SOURCES = {
 };
 
 describeIf(process.env.CI && Bun.which("npm") && Bun.which("git"), "npm, git and CI=true")("the package", () => {
-  test.each(Object.keys(SOURCES))(
+  testUnlessWindows("scripts").each(Object.keys(SOURCES))(
     "installed from %s, runs demo, opens the gallery and ignores the working directory's files",
     async (from) => {
       const prefix = scratch();

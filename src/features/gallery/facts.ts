@@ -74,6 +74,8 @@ export interface Group {
   total: number;
   done: number;
   failed: number;
+  /** Of a sweep. A batch counts such rows as done or as failed. */
+  incomplete?: number;
   /** Why it ended early. */
   reason?: string;
 }

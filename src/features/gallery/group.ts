@@ -47,7 +47,8 @@ export async function sweepOf(id: string, waits: boolean, context: Context): Pro
       cards,
       total: cards.length,
       done: count("succeeded"),
-      failed: count("failed") + count("incomplete"),
+      failed: count("failed"),
+      incomplete: count("incomplete"),
     },
     progress: count("unfinished") ? (progress ?? { message: "running" }) : undefined,
   };

@@ -5,7 +5,7 @@ import type { ServerFile } from "../../services/comfy/job.ts";
 import { fileOnServer } from "../../services/comfy/job.ts";
 import type { Context } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
-import type { Run } from "../../services/store/run.ts";
+import { hasEnded, type Run } from "../../services/store/run.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 import { statusOf } from "../history/entries.ts";
 import { isStarred } from "../history/stars.ts";
@@ -13,6 +13,7 @@ import { summarise } from "../history/summary.ts";
 import { requireRun } from "../runs/find.ts";
 import { deadlineIn, follow, progressOf } from "../runs/follow.ts";
 import { promptOfRun } from "../runs/outside.ts";
+import { settle } from "../runs/wait.ts";
 import { filesOf } from "./cards.ts";
 import type { Progress, Result, Values } from "./facts.ts";
 
@@ -38,7 +39,9 @@ export function inputPictureOf(prompt: Prompt = {}): ServerFile | undefined {
 
 /** Undefined once the run is closed. */
 export async function progressOfRun(run: Run, waits: boolean, context: Context): Promise<Progress | undefined> {
-  const standing = await follow(run, deadlineIn(waits ? WAIT_SECONDS : 0), context);
+  // A job that was queued some other way is followed only once somebody asks for it.
+  const look = run.isOpen || hasEnded(run) ? follow : settle;
+  const standing = await look(run, deadlineIn(waits ? WAIT_SECONDS : 0), context);
   if (!standing || !("status" in standing)) return undefined;
   const { preview } = context.comfy.tracker;
   const key = `${run.id}/live/${preview?.number}`;

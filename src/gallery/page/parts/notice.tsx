@@ -11,7 +11,7 @@ interface Props {
 
 export function Notice({ icon, title, children, retry }: Props): VNode {
   return (
-    <div class={`notice ${icon}`} role={icon === "failed" ? "alert" : "status"}>
+    <div class="notice" role={icon === "failed" ? "alert" : "status"}>
       <Icon name={icon} />
       <h2>{title}</h2>
       {children && <p>{children}</p>}

@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
 import type { Progress } from "../../../features/gallery/facts.ts";
-import { announce, callTool, note } from "../server.ts";
+import { announce, host, note, outcomeOf, textOf } from "../server.ts";
 import { Button } from "./button.tsx";
 
 /** How work that is under way stands, and the button that stops it. */
 export function ProgressLine({ id, progress: { message, fraction } }: { id: string; progress: Progress }): VNode {
   async function stop(): Promise<undefined> {
-    await callTool("interrupt_workflow", { prompt_id: id });
+    const result = await host.callTool("comfyui_interrupt_workflow", { prompt_id: id });
+    if (outcomeOf(result).plan) throw new Error("It was not started through comfy-easel. Stop it in ComfyUI.");
+    if (result.isError) throw new Error(textOf(result));
     note(`stopped prompt_id ${id}.`);
   }
   return (

@@ -1,6 +1,6 @@
 // Chooses the screen.
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { useView } from "../hooks.ts";
 import type { ToolResult } from "../hosts/host.ts";
 import { Bar } from "../parts/bar.tsx";
@@ -73,6 +73,8 @@ function Toast(): VNode {
 
 export function App(): VNode {
   const [at, result] = [useStore(route), useStore(reply)];
+  // An error stays until it is dismissed, but it is about the screen that it was raised on.
+  useLayoutEffect(() => toast.set(undefined), [at]);
   return (
     <>
       {!at && <PlainReply result={result} />}

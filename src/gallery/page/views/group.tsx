@@ -14,14 +14,15 @@ interface Props {
 }
 
 export function GroupView({ group, offset, setOffset }: Props): VNode {
-  const { type, id, cards, columns, total, done, failed, progress, reason } = group;
+  const { type, id, cards, columns, total, done, failed, incomplete = 0, progress, reason } = group;
   const ids = cards.flatMap((card) => card.id ?? []);
   const onOpen = (): void =>
     neighbours.set((from, step) => (ids.includes(from) ? ids[ids.indexOf(from) + step] : undefined));
+  const counts = [`${done} of ${total} done`, incomplete && `${incomplete} incomplete`, failed && `${failed} failed`];
   const title = (
     <>
       {type === "sweep" ? "Sweep" : "Batch"}
-      <small>{`${done} of ${total} done${failed ? `, ${failed} failed` : ""}`}</small>
+      <small>{counts.filter(Boolean).join(", ")}</small>
     </>
   );
   return (
@@ -49,7 +50,7 @@ export function GroupView({ group, offset, setOffset }: Props): VNode {
       {progress && (
         <ProgressLine
           id={id}
-          progress={{ ...progress, fraction: (done + failed + (progress.fraction ?? 0)) / (total || 1) }}
+          progress={{ ...progress, fraction: (done + incomplete + failed + (progress.fraction ?? 0)) / (total || 1) }}
         />
       )}
       {reason && (
@@ -59,9 +60,9 @@ export function GroupView({ group, offset, setOffset }: Props): VNode {
       )}
       <div class="scroller">
         <fieldset
-          class={columns ? "grid fixed" : "grid"}
+          class={`grid ${columns ? "fixed" : type}`}
           aria-label="Results"
-          style={{ "--columns": columns, "--rows": columns && Math.ceil(total / columns) }}
+          style={{ "--columns": columns ?? total, "--rows": columns && Math.ceil(total / columns) }}
           onKeyDown={moveFocus}
         >
           {cards.map((card, index) => (

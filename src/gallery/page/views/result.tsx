@@ -16,6 +16,12 @@ import { Details } from "./details.tsx";
 import { Form } from "./form.tsx";
 import { Inpaint } from "./inpaint.tsx";
 
+/** Without this year, for which a narrow bar has no room. */
+function timeOf(date: Date): string {
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleString(undefined, { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+}
+
 function Live({ progress: { preview } }: { progress: Progress }): VNode {
   const { value } = useMedia(preview);
   // The last preview stays while the picture is decoded and saved.
@@ -113,12 +119,11 @@ export function ResultView({ result }: { result: Result }): VNode {
   useKeys({ s: star, ArrowLeft: previous, ArrowRight: next });
 
   if (mode === "inpaint" && file) return <Inpaint result={result} file={file} leave={leave} />;
-  const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const took = seconds >= 0.1 && status === "succeeded" ? ` in ${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : "";
   const title = (
     <>
       {STATUS_NAMES[progress ? "unfinished" : status] + took}
-      <small>{when}</small>
+      <small>{timeOf(new Date(createdAt))}</small>
     </>
   );
   return (
