@@ -5,18 +5,19 @@ import { head, inTurns, mebibytes, row, timed } from "./support/measure.ts";
 import { overStdio, type Session } from "./support/session.ts";
 import { comfyUrl, freshHome } from "./support/stage.ts";
 
-const ROUNDS = Number(process.env.EASEL_ROUNDS ?? 3);
-/** Memory is read when this many rows have run, which for 100,000 is after all have been listed and checked. */
-const RUN_FOR_MEMORY = 900;
+const ROUNDS = Number(process.env.EASEL_ROUNDS ?? 5);
+/** ComfyUI lists the folder for each file that it saves, so no folder gets more than this many. */
+const A_FOLDER = 500;
+const MOST_ROWS = Number(process.env.EASEL_ROWS ?? 100_000);
 
 const url = await comfyUrl();
 let nextColour = Math.floor(Math.random() * 8_000_000);
 /** New each time, so that nothing comes from ComfyUI's cache. */
 const colours = (count: number): number[] => Array.from({ length: count }, () => nextColour++);
-const graph = (color: number): object => ({
+const prefixAt = (index: number): string => `bench/${nextColour}-${Math.floor(index / A_FOLDER)}/flat`;
+const graph = (color: number, index = 0): object => ({
   1: { class_type: "EmptyImage", inputs: { width: 64, height: 64, batch_size: 1, color } },
-  // ComfyUI lists the folder for each file that it saves, so every measurement gets an empty one.
-  2: { class_type: "SaveImage", inputs: { images: ["1", 0], filename_prefix: `bench/${nextColour}/flat` } },
+  2: { class_type: "SaveImage", inputs: { images: ["1", 0], filename_prefix: prefixAt(index) } },
 });
 
 type Entry = { outputs: Record<string, { images: Record<string, string>[] }> };
@@ -48,7 +49,8 @@ async function withSession<T>(count: number, use: (session: Session, values: num
   const values = colours(count);
   writeFileSync(join(env.PWD, "flat.json"), JSON.stringify(graph(0)));
   const words = "a long prompt, as people write them ".repeat(4);
-  writeFileSync(join(env.PWD, "rows.csv"), `color,note\n${values.map((color) => `${color},"${words}"`).join("\n")}`);
+  const lines = values.map((color, index) => `${color},${prefixAt(index)},"${words}"`);
+  writeFileSync(join(env.PWD, "rows.csv"), ["color,filename_prefix,note", ...lines].join("\n"));
   const session = await overStdio(env);
   return use(session, values).finally(() => session.close());
 }
@@ -76,22 +78,23 @@ if (ROUNDS > 0) {
   }
 }
 
-head("Rows", "Until the first run, s", "Peak of the server, MiB", "With its workers, MiB");
-for (const count of process.argv.includes("--no-memory") ? [] : [1000, 100_000]) {
+head("Rows", "Until the first run, s", "Until the last, s", "Peak of the server, MiB", "With its workers, MiB");
+for (const count of MOST_ROWS ? [1000, MOST_ROWS] : []) {
   await withSession(count, async (session) => {
     const started = performance.now();
-    let seconds = 0;
-    let text = await run(session, { ...BATCH, await: false });
-    const prompt_id = /batch-\w+/.exec(text)?.[0];
-    let [own, all] = [0, 0];
-    for (let done = 0; done < RUN_FOR_MEMORY; done = Number(/(\d+) of \d+ done/.exec(text)?.[1])) {
-      if (done > 0) seconds ||= (performance.now() - started) / 1000;
+    const seconds = (): number => (performance.now() - started) / 1000;
+    const prompt_id = /batch-\w+/.exec(await run(session, { ...BATCH, await: false }))?.[0];
+    let [first, own, all] = [0, 0, 0];
+    for (let done = 0; done < count; ) {
       own = Number(/VmHWM:\s*(\d+)/.exec(await Bun.file(`/proc/${session.pid}/status`).text())?.[1]) / 1024;
       all = Math.max(all, mebibytes(session.pid, "VmHWM"));
-      ({ text } = await session.call("comfyui_wait_for_workflow", { prompt_id, timeout: 0.5, max_images: 0 }));
+      const wait = { prompt_id, timeout: done < 1000 ? 0.5 : 5, max_images: 0 };
+      const { text, isError } = await session.call("comfyui_wait_for_workflow", wait);
+      if (isError) throw new Error(text);
+      done = Number(/(\d+) of \d+ done/.exec(text)?.[1] ?? 0);
+      if (done > 0) first ||= seconds();
     }
-    await session.call("comfyui_interrupt_workflow", { prompt_id });
-    row(count.toLocaleString("en"), seconds, own, all);
+    row(count.toLocaleString("en"), first, seconds(), own, all);
   });
 }
 process.exit();

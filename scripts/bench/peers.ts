@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { figure, head, inTurns, mebibytes, row, timed } from "./support/measure.ts";
-import { buildRelease, type Contender, installPeers, OURS, PEERS } from "./support/peers.ts";
+import { type Contender, installOurs, installPeers, OURS, PEERS } from "./support/peers.ts";
 import { overStdio, type Session } from "./support/session.ts";
 import { comfyUrl, freshHome } from "./support/stage.ts";
 
@@ -11,7 +11,7 @@ const [STARTS, WARM_UP, JOBS, IDLE_MS] = [9, 10, 41, 1500];
 // `EASEL_ONLY=ours` leaves the peers out, which take most of the time.
 const CONTENDERS = process.env.EASEL_ONLY === "ours" ? OURS : [...OURS, ...PEERS];
 
-await Promise.all([buildRelease(), installPeers()]);
+await Promise.all([installOurs(), installPeers()]);
 const url = await comfyUrl();
 
 // Each job has a colour of its own, so that ComfyUI's cache never answers.

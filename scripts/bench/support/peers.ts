@@ -1,14 +1,15 @@
 // The other MCP servers for ComfyUI that install from npm and PyPI, and the quickest way to run a graph on each.
-import { existsSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
 import { ROOT } from "../../build.ts";
 import type { Session } from "./session.ts";
-import { type Env, EXECUTABLE } from "./stage.ts";
+import { type Env, EXECUTABLE, freshHome } from "./stage.ts";
 
 const HOME = join(ROOT, ".cache/peers");
 const RELEASED = "af68908";
 const RELEASE_FOLDER = join(HOME, RELEASED);
+const COPIES = freshHome().HOME;
 export const NODE = join(HOME, "artokun/node_modules/node/bin/node");
 export const ARTOKUN = join(HOME, "artokun/node_modules/comfyui-mcp/dist");
 export const program = (peer: string, name: string): string => join(HOME, peer, "bin", name);
@@ -48,7 +49,7 @@ function easel(name: string, executable: string): Contender {
 }
 
 /** This checkout, and the last release to hold it against. */
-export const OURS = [easel("comfy-easel", EXECUTABLE), easel(RELEASED, join(RELEASE_FOLDER, "dist/comfy-easel"))];
+export const OURS = [easel("comfy-easel", join(COPIES, "ours")), easel(RELEASED, join(COPIES, RELEASED))];
 
 export const PEERS: Contender[] = [
   {
@@ -97,10 +98,15 @@ export const PEERS: Contender[] = [
 
 const PYTHON_PEERS = { official: ["comfy-mcp==0.10.0", "comfy-cli==1.23.0"], draftsman: ["comfy-draftsman==0.25.3"] };
 
-export async function buildRelease(): Promise<void> {
-  if (existsSync(join(RELEASE_FOLDER, "dist"))) return;
-  await $`mkdir -p ${RELEASE_FOLDER} && git -C ${ROOT} archive ${RELEASED} | tar -x -C ${RELEASE_FOLDER}`;
-  await $`${process.execPath} run build`.cwd(RELEASE_FOLDER).quiet();
+/** An executable that was just written takes 4 MiB more than one that was read from disk, so both are copied anew. */
+export async function installOurs(): Promise<void> {
+  const released = join(RELEASE_FOLDER, "dist/comfy-easel");
+  if (!existsSync(released)) {
+    await $`mkdir -p ${RELEASE_FOLDER} && git -C ${ROOT} archive ${RELEASED} | tar -x -C ${RELEASE_FOLDER}`;
+    await $`${process.execPath} run build`.cwd(RELEASE_FOLDER).quiet();
+  }
+  copyFileSync(EXECUTABLE, join(COPIES, "ours"));
+  copyFileSync(released, join(COPIES, RELEASED));
 }
 
 export async function installPeers(): Promise<void> {

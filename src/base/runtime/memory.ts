@@ -3,7 +3,21 @@ export function release(bytes: Uint8Array): void {
   if (bytes.length === bytes.buffer.byteLength) (bytes.buffer as ArrayBuffer).transfer(0);
 }
 
-/** For a long loop that makes garbage quickly. Bun would grow its heap rather than pause. */
+/** Bun would keep or grow its heap rather than pause. */
 export function collectGarbage(): void {
   globalThis.Bun?.gc(true);
+}
+
+/** For a long loop that makes garbage quickly. Call the result once in each turn. */
+export function collectingEvery(turns: number): () => void {
+  let count = 0;
+  return () => {
+    if (++count % turns === 0) collectGarbage();
+  };
+}
+
+/** Also drops compiled code, so it is for code that will not run again. */
+export function shrinkHeap(): void {
+  collectGarbage();
+  globalThis.Bun?.shrink();
 }

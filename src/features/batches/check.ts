@@ -3,7 +3,7 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
-import { collectGarbage } from "../../base/runtime/memory.ts";
+import { collectingEvery } from "../../base/runtime/memory.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
 import type { RowList } from "../../services/store/batches.ts";
@@ -52,6 +52,7 @@ export async function checkRows(
   const checked: Checked = { ...(from ?? blank) };
   const found = new Map<string, { problem: Problem; places: string[] }>();
   const { total } = list.counts();
+  const tidy = collectingEvery(ROWS_A_COLLECTION);
   let badRows = 0;
 
   function result(isComplete: boolean): Checked {
@@ -89,7 +90,8 @@ export async function checkRows(
       if (uploads) checked.uploads = sha256(`${checked.uploads} ${uploads}`);
       checked.cost = addCosts(checked.cost, cost);
       checked.position = row.position;
-      if (++checked.count % ROWS_A_COLLECTION === 0) collectGarbage();
+      checked.count++;
+      tidy();
     }
     context.progress({ message: `checking row ${checked.position} of ${total}` });
     await letOthersRun();

@@ -1,10 +1,12 @@
 // `results.csv`: a line for each row, with its files, seed and error.
+
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { writeAtomic } from "../../base/files.ts";
 import { stringifyJson } from "../../base/json.ts";
+import { collectingEvery } from "../../base/runtime/memory.ts";
 import { redactValue } from "../../base/secrets.ts";
 import type { Services } from "../../services/context.ts";
 import type { Row } from "../../services/store/batches.ts";
@@ -15,6 +17,7 @@ import { hashOfFile } from "../runs/origin.ts";
 import { type Batch, changeBatch, loadBatch, rowsOf } from "./record.ts";
 import { nameOf } from "./row.ts";
 
+const PAGES_A_COLLECTION = 8;
 const HEADER = ["row", "name", "status", "files", "seed", "error", "text", "values", "prompt_id"];
 /** What a spreadsheet would take for a formula. The library's own test misses text of several lines. */
 const FORMULA = /^[=+\-@\t\r]/;
@@ -59,6 +62,7 @@ export async function writeResults(id: string, services: Services): Promise<void
   const { path, hash: before } = await pathOf(batch, folder);
   const ledger = new Ledger(services);
   const hash = createHash("sha256");
+  const tidy = collectingEvery(PAGES_A_COLLECTION);
   function encode(lines: unknown[][], start = ""): Uint8Array {
     const masked = redactValue(lines, services.settings) as unknown[][];
     const bytes = Buffer.from(`${start}${Papa.unparse(masked, { escapeFormulae: FORMULA })}\r\n`);
@@ -70,6 +74,7 @@ export async function writeResults(id: string, services: Services): Promise<void
     yield encode([HEADER], "\uFEFF");
     for (const page of rowsOf(batch, services).pages()) {
       yield encode(page.map((row) => lineOf(row, base, ledger)));
+      tidy();
       await letOthersRun();
     }
     // Noted before the file is replaced, so that after a kill either version is known to be ours.

@@ -1,7 +1,9 @@
 // The worker's part: it feeds ComfyUI one row after another, and notes how each went.
+
 import { isDeepStrictEqual } from "node:util";
 import { retry, sleep, within } from "../../base/async.ts";
 import { explain, failureCodeOf, Refusal } from "../../base/errors.ts";
+import { collectingEvery } from "../../base/runtime/memory.ts";
 import { Unconfirmed } from "../../services/comfy/verdict.ts";
 import type { Context } from "../../services/context.ts";
 import { type Row, type RowList, RowRuns } from "../../services/store/batches.ts";
@@ -24,6 +26,7 @@ import { Tally } from "./tally.ts";
 const RETRY_MS = 500;
 /** How long a batch outlasts a ComfyUI that does not answer. */
 const PATIENCE_MS = 30 * 60_000;
+const TURNS_A_COLLECTION = 200;
 const STOP_WAIT_MS = 10_000;
 /** `results.csv` is rewritten this often, or less if that would take more than this share of the time. */
 const RESULTS = { everyMs: 10_000, share: 0.02 };
@@ -92,8 +95,10 @@ class Runner {
 
   async run(): Promise<void> {
     const { list, flights, context } = this;
+    const tidy = collectingEvery(TURNS_A_COLLECTION);
     try {
       while (!this.tally.halt) {
+        tidy();
         const row = list.first("due", 1)[0] ?? list.first("again", 1)[0];
         if (row) await this.start(row);
         else if (flights.size > 0) await this.pause();
