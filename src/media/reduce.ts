@@ -1,10 +1,9 @@
-// Cuts a large picture down to the part and the detail that will be shown, without holding all of it.
+// Cuts a picture down to the part and the detail that will be shown, without holding all of it.
 import { openBitmap } from "../base/runtime/image.ts";
 import { type Picture, type Rect, shrunk } from "./picture.ts";
 import { isStreamable, readRows, streamablePng, toPng } from "./pixels.ts";
 
-/** Up to these, the runtime's own decoder is the quicker way and its memory does not matter. */
-const MOST_CROPPED_PIXELS = 5e6;
+/** Up to this, the runtime's own decoder is the quicker way to a whole picture, and its memory does not matter. */
 const MOST_WHOLE_PIXELS = 25e6;
 
 /** Averages each block of `factor` by `factor` pixels. */
@@ -37,8 +36,8 @@ export async function reduced(picture: Picture, scale: number, part?: Rect): Pro
   const { width, height, bitmap, frame } = picture;
   const streams = isStreamable(picture.bytes);
   const size = streams ? bitmap : shrunk(bitmap, scale * Math.max(width, height));
-  const isLarge = size.width * size.height > (part ? MOST_CROPPED_PIXELS : MOST_WHOLE_PIXELS);
-  if (!isLarge || frame.width !== width || frame.height !== height) return picture;
+  const isWorthIt = part || size.width * size.height > MOST_WHOLE_PIXELS;
+  if (!isWorthIt || frame.width !== width || frame.height !== height) return picture;
 
   const [across, down] = [size.width / width, size.height / height];
   const wanted = part ?? frame;
