@@ -26,11 +26,17 @@ for (let turn = 0; turn < PROCESSES; turn++) {
   peaks.push(mebibytes(session.pid, "VmHWM"));
   await session.close();
 }
+const session = await overStdio(freshHome({ COMFYUI_SERVER_URL: url }));
+const [, ...inOneProcess] = await Array.fromAsync(EVERYDAY, (_, at) => {
+  const [query] = EVERYDAY[(at * 37) % EVERYDAY.length] ?? [];
+  return timed(() => session.call("comfyui_discover_workflows", { query }));
+});
 head("Search", "Median", "Highest");
 const report = (name: string, values: number[]): void => row(name, median(values), Math.max(...values));
 report("The first of a new process, ms", times.first);
 report("A new query straight after it, ms", times.second);
 report("The next three, ms", times.later);
+report(`${inOneProcess.length} new queries in one process, ms`, inOneProcess);
 report("The first query again, ms", times.again);
 report("Peak memory, MiB", peaks);
 process.exit();
