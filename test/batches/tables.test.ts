@@ -27,7 +27,9 @@ async function reader() {
 
 function workbook(...sheets) {
   const cell = (value, at) =>
-    value.number
+    value.xml
+      ? `<c r="${at}"${value.xml}</c>`
+      : value.number
       ? `<c r="${at}"><v>${value.number}</v></c>`
       : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
   const row = (cells, n) =>
@@ -36,10 +38,10 @@ function workbook(...sheets) {
   const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const files = {
     "xl/workbook.xml": `<workbook xmlns:r="${type}"><sheets>${each((n) => `<sheet name="S${n}" sheetId="${n}" r:id="r${n}"/>`)}</sheets></workbook>`,
-    "xl/_rels/workbook.xml.rels": `<Relationships>${each((n) => `<Relationship Id="r${n}" Type="${type}/worksheet" Target="worksheets/sheet${n}.xml"/>`)}</Relationships>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${each((n) => `<Relationship Id="r${n}" Type="${type}/${sheets[n - 1] ? "worksheet" : "chartsheet"}" Target="worksheets/sheet${n}.xml"/>`)}</Relationships>`,
   };
   for (const [n, rows] of sheets.entries())
-    files[`xl/worksheets/sheet${n + 1}.xml`] =
+    if (rows) files[`xl/worksheets/sheet${n + 1}.xml`] =
       `<worksheet><sheetData>${rows.map(row).join("")}</sheetData></worksheet>`;
   return zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])));
 }
@@ -66,7 +68,8 @@ test.each([
   [
     "book.xlsx",
     workbook(
-      [["Read me"]],
+      undefined,
+      [["Read me"], [{ xml: ' t="e"><v>#REF!</v>' }]],
       [
         ["Cards"],
         ["Prompt", "Seed", "CFG"],
@@ -90,11 +93,25 @@ test.each([
   ["a.csv", Buffer.from("prompt\ncafé\n", "latin1"), /not valid UTF-8/],
   ["a.txt", Buffer.from("café\n", "latin1"), /not valid UTF-8/],
   ["a.csv", "name,seed\na,1\nTotal,1", /line 3, seems to be a row of totals/],
+  ["a.csv", "prompt;seed\n#ЗНАЧ!;1", /line 2: a formula has no result/],
   ["a.jsonl", '{"seed":1}\n[2]', /line 2/],
   ["a.xlsx", "no workbook", /cannot be read as XLSX/],
   ["a.xls", "old", /Save it as CSV/],
 ])("%s holding %j is refused with the cause", async (name, content, cause) => {
   await expect((await reader()).read(name, content)).rejects.toThrow(cause);
+});
+
+test.each([
+  ["has failed", ' s="1" t="e"><f>VLOOKUP(B2,X,2)</f><v>#N/A</v>'],
+  ["was never calculated", '><f>"a "&amp;B2</f><v></v>'],
+])("a workbook's formula that %s is refused, not taken for an empty cell", async (_, xml) => {
+  const book = workbook([["prompt", "seed"], [{ xml }, "1"]]);
+  await expect((await reader()).read("a.xlsx", book)).rejects.toThrow(/line 2: a formula has no result/);
+});
+
+test("a workbook's line breaks are those of a clean table", async () => {
+  const book = workbook([["prompt"], ["a fox_x000D_\r\nin snow"]]);
+  expect(await (await reader()).read("a.xlsx", book)).toEqual([{ positive_prompt: "a fox\nin snow" }]);
 });
 
 test("commas stay in a list of prompts, and a picture is looked for beside its table", async () => {

@@ -8,7 +8,10 @@ import type { Columns } from "../columns.ts";
 import { readFolder } from "./folder.ts";
 import { type Item, itemOf, type PassedOver, type Reading } from "./item.ts";
 import { readJsonLines, readPrompts } from "./lines.ts";
-import { readDelimited, readWorkbook } from "./table.ts";
+import { readDelimited } from "./table.ts";
+
+const readWorkbook = async (path: string, reading: Reading): Promise<void> =>
+  (await import("./workbook.ts")).readWorkbook(path, reading);
 
 const READERS: Record<string, (path: string, reading: Reading) => Promise<void>> = {
   ".csv": readDelimited,

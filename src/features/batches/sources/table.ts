@@ -1,7 +1,6 @@
-// CSV, TSV and XLSX. The header is the row that names the most columns which the workflow knows.
-import { openAsBlob } from "node:fs";
+// CSV and TSV, and the rows of any table. The header is the row that names the most columns which the workflow knows.
 import { Readable } from "node:stream";
-import { messageOf, Refusal } from "../../../base/errors.ts";
+import { Refusal } from "../../../base/errors.ts";
 import { listSome, quote } from "../../../base/text.ts";
 import type { Columns } from "../columns.ts";
 import { isFence, itemOf, type Reading } from "./item.ts";
@@ -10,8 +9,11 @@ import { textOf } from "./lines.ts";
 const DELIMITERS = [",", ";", "\t", "|"];
 /** For a table of one column, whose commas a spreadsheet may have left unquoted. No text holds it. */
 const NO_DELIMITER = "\u001f";
-const HEADER_WITHIN_ROWS = 30;
+export const HEADER_WITHIN_ROWS = 30;
 const TOTAL = /^\s*((grand |sub)?totals?|sum|итого|всего):?\s*$/i;
+/** What a spreadsheet shows in place of a formula's result, in English, Russian and German. */
+const FAILED_FORMULA =
+  /^#(N\/A|Н\/Д|NV|(NAME|ИМЯ)\?|(REF|VALUE|NUM|NULL|DIV\/0|SPILL|CALC|ERROR|ЗНАЧ|ССЫЛКА|ЧИСЛО|ДЕЛ\/0|WERT|BEZUG|ZAHL)!)$/;
 
 interface Header {
   index: number;
@@ -22,7 +24,7 @@ interface Header {
 const filled = (cells: string[]): string[] => cells.filter((cell) => cell.trim());
 const isBetter = (a: Header, b: Header): number => b.known - a.known || filled(b.cells).length - filled(a.cells).length;
 
-function headerOf(rows: string[][], columns: Columns): Header {
+export function headerOf(rows: string[][], columns: Columns): Header {
   const candidates = rows.slice(0, HEADER_WITHIN_ROWS).map((cells, index) => ({
     index,
     cells,
@@ -32,7 +34,7 @@ function headerOf(rows: string[][], columns: Columns): Header {
 }
 
 /** Gives the function that takes each row of the table in turn, from the very first. */
-function rowTaker(path: string, header: Header, { columns, take, passOver }: Reading): (cells: string[]) => void {
+export function rowTaker(path: string, header: Header, { columns, take, passOver }: Reading): (cells: string[]) => void {
   if (header.known === 0 && filled(header.cells).length > 0) {
     const found = listSome(filled(header.cells).map((cell) => quote(cell, 30)));
     const keys = listSome(["name", ...columns.parameters.filter(({ primary }) => primary).map(({ key }) => key)], 20);
@@ -48,6 +50,11 @@ function rowTaker(path: string, header: Header, { columns, take, passOver }: Rea
     const figures = filled(cells).slice(1);
     if (TOTAL.test(first) && figures.length > 0 && figures.every((cell) => /^[-\d\s.,]+$/.test(cell)))
       throw new Refusal("ambiguous", `${path}, ${where}, seems to be a row of totals. Delete it, or rename it.`);
+    const failed = cells.find((cell) => FAILED_FORMULA.test(cell.trim()));
+    if (failed) {
+      const fix = "Correct it in a spreadsheet, and save the file again";
+      throw new Refusal("invalid_file", `${path}, ${where}: a formula has no result (${failed}). ${fix}.`);
+    }
     const stray = cells.find((cell, column) => cell.trim() && !header.cells[column]?.trim());
     if (stray) {
       const fix = "Give its column a heading, or put quotes around a text that holds the separator";
@@ -93,32 +100,4 @@ export async function readDelimited(path: string, reading: Reading): Promise<voi
       error,
     }),
   ).finally(() => stream.destroy());
-}
-
-/** A workbook stores 0.3 as 0.29999999999999999. Whole numbers keep every digit. */
-const shortNumber = (text: string): string => (/^-?\d+$|e\+/i.test(text) ? text : String(Number(text)));
-
-const textOfCell = (cell: unknown): string =>
-  cell instanceof Date ? cell.toISOString().replace("T00:00:00.000Z", "") : String(cell ?? "");
-
-/** Reads the first sheet that has a known column. */
-export async function readWorkbook(path: string, reading: Reading): Promise<void> {
-  const { default: readSheets } = await import("read-excel-file/universal");
-  const sheets = await readSheets(await openAsBlob(path), { parseNumber: shortNumber }).catch((error: unknown) => {
-    throw new Refusal(
-      "invalid_file",
-      `${path} cannot be read as XLSX (${messageOf(error)}). Save it again, or as CSV.`,
-    );
-  });
-  const tables = sheets
-    .filter(({ data }) => data.length > 0)
-    .map(({ sheet, data }) => {
-      const start = data.slice(0, HEADER_WITHIN_ROWS).map((row) => row.map(textOfCell));
-      return { sheet, data, header: headerOf(start, reading.columns) };
-    });
-  const table = tables.find(({ header }) => header.known > 0) ?? tables[0];
-  if (!table) return;
-  for (const { sheet } of tables) if (sheet !== table.sheet) reading.passOver("sheet", sheet);
-  const takeRow = rowTaker(path, table.header, reading);
-  for (const row of table.data) takeRow(row.map(textOfCell));
 }
