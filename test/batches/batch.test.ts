@@ -42,6 +42,16 @@ test("a folder's pictures keep their names, with captions, and the rest is count
   expect(JSON.stringify(promptIn(out("b 2.png")))).toContain('"b 2.png"');
 });
 
+test("a file that every row uses is uploaded once, under the name that the server gave it", async () => {
+  const { batch, put, mock, sent, uploads } = await setupBatch();
+  mock.files.input.write("style.png", solid([1, 1, 1]));
+  put("style.png", solid([9, 9, 9]));
+  const rows = ["a", "b", "c"].map((filename_prefix) => ({ filename_prefix }));
+  expect((await batch(INVERT, { rows, overrides: { image: "style.png" } })).data.status).toBe("succeeded");
+  expect(uploads()).toBe(1);
+  expect(sent(1).map(({ image }) => mock.files.input.read(image))).toEqual(Array(3).fill(solid([9, 9, 9])));
+});
+
 test("a glob keeps its folders, and results beside the inputs are not taken for inputs", async () => {
   const { batch, put, workspace, mock } = await setupBatch();
   put("in/a/x.png", solid([1, 0, 0]));

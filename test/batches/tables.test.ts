@@ -30,8 +30,8 @@ function workbook(...sheets) {
     value.xml
       ? `<c r="${at}"${value.xml}</c>`
       : value.number
-      ? `<c r="${at}"><v>${value.number}</v></c>`
-      : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
+        ? `<c r="${at}"><v>${value.number}</v></c>`
+        : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
   const row = (cells, n) =>
     `<row r="${n + 1}">${cells.map((value, c) => cell(value, "ABCD"[c] + (n + 1))).join("")}</row>`;
   const each = (write) => sheets.map((_, n) => write(n + 1)).join("");
@@ -41,8 +41,9 @@ function workbook(...sheets) {
     "xl/_rels/workbook.xml.rels": `<Relationships>${each((n) => `<Relationship Id="r${n}" Type="${type}/${sheets[n - 1] ? "worksheet" : "chartsheet"}" Target="worksheets/sheet${n}.xml"/>`)}</Relationships>`,
   };
   for (const [n, rows] of sheets.entries())
-    if (rows) files[`xl/worksheets/sheet${n + 1}.xml`] =
-      `<worksheet><sheetData>${rows.map(row).join("")}</sheetData></worksheet>`;
+    if (rows)
+      files[`xl/worksheets/sheet${n + 1}.xml`] =
+        `<worksheet><sheetData>${rows.map(row).join("")}</sheetData></worksheet>`;
   return zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])));
 }
 
@@ -105,7 +106,10 @@ test.each([
   ["has failed", ' s="1" t="e"><f>VLOOKUP(B2,X,2)</f><v>#N/A</v>'],
   ["was never calculated", '><f>"a "&amp;B2</f><v></v>'],
 ])("a workbook's formula that %s is refused, not taken for an empty cell", async (_, xml) => {
-  const book = workbook([["prompt", "seed"], [{ xml }, "1"]]);
+  const book = workbook([
+    ["prompt", "seed"],
+    [{ xml }, "1"],
+  ]);
   await expect((await reader()).read("a.xlsx", book)).rejects.toThrow(/line 2: a formula has no result/);
 });
 

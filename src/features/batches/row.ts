@@ -8,6 +8,7 @@ import type { Opened } from "../../services/opened.ts";
 import type { Cells, Row } from "../../services/store/batches.ts";
 import type { SeedCounters } from "../../workflow/parameters/index.ts";
 import { numbered } from "../runs/folders.ts";
+import type { Uploaded } from "../runs/inputs.ts";
 import { fieldOf } from "../runs/names.ts";
 import { planRun, type RunPlan } from "../runs/plan.ts";
 import { stampOf } from "./sources/source.ts";
@@ -80,7 +81,7 @@ function countersBefore({ row }: Row, secondSeeds: SeedCounters): SeedCounters {
   return Object.fromEntries(counters);
 }
 
-export async function planRow(row: Row, recipe: Recipe, context: Context): Promise<RunPlan> {
+export async function planRow(row: Row, recipe: Recipe, context: Context, uploaded?: Uploaded): Promise<RunPlan> {
   const { opened, folder, salt, secondSeeds, startedAt } = recipe;
   // The sweep's values are left out, so that one row's cells differ only in what is swept.
   const drawer = `${salt} ${row.twin} ${stringifyJson(row.cells.fields)}`;
@@ -90,6 +91,6 @@ export async function planRow(row: Row, recipe: Recipe, context: Context): Promi
     ...(secondSeeds && { counters: countersBefore(row, secondSeeds) }),
   };
   const request = { workflow_ref: opened.ref, overrides: overridesFor(row.cells, recipe) };
-  const plan = await planRun(request, context, { opened, shared });
+  const plan = await planRun(request, context, { opened, shared, uploaded });
   return Object.assign(plan, { destination: { folder, names: [nameOf(row)] } });
 }

@@ -12,6 +12,7 @@ import type { Run } from "../../services/store/run.ts";
 import { partnerKeyOf } from "../cost/consent.ts";
 import { runtimeOf } from "../cost/runtime.ts";
 import { refuseProblems } from "../runs/check.ts";
+import type { Uploaded } from "../runs/inputs.ts";
 import { stopJobs } from "../runs/interrupt.ts";
 import type { RunPlan } from "../runs/plan.ts";
 import { queuePlan } from "../runs/queue.ts";
@@ -78,6 +79,7 @@ class Runner {
   private readonly flights: Flights;
   /** An upload's progress would hide the batch's own. */
   private readonly quiet: Context;
+  private uploaded?: Uploaded;
   private awaySince?: number;
   private nextResultsAt = Date.now() + RESULTS.everyMs;
 
@@ -155,7 +157,7 @@ class Runner {
 
   private async plan(row: Row): Promise<RunPlan> {
     const { recipe, isPaid } = this.order;
-    const plan = await planRow(row, recipe, this.quiet);
+    const plan = await planRow(row, recipe, this.quiet, this.uploaded);
     refuseProblems(plan, this.quiet);
     const isFree = runtimeOf(Object.values(plan.jobs[0].prompt), plan.catalogue).runtime === "local";
     const isAsAgreed = isFree || (isPaid && isDeepStrictEqual(await plan.inputs.hashes(), row.cells.uploads));
@@ -184,6 +186,7 @@ class Runner {
       if (error instanceof Unconfirmed) return [];
       throw error;
     });
+    this.uploaded = plan.inputs.uploaded;
     this.follow(row, { id, jobId: accepted?.id ?? id });
   }
 

@@ -32,6 +32,9 @@ function namesOnServer(catalogue: Catalogue, kind: MediaKind): Set<string> {
   return new Set(lists.flat().map(String));
 }
 
+/** What a plan has uploaded, and as what name, by the override's value. */
+export type Uploaded = Map<string, { media: Media; name: string }>;
+
 export class Inputs {
   /** By the override's value: a file to send, the name of one that the server has, or undefined for neither. */
   private readonly found = new Map<string, Promise<Media | string | undefined>>();
@@ -39,8 +42,13 @@ export class Inputs {
   private readonly drawn = new Map<string, Promise<DrawnMask>>();
   /** What `send` will upload. */
   readonly files = new Set<Media>();
+  readonly uploaded: Uploaded = new Map();
 
-  constructor(private readonly context: Context) {}
+  /** A file in `earlier` is not sent again. */
+  constructor(
+    private readonly context: Context,
+    private readonly earlier: Uploaded = new Map(),
+  ) {}
 
   /** What lets overrides name files and masks. */
   optionsFor(catalogue: Catalogue): MediaOptions {
@@ -72,7 +80,11 @@ export class Inputs {
   }
 
   private async find(value: string, kind: MediaKind, catalogue: Catalogue): Promise<Media | string> {
-    const search = this.found.get(kind + value) ?? locateFor(kind, value.trim(), this.context);
+    const known = this.earlier.get(kind + value);
+    if (known) this.stored.set(known.media, known.name);
+    const search =
+      this.found.get(kind + value) ??
+      (known ? Promise.resolve(known.media) : locateFor(kind, value.trim(), this.context));
     this.found.set(kind + value, search);
     // API v2 cannot be asked for a file by its name, so the loaders' lists stand in.
     const isListed = this.context.comfy.server.dialect === "v2" && namesOnServer(catalogue, kind).has(value);
@@ -114,11 +126,17 @@ export class Inputs {
 
   /** Uploads each file once. True if the server gave one another name, because a different file had its own. */
   async send(): Promise<boolean> {
-    for (const media of this.files) {
+    const due = [...this.files].filter((media) => !this.stored.has(media));
+    for (const media of due) {
       this.context.progress({ message: `uploading ${quote(media.name)}` });
       this.stored.set(media, await upload(media, this.context));
     }
-    return [...this.stored].some(([media, name]) => name !== media.name);
+    for (const [key, search] of this.found) {
+      const media = await search;
+      const name = typeof media === "object" && this.stored.get(media);
+      if (name) this.uploaded.set(key, { media, name });
+    }
+    return due.some((media) => this.stored.get(media) !== media.name);
   }
 }
 

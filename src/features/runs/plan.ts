@@ -13,7 +13,7 @@ import { openWorkflow } from "../library/open.ts";
 import { checkPairings, loraFits } from "../models/preflight.ts";
 import { versionNotes } from "../needs/version.ts";
 import { EditorStep } from "./editor/index.ts";
-import { Inputs } from "./inputs.ts";
+import { Inputs, type Uploaded } from "./inputs.ts";
 import { type Destination, destinationOf, type Naming } from "./names.ts";
 import { type Grid, gridOf } from "./sweep/grid.ts";
 import { sharingWith } from "./sweep/share.ts";
@@ -56,6 +56,8 @@ export interface Settled {
   opened: Opened;
   /** With `counters`, the batch does the counting of seeds, and the workflow's own count stays where it is. */
   shared: Grid["shared"] & { counters?: SeedCounters };
+  /** By the row before, so that a file which all rows use is sent once. */
+  uploaded?: Uploaded;
 }
 
 /** What holds for any run of this workflow on this server. */
@@ -68,7 +70,7 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
   const grid = sweep && gridOf(sweep, overrides);
   const destination = await destinationOf(request, grid?.cells, context);
   const opened = settled?.opened ?? (await openWorkflow(request.workflow_ref, context));
-  const inputs = new Inputs(context);
+  const inputs = new Inputs(context, settled?.uploaded);
   const isForPage = (problem: Problem): boolean =>
     Boolean(opened.queue && ["needs_browser", "unknown_input_kind"].includes(problem.code));
   const ofWorkflow = settled ? (opened.notes ?? []) : await notesOn(opened, context);

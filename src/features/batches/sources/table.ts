@@ -34,7 +34,11 @@ export function headerOf(rows: string[][], columns: Columns): Header {
 }
 
 /** Gives the function that takes each row of the table in turn, from the very first. */
-export function rowTaker(path: string, header: Header, { columns, take, passOver }: Reading): (cells: string[]) => void {
+export function rowTaker(
+  path: string,
+  header: Header,
+  { columns, take, passOver }: Reading,
+): (cells: string[]) => void {
   if (header.known === 0 && filled(header.cells).length > 0) {
     const found = listSome(filled(header.cells).map((cell) => quote(cell, 30)));
     const keys = listSome(["name", ...columns.parameters.filter(({ primary }) => primary).map(({ key }) => key)], 20);

@@ -20,7 +20,9 @@ const UNCALCULATED_CELL = /<c (r="\w+")(?: s="\d+"| t="n")*><f[^<]*(?:<\/f>)?(?:
 async function withFailuresAsText(path: string): Promise<Blob> {
   const files = unzipSync(await readFile(path), { filter: ({ name }) => /\.(xml|rels)$/i.test(name) });
   for (const [name, bytes] of Object.entries(files).filter(([name]) => name.includes("worksheets/"))) {
-    const xml = strFromU8(bytes).replace(ERROR_CELL, '$1"str"').replace(UNCALCULATED_CELL, '<c $1 t="str"><v>#N/A</v></c>');
+    const xml = strFromU8(bytes)
+      .replace(ERROR_CELL, '$1"str"')
+      .replace(UNCALCULATED_CELL, '<c $1 t="str"><v>#N/A</v></c>');
     files[name] = strToU8(xml);
   }
   return new Blob([zipSync(files, { level: 0 }) as Uint8Array<ArrayBuffer>]);
@@ -28,7 +30,8 @@ async function withFailuresAsText(path: string): Promise<Blob> {
 
 /** Reads the first sheet that has a known column. */
 export async function readWorkbook(path: string, reading: Reading): Promise<void> {
-  const read = async (): Promise<Sheet<string>[]> => readSheets(await withFailuresAsText(path), { parseNumber: shortNumber });
+  const read = async (): Promise<Sheet<string>[]> =>
+    readSheets(await withFailuresAsText(path), { parseNumber: shortNumber });
   const sheets = await read().catch((error: unknown) => {
     throw new Refusal(
       "invalid_file",

@@ -20,8 +20,6 @@ const HIGHEST_SEED = 2 ** 31 - 1;
 const MOST_COLUMNS = 10;
 
 function listsOf(sweep: Values, overrides: Values, random: Random): [key: string, values: unknown[]][] {
-  if (Object.keys(sweep).length === 0)
-    throw new Refusal("invalid_argument", 'The sweep is empty. Give lists, such as {"cfg":[4,7]}.');
   return Object.entries(sweep).map(([key, values]) => {
     if (!Array.isArray(values) || values.length === 0) {
       throw new Refusal(
