@@ -16,7 +16,13 @@ function fieldOf({ key, label, role, value, options }: Parameter): Field | [] {
   // The assistant is told what was typed into the form.
   if (!type || value === undefined || holdsCredential(key)) return [];
   const choices = options && [...new Set([...options.slice(0, MOST_OPTIONS), value].map(String))];
-  return { key, type, label: key === role ? key : (label ?? key), value: `${value}`, options: choices };
+  return {
+    key,
+    type,
+    label: key === role ? key : (label ?? key.replace(/^([\d:]+)\.(.+)/, "$2 (node $1)")),
+    value: `${value}`,
+    options: choices,
+  };
 }
 
 export async function fieldsOf(id: string, context: Context): Promise<Field[]> {

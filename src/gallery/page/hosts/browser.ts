@@ -31,8 +31,10 @@ export function browserHost(): Host {
     },
     async tell(message) {
       note(`said: ${message}`);
-      await navigator.clipboard.writeText(message);
-      return "Copied. Paste it to your assistant.";
+      return navigator.clipboard.writeText(message).then(
+        () => "Copied. Paste it to your assistant.",
+        () => `Tell the assistant: ${message}`,
+      );
     },
     note: (text) => void ask("note", { text }).catch(() => {}),
     go(to, { replace } = {}) {

@@ -54,7 +54,10 @@ function Work({ id, vs }: { id: string; vs?: string }): VNode {
 
 function Toast(): VNode {
   const shown = useStore(toast);
-  const close = (): void => toast.set(undefined);
+  // An effect is cleaned up late, so the timer of one toast can still fire after the next has come.
+  function close(): void {
+    if (toast.value === shown) toast.set(undefined);
+  }
   useEffect(() => {
     const timer = shown && !shown.isError ? setTimeout(close, TOAST_MS + shown.text.length * 50) : 0;
     return () => clearTimeout(timer);
