@@ -24,7 +24,7 @@ function promises(startComfy, isProxied) {
   beforeAll(async () => {
     comfy = await startComfy();
     proxy = isProxied ? await startProxy(comfy.url) : null;
-  }, 60_000);
+  }, 150_000);
   afterAll(() => Promise.all([proxy?.close(), comfy.close?.()]));
 
   async function start(workflow) {

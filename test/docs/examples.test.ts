@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { loadSettings } from "../../src/base/settings.ts";
 import { loadTools } from "../../src/tools/registry.ts";
-import { describeIf, WINDOWS } from "../support/needs.ts";
+import { describeSlow } from "../support/needs.ts";
 import { ELSEWHERE } from "./elsewhere.ts";
 import { PAGES, ROOT } from "./pages.ts";
 import { runLine } from "./shell.ts";
@@ -75,7 +75,7 @@ const RUNNERS = {
 
 const isRunHere = ({ text }) => !ELSEWHERE.some(({ example }) => example.test(text));
 
-describeIf(!WINDOWS, "a POSIX terminal", { optionalInCi: true })("the examples of", () => {
+describeSlow("the examples of", () => {
   for (const page of PAGES.filter(({ examples }) => examples.some(isRunHere))) {
     test(page.name, async () => {
       const studio = await openStudio();

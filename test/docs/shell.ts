@@ -1,8 +1,11 @@
 // Runs one line of the manual as a person at a terminal would.
+
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { binary, command, connect } from "../support/easel.ts";
 import { listening } from "../support/http.ts";
+import { WINE } from "../support/needs.ts";
+import { tokenIn } from "../support/replies.ts";
 
 /** The program, by its name or by any path. */
 const PROGRAM = /(^|[\\/])comfy-easel(\.exe)?$/;
@@ -38,6 +41,15 @@ async function atTerminal(args, env) {
   return { code, stderr: stripVTControlCharacters(screen) };
 }
 
+/** Wine has no terminal to answer in, so the command is repeated with what its refusal asks for. */
+async function withoutTerminal(args, env) {
+  const first = await command(args, env);
+  if (first.code === 0) return first;
+  const token = tokenIn({ text: first.stderr });
+  if (token) return command([...args, `${args[0] === "call" ? "" : "--"}confirm=${token}`], env);
+  return first.stderr.includes("--yes") ? command([...args, "--yes"], env) : first;
+}
+
 /** Throws unless the line succeeds. A server succeeds by answering. */
 export async function runLine(line, studio) {
   const { variables, program, args, input, output } = parse(line);
@@ -51,6 +63,7 @@ export async function runLine(line, studio) {
   // Left to itself, set-up may look for a ComfyUI on this machine's usual ports.
   if (["install", "configure"].includes(args[0])) args.push("--ports", new URL(studio.mock.url).port);
   const stdin = input ? await Bun.file(join(studio.workspace, input)).text() : undefined;
-  const { code, stderr } = await (input || output ? command(args, env, { stdin }) : atTerminal(args, env));
+  const answering = WINE ? withoutTerminal : atTerminal;
+  const { code, stderr } = await (input || output ? command(args, env, { stdin }) : answering(args, env));
   if (code !== 0) throw new Error(`It ended with ${code}:\n${stderr}`);
 }
