@@ -138,6 +138,22 @@ for (const version of FRONTENDS) {
       expect(text).toContain("did not take");
     });
 
+    test("a script may not put another model in place of an absent one", async () => {
+      const { text, bodies } = await run(file(["Substitutes", "absent.safetensors"]));
+      expect([bodies, text]).toEqual([[], expect.stringContaining('"absent.safetensors", which is not installed')]);
+      expect((await run(file(["Substitutes", "moved/other.safetensors"]))).sent[1].inputs.ckpt_name).toBe(
+        "other.safetensors",
+      );
+    });
+
+    test("a seed that the server would overwrite is neither taken nor reported", async () => {
+      const workflow = file(["Coloured", "a", 1, "fixed"], ["GlobalSeed //Inspire", 5]);
+      const { text, bodies } = await run(workflow, { "1.seed": 2 });
+      expect([bodies, text]).toEqual([[], expect.stringContaining("Node 2 (GlobalSeed //Inspire) decides it")]);
+      const own = await run(workflow, { "2.value": 6 });
+      expect([own.sent[2].inputs.value, own.text.includes("1.seed")]).toEqual([6, false]);
+    });
+
     test("a hook on the export adds and drops nodes, and what it adds is checked", async () => {
       const workflow = chainOf(["GetsFollower", "Follower"]);
       workflow.nodes.push({ id: 9, type: "Sticker", pos: [0, 300], size: [99, 99], mode: 0, properties: {} });

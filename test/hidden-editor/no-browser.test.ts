@@ -26,6 +26,15 @@ test("a node that the file shows to be misread is refused by name", async () => 
   expect([isError, text, mock.submitted]).toEqual([true, expect.stringContaining("1 (AddsWidgets)"), []]);
 });
 
+test("a node that does nothing without its script is refused by name", async () => {
+  const { mock, run } = await setUp();
+  const { text } = await run(chainOf(["GlobalSeed //Inspire", 5]));
+  expect([text, mock.submitted]).toEqual([
+    expect.stringContaining("1 (GlobalSeed //Inspire) sets values in other nodes"),
+    [],
+  ]);
+});
+
 test("any other scripted node runs, and the reply says that it was not checked", async () => {
   const { mock, run } = await setUp();
   const { text } = await run(chainOf(["Shouts", "quiet"], ["Plain", "one"]));

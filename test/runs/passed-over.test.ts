@@ -41,6 +41,22 @@ test.each([
   expect(readFileSync(data.image_refs[0].path).length).toBeGreaterThan(0);
 });
 
+test("NaN values are still found after Python has stopped warning of them", async () => {
+  const { runGraph, mock } = await setup();
+  let warnings = 0;
+  mock.nodes.add("VAEDecodeBadly", IMAGE_THROUGH, ({ inputs, server }) => {
+    if (inputs.name === "first" && warnings++ === 0) server.log("RuntimeWarning: invalid value encountered in cast");
+    return { values: [inputs.image] };
+  });
+  const statusOf = async (colour, name) => {
+    const graph = { 1: colourImage(colour), 2: node("VAEDecodeBadly", { image: ["1", 0], name }), 3: saved("2") };
+    return (await runGraph(graph)).data.findings?.[0].code;
+  };
+  const codes = [await statusOf(0, "first"), await statusOf(0, "second"), await statusOf(1, "third")];
+  expect(codes).toEqual(["nan", "nan", undefined]);
+  expect((await runGraph({ 1: colourImage(0), 2: saved("1") })).text).toStartWith("Done");
+});
+
 test("a cached rerun repeats the finding, in another process too, until the node has run well", async () => {
   const lines = [MISFIT];
   const { runGraph, graph, mock, another, put } = await withLoader(lines);

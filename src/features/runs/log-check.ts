@@ -5,6 +5,9 @@ import type { Job } from "../../services/comfy/job.ts";
 import { type LogLine, linesOf } from "../../services/comfy/log.ts";
 import type { Services } from "../../services/context.ts";
 import type { Finding } from "../../services/store/run.ts";
+import { nodePackFolderOf } from "../../workflow/catalogue.ts";
+import type { Prompt } from "../../workflow/prompt.ts";
+import { nodeTypes } from "../../workflow/read.ts";
 import { findingsIn } from "./findings.ts";
 import { recipeOf } from "./origin.ts";
 
@@ -17,13 +20,28 @@ export async function findingsOf(job: Job, services: Services): Promise<Finding[
   const { comfy } = services;
   const live = comfy.tracker.of(job.id);
   const prompt = job.prompt ?? {};
-  const isEnough = live.log && live.ended && (job.seconds ?? 0) < QUICK_SECONDS;
+  const isEnough =
+    live.log && live.ended && (job.seconds ?? 0) < QUICK_SECONDS && !(await hasPackNodes(prompt, services));
   const asked =
     isEnough || comfy.server.dialect !== "comfyui" ? [] : findingsIn(await askForLog(job, services), prompt);
   const heard = findingsIn(live.log ?? [], prompt);
   const found = [...heard, ...asked.filter(({ code }) => !heard.some((other) => other.code === code))];
   live.log = undefined;
-  return withRepeats(found, job, services);
+  return withRepeats([...found, ...(await unloggedNan(found, job, services))], job, services);
+}
+
+/** ComfyUI's own nodes print nothing of note in a quick job. */
+async function hasPackNodes(prompt: Prompt, { comfy }: Services): Promise<boolean> {
+  const classes = await comfy.catalogue.of(nodeTypes({ format: "api", prompt })).catch(() => new Map());
+  return classes.values().some((definition) => nodePackFolderOf(definition));
+}
+
+/** It takes a download, so only a server that has warned of NaN values is looked at. */
+async function unloggedNan(found: Finding[], job: Job, services: Services): Promise<Finding[]> {
+  const query = "SELECT 1 FROM findings WHERE server = ? AND code = 'nan' LIMIT 1";
+  const hasWarned = services.state.database.all(query, services.comfy.server.key).length > 0;
+  if (!hasWarned || found.some(({ code }) => code === "nan")) return [];
+  return (await import("./black.ts")).blackPictures(job, services).catch(() => []);
 }
 
 /** A job's last line is written just after its history. A proxy may hide the log, which fails no run. */

@@ -7,7 +7,7 @@ import type { Document, GraphNode } from "../document.ts";
 import { nodeAt } from "../instances.ts";
 import { declaredInputs } from "../nodes/declared.ts";
 import { hasRulesFor } from "../nodes/pack-quirks.ts";
-import { liftedOf } from "../nodes/quirks.ts";
+import { liftedOf, quirkOf } from "../nodes/quirks.ts";
 import { namedValues } from "../nodes/values.ts";
 import { isControlMode, type Widget } from "../nodes/widget.ts";
 import type { Problem } from "../problem.ts";
@@ -67,7 +67,8 @@ export function doubtsIn(document: Document, catalogue: Catalogue): Problem[] {
     if (!def || !node || liftedOf(node)) return [];
     const widgets = view.widgets(node);
     const used = widgets.filter(({ name }) => !Array.isArray(inputs[name]));
-    const [sign] = [...mistyped(used), ...unplaced(node, def, inputs), ...leftOver(node, def, widgets)];
+    const signs = [...mistyped(used), ...unplaced(node, def, inputs), ...leftOver(node, def, widgets)];
+    const sign = quirkOf(node)?.needsScript?.(inputs) || signs[0];
     return sign ? [{ code: "misread_node", node: id, class_type, message: `Node ${id} (${class_type}) ${sign}.` }] : [];
   });
   return [...problems.filter(({ code, node = "" }) => code === "unknown_input_kind" && feeding.has(node)), ...misread];

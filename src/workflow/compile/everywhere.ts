@@ -1,6 +1,6 @@
 // The Use Everywhere node pack: links that its script adds to unconnected inputs just before a run.
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { BOUNDARY, type Graph, type GraphNode, isActive, type Link, MODE } from "../document.ts";
+import { BOUNDARY, type Graph, type GraphNode, isActive, type Link, MODE, type Subgraph } from "../document.ts";
 import { groupHolds } from "../layout/boxes.ts";
 import { type InputPort, inputPorts, outputPorts, slotType } from "../nodes/ports.ts";
 import { liftedOf } from "../nodes/quirks.ts";
@@ -12,6 +12,8 @@ export type Origin = Pick<Link, "origin_id" | "origin_slot">;
 interface Offer extends Origin {
   type: string;
   name: string;
+  /** Its source is off. It sends nothing, but still makes its type a repeated one. */
+  isDead?: boolean;
 }
 
 interface Broadcast extends Origin {
@@ -19,17 +21,24 @@ interface Broadcast extends Origin {
   reaches(node: GraphNode, input: InputPort): boolean;
 }
 
+/** Stands for a subgraph's outputs, which take broadcasts as a node's inputs do. */
+export const OUTPUTS = { id: BOUNDARY.output, type: "subgraph output node" } as GraphNode;
+
 export function isController({ type }: GraphNode): boolean {
   return type.startsWith("Anything Everywhere") || type === "Prompts Everywhere";
 }
 
 /** Before version 7 of Use Everywhere, the rules were plain properties and the widgets of the `?` node. */
-function rulesOf({ type, properties = {}, widgets_values: values }: GraphNode): JsonObject {
-  const rules = properties.ue_properties;
-  if (isObject(rules) && Number.parseInt(String(rules.version), 10) >= 7) return rules;
+function rulesOf(node: GraphNode): JsonObject {
+  const { type, properties = {}, widgets_values: values } = node;
+  const rules = isObject(properties.ue_properties) ? properties.ue_properties : {};
+  if (Number.parseInt(String(rules.version), 10) >= 7) return rules;
+  const widget_ue_connectable = rules.widget_ue_connectable ?? properties.widget_ue_connectable;
+  if (!isController(node) && type !== "Seed Everywhere")
+    return { ...rules, widget_ue_connectable, input_ue_unconnectable: {} };
   const [title_regex, input_regex, group_regex] =
     type === "Anything Everywhere?" && Array.isArray(values) ? values : [];
-  return { ...properties, ...(isObject(rules) ? rules : {}), title_regex, input_regex, group_regex };
+  return { ...properties, ...rules, title_regex, input_regex, group_regex };
 }
 
 /** Undefined when the pattern restricts nothing. Use Everywhere ignores one that does not compile. */
@@ -70,12 +79,14 @@ function offersOf(view: View, graph: Graph, node: GraphNode): Offer[] {
     );
   }
   return (node.inputs ?? []).flatMap((input, slot) => {
-    const link = pastBypassed(view, graph, input?.link);
-    const origin = link && view.index(graph).nodes.get(String(link.origin_id));
-    if (!link || !(origin ? isActive(origin) : Number(link.origin_id) === BOUNDARY.input)) return [];
+    const { links, nodes } = view.index(graph);
+    const link = pastBypassed(view, graph, input?.link) ?? links.get(input?.link as number);
+    if (!link) return [];
+    const origin = nodes.get(String(link.origin_id));
+    const isDead = origin ? !isActive(origin) : Number(link.origin_id) !== BOUNDARY.input;
     const fixedName = node.type === "Prompts Everywhere" ? ["positive", "negative"][slot] : undefined;
     const type = slotType(link.type === "*" ? origin?.outputs?.[link.origin_slot]?.type : link.type);
-    return { ...link, type, name: fixedName ?? input.label ?? input.name };
+    return { ...link, type, name: fixedName ?? input.label ?? input.name, isDead };
   });
 }
 
@@ -109,9 +120,10 @@ function broadcastsOf(view: View, graph: Graph, controller: GraphNode): Broadcas
         offer.type === port.type ||
         (rules.string_to_combo && offer.type === "STRING" && port.type === "COMBO") ||
         (rules.send_to_any && port.type === "*");
-      if (!fits || String(offer.origin_id) === String(node.id)) return false;
+      if (!fits || offer.isDead || String(offer.origin_id) === String(node.id)) return false;
       if ((repeated(offer) || rules.apply_to_unrepeated) && !nameRule?.(offer.name, name, view.title(node)))
         return false;
+      if (node === OUTPUTS && (group || rules.group_restricted || rules.color_restricted)) return false;
       return (
         (title?.(view.title(node)) ?? true) &&
         (input?.(name) ?? true) &&
@@ -125,8 +137,31 @@ function broadcastsOf(view: View, graph: Graph, controller: GraphNode): Broadcas
 
 function accepts(node: GraphNode, { name, widget }: InputPort): boolean {
   const rules = rulesOf(node);
-  const marked = (rules[widget ? "widget_ue_connectable" : "input_ue_unconnectable"] as JsonObject | undefined)?.[name];
-  return Boolean(marked) === widget;
+  if (!widget) return !(rules.input_ue_unconnectable as JsonObject | undefined)?.[name];
+  const marks = rules.widget_ue_connectable as JsonObject | undefined;
+  // Before frontend 1.16 there were no marks: a widget was converted to an input instead.
+  return marks ? Boolean(marks[name]) : Boolean(node.inputs?.some((slot) => slot?.name === name));
+}
+
+/** The inputs that are open to a broadcast. A bypassed node's are too, and it passes on what it gets. */
+function openInputs(view: View, graph: Graph): [GraphNode, InputPort][] {
+  const { links, leaving } = view.index(graph);
+  // A result's workflow holds the links of the run that made it. They are worked out anew.
+  const earlier = new Set([graph.extra?.links_added_by_ue].flat());
+  const receivers = graph.nodes.filter((node) => !isController(node) && !node.properties?.rejects_ue_links);
+  const inputs = receivers.flatMap((node) =>
+    inputPorts(view, node)
+      .filter((port) => (!links.has(port.link as number) || earlier.has(port.link)) && accepts(node, port))
+      .map((port): [GraphNode, InputPort] => [node, port]),
+  );
+  const outputs = ((graph as Subgraph).outputs ?? []).filter((_, slot) => !leaving[slot]);
+  return [
+    ...inputs,
+    ...outputs.map(({ name, label, type }): [GraphNode, InputPort] => [
+      OUTPUTS,
+      { name, label, type: slotType(type), widget: false },
+    ]),
+  ];
 }
 
 /** By node, then input name: where each broadcast in this graph comes from. Two that tie cancel out. */
@@ -139,14 +174,10 @@ export function broadcastLinks(view: View, graph: Graph): Map<GraphNode, Map<str
     .sort((a, b) => b.priority - a.priority);
   if (broadcasts.length === 0) return added;
 
-  for (const node of graph.nodes) {
-    if (!isActive(node) || isController(node) || node.properties?.rejects_ue_links) continue;
-    for (const port of inputPorts(view, node)) {
-      if (pastBypassed(view, graph, port.link) || !accepts(node, port)) continue;
-      const [best, second] = broadcasts.filter((broadcast) => broadcast.reaches(node, port));
-      if (best && best.priority !== second?.priority)
-        added.set(node, (added.get(node) ?? new Map()).set(port.name, best));
-    }
+  for (const [node, port] of openInputs(view, graph)) {
+    const [best, second] = broadcasts.filter((broadcast) => broadcast.reaches(node, port));
+    if (best && best.priority !== second?.priority)
+      added.set(node, (added.get(node) ?? new Map()).set(port.name, best));
   }
   return added;
 }

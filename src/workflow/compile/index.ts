@@ -43,7 +43,7 @@ function promptValue(
   const lifted = liftedOf(node);
   value = quirkOf(node)?.send?.(value) ?? value;
   if (typeof value === "string" && !feed.promoted) {
-    const isPrefix = own?.name === "filename_prefix" && quirkOf(node)?.expandsPrefix;
+    const isPrefix = /^(filename|save)_prefix$/.test(own?.name ?? "") && quirkOf(node)?.expandsPrefix;
     if (isPrefix || feed.node.properties?.["Run widget replace on values"]) value = expandPrefix(value, view, now);
     if (expands(node, own, feed)) value = expandChoices(value as string, random, `${id}.${own?.name}`);
   }
@@ -66,6 +66,17 @@ function faultIn({ declared }: Widget, value: unknown): Problem | undefined {
     code: "invalid_value",
     value,
     message: `holds the text ${quote(value)} where a number belongs. The file was probably saved with another version of this node: update the node, or check all of its values in the editor.`,
+  };
+}
+
+/** The widget behind such a link holds only what was last sent, if anything. */
+function faultOfLink({ index }: Scope, link: number | null | undefined): Problem | undefined {
+  const origin = index.nodes.get(String(index.links.get(link as number)?.origin_id));
+  const kept = origin && quirkOf(origin)?.keptInBrowser;
+  if (!kept) return undefined;
+  return {
+    code: "needs_browser",
+    message: `comes from node ${origin.id} (${origin.type}), which keeps ${kept} in the person's browser. Run it from canvas:, or remove that node and set this input.`,
   };
 }
 
@@ -101,6 +112,10 @@ function emit(job: Job, scope: Scope, node: GraphNode): void {
       if (fault) report(name, fault);
     }
   });
+  for (const slot of node.inputs ?? []) {
+    const fault = faultOfLink(scope, slot?.link);
+    if (fault) report(slot.name, fault);
+  }
   const def = view.catalogue.get(node.type);
   for (const declared of def && !liftedOf(node) ? declaredInputs(def) : []) {
     if (!isUnknownKind(declared)) continue;

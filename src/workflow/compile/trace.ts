@@ -4,7 +4,7 @@ import { quirkOf } from "../nodes/quirks.ts";
 import type { Widget } from "../nodes/widget.ts";
 import { isGroupNode } from "../view.ts";
 import { bypassInput } from "./bypass.ts";
-import { broadcastLinks, type Origin } from "./everywhere.ts";
+import { broadcastLinks, type Origin, OUTPUTS } from "./everywhere.ts";
 import type { Scope } from "./scope.ts";
 
 export interface WidgetFeed {
@@ -91,7 +91,8 @@ export class Tracer {
         this.#known.set(key, "loop");
         passed.push(key);
         if (inner) {
-          [scope, origin] = [inner, inner.index.leaving[slot]];
+          const output = (inner.graph as Subgraph).outputs?.[slot]?.name as string;
+          [scope, origin] = [inner, inner.index.leaving[slot] ?? this.broadcasts(inner).get(OUTPUTS)?.get(output)];
           continue;
         }
         step = this.#through(scope, node, slot, type);

@@ -107,6 +107,11 @@ const WILDCARD_NODES = ["ImpactWildcardProcessor", "ImpactWildcardEncode", "Wild
 const keepPopulatedText: Quirk["follow"] = (changed, _value, { mode }) =>
   changed === "populated_text" ? { mode: typeof mode === "boolean" ? false : "fixed" } : {};
 
+/** Its script sends the server a list of the other nodes' widgets. Without that list the node does nothing. */
+function overruling(...overrules: string[]): Quirk {
+  return { overrules, needsScript: () => "sets values in other nodes, through its pack's script" };
+}
+
 export const PACK_ROWS: [types: string[], quirk: Quirk][] = [
   [LORA_MANAGER_LOADERS, { follow: followLoraTags }],
   [["TriggerWord Toggle (LoraManager)"], { extras: ["toggle_trigger_words", "orinalMessage"] }],
@@ -126,12 +131,37 @@ export const PACK_ROWS: [types: string[], quirk: Quirk][] = [
     ["easy sliderControl"],
     {
       extras: ["values"],
-      fromProperties: ({ values }) => ({ values: Array.isArray(values) ? values.join() : undefined }),
+      fromProperties: ({ values }) => ({
+        values: Array.isArray(values) && values.length > 0 ? values.join() : undefined,
+      }),
       toProperties: ({ values }) => (typeof values === "string" ? { values: values.split(",") } : {}),
     },
   ],
   [["easy tableEditor"], { send: tableAsMarkdown }],
   [["easy prompt", "easy wildcards", "easy wildcardsMatrix", "MakeBasicPipe //Inspire"], { adjust: resetInsertMenus }],
+  [
+    "ToDetailerPipe ToDetailerPipeSDXL EditDetailerPipe EditDetailerPipeSDXL BasicPipeToDetailerPipe BasicPipeToDetailerPipeSDXL".split(
+      " ",
+    ),
+    { adjust: resetInsertMenus },
+  ],
+  [
+    "imageSave fullkSampler kSampler kSamplerTiled kSamplerInpainting kSamplerDownscaleUnet kSamplerSDTurbo detailerFix"
+      .split(" ")
+      .map((name) => `easy ${name}`),
+    { expandsPrefix: true },
+  ],
+  [["GlobalSeed //Inspire"], overruling("seed", "noise_seed")],
+  [["easy globalSeed"], overruling("seed", "noise_seed", "seed_num")],
+  [["GlobalSampler //Inspire"], overruling("sampler_name", "scheduler")],
+  [["PresetText|pysssss"], { role: "inert", keptInBrowser: "its presets" }],
+  [
+    ["Repeater|pysssss"],
+    {
+      needsScript: ({ output, node_mode }) =>
+        (output === "multi" || node_mode === "create") && "has its pack's script copy or rewire nodes",
+    },
+  ],
   [WILDCARD_NODES, { adjust: resetInsertMenus, follow: keepPopulatedText }],
   [["LoraLoader|pysssss", "CheckpointLoader|pysssss"], { adjust: dropPreviews }],
   [

@@ -24,6 +24,12 @@ export interface Quirk {
   follow?: (changed: string, value: unknown, before: JsonObject) => JsonObject;
   /** What its script sends for a saved value. */
   send?: (saved: unknown) => unknown;
-  /** Its `filename_prefix` may hold `%date:…%` and `%Node.widget%`. */
+  /** What its script does at Run that we cannot, if it does with these values. It completes "Node 5 …". */
+  needsScript?: (inputs: JsonObject) => string | false;
+  /** What it sends is kept in the person's own browser, which the hidden editor cannot see either. */
+  keptInBrowser?: string;
+  /** The inputs of all other nodes that the server overwrites with its values. */
+  overrules?: string[];
+  /** Its `filename_prefix` or `save_prefix` may hold `%date:…%` and `%Node.widget%`. */
   expandsPrefix?: boolean;
 }

@@ -60,12 +60,15 @@ function dropSamplerPrefix(widgets: Widget[]): void {
 const rgthree = (...names: string[]): string[] => names.map((name) => `${name} (rgthree)`);
 
 const ROWS: [types: string[], quirk: Quirk][] = [
-  [["Reroute", ...rgthree("Reroute")], { role: "reroute" }],
+  [["Reroute", "mxReroute", ...rgthree("Reroute")], { role: "reroute" }],
   [["PrimitiveNode"], { role: "primitive", widgets: primitiveWidgets }],
   [["SetNode", "easy setNode"], { role: "set", widgets: named("name") }],
   [["GetNode", "easy getNode"], { role: "get", widgets: named("name") }],
   [["Note", "MarkdownNote", "Note Plus (mtb)"], { role: "inert", widgets: named("text") }],
-  [["easy bookmark", ...rgthree("Label", "Bookmark", "Node Collector", "Fast Actions Button")], { role: "inert" }],
+  [
+    ["easy bookmark", ...rgthree("Label", "Bookmark", "Node Collector", "Node Combiner", "Fast Actions Button")],
+    { role: "inert" },
+  ],
   [rgthree("Fast Muter", "Fast Bypasser", "Fast Groups Muter", "Fast Groups Bypasser"), { role: "inert" }],
   [rgthree("Mute / Bypass Relay", "Mute / Bypass Repeater", "Random Unmuter"), { role: "inert" }],
   [["KSampler", "KSamplerAdvanced"], { adjust: dropSamplerPrefix }],

@@ -62,7 +62,8 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
     return Object.assign(take(name, fallback, present), { editorOnly: true }).value;
   }
 
-  function takeCompanions(widget: Widget, declared: Declared, next: Declared | undefined): void {
+  /** In a dynamic group's row they are numbered after their field, as in `loras.0.seed.0`. */
+  function takeCompanions(widget: Widget, declared: Declared, next: Declared | undefined, isInRow: boolean): void {
     const { type, kind, options, controlled } = declared;
     for (const part of kind?.parts ?? []) {
       takeExtra(part, (widget.value as JsonObject | null)?.[part], typeof values[at] === "number");
@@ -75,12 +76,13 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
     if (!saved && !controlled) return;
     // The editor names the control after its starting mode when the definition gives one.
     const name = typeof options[CONTROL_NAME] === "string" ? options[CONTROL_NAME] : CONTROL_NAME;
-    const repeated = controls++ > 0 && name === CONTROL_NAME;
-    widget.control = controlOf(takeExtra(repeated ? `${name}#${controls - 1}` : name, named?.[name] ?? "fixed", saved));
-    if (type === "COMBO") takeExtra("control_filter_list", "", saved);
+    const repeated = !isInRow && controls++ > 0 && name === CONTROL_NAME;
+    const own = isInRow ? `${widget.name}.0` : repeated ? `${name}#${controls - 1}` : name;
+    widget.control = controlOf(takeExtra(own, named?.[name] ?? "fixed", saved));
+    if (type === "COMBO") takeExtra(isInRow ? `${widget.name}.1` : "control_filter_list", "", saved);
   }
 
-  function visit(list: Declared[]): void {
+  function visit(list: Declared[], isInRow = false): void {
     for (let position = 0; position < list.length; position++) {
       const declared = list[position] as Declared;
       const { name, kind } = declared;
@@ -101,9 +103,9 @@ function declaredWidgets(node: GraphNode, inputs: Declared[], named: JsonObject 
         (declared.options.audio_upload || declared.options.video_upload || declared.options.image_upload)
       )
         widget.value = null;
-      takeCompanions(widget, declared, list[position + 1]);
+      takeCompanions(widget, declared, list[position + 1], isInRow);
       const branch = declared.branches?.get(widget.value);
-      if (branch) visit(branch);
+      if (branch) visit(branch, isInRow || declared.type === DYNAMIC_GROUP);
     }
   }
 

@@ -14,3 +14,10 @@ app.registerExtension({
     if (node.comfyClass === "Stubborn") widget("text").serializeValue = () => "mine";
   },
 });
+
+app.registerExtension({
+  name: "test.substitutes",
+  loadedGraphNode({ comfyClass, widgets }) {
+    if (comfyClass === "Substitutes") [widgets[0].value] = widgets[0].options.values;
+  },
+});

@@ -10,6 +10,7 @@ import { applyOperations } from "../../../src/workflow/edit/index.ts";
 import { lift } from "../../../src/workflow/lift.ts";
 import { modelsIn } from "../../../src/workflow/models.ts";
 import { applyOverrides, listParameters } from "../../../src/workflow/parameters/index.ts";
+import { reconcile } from "../../../src/workflow/reconcile.ts";
 import { colourImage, node, saved, setup } from "../../runs/setup.ts";
 import { CLASSES, def, graphOf, plain, promptOf } from "../edit/fixtures.ts";
 
@@ -39,6 +40,11 @@ const objectInfo = {
     { output_node: false },
   ),
   Rows: pack({ loras: ["COMFY_DYNAMICGROUP_V3", { template, min: 0, max: 3 }], after: ["INT"] }),
+  SeededRows: pack({
+    rows: ["COMFY_DYNAMICGROUP_V3", { template: { required: { seed: ["INT", { control_after_generate: true }] } } }],
+  }),
+  "easy kSampler": pack({ save_prefix: ["STRING"] }),
+  "ShowText|pysssss": pack({ text: ["STRING"] }),
   Future: pack({ things: ["COMFY_NOVEL_V3", {}] }),
   Odd: pack({ size: ["INT"] }, ["INT"], { output_node: false }),
   Sum: def({ formula: ["STRING"], a: ["STRING", { forceInput: true }] }, ["STRING"]),
@@ -155,6 +161,15 @@ describe("a dynamic group", () => {
     fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
+  test("a row's seed has its control mode under the editor's name for it", () => {
+    const widgets_values_named = { rows: 1, "rows.0.seed": 4, "rows.0.seed.0": "increment" };
+    const { prompt, sources } = compile(graphOf([1, "SeededRows", [], {}, { widgets_values_named }]), catalogue);
+    expect([prompt[1].inputs, sources.get("1").get("rows.0.seed").control]).toEqual([
+      { "rows.0.seed": 4 },
+      "increment",
+    ]);
+  });
+
   test("is run, checked, edited and described", async () => {
     const { run, call, workflow_ref } = await open(graphOf([1, "Rows", [1, LORAS[0], 1, 5]]));
     expect((await run({ lora: "absent.safetensors" })).prompt).toBeUndefined();
@@ -171,6 +186,24 @@ describe("a dynamic group", () => {
     ]);
     expect((await call("inspect_node", { node_class: "Rows" })).text).toContain("loras.0.strength");
   });
+});
+
+test("Easy-Use fills in the date of its prefixes, and mxToolkit's reroute is a link", () => {
+  expect(inputsOf("easy kSampler", ["%date:yyyy%"]).save_prefix).toMatch(/^\d{4}$/);
+  const document = graphOf([1, "Odd", [1]], [2, "mxReroute", [], { "": [1] }], [3, "Show", [], { value: [2] }]);
+  expect(promptOf(document, catalogue)[3].inputs.value).toEqual(["1", 0]);
+});
+
+test("Custom-Scripts' presets are in the person's browser: the node is refused, and @name is pointed out", async () => {
+  const document = graphOf([1, "PresetText|pysssss", ["mine"]], [2, "ShowText|pysssss", ["stale"], { text: [1] }]);
+  expect(await (await open(document)).run()).toEqual({ text: expect.stringMatching(/PresetText.*canvas:/) });
+  const ran = { 2: node("ShowText|pysssss", { text: "stale" }) };
+  expect(compile(reconcile(document, ran, catalogue), catalogue)).toMatchObject({ problems: [], prompt: ran });
+
+  const { run } = await open(graphOf([1, "ShowText|pysssss", ["a fox, @ink"]]));
+  const { text, prompt } = await run();
+  expect([text, prompt[1].inputs.text]).toEqual([expect.stringContaining('"@ink" is sent as written'), "a fox, @ink"]);
+  expect((await run({ "1.text": "ann@example.com" })).text).not.toContain("preset");
 });
 
 test("an input kind never met is named in an editor file, and sent as it stands from an API file", async () => {

@@ -6,11 +6,12 @@ import type { Catalogue } from "../../../workflow/catalogue.ts";
 import type { Document } from "../../../workflow/document.ts";
 import { nodeAt } from "../../../workflow/instances.ts";
 import type { Prepared } from "../../../workflow/parameters/index.ts";
+import { stemOf } from "../../../workflow/parameters/loras/request.ts";
 import { overrideProblem } from "../../../workflow/parameters/requests.ts";
 import type { Note, Problem } from "../../../workflow/problem.ts";
 import type { Prompt } from "../../../workflow/prompt.ts";
 import { review } from "../../../workflow/validate/index.ts";
-import { unwrap } from "../../../workflow/validate/values.ts";
+import { isModelFile, unwrap } from "../../../workflow/validate/values.ts";
 import { View } from "../../../workflow/view.ts";
 import { writeAt } from "../../../workflow/widgets.ts";
 import type { Verdict } from "./ask.ts";
@@ -18,6 +19,12 @@ import { isEmpty, isSameValue, type Patch, patched } from "./patch.ts";
 import { placeOf, type Subject } from "./subject.ts";
 
 const identityOf = (remark: Problem | Note): string => `${remark.code} ${placeOf(remark)}`;
+
+/** LoRA Manager's loaders take the first installed model in place of an absent one. Nobody is there to see that. */
+function isSubstituted({ code, ...place }: Problem, ours: Prompt, theirs: Prompt): boolean {
+  const [asked, sent] = [ours, theirs].map((prompt) => prompt[place.node ?? ""]?.inputs[place.input ?? ""]);
+  return code === "missing_model" && isModelFile(sent) && stemOf(String(asked)) !== stemOf(sent);
+}
 
 /** Drops what was found only in our prompt, and adds what is found only in the editor's. */
 function reviewed(
@@ -36,7 +43,10 @@ function reviewed(
     !isReplaced(remark) && (!before.has(identityOf(remark)) || after.has(identityOf(remark)));
   const fresh = findings.filter((finding) => !before.has(identityOf(finding)) || isReplaced(finding));
   return {
-    problems: [...job.problems.filter(holds), ...fresh.filter(({ warning }) => !warning)],
+    problems: [
+      ...job.problems.filter((problem) => holds(problem) || isSubstituted(problem, job.prompt, prompt)),
+      ...fresh.filter(({ warning }) => !warning),
+    ],
     notes: [...job.notes.filter(holds), ...fresh.filter(({ warning }) => warning)],
   };
 }

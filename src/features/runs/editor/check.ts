@@ -7,6 +7,7 @@ import type { Problem } from "../../../workflow/problem.ts";
 import type { Prompt } from "../../../workflow/prompt.ts";
 import { withoutVerdict, withVerdict } from "./apply.ts";
 import { type EditorStep, type Overriding, unreadTypes } from "./index.ts";
+import { withOverruled } from "./overruled.ts";
 import { patched } from "./patch.ts";
 import { isSeed, placeOf, Subject } from "./subject.ts";
 import { Verdicts } from "./verdicts.ts";
@@ -58,7 +59,8 @@ export async function checkInEditor(
     const classes = new Map([...step.catalogue, ...(await asker.comfy.catalogue.of(unknown))]);
     step.catalogue = Object.assign(classes, { frontend: catalogue.frontend });
   }
-  return completed(withVerdict(subject, verdict, step.catalogue));
+  const checked = completed(withVerdict(subject, verdict, step.catalogue));
+  return isAsSent ? checked : withOverruled(checked);
 }
 
 /** Overrides such as `5.extra`, for which we know no widget. A script may have added one. */

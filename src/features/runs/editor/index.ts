@@ -7,6 +7,7 @@ import { type Document, graphsOf, MODE } from "../../../workflow/document.ts";
 import { type Prepared, type PrepareOptions, prepare } from "../../../workflow/parameters/index.ts";
 import type { Problem } from "../../../workflow/problem.ts";
 import type { Loaded } from "../../library/load.ts";
+import { presetNotes } from "./presets.ts";
 
 export type Asker = Services & Partial<Pick<Context, "progress" | "signal">>;
 
@@ -46,8 +47,10 @@ export class EditorStep {
     // The person's own editor will send this one.
     if (this.opened.queue) return job;
     const types = this.foreignTypes(job);
-    if (types.length === 0) return job;
-    return (await import("./check.ts")).checkInEditor(this, job, types, overriding);
+    const checked =
+      types.length > 0 ? await (await import("./check.ts")).checkInEditor(this, job, types, overriding) : job;
+    const notes = this.opened.file.format === "api" ? [] : await presetNotes(checked.prompt, this.asker.comfy);
+    return notes.length > 0 ? { ...checked, notes: [...checked.notes, ...notes] } : checked;
   }
 
   /** The job's types that we may not read rightly. One that the server lacks may be a node that a script defines. */
