@@ -149,7 +149,7 @@ test("what the page is told keeps within the size of a reply", async () => {
   expect(await viewOf("x".repeat(1e6))).toMatchObject({ isError: true, text: expect.stringContaining("in a browser") });
 });
 
-test("a job that was queued some other way is followed to its end, and the page cannot stop it", async () => {
+test("a job that was queued some other way is followed to its end", async () => {
   const { mock, call } = await stage({ mockOptions: { faults: { hold: true } } });
   await call("workflow_run", { ...SMALL, await: false });
   const [{ prompt }] = mock.submitted;
@@ -158,10 +158,6 @@ test("a job that was queued some other way is followed to its end, and the page 
   ).json();
   const view = async () => (await call("gallery", { action: "view", with: { id, wait: true } })).structuredContent;
   expect((await view()).progress.message).toStartWith("queued");
-  expect((await call("interrupt_workflow", { prompt_id: id }))._meta["comfy-easel/outcome"]).toEqual({
-    code: "needs_consent",
-    plan: expect.any(String),
-  });
   mock.faults.hold = false;
   await until(async () => !(await view()).progress);
   expect(await view()).toMatchObject({ status: "succeeded", fileCount: 1 });

@@ -33,10 +33,6 @@ snapshots({
     return [stopped, await wait(product)];
   },
   "interrupt: a queued job": async () => stop(await queuedBehind()),
-  "interrupt: someone else's job": async () => {
-    const product = await held();
-    return stop({ ...product, ...(await product.another({ COMFYUI_CONFIG_DIR: product.workspace })) });
-  },
   "interrupt: all of ours": async () => (await queuedBehind()).call("interrupt_workflow", { clear_queue: true }),
   "interrupt: a job that has ended": async () => stop(await finished()),
   "interrupt: nothing is running": () => once("interrupt_workflow"),

@@ -132,7 +132,7 @@ test.each(["0.33.0", "0.3.64"])("cancelling a waiting job spares the running one
   expect((await call("interrupt_workflow", { prompt_id: a })).text).toContain("already ended");
 });
 
-test("a bare interrupt stops this user's job, and someone else's only by its id, with consent", async () => {
+test("a bare interrupt stops this user's job, and someone else's only by its id", async () => {
   const { run, another, mock } = await setup(HELD);
   const ids = [];
   for (const _ of [1, 2, 3]) ids.push((await run({}, { await: false })).data.prompt_id);
@@ -141,10 +141,7 @@ test("a bare interrupt stops this user's job, and someone else's only by its id,
   expect((await stranger.call("interrupt_workflow", { clear_queue: true })).isError).toBe(true);
   expect([mock.queue.running.interrupted, mock.queue.pending.length]).toEqual([undefined, 2]);
 
-  const { data } = await stranger.call("interrupt_workflow", { prompt_id: ids[0] });
-  expect([data.code, data.token, mock.queue.running.interrupted]).toEqual(["needs_consent", undefined, undefined]);
-  const person = await another(stranger.env, { approve: async (plan) => (plan.includes(ids[0]) ? "yes" : "no") });
-  await person.call("interrupt_workflow", { prompt_id: ids[0] });
+  await stranger.call("interrupt_workflow", { prompt_id: ids[0] });
   await until(() => mock.queue.running?.id === ids[1]);
   await (await another()).call("interrupt_workflow", { clear_queue: true });
   await mock.queue.idle();

@@ -3,11 +3,9 @@ import { Refusal } from "../../base/errors.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { Job, JobState } from "../../services/comfy/job.ts";
-import { type Proposed, propose } from "../../services/consent/proposal.ts";
 import type { Context, Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { hasEnded, type Run } from "../../services/store/run.ts";
-import { callerOf } from "./find.ts";
 import { deadlineIn, followJob } from "./follow.ts";
 import { isSweepId, loadSweep } from "./sweep/record.ts";
 
@@ -32,15 +30,8 @@ async function runsNamed(id: string, context: Context): Promise<Run[]> {
   return run ? [run] : isSweepId(id) ? (await loadSweep(id, context)).runs : [];
 }
 
-/**
- * Without an id: our running job. `clearQueue` adds our waiting ones.
- * A named job that is not ours needs consent, and the plan is the list of such jobs.
- */
-export async function interrupt(
-  id: string | undefined,
-  clearQueue: boolean,
-  context: Context,
-): Promise<Proposed<Stopped, Job[]>> {
+/** Without an id: our running job. `clearQueue` adds our waiting ones. */
+export async function interrupt(id: string | undefined, clearQueue: boolean, context: Context): Promise<Stopped> {
   const { comfy } = context;
   const ledger = new Ledger(context);
   const runs = id ? await runsNamed(id, context) : [];
@@ -58,14 +49,10 @@ export async function interrupt(
   const isNamed = (job: Job): boolean => named.has(job.id) || runs.some((run) => run.id === job.origin);
   const chosen: Job[] = [];
   const spared: string[] = [];
-  const foreign: Job[] = [];
-  // A run on the canvas goes through the page, so only the ledger knows it for ours. Sweeps of state version 1 name no caller.
-  const wasSentByCaller = runs.some(({ caller, groupId }) => (caller ? caller === callerOf(context) : groupId));
   for (const job of await comfy.jobs.queue()) {
     const isImplied = job.state === "running" ? !id : clearQueue;
     if (isNamed(job) || (isImplied && (await comfy.isOurs(job)))) chosen.push(job);
     else if (isImplied) spared.push(job.id);
-    if (isNamed(job) && !wasSentByCaller && !(await comfy.isOurs(job))) foreign.push(job);
   }
   if (id && unsent.length === 0 && !chosen.some(isNamed)) throw await nothingToStop(id, runs, context);
   if (!id && chosen.length === 0 && spared.length > 0) {
@@ -73,20 +60,15 @@ export async function interrupt(
   }
 
   const ids = chosen.map((job) => job.id);
-  async function proceed(): Promise<Stopped> {
-    await stopJobs(ids, context);
-    const deadline = deadlineIn(STOP_WAIT_SECONDS);
-    const jobs: Stopped["jobs"] = [];
-    for (const jobId of ids) jobs.push({ id: jobId, state: await stateAfterStop(jobId, deadline, context) });
-    return { jobs: [...jobs, ...removed.filter((run) => !ids.includes(run.id))], spared };
-  }
-  if (foreign.length === 0) return proceed();
-  const subject = ["interrupt", comfy.server.key, foreign.map((job) => job.id)];
-  return propose({ risks: [{ kind: "stop_others_jobs" }], plan: foreign, subject, proceed });
+  await stopJobs(ids, context);
+  const deadline = deadlineIn(STOP_WAIT_SECONDS);
+  const jobs: Stopped["jobs"] = [];
+  for (const jobId of ids) jobs.push({ id: jobId, state: await stateAfterStop(jobId, deadline, context) });
+  return { jobs: [...jobs, ...removed.filter((run) => !ids.includes(run.id))], spared };
 }
 
 export function describeSpared(ids: string[]): string {
-  return `Left alone, as someone else queued them; stopping one takes its prompt_id and the user's consent: ${listSome(ids)}`;
+  return `Left alone, as someone else queued them; pass prompt_id to stop one: ${listSome(ids)}`;
 }
 
 async function nothingToStop(id: string, [run]: Run[], { comfy }: Context): Promise<Refusal> {

@@ -39,5 +39,5 @@ export interface IdKind {
   /** The key of the server that a whole id belongs to, if our records have it. */
   serverOf(id: string, context: Context): Promise<string | undefined>;
   wait(id: string, options: WaitOptions, context: Context): Promise<Reply>;
-  cancel(id: string, options: { clear_queue?: boolean }, context: Context): Promise<Proposed<Reply>>;
+  cancel(id: string, options: { clear_queue?: boolean }, context: Context): Promise<Reply>;
 }

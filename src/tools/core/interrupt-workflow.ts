@@ -1,15 +1,14 @@
 import * as z from "zod";
-import { afterConsent } from "../../services/consent/proposal.ts";
 import { stopOurBatches } from "../ids/batches.ts";
 import { answerData } from "../ids/questions.ts";
 import { resolveId } from "../ids/resolve.ts";
-import { stoppedData, stopRuns } from "../ids/runs.ts";
+import { stopOurJobs, stoppedData } from "../ids/runs.ts";
 import { defineTool } from "../tool.ts";
 import { batchData } from "../wording/batches.ts";
 import { anyTask } from "../work/tasks.ts";
 
 export default defineTool({
-  description: "Stop a job or any id. Without prompt_id, our own running job; anyone else's needs consent.",
+  description: "Stop a job or any id. Without prompt_id, our own running job; anyone else's needs its id.",
   effect: "changes",
   input: {
     prompt_id: z.string().trim().min(1).optional(),
@@ -20,9 +19,8 @@ export default defineTool({
     if (!prompt_id) {
       const batches = await stopOurBatches(context);
       if (batches && !options.clear_queue) return batches;
-      return afterConsent(await stopRuns(undefined, options, context), (jobs) =>
-        batches ? { ...batches, text: `${batches.text}\n${jobs.text}` } : jobs,
-      );
+      const jobs = await stopOurJobs(options, context);
+      return batches ? { ...batches, text: `${batches.text}\n${jobs.text}` } : jobs;
     }
     const { id, kind } = await resolveId(prompt_id, "run", context);
     return kind.cancel(id, options, context);

@@ -10,12 +10,6 @@ import { isBatchId } from "../../services/store/batches.ts";
 import type { IdKind } from "../../services/work/kind.ts";
 import { describeBatch } from "../wording/batches.ts";
 
-async function cancel(id: string, context: Context): Promise<Reply> {
-  await stopBatch(id, context);
-  // It did as it was told, however the rows have fared.
-  return { ...describeBatch(await reportOn(id, waitOptionsOf({ max_images: 0 }), context)), isError: false };
-}
-
 export const batches: IdKind = {
   async find(given, context) {
     const ids = (await recordedIds(given, context)).filter(isBatchId);
@@ -24,7 +18,11 @@ export const batches: IdKind = {
   },
   serverOf: async (id, context) => loadBatch(id, context).server,
   wait: async (id, options, context) => describeBatch(await followBatch(id, waitOptionsOf(options), context)),
-  cancel: (id, _options, context) => cancel(id, context),
+  async cancel(id, _options, context) {
+    await stopBatch(id, context);
+    // It did as it was told, however the rows have fared.
+    return { ...describeBatch(await reportOn(id, waitOptionsOf({ max_images: 0 }), context)), isError: false };
+  },
 };
 
 /** Undefined if `given` names no batch. */
@@ -37,6 +35,6 @@ export async function showBatch(given: string, context: Context): Promise<Reply 
 /** Stopping only the running row would let the next one start. Undefined if no batch of the caller's is running. */
 export async function stopOurBatches(context: Context): Promise<Reply | undefined> {
   const replies: Reply[] = [];
-  for (const id of await batchesUnderWay(context)) replies.push(await cancel(id, context));
+  for (const id of await batchesUnderWay(context)) replies.push(await batches.cancel(id, {}, context));
   return replies[0] && { ...replies[0], text: lines(...replies.map(({ text }) => text)) };
 }

@@ -5,8 +5,6 @@ import { recordedIds, serverOfRun, wholeId } from "../../features/runs/find.ts";
 import { waitOptionsOf } from "../../features/runs/follow.ts";
 import { describeSpared, interrupt, type Stopped } from "../../features/runs/interrupt.ts";
 import { waitFor } from "../../features/runs/wait.ts";
-import type { Job } from "../../services/comfy/job.ts";
-import { afterConsent, type Proposed, wordPlan } from "../../services/consent/proposal.ts";
 import type { Context, Reply } from "../../services/context.ts";
 import { isBatchId } from "../../services/store/batches.ts";
 import type { IdKind } from "../../services/work/kind.ts";
@@ -34,20 +32,6 @@ function describeStopped({ jobs, spared }: Stopped): Reply {
   };
 }
 
-function describeForeign(jobs: Job[]): string {
-  const named = jobs.map(({ id, state }) => `${id} (${state})`);
-  return `Stop ${listSome(named)}. It was queued in ComfyUI itself, by another program or by someone else, and its unfinished work would be lost.`;
-}
-
-/** Without an id: this user's own jobs. */
-export async function stopRuns(
-  id: string | undefined,
-  { clear_queue = false },
-  context: Context,
-): Promise<Proposed<Reply>> {
-  return afterConsent(wordPlan(await interrupt(id, clear_queue, context), describeForeign), describeStopped);
-}
-
 export const runs: IdKind = {
   find: async (given, context) => (await recordedIds(given, context)).filter((id) => !isBatchId(id)),
   serverOf: async (id, context) => serverOfRun(id, context),
@@ -55,5 +39,15 @@ export const runs: IdKind = {
     const wait = waitOptionsOf(options);
     return describeResult(await waitFor(await wholeId(given, context), wait, context));
   },
-  cancel: async (given, options, context) => stopRuns(await wholeId(given, context), options, context),
+  async cancel(given, { clear_queue = false }, context) {
+    return describeStopped(await interrupt(await wholeId(given, context), clear_queue, context));
+  },
 };
+
+/** `interrupt_workflow` without an id. */
+export async function stopOurJobs(
+  { clear_queue = false }: { clear_queue?: boolean },
+  context: Context,
+): Promise<Reply> {
+  return describeStopped(await interrupt(undefined, clear_queue, context));
+}
