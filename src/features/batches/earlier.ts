@@ -8,7 +8,7 @@ import type { RowState } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { foldersOf, writeCopy } from "../runs/folders.ts";
-import { hashOfFile } from "../runs/origin.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { isUsable } from "../runs/status.ts";
 
 export function stateAfter(run: Run | undefined): RowState {
@@ -30,7 +30,7 @@ export async function setAside(id: string, services: Services): Promise<void> {
   if (!run || run.isOpen) return;
   for (const [position, file] of run.files.entries()) {
     const path = file.path && join(foldersOf(run, services)[0] as string, basename(file.path));
-    if (!file.path || !path || path === file.path || (await hashOfFile(file.path)) !== file.sha256) continue;
+    if (!file.path || !path || path === file.path || (await hashIfReadable(file.path)) !== file.sha256) continue;
     await writeCopy(path, createReadStream(file.path));
     await remove(file.path);
     ledger.putFile(id, position, { ...file, path });

@@ -13,7 +13,7 @@ import type { Row } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { numbered } from "../runs/folders.ts";
 import { withSeed } from "../runs/names.ts";
-import { hashOfFile } from "../runs/origin.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { type Batch, changeBatch, loadBatch, rowsOf } from "./record.ts";
 import { nameOf } from "./row.ts";
 
@@ -46,7 +46,7 @@ function lineOf(row: Row, folder: string, ledger: Ledger): unknown[] {
 
 /** Ours while it is as we wrote it. Any other file of that name is the user's, or another batch's. */
 async function pathOf({ table }: Batch, folder: string): Promise<{ path: string; hash?: string }> {
-  const hash = table && (await hashOfFile(table.path));
+  const hash = table && (await hashIfReadable(table.path));
   if (hash && table.hashes.includes(hash)) return { path: table.path, hash };
   for (let n = 1; ; n++) {
     const path = join(folder, `${numbered("results", n)}.csv`);

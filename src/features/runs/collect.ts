@@ -13,7 +13,8 @@ import type { Output, Run } from "../../services/store/run.ts";
 import { contentOf } from "./fileless.ts";
 import { COPY_ONLY, type Content, pathsFor, WrongContent, writeCopy } from "./folders.ts";
 import { lookNearby, readNearby } from "./nearby.ts";
-import { hashOfFile, Origins, recipeOf } from "./origin.ts";
+import { hashIfReadable } from "../../base/hash.ts";
+import { Origins, recipeOf } from "./origin.ts";
 
 type Whereabouts = Pick<Output, "path" | "bytes" | "sha256" | "problem">;
 
@@ -69,7 +70,7 @@ async function locate(
   const existing = paths.find(existsSync);
   if (existing) {
     // Another process has just saved it, or was killed before it could say so. An older copy may have been edited.
-    const sha256 = file.sha256 ?? (run.caller && (await hashOfFile(existing)));
+    const sha256 = file.sha256 ?? (run.caller && (await hashIfReadable(existing)));
     return { path: existing, bytes: statSync(existing).size, sha256 };
   }
   if (file.problem && file.problem.code !== "unsaved") return { problem: file.problem };

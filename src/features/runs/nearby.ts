@@ -7,7 +7,7 @@ import type { Comfy } from "../../services/comfy/index.ts";
 import type { Output, Run } from "../../services/store/run.ts";
 import { isInside } from "../../services/workspace.ts";
 import type { Content } from "./folders.ts";
-import { hashOfFile } from "./origin.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 
 const READ_WHOLE_UP_TO = 4_000_000;
 /** The clock that stamps files runs this far behind at most. */
@@ -58,7 +58,7 @@ export async function lookNearby(run: Run, downloaded: Output, comfy: Comfy): Pr
   const opened = path && openIfNew(path, run);
   if (!opened) return;
   closeSync(opened.fd);
-  if ((await hashOfFile(path)) === downloaded.sha256) nearby.folder = folder;
+  if ((await hashIfReadable(path)) === downloaded.sha256) nearby.folder = folder;
 }
 
 export const isNearby = (comfy: Comfy): boolean => Boolean(nearbyOf(comfy)?.folder);

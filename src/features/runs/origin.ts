@@ -1,8 +1,6 @@
 // Whether a name on the server still stands for a run's file. ComfyUI numbers files by what is in the folder, so a
 // deleted file's name goes to the next job, while history and the cache go on reporting it for the old one.
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { sha256 } from "../../base/hash.ts";
+import { hashIfReadable, sha256 } from "../../base/hash.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { fileKey, type Job } from "../../services/comfy/job.ts";
 import type { Services } from "../../services/context.ts";
@@ -32,17 +30,6 @@ export function recipeOf(prompt: Prompt | undefined, node: string): string | und
   return sha256(stringifyJson(steps)).slice(0, 16);
 }
 
-/** Undefined for a file that cannot be read. */
-export async function hashOfFile(path: string): Promise<string | undefined> {
-  const hash = createHash("sha256");
-  try {
-    for await (const chunk of createReadStream(path)) hash.update(chunk);
-    return hash.digest("hex");
-  } catch {
-    return undefined;
-  }
-}
-
 /** Reads the server's history at most once for any number of files. */
 export class Origins {
   private readonly pages = new Map<number, Promise<Job[]>>();
@@ -55,7 +42,7 @@ export class Origins {
     const maker = file.isCached ? written.find(({ recipe }) => recipe === file.recipe) : undefined;
     const sha256 = file.sha256 ?? maker?.sha256;
     for (const { path } of written.filter((other) => sha256 && other.sha256 === sha256)) {
-      if (path && (await hashOfFile(path)) === sha256) return { sha256, path };
+      if (path && (await hashIfReadable(path)) === sha256) return { sha256, path };
     }
     return { sha256 };
   }

@@ -11,7 +11,7 @@ import type { WorkflowFile } from "../../workflow/document.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 import { parseWorkflow } from "../../workflow/read.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
-import { hashOfFile } from "./origin.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 
 export function outputOf(file: OutsideFile): Output {
   const { filename, subfolder, bytes } = file;
@@ -35,7 +35,7 @@ export async function outsideRun(id: string, context: Context): Promise<Run | un
     ...{ isOpen: false, isCancelling: false, createdAt: file.modifiedAt, endedAt: file.modifiedAt },
     request: {},
     outcome: {},
-    files: [{ ...outputOf(file), sha256: await hashOfFile(path) }],
+    files: [{ ...outputOf(file), sha256: await hashIfReadable(path) }],
   };
 }
 

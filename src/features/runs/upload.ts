@@ -14,7 +14,7 @@ import type { Context } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
 import { realLocation, safeFileName } from "../../services/workspace.ts";
 import { originalOf } from "./collect.ts";
-import { hashOfFile } from "./origin.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { chooseOutputs, listOutputs, type OutputChoice, outputsOfRun, pathOnServer } from "./past.ts";
 
 const UPLOAD_LIMITS: Record<Dialect, string> = {
@@ -51,7 +51,7 @@ export async function mediaInFile(given: string, { workspace }: Context, name?: 
 export async function mediaInOutput(output: Output, context: Context): Promise<Media> {
   const { path, filename, sha256 } = output;
   // A run's own file may be used from any workspace. Once edited it is the user's, and the usual limits apply.
-  if (path && sha256 && (await hashOfFile(path)) === sha256) return mediaOf(await contentOfFile(path), filename, path);
+  if (path && sha256 && (await hashIfReadable(path)) === sha256) return mediaOf(await contentOfFile(path), filename, path);
   if (path) return mediaInFile(path, context, filename);
   const response = await originalOf(output, context);
   if (!response)

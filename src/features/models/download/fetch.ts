@@ -13,7 +13,8 @@ import { checkRoom, eventually, provenFolder, volumeOf } from "./place.ts";
 import { byHand, type Download, type Way } from "./plan.ts";
 import { isRemnant } from "./remnant.ts";
 import { writeSidecar } from "./sidecar.ts";
-import { bytesFetched, hashOfFile, transfer } from "./transfer.ts";
+import { hashOfFile } from "../../../base/hash.ts";
+import { bytesFetched, transfer } from "./transfer.ts";
 
 export interface Fetched {
   state: "installed" | "present";

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { sleep } from "../../../base/async.ts";
 import { messageOf, Refusal } from "../../../base/errors.ts";
 import { ifPresent, move, remove } from "../../../base/files.ts";
-import { sha256 } from "../../../base/hash.ts";
+import { hashSoFar, sha256 } from "../../../base/hash.ts";
 import { Unreachable } from "../../../base/net/errors.ts";
 import { release } from "../../../base/runtime/memory.ts";
 import { formatBytes } from "../../../base/text.ts";
@@ -15,7 +15,6 @@ import { checkCeiling, type Remote, validatorOf, wholeSize } from "../../../serv
 import { loginHint, type Reach, request, shown } from "../../../services/hubs/request.ts";
 import { startMeter } from "./meter.ts";
 
-const BLOCK_BYTES = 2 ** 21;
 /** Left to the end, flushing a large file would take as long again as fetching it. */
 const FLUSH_EVERY_BYTES = 2 ** 28;
 
@@ -46,21 +45,6 @@ function partPath(target: string, { sha256: hash, url, validator, size }: Remote
 
 export async function bytesFetched(target: string, remote: Remote): Promise<number> {
   return (await ifPresent(stat(partPath(target, remote))))?.size ?? 0;
-}
-
-async function digest(file: FileHandle, signal: AbortSignal): Promise<{ hash: Hash; size: number }> {
-  const [hash, block] = [createHash("sha256"), Buffer.allocUnsafe(BLOCK_BYTES)];
-  for (let size = 0; ; signal.throwIfAborted()) {
-    const { bytesRead } = await file.read(block, 0, BLOCK_BYTES, size);
-    if (bytesRead === 0) return { hash, size };
-    hash.update(block.subarray(0, bytesRead));
-    size += bytesRead;
-  }
-}
-
-export async function hashOfFile(path: string, signal: AbortSignal): Promise<string> {
-  await using file = await open(path);
-  return (await digest(file, signal)).hash.digest("hex");
 }
 
 /** A partial file, with the hash of all that is in it. */
@@ -207,7 +191,7 @@ async function fill(remote: Remote, part: Part, context: Context, patience: Pati
 async function fetchPart(remote: Remote, path: string, name: string, context: Context, patience: Patience) {
   await using file = await open(path, (await ifPresent(stat(path))) ? "r+" : "wx+");
   context.progress({ message: `${name}: starting` });
-  const { hash, size } = await digest(file, context.signal);
+  const { hash, size } = await hashSoFar(file, context.signal);
   const part = new Part(file, hash, size);
   // Without its exact size, a part cannot be told from the whole.
   if (!remote.exact) await part.empty();
