@@ -128,6 +128,24 @@ test.each([
   expect([sent(1), uploads()]).toEqual([[{ image: "red.png" }], 1]);
 });
 
+test.each([
+  ["muted", []],
+  ["bypassed", []],
+  ["muted", [{ op: "pack", nodes: ["1"], title: "Inner" }]],
+])("an edit uploads the file of a %s loader, and leaves it so: %j", async (mode, more) => {
+  const { call, put, sent, mock } = await setup();
+  const graph = { 1: { class_type: "LoadImage", inputs: { image: "example.png" } }, 2: saved("1") };
+  await call("save_workflow", { workflow_ref: put("graph.json", graph), output_file_name: "ui.json", format: "ui" });
+  const edit = (...operations) => call("edit_workflow", { workflow_ref: "ui.json", operations });
+  mock.files.input.write("red.png", solid([0, 0, 255]));
+  put("pics/red.png", solid([255, 0, 0]));
+  await edit({ op: "set", node: "1", values: { image: "pics/red.png" }, mode }, ...more);
+  expect((await call("workflow_run", { workflow_ref: "ui.json" })).isError).toBe(true);
+  await edit({ op: "set", node: more.length ? "3:1" : "1", mode: "active" });
+  expect((await call("workflow_run", { workflow_ref: "ui.json" })).text).toStartWith("Done");
+  expect(mock.files.input.read(sent(more.length ? "3:1" : 1)[0].image)).toEqual(solid([255, 0, 0]));
+});
+
 test("another server's names for a family's pack and skill are understood", async () => {
   const { call } = await setup();
   const pack = await call("get_workflow", { workflow_ref: "pack:krea2-txt2img-manual" });

@@ -16,7 +16,7 @@ import type { Problem } from "../../workflow/problem.ts";
 import { nodeTypes } from "../../workflow/read.ts";
 import { learnSecrets, withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
-import { withMediaUploaded } from "./media.ts";
+import { uploadMediaOf } from "./media.ts";
 import { type Place, placeAt, readFrom } from "./place.ts";
 import { saveText } from "./save.ts";
 import { type Format, freshText, savedJson, textLike } from "./save-text.ts";
@@ -79,10 +79,10 @@ export async function editWorkflow(request: EditRequest, operations: Operation[]
     );
   }
   const apply = async ({ document: before, catalogue }: { document: Document; catalogue: Catalogue }) => {
-    const edited = await applyOperations(before, catalogue, operations, parts);
-    const document = await withMediaUploaded(edited.document, catalogue, operations, context);
+    const { document, changes } = await applyOperations(before, catalogue, operations, parts);
+    await uploadMediaOf(operations, document, catalogue, context);
     learnSecrets({ document, catalogue }, context);
-    return { ...edited, document, before, catalogue, problems: await newProblems(before, document, catalogue) };
+    return { document, changes, before, catalogue, problems: await newProblems(before, document, catalogue) };
   };
   const result = await withLoaded(opened, context, apply, ({ problems }) => problems.added.length > 0, [
     ...classesFor(operations),

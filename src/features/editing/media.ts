@@ -3,14 +3,21 @@ import { Refusal } from "../../base/errors.ts";
 import type { Context } from "../../services/context.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { compile } from "../../workflow/compile/index.ts";
-import type { Document } from "../../workflow/document.ts";
+import { type Document, graphsOf, MODE, type WidgetAddress } from "../../workflow/document.ts";
 import type { Operation } from "../../workflow/edit/index.ts";
-import { applyOverrides } from "../../workflow/parameters/index.ts";
+import { setWidget } from "../../workflow/widgets.ts";
+import type { MediaKind } from "../../media/kind.ts";
 import { mediaKindOf } from "../../workflow/validate/values.ts";
 import { Inputs } from "../runs/inputs.ts";
 import { isLocalFile } from "../runs/upload.ts";
 
-async function localMediaIn(operations: Operation[], context: Context): Promise<unknown[]> {
+interface LoaderWidget {
+  address: WidgetAddress;
+  value: string;
+  kind: MediaKind;
+}
+
+async function localMediaIn(operations: Operation[], context: Context): Promise<string[]> {
   const texts = operations
     .flatMap(({ values = {} }) => Object.values(values))
     .filter((value) => typeof value === "string");
@@ -19,31 +26,39 @@ async function localMediaIn(operations: Operation[], context: Context): Promise<
   return (await Promise.all(texts.map(async (text) => ((await isLocal(text)) ? text : [])))).flat();
 }
 
-/** The edited document, with such files uploaded and their loaders set to the server's names. */
-export async function withMediaUploaded(
+/** The widgets that give these values to loaders, those that are muted or bypassed included. */
+function loaderWidgets(document: Document, catalogue: Catalogue, values: string[]): LoaderWidget[] {
+  const allActive = structuredClone(document);
+  for (const node of graphsOf(allActive).flatMap(({ nodes }) => nodes)) node.mode = MODE.active;
+  const { prompt, sources } = compile(allActive, catalogue);
+  return Object.entries(prompt).flatMap(([id, { class_type, inputs }]) => {
+    const { required, optional } = catalogue.get(class_type)?.input ?? {};
+    return Object.entries({ ...required, ...optional }).flatMap(([name, spec]) => {
+      const value = values.find((each) => each === inputs[name]);
+      const [address, kind] = [sources.get(id)?.get(name), mediaKindOf(class_type, name, spec)];
+      return value && address && kind ? { address, value, kind } : [];
+    });
+  });
+}
+
+/** Uploads such files, and sets their loaders to the server's names in the document itself. */
+export async function uploadMediaOf(
+  operations: Operation[],
   document: Document,
   catalogue: Catalogue,
-  operations: Operation[],
   context: Context,
-): Promise<Document> {
+): Promise<void> {
   const local = await localMediaIn(operations, context);
-  if (local.length === 0) return document;
-  const loaders = Object.entries(compile(document, catalogue).prompt).flatMap(([id, { class_type, inputs }]) => {
-    const { required, optional } = catalogue.get(class_type)?.input ?? {};
-    return Object.entries({ ...required, ...optional })
-      .filter(([name, spec]) => local.includes(inputs[name]) && mediaKindOf(class_type, name, spec))
-      .map(([name]) => [`${id}.${name}`, inputs[name]]);
-  });
+  if (local.length === 0) return;
+  const widgets = loaderWidgets(document, catalogue, local);
   const files = new Inputs(context);
-  async function named(): Promise<Document> {
-    const result = await applyOverrides(document, catalogue, {
-      overrides: Object.fromEntries(loaders),
-      upload: (value, kind) => files.nameFor(value, kind, catalogue),
-    });
-    const [problem] = result.problems;
-    if (problem) throw new Refusal("invalid_argument", `Nothing was changed. ${problem.message}`);
-    return result.document;
+  async function setNames(): Promise<void> {
+    for (const { address, value, kind } of widgets)
+      setWidget(document, catalogue, address, await files.nameFor(value, kind, catalogue));
   }
-  const planned = await named();
-  return (await files.send()) ? named() : planned;
+  await setNames().catch((error: unknown) => {
+    if (error instanceof Refusal) error.message = `Nothing was changed. ${error.message}`;
+    throw error;
+  });
+  if (await files.send()) await setNames();
 }
