@@ -52,6 +52,15 @@ test("a file that every row uses is uploaded once, under the name that the serve
   expect(sent(1).map(({ image }) => mock.files.input.read(image))).toEqual(Array(3).fill(solid([9, 9, 9])));
 });
 
+test("a file that every row uses is uploaded again if the server loses it", async () => {
+  const { batch, put, mock, uploads, context, saved } = await setupBatch();
+  put("style.png", solid([9, 9, 9]));
+  const rows = Array.from({ length: 12 }, (_, at) => ({ filename_prefix: `r${at}` }));
+  context.comfy.tracker.once("ended", () => mock.files.input.delete("style.png"));
+  const { text } = await batch(INVERT, { rows, overrides: { image: "style.png" } });
+  expect([uploads(), saved().includes("12.png"), text]).toEqual([2, true, expect.not.stringContaining("refused")]);
+});
+
 test("a glob keeps its folders, and results beside the inputs are not taken for inputs", async () => {
   const { batch, put, workspace, mock } = await setupBatch();
   put("in/a/x.png", solid([1, 0, 0]));

@@ -148,7 +148,10 @@ class Runner {
     } catch (error) {
       this.context.signal.throwIfAborted();
       if (!(error instanceof Refusal)) throw error;
-      if (!isPassing(error)) return this.tally.refused(row, error);
+      // The server may have lost what earlier rows uploaded, so the row gets one more try with all its files.
+      const hadUploads = this.uploaded?.size;
+      this.uploaded = undefined;
+      if (!isPassing(error)) return hadUploads ? undefined : this.tally.refused(row, error);
       this.awaySince ??= Date.now();
       await sleep(RETRY_MS, this.context.signal);
       await this.pause();
@@ -186,7 +189,8 @@ class Runner {
       if (error instanceof Unconfirmed) return [];
       throw error;
     });
-    this.uploaded = plan.inputs.uploaded;
+    // A lost upload can also cost a job just one of its outputs.
+    this.uploaded = accepted?.skipped.length ? undefined : plan.inputs.uploaded;
     this.follow(row, { id, jobId: accepted?.id ?? id });
   }
 
