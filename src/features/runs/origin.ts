@@ -8,9 +8,17 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Output, Run } from "../../services/store/run.ts";
 import { isLink, type Prompt } from "../../workflow/prompt.ts";
 import { upstreamOf } from "../../workflow/validate/graph.ts";
+import { unwrap } from "../../workflow/validate/values.ts";
 
 /** History comes with every job's whole workflow, so more of it is read only when less did not settle the matter. */
 const LOOK_BACK = [8, 64, 256];
+
+/** The server unwraps lists and reads `"20"` as a number. A prompt as it was sent must hash as its history does. */
+function asHeld(given: unknown): unknown {
+  const value = unwrap(given);
+  const number = typeof value === "string" ? Number(value) : Number.NaN;
+  return Number.isFinite(number) && String(number) === value ? number : value;
+}
 
 /**
  * A hash of all that a node's result depends on: values and wiring. The server's cache ignores node ids, so nodes are
@@ -25,7 +33,7 @@ export function recipeOf(prompt: Prompt | undefined, node: string): string | und
   const numbers = new Map(Array.from(upstreamOf(prompt, [node], feeders), (id, number) => [id, number]));
   const steps = Array.from(numbers.keys(), (id) => [
     prompt[id]?.class_type,
-    inputsOf(id).map(([name, value]) => (isLink(value) ? [name, numbers.get(value[0]), value[1]] : [name, value])),
+    inputsOf(id).map(([name, value]) => (isLink(value) ? [name, numbers.get(value[0]), value[1]] : [name, asHeld(value)])),
   ]);
   return sha256(stringifyJson(steps)).slice(0, 16);
 }
