@@ -24,14 +24,17 @@ describe("a job that was heard on the socket", () => {
       expect(readFileSync(path)).toEqual(mock.files[type].read([subfolder, filename].filter(Boolean).join("/")));
   });
 
-  test.each(["32", { __value__: 32 }])("is known again by a cached rerun, though the server converts %j", async (width) => {
-    const { runGraph, mock } = await setup();
-    const converted = { 1: node("EmptyImage", { ...colourImage(7).inputs, width }), 2: saved("1") };
-    const picture = async () => readFileSync((await runGraph(converted)).data.image_refs[0].path);
-    const first = await picture();
-    mock.files.output.delete("out_00001_.png");
-    expect(await picture()).toEqual(first);
-  });
+  test.each(["32", { __value__: 32 }])(
+    "is known again by a cached rerun, though the server converts %j",
+    async (width) => {
+      const { runGraph, mock } = await setup();
+      const converted = { 1: node("EmptyImage", { ...colourImage(7).inputs, width }), 2: saved("1") };
+      const picture = async () => readFileSync((await runGraph(converted)).data.image_refs[0].path);
+      const first = await picture();
+      mock.files.output.delete("out_00001_.png");
+      expect(await picture()).toEqual(first);
+    },
+  );
 
   test("is still looked up if a node pack took part, whose messages need not be its results", async () => {
     const { runGraph, mock, context } = await setup({ env: { COMFYUI_BROWSER: "none" } });

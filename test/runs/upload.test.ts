@@ -1,6 +1,8 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { mediaInOutput, upload } from "../../src/features/runs/upload.ts";
 import { testUnlessWine } from "../support/needs.ts";
 import { wav } from "../support/pictures.ts";
 import { scratch } from "../support/scratch.ts";
@@ -125,6 +127,27 @@ test.each([{}, { COMFYUI_DISABLE_WORKSPACE_SAVE: "true" }])("a run's output feed
   }
   await edit("out_00001_.png", { dry_run: false });
   expect(sent(10)).toHaveLength(3);
+});
+
+describe("a large output with no copy here", () => {
+  const output = { filename: "large.png", subfolder: "", type: "output", node: "" };
+  const LARGE = Buffer.concat([RED, randomBytes(9_000_000)]);
+
+  test("is uploaded whole", async () => {
+    const { mock, context } = await setup();
+    mock.files.output.write("large.png", LARGE);
+    const name = await upload(await mediaInOutput(output, context), context);
+    expect(LARGE.equals(mock.files.input.read(name))).toBe(true);
+  });
+
+  test.each([-1, 1])("is not uploaded if its size has changed by %i since it was checked", async (change) => {
+    const { mock, context } = await setup();
+    mock.files.output.write("large.png", LARGE);
+    const media = await mediaInOutput(output, context);
+    mock.files.output.write("large.png", Buffer.alloc(LARGE.length + change));
+    await expect(upload(media, context)).rejects.toThrow("has changed on the server");
+    expect(mock.files.input.list()).not.toContain("large.png");
+  });
 });
 
 test("of a run's several pictures, one must be chosen", async () => {

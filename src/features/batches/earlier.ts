@@ -3,12 +3,12 @@
 import { createReadStream, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { remove } from "../../base/files.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import type { Services } from "../../services/context.ts";
 import type { RowState } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import type { Run } from "../../services/store/run.ts";
 import { foldersOf, writeCopy } from "../runs/folders.ts";
-import { hashIfReadable } from "../../base/hash.ts";
 import { isUsable } from "../runs/status.ts";
 
 export function stateAfter(run: Run | undefined): RowState {

@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { writeAtomic } from "../../base/files.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { collectingEvery } from "../../base/runtime/memory.ts";
 import { redactValue } from "../../base/secrets.ts";
@@ -13,7 +14,6 @@ import type { Row } from "../../services/store/batches.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { numbered } from "../runs/folders.ts";
 import { withSeed } from "../runs/names.ts";
-import { hashIfReadable } from "../../base/hash.ts";
 import { type Batch, changeBatch, loadBatch, rowsOf } from "./record.ts";
 import { nameOf } from "./row.ts";
 

@@ -1,13 +1,13 @@
 // An edit may give a loader a file on this machine, or a past run's. The server needs it under a name of its own.
 import { Refusal } from "../../base/errors.ts";
+import type { MediaKind } from "../../media/kind.ts";
 import type { Context } from "../../services/context.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { compile } from "../../workflow/compile/index.ts";
 import { type Document, graphsOf, MODE, type WidgetAddress } from "../../workflow/document.ts";
 import type { Operation } from "../../workflow/edit/index.ts";
-import { setWidget } from "../../workflow/widgets.ts";
-import type { MediaKind } from "../../media/kind.ts";
 import { mediaKindOf } from "../../workflow/validate/values.ts";
+import { setWidget } from "../../workflow/widgets.ts";
 import { Inputs } from "../runs/inputs.ts";
 import { isLocalFile } from "../runs/upload.ts";
 

@@ -3,6 +3,7 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { messageOf } from "../../base/errors.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { isSmall } from "../../base/net/body.ts";
 import { Unreachable } from "../../base/net/errors.ts";
 import { fileKey, type Job } from "../../services/comfy/job.ts";
@@ -13,7 +14,6 @@ import type { Output, Run } from "../../services/store/run.ts";
 import { contentOf } from "./fileless.ts";
 import { COPY_ONLY, type Content, pathsFor, WrongContent, writeCopy } from "./folders.ts";
 import { lookNearby, readNearby } from "./nearby.ts";
-import { hashIfReadable } from "../../base/hash.ts";
 import { Origins, recipeOf } from "./origin.ts";
 
 type Whereabouts = Pick<Output, "path" | "bytes" | "sha256" | "problem">;

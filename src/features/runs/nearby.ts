@@ -2,12 +2,12 @@
 // the process that is starting the next job, and so delays it.
 import { closeSync, createReadStream, fstatSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { hashIfReadable } from "../../base/hash.ts";
 import { outputFolderIn } from "../../services/comfy/folder.ts";
 import type { Comfy } from "../../services/comfy/index.ts";
 import type { Output, Run } from "../../services/store/run.ts";
 import { isInside } from "../../services/workspace.ts";
 import type { Content } from "./folders.ts";
-import { hashIfReadable } from "../../base/hash.ts";
 
 const READ_WHOLE_UP_TO = 4_000_000;
 /** The clock that stamps files runs this far behind at most. */

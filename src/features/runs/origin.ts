@@ -33,7 +33,9 @@ export function recipeOf(prompt: Prompt | undefined, node: string): string | und
   const numbers = new Map(Array.from(upstreamOf(prompt, [node], feeders), (id, number) => [id, number]));
   const steps = Array.from(numbers.keys(), (id) => [
     prompt[id]?.class_type,
-    inputsOf(id).map(([name, value]) => (isLink(value) ? [name, numbers.get(value[0]), value[1]] : [name, asHeld(value)])),
+    inputsOf(id).map(([name, value]) =>
+      isLink(value) ? [name, numbers.get(value[0]), value[1]] : [name, asHeld(value)],
+    ),
   ]);
   return sha256(stringifyJson(steps)).slice(0, 16);
 }

@@ -1,6 +1,7 @@
 // A file that a search found in ComfyUI's output folder. Its id works wherever a run's does.
 import { statSync } from "node:fs";
 import { Refusal } from "../../base/errors.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { redactValue } from "../../base/secrets.ts";
 import { parseParameters } from "../../media/parameters.ts";
 import type { Context } from "../../services/context.ts";
@@ -11,7 +12,6 @@ import type { WorkflowFile } from "../../workflow/document.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
 import { parseWorkflow } from "../../workflow/read.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
-import { hashIfReadable } from "../../base/hash.ts";
 
 export function outputOf(file: OutsideFile): Output {
   const { filename, subfolder, bytes } = file;

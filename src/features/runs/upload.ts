@@ -4,6 +4,7 @@ import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
+import { hashIfReadable } from "../../base/hash.ts";
 import { HttpError } from "../../base/net/errors.ts";
 import { type Content, contentOfFile } from "../../base/runtime/file-content.ts";
 import { formatBytes, quote } from "../../base/text.ts";
@@ -13,9 +14,8 @@ import { isTooLarge } from "../../services/comfy/upload-limit.ts";
 import type { Context } from "../../services/context.ts";
 import type { Output } from "../../services/store/run.ts";
 import { realLocation, safeFileName } from "../../services/workspace.ts";
-import { originalOf } from "./collect.ts";
-import { hashIfReadable } from "../../base/hash.ts";
 import { chooseOutputs, listOutputs, type OutputChoice, outputsOfRun, pathOnServer } from "./past.ts";
+import { contentOnServer } from "./remote-content.ts";
 
 const UPLOAD_LIMITS: Record<Dialect, string> = {
   comfyui: "Raise ComfyUI's --max-upload-size, or the limit of a proxy in front of it.",
@@ -51,12 +51,10 @@ export async function mediaInFile(given: string, { workspace }: Context, name?: 
 export async function mediaInOutput(output: Output, context: Context): Promise<Media> {
   const { path, filename, sha256 } = output;
   // A run's own file may be used from any workspace. Once edited it is the user's, and the usual limits apply.
-  if (path && sha256 && (await hashIfReadable(path)) === sha256) return mediaOf(await contentOfFile(path), filename, path);
+  if (path && sha256 && (await hashIfReadable(path)) === sha256)
+    return mediaOf(await contentOfFile(path), filename, path);
   if (path) return mediaInFile(path, context, filename);
-  const response = await originalOf(output, context);
-  if (!response)
-    throw new Refusal("not_found", `${quote(output.filename)} is no longer on the server, and no copy is saved here.`);
-  return mediaOf(await response.blob(), output.filename, quote(output.filename));
+  return mediaOf(await contentOnServer(output, context), filename, quote(filename));
 }
 
 /** `how` says how to name one file, for when the run made several. */

@@ -4,7 +4,7 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../../base/errors.ts";
 import { ifPresent, remove } from "../../../base/files.ts";
-import { sha256 } from "../../../base/hash.ts";
+import { hashOfFile, sha256 } from "../../../base/hash.ts";
 import { quote } from "../../../base/text.ts";
 import type { Context } from "../../../services/context.ts";
 import { baseName } from "../../../services/hubs/hub.ts";
@@ -13,7 +13,6 @@ import { checkRoom, eventually, provenFolder, volumeOf } from "./place.ts";
 import { byHand, type Download, type Way } from "./plan.ts";
 import { isRemnant } from "./remnant.ts";
 import { writeSidecar } from "./sidecar.ts";
-import { hashOfFile } from "../../../base/hash.ts";
 import { bytesFetched, transfer } from "./transfer.ts";
 
 export interface Fetched {
