@@ -1,13 +1,15 @@
 // Ranking by what a request means: the words of each workflow, the words of its task, and what goes in and comes out.
 import type { Entry } from "./entry.ts";
 import { type Request, understand } from "./request.ts";
-import { scoreTasks, WordIndex } from "./scores.ts";
+import { MEDIA, scoreTasks, WordIndex } from "./scores.ts";
 import { tasksOf } from "./tasks/index.ts";
 import type { Task } from "./tasks/task.ts";
 import { termsOf } from "./words.ts";
 
 /** What a general task scores for its shape alone: a little less than one telling word. */
 const SHAPE_SCORE = 2.5;
+/** What a workflow scores for a name that the request holds whole. */
+const NAME_SCORE = 8;
 const CALLED_WEIGHT = 1.3;
 const MISMATCH = { said: 0.5, guessed: 0.8 };
 /** Between two matches that are nearly as good, the one that costs nothing wins. */
@@ -25,7 +27,7 @@ export interface Ranked {
 }
 
 export class Ranker {
-  private readonly known = new Map<string, { entry: Entry; tasks: Task[] }>();
+  private readonly known = new Map<string, { entry: Entry; tasks: Task[]; name: string[] }>();
   private readonly index = new WordIndex();
 
   /** Brings the index in line with `entries`, touching only the objects that are new or gone. */
@@ -39,7 +41,8 @@ export class Ranker {
     for (const [ref, entry] of current) {
       if (this.known.has(ref)) continue;
       this.index.add(entry);
-      this.known.set(ref, { entry, tasks: tasksOf(entry) });
+      const tasks = tasksOf(entry);
+      this.known.set(ref, { entry, tasks, name: tellingName(entry, tasks) });
     }
   }
 
@@ -51,9 +54,13 @@ export class Ranker {
     const byTask = scoreTasks(query);
     const scored = [...this.known.values()]
       .filter(({ entry }) => isWanted(entry))
-      .map(({ entry, tasks }) => {
+      .map(({ entry, tasks, name }) => {
+        // "A glowing forest" describes a new picture, and does not ask for the filter "Glow".
+        const isDescription = request.isProse && !request.takes.length && entry.takes.length > 0;
+        const named = isDescription ? 0 : name.filter((term) => terms.includes(term)).length / (name.length || 1);
         const { task, score } = bestTask(terms.length ? tasks : [], byTask, request);
-        const words = (score + (scores.get(entry.ref) ?? 0)) * (called.has(entry.ref) ? CALLED_WEIGHT : 1);
+        const words =
+          (score + NAME_SCORE * named + (scores.get(entry.ref) ?? 0)) * (called.has(entry.ref) ? CALLED_WEIGHT : 1);
         const match = (terms.length ? words * fit(entry, request) : 1) * popularity(entry);
         return { entry, task, match, weight: match * (entry.hosted ? PAID_WEIGHT : 1) };
       })
@@ -76,6 +83,17 @@ export class Ranker {
       })
       .sort((a, b) => b.relevance - a.relevance);
   }
+}
+
+/**
+ * The words of a name such as "Film Grain", where they are all that tells what a workflow does. Templates and packs
+ * have descriptions, and a name that fits a task scores through that task.
+ */
+function tellingName({ origin, title }: Entry, tasks: Task[]): string[] {
+  const name = title.replace(/\(.*/, "");
+  if (origin === "template" || origin === "pack" || tasks.some(({ names }) => names.test(name.toLowerCase())))
+    return [];
+  return [...new Set(termsOf(name))].filter((term) => !MEDIA.has(term));
 }
 
 /** Which of a workflow's tasks the request is most likely after. */

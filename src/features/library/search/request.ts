@@ -4,7 +4,7 @@ import { hasStopWord, tokenize } from "./words.ts";
 
 const MENTIONS: [Medium, string][] = [
   ["3d", "3d|mesh|glb|stl|obj|fbx|low poly|blender|unity|unreal"],
-  ["video", "video|vid|clip|movie|film|footage|animation|animate|mp4|gif|vlog|reel|tiktok"],
+  ["video", "video|vid|clip|movie|film(?! grain)|footage|animation|animate|mp4|gif|vlog|reel|tiktok"],
   ["audio", "audio|sound|song|jingle|music|speech|voice|vocal|mp3|wav|podcast"],
   [
     "image",
@@ -15,9 +15,17 @@ const MENTIONS: [Medium, string][] = [
 /** Words that mark a medium as something that the user already has. */
 const IN_HAND =
   "my|our|this|these|existing|two|several|(?:from|in|of|on|over|through|have|edit|upscale|describe|animate|turn|extend|split|fix|restore) (?:an?|the|one)";
+/** So does any verb but these, as in "blur a photo". A photo "of" something is one that is yet to be made. */
+const MAKING = [
+  "make|create|generate|produce|craft|build|design|imagine|get|need|want|show|just|for|like|as",
+  "draw|paint|sketch|illustrate|render|take|shoot|film|sculpt|model|compose|write|record|sing|play|synthesi[sz]e",
+].join("|");
+const ACTED_ON = `(?:^(?!(?:${MAKING}) )\\w+|\\b(?:add|apply) .+ to) (?:an?|the)`;
 /** Words that point at something in hand without naming its medium. */
 const POINTING = /\b(this|these|him|it|(?<!for )my)\b/;
 const QUESTION = /^(what|who|where|how many)( \w+){0,3} (is|are) .*\b(this|these|my)\b/;
+/** "A glowing forest" names what is to be made from nothing. */
+const DESCRIPTION = /^an? /;
 const FROM_TEXT = /\b(text|txt) to\b|\bfrom (\w+ ){0,3}(text|prompt|description|words|scratch)/;
 
 const mentions = (pattern: (names: string) => string): ((text: string) => Medium[]) => {
@@ -25,8 +33,10 @@ const mentions = (pattern: (names: string) => string): ((text: string) => Medium
   return (text) => patterns.filter(([, each]) => each.test(text)).map(([medium]) => medium);
 };
 const named = mentions((names) => `\\b${names}`);
+const ADJECTIVES = "(?:(?!(?:an?|to|into|as|in|for|with) )[\\w']+ ){0,2}";
 const inHand = mentions(
-  (names) => `\\b(?:${IN_HAND}) (?:(?!(?:an?|to|into|as|in|for|with) )[\\w']+ ){0,2}${names}|\\b${names} (?:in)?to\\b`,
+  (names) =>
+    `\\b(?:${IN_HAND}) ${ADJECTIVES}${names}|${ACTED_ON} ${ADJECTIVES}${names}(?! (?:of|from|about|showing)\\b)|\\b${names} (?:in)?to\\b`,
 );
 const aimedAt = mentions((names) => `\\b(?:in)?to (?:an? )?(?:\\w+ )?${names}`);
 
@@ -51,7 +61,7 @@ export function understand(query: string): Request {
   const wanted = QUESTION.test(text) ? "text" : (aimedAt(text).find(isNew) ?? named(text).find(isNew));
   return {
     takes,
-    saysTakes: held.length > 0 || fromText,
+    saysTakes: held.length > 0 || fromText || (takes.length === 0 && DESCRIPTION.test(text)),
     makes: wanted ?? held[0] ?? "image",
     saysMakes: wanted !== undefined,
     isProse: hasStopWord(text) || (wanted !== undefined && tokenize(text).length > 2),

@@ -12,7 +12,7 @@ const MOST_KEYWORDS = 3;
 const PAIR_WEIGHT = 0.7;
 const RELATED_WEIGHT = 0.55;
 /** These words count again in what a workflow takes and makes, so here they count for half. */
-const MEDIA = new Set(termsOf("image video text prompt"));
+export const MEDIA = new Set(termsOf("image video text prompt"));
 const weightOf = (term: string): number => (MEDIA.has(term) ? 0.5 : 1);
 
 // Searches go term by term, since the library multiplies by the number of terms matched, which favours long texts.
@@ -55,11 +55,11 @@ export class WordIndex extends MiniSearch<Entry> {
   constructor() {
     super({
       fields: Object.keys(FIELD_WEIGHTS),
-      // The gallery's capitals are within brand names: "LongCat" is no match for a cat. In users' files they part words.
+      // Published names have capitals within brands: "LongCat" is no match for a cat. In users' files they part words.
       extractField: (entry, field) => {
         if (field === "id") return entry.ref;
         const text = String(entry[field as keyof Entry]);
-        return entry.origin === "template" ? text.toLowerCase() : text;
+        return entry.origin === "template" || entry.origin === "blueprint" ? text.toLowerCase() : text;
       },
       tokenize: termsOf,
       searchOptions: { ...ONE_TERM, boost: FIELD_WEIGHTS },

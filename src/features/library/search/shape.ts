@@ -55,8 +55,8 @@ export function mediaNamed(names: (string | undefined)[]): Medium[] {
 
 /** The shape that a task's name implies: `image to video`, `video edit`, `remove background`. */
 export function shapeOfTask(task: string): Shape {
-  const [from, to] = task.toLowerCase().replaceAll("-", " ").split(" to ");
+  const [from = "", to] = task.toLowerCase().replaceAll("-", " ").split(" to ");
   if (to) return { takes: mediaNamed([from]), makes: mediaNamed([to]) };
-  const [medium = "image"] = mediaNamed([from]);
+  const [medium = "image"] = mediaNamed(from.split(" ").map((word) => word.replace(/s$/, "")));
   return { takes: [medium], makes: [medium] };
 }
