@@ -1,8 +1,10 @@
 // What version 0.1.0 left on a user's disk, as `record.ts` caught it in stored.json, put back in a scratch home.
+
 import { createHash } from "node:crypto";
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { published, TORCH } from "../support/install.ts";
+import { WINDOWS } from "../support/needs.ts";
 
 export const API_KEY = `proxy key #1 "quoted" $HOME`;
 export const PARTNER_KEY = "partner-key-0123456789abcdef";
@@ -41,8 +43,11 @@ export const bytesOf = ({ text, base64 }) => (base64 ? Buffer.from(base64, "base
 
 /** Writes the files, with their placeholders filled in for this place. */
 export function unpack(files, place) {
-  const values = { ...placeholders(place), "{{now}}": Date.now() };
-  const fill = (text, spell = String) => text.replace(/\{\{[^{}"]+\}\}/g, (name) => spell(values[name] ?? name));
+  const values = { ...placeholders(place), "{{now}}": Date.now(), "{{venv python}}": "\\venv\\Scripts\\python.exe" };
+  // The files were recorded on Linux.
+  const native = (text) => (WINDOWS ? text.replaceAll("/venv/bin/python", "{{venv python}}") : text);
+  const fill = (text, spell = String) =>
+    native(text).replace(/\{\{[^{}"]+\}\}/g, (name) => spell(values[name] ?? name));
   const inJson = (value) => JSON.stringify(`${value}`).slice(1, -1);
   for (const [name, file] of Object.entries(files)) {
     const path = fill(name);
