@@ -116,6 +116,11 @@ test("consent to pay ends when run:last gives another text, or a name on the ser
   const slowReader = await another({}, { approve: () => say("a wolf").then(() => "yes") });
   await slowReader.call("workflow_run", args);
   expect(paid()).toEqual(["an owl", "a hare"]);
+
+  // A video on the server stands for its last frame.
+  args.overrides.image = "in.mp4";
+  mock.files.input.write("in.mp4", Buffer.from("one film"));
+  expect(await confirmedAfter(() => mock.files.input.write("in.mp4", Buffer.from("another")))).toBe("needs_consent");
 });
 
 test("declining at once gives no token that stops another's job or writes outside", async () => {

@@ -114,10 +114,8 @@ export class Inputs {
     const found = await Promise.all(Array.from(this.found.values(), (search) => search.catch(() => undefined)));
     const names = found.filter((each) => typeof each === "string");
     return Array.fromAsync([...this.files, ...names], async (file) => {
-      const content =
-        typeof file === "string"
-          ? (await comfy.files.view(fileOnServer(file.replaceAll("\\", "/"), "input"), signal))?.body
-          : file.content.stream();
+      const source = typeof file === "string" ? fileOnServer(file, "input") : (file.madeFrom ?? file.content);
+      const content = "stream" in source ? source.stream() : (await comfy.files.view(source, signal))?.body;
       const hash = createHash("sha256");
       for await (const chunk of content ?? []) hash.update(chunk);
       return hash.digest("hex");

@@ -12,8 +12,10 @@ import { type Media, upload } from "./upload.ts";
 const PATIENCE_SECONDS = 6 * 3600;
 
 export function lastFrameOf(video: Media | Output, context: Context): Media {
-  const [name, content] =
-    "content" in video ? [video.name, video.content] : [video.filename, new Blob([video.filename])];
+  const { name, ...source } =
+    "content" in video
+      ? { name: video.name, content: video.content }
+      : { name: video.filename, content: new Blob(), madeFrom: video };
   async function take(): Promise<Blob> {
     const onServer =
       "content" in video
@@ -27,7 +29,7 @@ export function lastFrameOf(video: Media | Output, context: Context): Media {
   return {
     name: `${basename(name).replace(/\.\w+$/, "")}-last.png`,
     kind: "image",
-    content,
+    ...source,
     make: () => (taken ??= take()),
   };
 }

@@ -30,6 +30,8 @@ export interface Media {
   kind: MediaKind;
   /** For a file that the server has to make first. `content` is then only what it is made from. */
   make?(): Promise<Blob>;
+  /** Set if what it is made from is on the server already. `content` is then empty. */
+  madeFrom?: Output;
 }
 
 export async function mediaOf(content: Content, name: string, origin: string): Promise<Media> {
