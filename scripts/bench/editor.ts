@@ -1,17 +1,16 @@
 // What the hidden editor adds to planning a run, in this process. It needs what the browser tests need.
 // With COMFYUI_TEST_URL and EASEL_WORKFLOWS (files, separated as in PATH), it also times those on that server.
-import { delimiter, join } from "node:path";
-import { loadSettings } from "../../src/base/settings.ts";
+import { join } from "node:path";
 import { EditorStep } from "../../src/features/runs/editor/index.ts";
 import { planRun } from "../../src/features/runs/plan.ts";
 import type { Context } from "../../src/services/context.ts";
 import { hiddenEditorOf } from "../../src/services/editor/index.ts";
 import { servedScripts } from "../../src/services/editor/scripts.ts";
-import { openServices } from "../../src/tools/services.ts";
 import { prepare } from "../../src/workflow/parameters/index.ts";
 import { toDocument } from "../../src/workflow/read.ts";
 import { ROOT } from "../build.ts";
 import { head, median, row, timed } from "./support/measure.ts";
+import { WORKFLOWS, withContext } from "./support/planning.ts";
 import { freshHome } from "./support/stage.ts";
 
 // Not literals, since test code carries no types.
@@ -19,14 +18,6 @@ const { FRONTENDS, hasEditor } = await import(join(ROOT, "test/support/editor.ts
 const { chainOf, saved, serveScriptedPacks } = await import(join(ROOT, "test/support/scripted-packs.ts"));
 
 const KNOWN_ROUNDS = 51;
-
-async function withContext<T>(url: string, work: (context: Context) => Promise<T>): Promise<T> {
-  const { HOME: home } = freshHome();
-  const env = { COMFYUI_SERVER_URL: url, COMFYUI_STATE_DIR: home, COMFYUI_CONFIG_DIR: home, MCP_WORKSPACE_DIR: home };
-  const services = await openServices(loadSettings(env));
-  const caller = { signal: new AbortController().signal, oneShot: true, progress() {} };
-  return work({ ...services, ...caller, approve: async () => "unreachable" }).finally(() => services.close());
-}
 
 /** The editor's step alone, on a workflow that it has answered and that is read anew each time, as for a call. */
 async function known(workflow_ref: string, context: Context): Promise<number> {
@@ -49,18 +40,16 @@ async function measure(url: string, [first = "", ...later]: string[]): Promise<n
   return withContext(url, async (context) => {
     const plan = (workflow_ref: string): Promise<number> =>
       timed(() => planRun({ workflow_ref, overrides: {} }, context));
-    const times = async (files: string[]): Promise<number> => {
-      const all: number[] = [];
-      for (const file of files) all.push(await plan(file));
-      return median(all);
-    };
-    const figures = [start, await plan(first), await times(later), await known(first, context)];
+    const firstMs = await plan(first);
+    const laterMs: number[] = [];
+    for (const file of later) laterMs.push(await plan(file));
+    const figures = [start, firstMs, median(laterMs), Math.max(...laterMs), await known(first, context)];
     const { exports } = hiddenEditorOf(context);
     return [...figures, exports];
   });
 }
 
-head("Server, ms", "The editor's start", "First plan", "A later one", "The check of a known one", "Exports");
+head("Server, ms", "The editor's start", "First plan", "A later one", "The slowest", "The check of a known one", "Exports");
 for (const version of FRONTENDS) {
   if (!hasEditor(version)) {
     row(`mock, ${version}`, "needs Chromium and that frontend");
@@ -74,6 +63,6 @@ for (const version of FRONTENDS) {
   row(`mock, ${version}`, ...(await measure(mock.url, files)));
   await mock.close();
 }
-const { COMFYUI_TEST_URL: real, EASEL_WORKFLOWS: workflows } = process.env;
-if (real && workflows) row("real", ...(await measure(real, workflows.split(delimiter))));
+const real = process.env.COMFYUI_TEST_URL;
+if (real && WORKFLOWS.length > 0) row("real", ...(await measure(real, WORKFLOWS)));
 process.exit();

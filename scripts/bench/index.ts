@@ -17,6 +17,7 @@ const PARTS = [
   "download",
   "canvas",
   "editor",
+  "examples",
   "pictures",
 ];
 

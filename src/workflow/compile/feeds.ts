@@ -5,6 +5,7 @@ import { DYNAMIC_GROUP, declaredInputs, defaultOf } from "../nodes/declared.ts";
 import { inputPorts, slotType } from "../nodes/ports.ts";
 import { liftedOf } from "../nodes/quirks.ts";
 import type { View } from "../view.ts";
+import { isController } from "./everywhere.ts";
 import type { Scope } from "./scope.ts";
 import type { Feed, Tracer } from "./trace.ts";
 
@@ -53,7 +54,8 @@ export function feedsOf(tracer: Tracer, scope: Scope, node: GraphNode): Map<stri
 
   const def = view.catalogue.get(node.type);
   const follow = (name: string, savedType: string): void => {
-    const type = def && declaredInputs(def).find((input) => input.name === name)?.type;
+    // Use Everywhere gives its sockets the type of what they are linked to.
+    const type = def && !isController(node) && declaredInputs(def).find((input) => input.name === name)?.type;
     const feed = tracer.trace(scope, node, name, type && !type.startsWith("COMFY_") ? type : savedType);
     if (feed) feeds.set(name, feed);
   };

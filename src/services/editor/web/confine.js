@@ -17,7 +17,7 @@ window.fetch = (resource, options) => {
     return Promise.resolve(Response.json({ prompt_id: "hidden", number: 0, node_errors: {} }));
   }
   if (isWrite) outbox.press?.writes.push(route);
-  if (isWrite && watch.isInPack(stackOf(new Error()))) watch.seen?.consulted.add("write");
+  if (isWrite && watch.isInPack(callers().join())) watch.seen?.consulted.add("write");
   const reply = watch.request(realFetch(resource, options));
   if (route !== "/extensions" || outbox.scripts.length > 0) return reply;
   return reply.then(async (response) => {

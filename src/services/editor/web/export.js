@@ -171,12 +171,24 @@ async function exportWorkflow({ document, typed, folders, wantsUntyped }) {
   };
 }
 
+/** Sizing nodes measures the same labels over and over, which can be a third of a load. */
+function rememberTextWidths() {
+  const measure = LGraphCanvas._measureText;
+  if (!measure) return;
+  const widths = new Map();
+  LGraphCanvas._measureText = (...given) => {
+    const key = given.join("\n");
+    return widths.get(key) ?? widths.set(key, measure(...given)).get(key);
+  };
+}
+
 window.comfyEasel = {
   async start({ user }) {
     // A multi-user server's editor would ask who is there.
     localStorage["Comfy.userId"] = user ?? "default";
     while (!(window.app?.vueAppReady && app.extensionManager?.workflow?.activeWorkflow)) await pause(20);
     app.canvas.stopRendering();
+    rememberTextWidths();
   },
 
   export: (question) =>

@@ -23,9 +23,9 @@ class Unclean extends Error {
 
 const foldersIn = (stack) => Array.from(stack.matchAll(/\/extensions\/([^/]+)\//g), ([, folder]) => folder);
 
-/** The folders of the scripts that stood between a throw and `goOnAfter`, which caught it. */
+/** The folders of the scripts that stood between a throw and whichever caught it: we, or the editor. */
 function interruptedBy(error) {
-  const [inner, outer] = stackOf(error).split(goOnAfter.name);
+  const [inner, outer] = stackOf(error).split(/goOnAfter|invokeExtensions/);
   return [...foldersIn(inner), ...(outer ? [] : watch.folders)];
 }
 

@@ -16,6 +16,8 @@ const watch = {
   /** Those scripts' timers and requests that have not ended. */
   pending: new Set(),
   texts: new Map(),
+  /** By a function's text: whether it is in one of those folders. */
+  origins: new Map(),
 
   isInPack(text) {
     return this.folders.some((folder) => text.includes(`/extensions/${encodeURI(folder)}/`));
@@ -24,22 +26,23 @@ const watch = {
   /** The pack's script that itself made this call, if one did. It also calls the editor, which reads every value. */
   caller() {
     if (this.folders.length === 0) return undefined;
-    const frame = stackOf(new Error())
-      .split("\n")
-      .find((line) => /http:/.test(line) && !/vendor-vue/.test(line));
-    return this.isInPack(frame ?? "") ? frame.replace(/.*(http:.*):\d+:\d+.*/, "$1") : undefined;
+    const script = callers().find((address) => !address.includes("vendor-vue")) ?? "";
+    return this.isInPack(script) ? script : undefined;
   },
 
   /** A function tells nothing of its origin but its text. */
   isPackFunction(candidate) {
     if (typeof candidate !== "function") return false;
     const text = Function.prototype.toString.call(candidate);
-    return !DOES_NOTHING.test(text) && this.folders.some((folder) => this.texts.get(folder)?.includes(text));
+    const isInText = (folder) => this.texts.get(folder)?.includes(text);
+    if (!this.origins.has(text)) this.origins.set(text, !DOES_NOTHING.test(text) && this.folders.some(isInText));
+    return this.origins.get(text);
   },
 
   async follow(folders, scripts) {
     this.folders = folders;
     this.pending.clear();
+    this.origins.clear();
     for (const folder of folders.filter((name) => !this.texts.has(name))) {
       const own = scripts.filter((path) => path.startsWith(`/extensions/${folder}/`));
       const texts = await Promise.all(own.map(async (path) => (await realFetch(path)).text()));
@@ -90,7 +93,7 @@ const watch = {
 
   /** Requests go through the editor's `api`, so any frame of the stack counts. */
   request(promise) {
-    if (!this.isInPack(stackOf(new Error()))) return promise;
+    if (!this.isInPack(callers().join())) return promise;
     this.seen?.consulted.add("server");
     const done = promise.then((response) => response.clone().arrayBuffer()).catch(() => {});
     this.pending.add(done);
