@@ -49,7 +49,15 @@ async function measure(url: string, [first = "", ...later]: string[]): Promise<n
   });
 }
 
-head("Server, ms", "The editor's start", "First plan", "A later one", "The slowest", "The check of a known one", "Exports");
+head(
+  "Server, ms",
+  "The editor's start",
+  "First plan",
+  "A later one",
+  "The slowest",
+  "The check of a known one",
+  "Exports",
+);
 for (const version of FRONTENDS) {
   if (!hasEditor(version)) {
     row(`mock, ${version}`, "needs Chromium and that frontend");

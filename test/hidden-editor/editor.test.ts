@@ -147,7 +147,7 @@ for (const version of FRONTENDS) {
     });
 
     test("a seed that the server would overwrite is neither taken nor reported", async () => {
-      const workflow = file(["Coloured", "a", 1, "fixed"], ["GlobalSeed //Inspire", 5]);
+      const workflow = file(["Seeded", 1, "fixed"], ["GlobalSeed //Inspire", 5]);
       const { text, bodies } = await run(workflow, { "1.seed": 2 });
       expect([bodies, text]).toEqual([[], expect.stringContaining("Node 2 (GlobalSeed //Inspire) decides it")]);
       const own = await run(workflow, { "2.value": 6 });

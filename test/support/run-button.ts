@@ -17,7 +17,7 @@ async function load(text) {
 /** No request that writes reaches the server. */
 export async function runButtonOf(url) {
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: CHROMIUM_FLAGS });
-  let page;
+  let page = null;
 
   async function open() {
     page = await browser.newPage({ viewport: { width: 640, height: 480 } });
@@ -33,7 +33,7 @@ export async function runButtonOf(url) {
 
   async function forgetPage() {
     await page?.close();
-    page = undefined;
+    page = null;
   }
 
   /** Undefined if the workflow does not open, or Run sends nothing. */

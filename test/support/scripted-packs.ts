@@ -28,7 +28,7 @@ const PACKS = {
   breaks: { Throws: { text }, Marks: { text }, Wrecks: { text }, Hangs: { text } },
   rests: { Rests: { text } },
   harmless: { Coloured: { text, seed: ["INT", { default: 0, min: 0, max: 2 ** 64 }] } },
-  plain: { Plain: { text }, Follower: { text } },
+  plain: { Plain: { text }, Seeded: { seed: number }, Follower: { text } },
 };
 
 /** Without a `version` it serves the scripts, but no editor. `scripts` can be changed while it runs. */

@@ -1,4 +1,5 @@
 // The editor renumbers a subgraph's node whose id is taken in another graph. We go on calling it by the file's id.
+// biome-ignore-all lint/correctness/noUnusedVariables: the page's scripts share one scope
 
 const SAVED_ID = "comfyEaselId";
 

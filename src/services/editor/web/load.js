@@ -1,4 +1,5 @@
 // Opens a workflow in the editor, and tells a clean load from one in which a script threw.
+// biome-ignore-all lint/correctness/noUnusedVariables: the page's scripts share one scope
 
 const LOAD_SETTLES_MS = 400;
 const NOT_OPENED = "The workflow did not open.";

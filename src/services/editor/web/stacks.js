@@ -1,5 +1,6 @@
 // We need deep call stacks, to find a pack's script under the editor's wrappers. But packs read stacks too, and act on
 // whether the few frames that a browser shows include `loadGraphData`. So theirs stay that short, and lack our frames.
+// biome-ignore-all lint/correctness/noUnusedVariables: the page's scripts share one scope
 
 const USUAL_FRAMES = Error.stackTraceLimit;
 const wholeStacks = new WeakMap();
@@ -23,5 +24,7 @@ function callers() {
   const frames = new Error().stack;
   isLooking = false;
   // A script may have put its own `prepareStackTrace` in place of ours.
-  return Array.isArray(frames) ? frames.flatMap((frame) => frame.getFileName() || []) : (String(frames).match(/http:\S+?(?=:\d+:\d+)/g) ?? []);
+  return Array.isArray(frames)
+    ? frames.flatMap((frame) => frame.getFileName() || [])
+    : (String(frames).match(/http:\S+?(?=:\d+:\d+)/g) ?? []);
 }
