@@ -37,7 +37,12 @@ async function judge(path: string, context: Context): Promise<[outcome: string, 
   const theirs: Prompt | undefined = await button.press(text);
   if (!theirs) return ["the editor cannot run it"];
   if (Object.values(theirs).some((node) => !node.class_type)) return ["lacks nodes"];
-  const [job] = (await planRun({ workflow_ref: path, overrides: {} }, context, { opened, shared: {} })).jobs;
+  const [job] = (
+    await planRun({ workflow_ref: path, overrides: {} }, context, {
+      opened,
+      shared: { random: Math.random, now: new Date() },
+    })
+  ).jobs;
   if (job.problems.some(({ code }) => code === "needs_browser")) return ["refused, naming canvas:", []];
   const found = differences(theirs, job.prompt);
   let unexplained = found;
