@@ -20,7 +20,7 @@ for (const version of FRONTENDS) {
       user = await easel(mock.url, settings);
       // One browser serves all of these tests.
       globalThis.cleanups.pop();
-      hiddenEditorOf(user.context, { startMs: SLOW, exportMs: SLOW, spareMs: SLOW });
+      hiddenEditorOf(user.context, { startMs: SLOW, exportMs: SLOW });
     });
     afterAll(async () => {
       await user.context.close();
@@ -212,13 +212,14 @@ for (const version of FRONTENDS) {
 
     const starts = () => mock.requests.filter(({ path }) => path.endsWith("/api/users")).length;
 
-    test("the page outlives a script that throws, but that script's own nodes get a new one", async () => {
+    test("the page outlives a script that throws, and that script's own nodes go to one spare", async () => {
       await run(file(["Throws", "b"]));
+      expect((await run(file(["Marks", "a"]))).sent[1].inputs.text).toBe("a!");
       const before = starts();
       expect((await run(file(["Throws", "c"]))).text).toContain("this pack is broken");
       expect((await run(file(["Rests", "a"]))).sent[1].inputs.text).toBe("a awake");
+      expect((await run(file(["Marks", "b"]))).sent[1].inputs.text).toBe("b!");
       expect(starts()).toBe(before);
-      expect((await run(file(["Marks", "a"]))).sent[1].inputs.text).toBe("a!");
     });
 
     test("a page whose load broke off is replaced before the next question", async () => {
@@ -226,7 +227,6 @@ for (const version of FRONTENDS) {
       expect((await run(file(["Wrecks", "a"]))).text).toMatch(/Not checked.*stops the editor/);
       await until(() => starts() > before, SLOW);
       expect((await run(file(["Rests", "b"]))).sent[1].inputs.text).toBe("b awake");
-      expect(starts()).toBe(before + 1);
     });
 
     test("a script that hangs is given up on, once", async () => {

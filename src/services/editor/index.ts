@@ -3,22 +3,18 @@ import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { Comfy } from "../comfy/index.ts";
 import type { Services } from "../context.ts";
-import { Pages } from "./pages.ts";
+import { Pages, type Which } from "./pages.ts";
 import type { Export, Question, Unanswered } from "./question.ts";
 import type { ServedScripts } from "./scripts.ts";
 
 export interface Patience {
   startMs: number;
   exportMs: number;
-  /** A page that is due to be replaced gets a spare after this long without a question. Starting one slows answers. */
-  spareMs: number;
   /** The browser closes after this long without a question. */
   idleMs: number;
 }
 
-const PATIENCE: Patience = { startMs: 60_000, exportMs: 20_000, spareMs: 1000, idleMs: 180_000 };
-/** The editor and its packs keep something of each workflow that they have seen. */
-const EXPORTS_PER_PAGE = 100;
+const PATIENCE: Patience = { startMs: 60_000, exportMs: 20_000, idleMs: 180_000 };
 
 const editors = new WeakMap<Comfy, HiddenEditor>();
 
@@ -38,7 +34,6 @@ export class HiddenEditor {
   private readonly pages: Pages;
   private turn: Promise<unknown> = Promise.resolve();
   private idle?: ReturnType<typeof setTimeout>;
-  private renewal?: ReturnType<typeof setTimeout>;
   private isClosed = false;
 
   constructor(
@@ -48,11 +43,13 @@ export class HiddenEditor {
     this.pages = new Pages(services, patience.startMs);
   }
 
-  /** One at a time. A page that has loaded other scripts than these is replaced. */
+  /** One at a time. */
   ask(question: Question, scripts: ServedScripts): Promise<Export | Unanswered> {
     return this.inTurn(async () => {
       try {
-        return await this.export(question, scripts);
+        const answer = await this.export(question, scripts, "current");
+        if (!this.isClosed) this.pages.renew(scripts);
+        return answer;
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         await this.stop();
@@ -63,7 +60,7 @@ export class HiddenEditor {
 
   /** Starts the page ahead of a question. */
   start(scripts: ServedScripts): Promise<unknown> {
-    return this.inTurn(() => this.pages.get(scripts));
+    return this.inTurn(() => this.pages.get("current", scripts));
   }
 
   close(): Promise<void> {
@@ -84,26 +81,20 @@ export class HiddenEditor {
     return done;
   }
 
-  private async export(question: Question, scripts: ServedScripts): Promise<Export | Unanswered> {
-    const { pages } = this;
-    const { exportMs, spareMs } = this.patience;
+  private async export(question: Question, scripts: ServedScripts, which: Which): Promise<Export | Unanswered> {
+    const { exportMs } = this.patience;
     if (this.isClosed) throw new Refusal("cancelled", "the editor was closed");
-    clearTimeout(this.renewal);
-    const page = await pages.get(scripts);
+    const page = await this.pages.get(which, scripts);
     this.exports++;
     const reply = await within(exportMs, page.export(question));
-    if (!reply) await pages.stop();
-    else if (page.state === "lost" || !reply.counts) pages.discard();
-    if (reply?.counts === false) return this.export(question, scripts);
-    const isSpent = !reply || page.state === "lost" || page.exports >= EXPORTS_PER_PAGE;
-    if ((isSpent || page.state === "shaken") && !this.isClosed)
-      this.renewal = setTimeout(() => pages.startSpare(scripts), isSpent ? 0 : spareMs);
-    return reply?.answer ?? { reason: `the editor gave no answer in ${exportMs / 1000} s`, isLasting: true };
+    // No script has thrown in a spare, so its answer always counts.
+    if (reply) return reply.counts ? reply.answer : this.export(question, scripts, "spare");
+    await this.pages.stop();
+    return { reason: `the editor gave no answer in ${exportMs / 1000} s`, isLasting: true };
   }
 
   private stop(): Promise<void> {
     clearTimeout(this.idle);
-    clearTimeout(this.renewal);
     return this.pages.stop();
   }
 }

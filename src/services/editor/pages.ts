@@ -1,4 +1,4 @@
-// The browser and its pages: the one in use, and one that is being started to take its place.
+// The browser and its pages: the one in use, and a spare for the questions that it can no longer be trusted with.
 import { within } from "../../base/async.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { Services } from "../context.ts";
@@ -9,11 +9,16 @@ import type { ServedScripts } from "./scripts.ts";
 
 /** An editor that did not start is not waited for again so soon. */
 const RETRY_AFTER_MS = 300_000;
+/** The editor and its packs keep something of each workflow that they have seen. */
+const EXPORTS_PER_PAGE = 100;
+
+export type Which = "current" | "spare";
 
 interface Slot {
   generation: string;
   opening: Promise<Page>;
-  isReady: boolean;
+  /** Set once it is ready. */
+  page?: Page;
   closing: AbortController;
 }
 
@@ -28,16 +33,15 @@ export class Pages {
     private readonly startMs: number,
   ) {}
 
-  /** The newest page that is ready and has loaded these scripts, or else the next to be. */
-  async get(scripts: ServedScripts): Promise<Page> {
+  /** Pages that have loaded other scripts than these are replaced. */
+  async get(which: Which, scripts: ServedScripts): Promise<Page> {
     const { generation } = scripts;
     const { failedStart: failed } = this;
     if (failed?.generation === generation && Date.now() < failed.until) throw new Refusal("unavailable", failed.reason);
-    if (this.spare && this.spare.generation !== generation) this.closeAll();
-    if (this.spare?.isReady || this.current?.generation !== generation) this.discard();
-    if (!this.current) [this.current, this.spare] = [this.spare ?? this.open(scripts), undefined];
+    if (which === "current" && this.current?.generation !== generation) this.closeAll();
+    this[which] ??= this.open(scripts);
     try {
-      return await this.current.opening;
+      return await this[which].opening;
     } catch (error) {
       if (error instanceof Refusal && error.code !== "unreachable")
         this.failedStart = { reason: error.message, generation, until: Date.now() + RETRY_AFTER_MS };
@@ -45,15 +49,18 @@ export class Pages {
     }
   }
 
-  /** Nobody waits for it. The page in use goes on answering meanwhile. */
-  startSpare(scripts: ServedScripts): void {
-    this.spare ??= this.open(scripts);
-  }
-
-  /** Closes the page in use. */
-  discard(): void {
-    this.current?.closing.abort();
-    this.current = undefined;
+  /**
+   * Starts what the next question may need, with nobody waiting. A shaken page stays in use and takes the workflows that
+   * throw, so that its spare sees only those that have loaded cleanly once.
+   */
+  renew(scripts: ServedScripts): void {
+    const isWorn = (page?: Page): boolean => Boolean(page && page.exports >= EXPORTS_PER_PAGE);
+    const spare = this.spare?.page;
+    if (spare && (spare.state !== "sound" || isWorn(this.current?.page))) this.promoteSpare();
+    if (this.current?.page?.state === "lost") this.promoteSpare();
+    this.current ??= this.open(scripts);
+    const { page } = this.current;
+    if (page?.state === "shaken" || isWorn(page)) this.spare ??= this.open(scripts);
   }
 
   async stop(): Promise<void> {
@@ -66,25 +73,23 @@ export class Pages {
     );
   }
 
+  private promoteSpare(): void {
+    this.current?.closing.abort();
+    [this.current, this.spare] = [this.spare, undefined];
+  }
+
   private closeAll(): void {
-    this.discard();
-    this.spare?.closing.abort();
-    this.spare = undefined;
+    while (this.current ?? this.spare) this.promoteSpare();
   }
 
   private open(scripts: ServedScripts): Slot {
     const closing = new AbortController();
-    const slot = {
-      generation: scripts.generation,
-      closing,
-      opening: this.start(scripts, closing.signal),
-      isReady: false,
-    };
+    const slot: Slot = { generation: scripts.generation, closing, opening: this.start(scripts, closing.signal) };
     slot.opening.then(
-      () => Object.assign(slot, { isReady: true }),
+      (page) => Object.assign(slot, { page }),
       () => {
         closing.abort();
-        if (this.spare === slot) this.spare = undefined;
+        for (const which of ["current", "spare"] as const) if (this[which] === slot) this[which] = undefined;
       },
     );
     return slot;
