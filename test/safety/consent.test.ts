@@ -118,7 +118,7 @@ test("consent to pay ends when run:last gives another text, or a name on the ser
   expect(paid()).toEqual(["an owl", "a hare"]);
 
   // A video on the server stands for its last frame.
-  args.overrides.image = "in.mp4";
+  args.overrides = { image: "in.mp4", "2.prompt": "a fox" };
   mock.files.input.write("in.mp4", Buffer.from("one film"));
   expect(await confirmedAfter(() => mock.files.input.write("in.mp4", Buffer.from("another")))).toBe("needs_consent");
 });

@@ -23,7 +23,7 @@ test("a read-only workflow is neither edited nor saved over", async () => {
   expect(readFileSync(file, "utf8")).toBe(before);
 });
 
-describeIf(process.getuid?.() === 0, "root", { optionalInCi: true })("as root", () => {
+describeIf(process.getuid?.() === 0, "Unix and root", { optionalInCi: true })("as root", () => {
   test("an edited file keeps its owner", async () => {
     const product = await withFile();
     const file = join(product.workspace, "w.json");

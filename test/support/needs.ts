@@ -21,7 +21,7 @@ const NOT_UNDER_WINE = {
   Chromium: "CI has no source of a Chromium for Windows",
   Firefox: "CI has no source of a Firefox for Windows",
   git: "CI has no source of a git for Windows",
-  Linux: "Wine is not Linux",
+  Linux: "It relies on Linux's own namespaces or /proc",
 };
 
 /** `describeIf(Bun.which("chromium"), "Chromium")("the canvas", () => …)` */
