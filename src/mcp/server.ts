@@ -1,6 +1,7 @@
 // Our tools as an MCP server, for any transport.
 
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { lazily } from "../base/async.ts";
@@ -48,7 +49,9 @@ export function createServer(services: Services, onCall?: (call: Promise<Reply>)
     ];
     return { tools: showsPage(server, services) ? listedWithPage(tools) : tools };
   });
-  server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args = {} } }, request) => {
+  // The server's own method would parse each call twice, and decode every picture of our reply to check it.
+  const handle: Server["setRequestHandler"] = Protocol.prototype.setRequestHandler.bind(server);
+  handle(CallToolRequestSchema, async ({ params: { name, arguments: args = {} } }, request) => {
     const context = { ...services, ...callerOf(server, request) };
     const answer = async (context: Context): Promise<Reply> => (await invoker()).invoke(name, args, context);
     const hasPage = showsPage(server, services);

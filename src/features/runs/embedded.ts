@@ -4,7 +4,7 @@ import type { Context } from "../../services/context.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import type { Document } from "../../workflow/document.ts";
 import type { Prompt } from "../../workflow/prompt.ts";
-import { type SecretInput, secretInputs, secretsInDocument } from "../../workflow/secrets.ts";
+import { type SecretInput, secretInputs } from "../../workflow/secrets.ts";
 import { feedingOutputs } from "../../workflow/validate/graph.ts";
 
 /** The credentials that must be sent, and so end up in the files. */
@@ -16,11 +16,10 @@ export function secretsThatRun(prompt: Prompt, catalogue: Catalogue): SecretInpu
 
 /** The graphs to send, with credentials only in the prompt's nodes that run. */
 export function withoutIdleSecrets(
-  { prompt, document }: { prompt: Prompt; document: Document },
+  { prompt, document, secrets: typed }: { prompt: Prompt; document: Document; secrets: string[] },
   catalogue: Catalogue,
   { settings }: Context,
 ): { prompt: Prompt; workflow: Document } {
-  const typed = secretsInDocument(document, catalogue);
   const workflow = redactValue(document, settings, typed);
   if (workflow === document) return { prompt, workflow };
   const running = feedingOutputs(prompt, catalogue);

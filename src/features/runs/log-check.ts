@@ -5,9 +5,6 @@ import type { Job } from "../../services/comfy/job.ts";
 import { type LogLine, linesOf } from "../../services/comfy/log.ts";
 import type { Services } from "../../services/context.ts";
 import type { Finding } from "../../services/store/run.ts";
-import { nodePackFolderOf } from "../../workflow/catalogue.ts";
-import type { Prompt } from "../../workflow/prompt.ts";
-import { nodeTypes } from "../../workflow/read.ts";
 import { findingsIn } from "./findings.ts";
 import { recipeOf } from "./origin.ts";
 
@@ -20,28 +17,34 @@ export async function findingsOf(job: Job, services: Services): Promise<Finding[
   const { comfy } = services;
   const live = comfy.tracker.of(job.id);
   const prompt = job.prompt ?? {};
-  const isEnough =
-    live.log && live.ended && (job.seconds ?? 0) < QUICK_SECONDS && !(await hasPackNodes(prompt, services));
+  // ComfyUI's own nodes print nothing of note in a quick job.
+  const isEnough = live.log && live.ended && live.isCore && (job.seconds ?? 0) < QUICK_SECONDS;
   const asked =
     isEnough || comfy.server.dialect !== "comfyui" ? [] : findingsIn(await askForLog(job, services), prompt);
   const heard = findingsIn(live.log ?? [], prompt);
   const found = [...heard, ...asked.filter(({ code }) => !heard.some((other) => other.code === code))];
   live.log = undefined;
-  return withRepeats([...found, ...(await unloggedNan(found, job, services))], job, services);
+  const known = knownFindings(services);
+  const isNan = ({ code }: { code: string }): boolean => code === "nan";
+  // Python warns of NaN values only once. Looking for them takes a download, so only a server that has warned is looked at.
+  if (known.some(isNan) && !found.some(isNan))
+    found.push(...(await (await import("./black.ts")).blackPictures(job, services).catch(() => [])));
+  return withRepeats(found, known, job, services);
 }
 
-/** ComfyUI's own nodes print nothing of note in a quick job. */
-async function hasPackNodes(prompt: Prompt, { comfy }: Services): Promise<boolean> {
-  const classes = await comfy.catalogue.of(nodeTypes({ format: "api", prompt })).catch(() => new Map());
-  return classes.values().some((definition) => nodePackFolderOf(definition));
+interface Known {
+  rowid: number;
+  code: string;
+  recipes: [type: string, recipe: string][];
+  line: string;
+  count: number;
 }
 
-/** It takes a download, so only a server that has warned of NaN values is looked at. */
-async function unloggedNan(found: Finding[], job: Job, services: Services): Promise<Finding[]> {
-  const query = "SELECT 1 FROM findings WHERE server = ? AND code = 'nan' LIMIT 1";
-  const hasWarned = services.state.database.all(query, services.comfy.server.key).length > 0;
-  if (!hasWarned || found.some(({ code }) => code === "nan")) return [];
-  return (await import("./black.ts")).blackPictures(job, services).catch(() => []);
+function knownFindings({ state, comfy }: Services): Known[] {
+  const sql = "SELECT rowid, * FROM findings WHERE server = ? ORDER BY rowid DESC";
+  return state.database
+    .all<Omit<Known, "recipes"> & { recipes: string }>(sql, comfy.server.key)
+    .map((row) => ({ ...row, recipes: JSON.parse(row.recipes) as Known["recipes"] }));
 }
 
 /** A job's last line is written just after its history. A proxy may hide the log, which fails no run. */
@@ -54,15 +57,14 @@ async function askForLog(job: Job, { comfy }: Services): Promise<LogLine[]> {
 }
 
 /** A node that the cache answers for logs nothing, so findings are kept by what their nodes were made from. */
-function withRepeats(found: Finding[], { prompt = {}, cachedNodes, state }: Job, services: Services): Finding[] {
+function withRepeats(
+  found: Finding[],
+  known: Known[],
+  { prompt = {}, cachedNodes, state }: Job,
+  services: Services,
+): Finding[] {
   const { database } = services.state;
   const server = services.comfy.server.key;
-  const known = database
-    .all<{ rowid: number; code: string; recipes: string; line: string; count: number }>(
-      "SELECT rowid, * FROM findings WHERE server = ? ORDER BY rowid DESC",
-      server,
-    )
-    .map((row) => ({ ...row, recipes: JSON.parse(row.recipes) as [type: string, recipe: string][] }));
   const classes = new Set(known.flatMap(({ recipes }) => recipes.map(([type]) => type)));
   const alike = Object.entries(prompt).filter(([, node]) => classes.has(node.class_type));
   const nodeByRecipe = new Map(alike.map(([id]) => [recipeOf(prompt, id), id]));

@@ -7,7 +7,7 @@ import { Ledger } from "../../services/store/ledger.ts";
 import type { Catalogue } from "../../workflow/catalogue.ts";
 import { addedClasses, type Prepared, type SeedCounters } from "../../workflow/parameters/index.ts";
 import type { Note, Problem } from "../../workflow/problem.ts";
-import { secretsInPrompt } from "../../workflow/secrets.ts";
+import { secretsInDocument, secretsInPrompt } from "../../workflow/secrets.ts";
 import { withLoaded } from "../library/load.ts";
 import { openWorkflow } from "../library/open.ts";
 import { checkPairings, loraFits } from "../models/preflight.ts";
@@ -31,6 +31,8 @@ export interface PlannedJob extends Prepared {
   values: Record<string, unknown>;
   /** Inputs that the page will fill in. */
   fromPage: Problem[];
+  /** The credentials in its document. */
+  secrets: string[];
 }
 
 export interface RunPlan {
@@ -102,7 +104,8 @@ export async function planRun(request: PlanRequest, context: Context, settled?: 
           const found = await checkPairings(prepared.pairings ?? [], context);
           const problems = [...prepared.problems.filter((problem) => !isForPage(problem)), ...found.problems];
           const notes = [...ofWorkflow, ...prepared.notes, ...found.notes];
-          jobs.push({ ...prepared, values, notes, problems, fromPage: prepared.problems.filter(isForPage) });
+          const secrets = secretsInDocument(prepared.document, editor.catalogue);
+          jobs.push({ ...prepared, values, secrets, notes, problems, fromPage: prepared.problems.filter(isForPage) });
         }
         return { jobs: jobs as RunPlan["jobs"], counters, catalogue: editor.catalogue };
       }

@@ -10,7 +10,6 @@ import type { Context } from "../../services/context.ts";
 import type { Queued } from "../../services/opened.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { nodePackFolderOf } from "../../workflow/catalogue.ts";
-import { secretsInDocument } from "../../workflow/secrets.ts";
 import { refuseProblems } from "./check.ts";
 import { takeDrawn } from "./drawn.ts";
 import { withoutIdleSecrets } from "./embedded.ts";
@@ -117,7 +116,7 @@ function record(plan: RunPlan, launch: Launch, folder: string | undefined, conte
         ...(saveAs && { saveAs }),
       };
       const run = { ...shared, id, groupId: grid ? launch.id : launch.row?.batchId, request: asked };
-      ledger.add(run, { prompt, workflow: document }, secretsInDocument(document, plan.catalogue));
+      ledger.add(run, { prompt, workflow: document }, job.secrets);
       return id;
     });
   });
@@ -131,11 +130,11 @@ async function submitRun(
   context: Context,
   payment?: Payment,
 ): Promise<Accepted> {
-  const { prompt, document, fromPage } = job;
+  const { prompt, fromPage } = job;
   const ledger = new Ledger(context);
   const submission = {
     id,
-    ...withoutIdleSecrets({ prompt, document }, catalogue, context),
+    ...withoutIdleSecrets(job, catalogue, context),
     partnerKey: payment?.partnerKey,
     isCore: Object.values(prompt).every(({ class_type }) => !nodePackFolderOf(catalogue.get(class_type))),
     wantsPreviews: Boolean(context.page) && !grid && !launch.row,
@@ -146,8 +145,7 @@ async function submitRun(
     const run = { id: (launch.isAnnounced || launch.row) && !grid ? id : accepted.id, jobId: accepted.id };
     if (accepted.skipped.length > 0) ledger.noteFindings(id, [skippedOutputs(accepted.skipped)]);
     ledger.markQueued(id, run.jobId, run.id);
-    if (takeDrawn(job, accepted.drawn))
-      ledger.correct(run.id, job.seeds, prompt, secretsInDocument(document, catalogue));
+    if (takeDrawn(job, accepted.drawn)) ledger.correct(run.id, job.seeds, prompt, job.secrets);
     if (!grid) launch.id = run.id;
     watcherOf(context).watch(run, { isNew: true });
     return accepted;

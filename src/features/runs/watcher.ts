@@ -7,7 +7,7 @@ import { stepsIn } from "../../services/comfy/log.ts";
 import type { Services } from "../../services/context.ts";
 import { Ledger } from "../../services/store/ledger.ts";
 import { disown, giveSignOfLife, hasCollector, openRuns } from "../../services/store/owners.ts";
-import { type Finding, hasEnded, type Run, type RunState } from "../../services/store/run.ts";
+import { hasEnded, type Run, type RunState } from "../../services/store/run.ts";
 import { secretsInPrompt } from "../../workflow/secrets.ts";
 import { fetchFiles, outputsOf } from "./collect.ts";
 import { filelessOutputs } from "./fileless.ts";
@@ -113,10 +113,12 @@ export class Watcher {
   private async update(watched: Watched, queued?: Job): Promise<void> {
     if (watched.saving || this.isClosed) return;
     const { comfy } = this.services;
+    const heard = comfy.tracker.takeHeard(watched.jobId);
+    if (heard) await recordEnd(watched.id, heard, this.services);
     let run = this.ledger.get(watched.id);
     if (run && !hasEnded(run)) {
       if (run.state !== "queued" && !comfy.tracker.knows(run.jobId) && this.isBeingSent(run)) return;
-      const first = comfy.tracker.takeHeard(run.jobId) ?? queued ?? (await comfy.jobs.get(run.jobId));
+      const first = queued ?? (await comfy.jobs.get(run.jobId));
       const job = first && (await withLaterParts(first, comfy));
       if (job && !isFinished(job)) {
         Object.assign(watched, { job, seenAt: Date.now(), failure: undefined });
@@ -124,7 +126,7 @@ export class Watcher {
         if (job.state === "running") await this.readSteps(run.jobId);
         return;
       }
-      if (job) await recordEnd(run.id, job, this.services, run.outcome.findings);
+      if (job) await recordEnd(run.id, job, this.services);
       else await this.recordLoss(run);
       run = this.ledger.get(run.id);
     }
@@ -149,7 +151,7 @@ export class Watcher {
 
   private async recordLoss(run: Run): Promise<void> {
     const files = await filesInFolder(run, this.services);
-    this.ledger.end(run.id, this.ledger.get(run.id)?.isCancelling ? "cancelled" : "lost", run.outcome, files);
+    this.ledger.end(run.id, this.ledger.get(run.id)?.isCancelling ? "cancelled" : "lost", {}, files);
   }
 
   private async save(run: Run, watched: Watched): Promise<void> {
@@ -229,13 +231,12 @@ function noteFailure(watched: Watched, error: unknown): void {
   watched.failure = { error, since: watched.failure?.since ?? Date.now() };
 }
 
-/** `known` are the findings that were noted as the job was queued. */
-export async function recordEnd(id: string, job: Job, services: Services, known: Finding[] = []): Promise<void> {
+export async function recordEnd(id: string, job: Job, services: Services): Promise<void> {
   const { seconds, error, texts, cachedNodes } = job;
   const ledger = new Ledger(services);
-  const findings = [...(await findingsOf(job, services)), ...known];
+  const findings = await findingsOf(job, services);
   const { nodeSeconds } = services.comfy.tracker.of(job.id);
-  const outcome = { seconds, error, texts, cachedNodes, nodeSeconds, findings: findings.length ? findings : undefined };
+  const outcome = { seconds, error, texts, cachedNodes, nodeSeconds, findings };
   const own = services.settings.COMFYUI_DISABLE_WORKSPACE_SAVE ? [] : filelessOutputs(job, services);
   // Previews stay last.
   const files = [...outputsOf(job), ...own].sort((a, b) => Number(a.type === "temp") - Number(b.type === "temp"));

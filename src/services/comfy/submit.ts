@@ -27,7 +27,7 @@ export async function submit(comfy: Comfy, submission: Submission): Promise<Acce
   const feeding = new Set(Object.values(prompt).flatMap(linkedNodes));
   const live = comfy.tracker.of(id);
   live.lastNodes = new Set(Object.keys(prompt).filter((node) => !feeding.has(node)));
-  if (isCore && comfy.server.dialect === "comfyui") live.corePrompt = prompt;
+  if (isCore && comfy.server.dialect === "comfyui") Object.assign(live, { isCore, corePrompt: prompt });
   await comfy.socket.connect();
   for (let attempt = 1; ; attempt++) {
     try {

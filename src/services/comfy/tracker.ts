@@ -25,7 +25,9 @@ export interface Live {
   pace?: { at: number; value: number };
   /** The job has ended, and was either heard whole or has its history written, which is not yet so at `execution_success`. */
   ended?: boolean;
-  /** Set for a job of core nodes. A node pack may rewrite a prompt, and send messages that history will not have. */
+  /** No node pack has a node in it. One may rewrite a prompt, and send messages that history will not have. */
+  isCore?: boolean;
+  /** Kept for such a job until it ends. */
   corePrompt?: Prompt;
   /** What its history will hold. Unset unless the socket has carried it all. */
   heard?: { outputs: NonNullable<HistoryEntry["outputs"]>; messages: [string, JsonObject][] };

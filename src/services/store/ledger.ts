@@ -94,15 +94,17 @@ export class Ledger {
     if (this.database.exists) this.database.run("UPDATE runs SET is_cancelling = 1 WHERE id = ?1 OR job_id = ?1", id);
   }
 
-  /** A run that has files stays open until `close`. */
+  /** A run that has files stays open until `close`. Findings that were noted before are kept. */
   end(id: string, state: RunState, outcome: Outcome = {}, files: Output[] = [], secrets: string[] = []): void {
     this.database.transaction(() => {
-      const run = this.database.get<{ number: number }>(`SELECT number FROM runs WHERE id = ? AND ${UNENDED}`, id);
+      const sql = `SELECT number, outcome FROM runs WHERE id = ? AND ${UNENDED}`;
+      const run = this.database.get<{ number: number; outcome: string | null }>(sql, id);
       if (!run) return;
+      const findings = [...(outcome.findings ?? []), ...(parsed<Outcome>(run.outcome)?.findings ?? [])];
       this.database.run(
         "UPDATE runs SET state = ?, outcome = ?, ended_at = ?, is_open = ? WHERE number = ?",
         state,
-        this.json(outcome, secrets),
+        this.json({ ...outcome, findings: findings.length ? findings : undefined }, secrets),
         Date.now(),
         Number(files.length > 0),
         run.number,
