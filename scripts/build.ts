@@ -43,8 +43,8 @@ export async function build(outfile: string, other?: { target: string; executabl
       // Clients start us in the user's project, whose .env and preload scripts are not ours to obey.
       autoloadDotenv: false,
       autoloadBunfig: false,
-      // Start-up code runs once, and is not worth compiling. base/runtime/jit.ts undoes this.
-      jitPolicy: 8,
+      // Only hot loops are worth compiling. The rest costs more to compile than to run, on cores that ComfyUI needs.
+      jitPolicy: 30,
       // Experimental, so every build has it and the tests run what is shipped.
       trim: forLinux ? { locales: LOCALES } : true,
       ...other,

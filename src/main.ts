@@ -1,8 +1,5 @@
 #!/usr/bin/env bun
 import process from "node:process";
-import { compileAsUsualSoon } from "./base/runtime/jit.ts";
-
-compileAsUsualSoon();
 
 // Both runtimes would send even localhost to an office proxy, which cannot reach it and should not see our prompts.
 process.env.NO_PROXY = process.env.no_proxy = [process.env.no_proxy || process.env.NO_PROXY, "localhost,127.0.0.1,::1"]

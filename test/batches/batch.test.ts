@@ -221,6 +221,23 @@ test("the queue stays short; another process stops the batch by a short id, and 
   expect(saved()).toHaveLength(7);
 });
 
+test("quick rows that are sent side by side run once each, and a stop leaves none in the queue", async () => {
+  const { batch, mock, call, colourOf } = await setupBatch();
+  const rows = colours(120);
+  await batch(FLAT, { rows, await: false });
+  await until(() => mock.submitted.length > 20);
+  mock.faults.hold = true;
+  await until(() => mock.queue.running || mock.submitted.length === rows.length);
+  await call("interrupt_workflow");
+  await mock.queue.idle();
+  const before = mock.submitted.length;
+  const { data } = await batch(FLAT, { rows, dry_run: true });
+  mock.faults.hold = false;
+  expect((await batch(FLAT, { rows, timeout: 600 })).data).toMatchObject({ status: "succeeded", done: 120 });
+  expect(mock.submitted.length - before).toBe(data.left);
+  expect(rows.map(({ name }) => colourOf(`${name}.png`))).toEqual(rows.map(({ color }) => color));
+});
+
 test("a job that ComfyUI loses in a restart is sent again, unless it may have been paid for", async () => {
   const env = { COMFY_PARTNER_API_KEY: "partner-key" };
   const { call, mock } = await setupBatch({ env, caller: { approve: async () => "yes" } });

@@ -21,6 +21,8 @@ export interface SentRow extends Row {
 
 export class Flights {
   private readonly open = new Set<Watched>();
+  /** By the row's position. */
+  private readonly sending = new Map<number, Promise<void>>();
   private changed = Promise.withResolvers<void>();
   private failure?: { error: unknown };
   private quickInARow = 0;
@@ -35,22 +37,27 @@ export class Flights {
   }
 
   get size(): number {
-    return this.open.size;
+    return this.open.size + this.sending.size;
   }
 
   get jobIds(): string[] {
     return Array.from(this.open, ({ jobId }) => jobId);
   }
 
+  get isQuick(): boolean {
+    return this.quickInARow >= QUICK.streak;
+  }
+
   get hasRoom(): boolean {
+    if (this.failure) return false;
     const { tracker, server } = this.services.comfy;
     const queued = [...this.open].filter(({ jobId, saving }) => !saving && !tracker.of(jobId).ended);
     if (server.dialect === "v2") {
       const waiting = queued.filter(({ job }) => job?.state !== "running");
       return waiting.length < DEPLOYMENT.waiting && this.size < DEPLOYMENT.mostOpen;
     }
-    const most = this.quickInARow < QUICK.streak ? MOST_IN_QUEUE : QUICK.mostInQueue;
-    return queued.length < most && this.size < MOST_OPEN;
+    const most = this.isQuick ? QUICK.mostInQueue : MOST_IN_QUEUE;
+    return queued.length + this.sending.size < most && this.size < MOST_OPEN;
   }
 
   /** Since when the server has not answered. */
@@ -58,18 +65,28 @@ export class Flights {
     return [...this.open].find(({ failure }) => failure)?.failure?.since;
   }
 
+  /** The first of the rows that `first` gives which is not on its way already. */
+  next(first: (count: number) => Row[]): Row | undefined {
+    return first(this.sending.size + 1).find(({ position }) => !this.sending.has(position));
+  }
+
+  /** Keeps a place for a row until `sent` settles. */
+  keepPlace({ position }: Row, sent: Promise<void>): void {
+    this.sending.set(
+      position,
+      this.whenOver(sent, () => this.sending.delete(position)),
+    );
+  }
+
+  async allSent(): Promise<void> {
+    await Promise.all(this.sending.values());
+  }
+
   add(row: SentRow, run: Pick<Run, "id" | "jobId">): void {
     const watched = watcherOf(this.services).watch(run);
     this.open.add(watched);
-    watched.closed.promise
-      .then((closed) => this.isClosed || this.land(row, closed.run))
-      .catch((error: unknown) => {
-        this.failure = { error };
-      })
-      .finally(() => {
-        this.open.delete(watched);
-        this.wake();
-      });
+    const landed = watched.closed.promise.then((closed) => this.isClosed || this.land(row, closed.run));
+    void this.whenOver(landed, () => this.open.delete(watched));
   }
 
   /** Returns when a job has ended or a run has closed, or after `ms`. Throws what `onClosed` threw. */
@@ -85,6 +102,14 @@ export class Flights {
   close(): void {
     this.isClosed = true;
     this.services.comfy.tracker.off("ended", this.wake);
+  }
+
+  private async whenOver(work: Promise<unknown>, tidy: () => void): Promise<void> {
+    await work.catch((error: unknown) => {
+      this.failure = { error };
+    });
+    tidy();
+    this.wake();
   }
 
   private land(row: SentRow, run: Run | undefined): void {

@@ -27,7 +27,7 @@ import { Tally } from "./tally.ts";
 const RETRY_MS = 500;
 /** How long a batch outlasts a ComfyUI that does not answer. */
 const PATIENCE_MS = 30 * 60_000;
-const TURNS_A_COLLECTION = 200;
+const TURNS_A_COLLECTION = 1000;
 const STOP_WAIT_MS = 10_000;
 /** `results.csv` is rewritten this often, or less if that would take more than this share of the time. */
 const RESULTS = { everyMs: 10_000, share: 0.02 };
@@ -101,7 +101,8 @@ class Runner {
     try {
       while (!this.tally.halt) {
         tidy();
-        const row = list.first("due", 1)[0] ?? list.first("again", 1)[0];
+        const row =
+          flights.next((count) => list.first("due", count)) ?? flights.next((count) => list.first("again", count));
         if (row) await this.start(row);
         else if (flights.size > 0) await this.pause();
         else return;
@@ -110,7 +111,10 @@ class Runner {
       if (list.counts().left > 0) throw new Refusal("failed", this.tally.halt);
     } finally {
       if (context.signal.aborted) {
-        const stopped = stopJobs(flights.jobIds, context).then(() => flights.allLanded());
+        const stopped = flights
+          .allSent()
+          .then(() => stopJobs(flights.jobIds, context))
+          .then(() => flights.allLanded());
         await within(STOP_WAIT_MS, stopped).catch(() => {});
       }
       flights.close();
@@ -127,6 +131,7 @@ class Runner {
     await this.flights.change(RETRY_MS);
     if (Date.now() < this.nextResultsAt) return;
     const started = Date.now();
+    this.nextResultsAt = Infinity;
     // A spreadsheet may have it open. The last try, at the end, is the one that counts.
     await writeResults(this.order.id, this.context).catch(() => {});
     this.nextResultsAt = Date.now() + Math.max(RESULTS.everyMs, (Date.now() - started) / RESULTS.share);
@@ -139,12 +144,22 @@ class Runner {
     const earlier = earlierId === undefined ? undefined : this.ledger.get(earlierId);
     if (earlier?.isOpen) return this.follow(row, earlier, { isInherited: true });
     if (earlier && stateAfter(earlier) === "done") return this.tally.ended(row, earlier);
-    try {
+    await this.attempt(row, async () => {
       // Planned first, so that it is ready the moment that there is room.
       const plan = await this.plan(row);
       while (!this.flights.hasRoom) await this.pause();
-      if (!this.tally.halt) await this.send(row, plan, earlier);
-      this.awaySince = undefined;
+      if (this.tally.halt) return;
+      const sent = this.attempt(row, () => this.send(row, plan, earlier));
+      // ComfyUI takes longer to accept a quick job than to run it. An upload is waited for, as the next row may share it.
+      if (this.flights.isQuick && plan.inputs.files.size === 0) this.flights.keepPlace(row, sent);
+      else await sent;
+    });
+  }
+
+  /** A row stays due if ComfyUI is away, and fails if it is refused. */
+  private async attempt(row: Row, step: () => Promise<void>): Promise<void> {
+    try {
+      await step();
     } catch (error) {
       this.context.signal.throwIfAborted();
       if (!(error instanceof Refusal)) throw error;
@@ -191,6 +206,7 @@ class Runner {
     });
     // A lost upload can also cost a job just one of its outputs.
     this.uploaded = accepted?.skipped.length ? undefined : plan.inputs.uploaded;
+    this.awaySince = undefined;
     this.follow(row, { id, jobId: accepted?.id ?? id });
   }
 
