@@ -15,12 +15,14 @@ export function corpus(set) {
   if (!loaded.has(set)) {
     const catalogue = catalogueOf(parseJson(readFileSync(objectInfoOf(set), "utf8")));
     const folder = join(SHARED, "corpus", set);
-    const entries = readdirSync(join(folder, "expected")).map((name) => {
-      const path = join(folder, "workflows", name);
-      const expected = parseJson(readFileSync(join(folder, "expected", name), "utf8")).prompt;
-      const complete = Object.values(expected).every((node) => catalogue.has(node.class_type));
-      return { name, path, text: readFileSync(path, "utf8"), expected, complete, catalogue };
-    });
+    const entries = readdirSync(join(folder, "expected"))
+      .sort()
+      .map((name) => {
+        const path = join(folder, "workflows", name);
+        const expected = parseJson(readFileSync(join(folder, "expected", name), "utf8")).prompt;
+        const complete = Object.values(expected).every((node) => catalogue.has(node.class_type));
+        return { name, path, text: readFileSync(path, "utf8"), expected, complete, catalogue };
+      });
     loaded.set(set, entries);
   }
   return loaded.get(set);

@@ -28,7 +28,9 @@ describeShared("edited workflows", () => {
       const chosen = corpus("templates")
         .filter(({ complete }) => complete)
         .filter((_, index) => index % 5 < 3);
-      for (const [seed, { name, text, catalogue }] of chosen.entries()) {
+      // Editors differ in which input a bypassed node passes on.
+      const catalogue = Object.assign(new Map(chosen[0].catalogue), { frontend: VERSION });
+      for (const [seed, { name, text }] of chosen.entries()) {
         const file = parseWorkflow(text);
         const { document } = (await Array.fromAsync(randomEdits(file.document, catalogue, seed + 1, EDITS))).at(-1);
         writeFileSync(join(edited, name), freshText(savedJson(document, catalogue, file, "ui")));
