@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { colourImage, IMAGE_TO_IMAGE, node, SMALL, saved, solid } from "../runs/setup.ts";
@@ -219,6 +219,26 @@ test("the queue stays short; another process stops the batch by a short id, and 
   expect((await call("wait_for_workflow", { prompt_id: "last" })).data).toMatchObject({ status: "succeeded", done: 6 });
   expect((await call("show_output", { prompt_id: data.prompt_id })).images).toHaveLength(1);
   expect(saved()).toHaveLength(7);
+});
+
+test("a bad row far down a long list is found before anything is queued", async () => {
+  const { batch, mock } = await setupBatch();
+  const reply = await batch(FLAT, { rows: [...colours(2100), { color: -1 }], timeout: 600 });
+  expect(reply).toMatchObject({ isError: true, text: expect.stringContaining("row 2101") });
+  expect(mock.submitted).toEqual([]);
+});
+
+test("no query that is made for each row reads all the rows", async () => {
+  const { batch, context } = await setupBatch();
+  const { database } = context.state;
+  const [reads, writes] = [spyOn(database, "all"), spyOn(database, "run")];
+  const rows = colours(40);
+  expect((await batch(FLAT, { rows, timeout: 600 })).data.done).toBe(rows.length);
+  const bySql = Map.groupBy([...reads.mock.calls, ...writes.mock.calls], ([sql]) => sql);
+  const ofEachRow = [...bySql.values()].filter((calls) => calls.length >= rows.length).map(([call]) => call);
+  const steps = ofEachRow.flatMap(([sql, ...values]) => database.all(`EXPLAIN QUERY PLAN ${sql}`, ...values));
+  expect(steps.some(({ detail }) => detail.includes("batch_runs"))).toBe(true);
+  expect(steps.filter(({ detail }) => /^SCAN|\((batch|list)=\?\)/.test(detail))).toEqual([]);
 });
 
 test("quick rows that are sent side by side run once each, and a stop leaves none in the queue", async () => {

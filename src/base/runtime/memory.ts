@@ -21,3 +21,6 @@ export function shrinkHeap(): void {
   collectGarbage();
   globalThis.Bun?.shrink();
 }
+
+/** For a worker. Bun's last stage of compiling takes 15 MiB, and gains nothing in work that mostly waits. */
+export const LEAN_ENV = { BUN_JSC_useFTLJIT: "0" };

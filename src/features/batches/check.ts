@@ -18,7 +18,7 @@ import { planRow, type Recipe } from "./row.ts";
 /** Enough to show what is wrong. A bad row is slow to check, as the server is asked again before it is refused. */
 const MOST_BAD_ROWS = 20;
 const MOST_NOTES = 20;
-const ROWS_A_COLLECTION = 600;
+const ROWS_A_COLLECTION = 260;
 
 /** How far the check has got. A worker can take it up from here. */
 export interface Checked {
@@ -38,7 +38,7 @@ export interface Checked {
 export async function checkRows(
   list: RowList,
   recipe: Recipe,
-  { from, deadline = Infinity }: { from?: Checked; deadline?: number },
+  { from, deadline = Infinity, mostFree = Infinity }: { from?: Checked; deadline?: number; mostFree?: number },
   context: Context,
 ): Promise<Checked> {
   const blank = {
@@ -69,6 +69,7 @@ export async function checkRows(
     for (const row of page.filter(({ state }) => state !== "done")) {
       context.signal.throwIfAborted();
       if (badRows >= MOST_BAD_ROWS || msUntil(deadline) <= 0) return result(false);
+      if (checked.count >= mostFree && checked.cost.runtime === "local") return result(false);
       // One row alone can outlast the call, as when the hidden editor has to start.
       const plan = await within(msUntil(deadline), planRow(row, recipe, context));
       if (!plan) return result(false);

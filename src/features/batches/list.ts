@@ -1,10 +1,12 @@
 // Reading a call's rows into a list in the database, each with its name and with whether it is done already.
+
 import { createHash } from "node:crypto";
 import { holdsCredential } from "../../base/credentials.ts";
 import { Refusal } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { collectingEvery } from "../../base/runtime/memory.ts";
 import { redact } from "../../base/secrets.ts";
 import { listSome, quote } from "../../base/text.ts";
 import type { Context } from "../../services/context.ts";
@@ -21,6 +23,7 @@ import type { Subject } from "./subject.ts";
 import { doneBy } from "./tally.ts";
 
 const ROWS_A_TRANSACTION = 200;
+const TRANSACTIONS_A_COLLECTION = 4;
 
 export interface Listed {
   digest: string;
@@ -92,12 +95,15 @@ export async function listRows(subject: Subject, list: RowList, context: Context
     }
   }
 
+  const tidy = collectingEvery(TRANSACTIONS_A_COLLECTION);
   const flush = (): void => ledger.database.transaction(() => waiting.splice(0).forEach(add));
   function take(item: Item): void {
     context.signal.throwIfAborted();
     if ((row + waiting.push(item)) * sweep.length > LIMITS.batchRuns)
       throw new Refusal("limit_exceeded", `The batch has more than ${LIMITS.batchRuns} runs. Split it.`);
-    if (waiting.length * sweep.length >= ROWS_A_TRANSACTION) flush();
+    if (waiting.length * sweep.length < ROWS_A_TRANSACTION) return;
+    flush();
+    tidy();
   }
   const isResult = (path: string): boolean => isClaimedBy(ledger.database, id, path);
   const passedOver = await readSource(request, { columns, take, isResult }, context);

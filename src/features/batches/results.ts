@@ -17,7 +17,7 @@ import { withSeed } from "../runs/names.ts";
 import { type Batch, changeBatch, loadBatch, rowsOf } from "./record.ts";
 import { nameOf } from "./row.ts";
 
-const PAGES_A_COLLECTION = 8;
+const PAGES_A_COLLECTION = 4;
 const HEADER = ["row", "name", "status", "files", "seed", "error", "text", "values", "prompt_id"];
 /** What a spreadsheet would take for a formula. The library's own test misses text of several lines. */
 const FORMULA = /^[=+\-@\t\r]/;

@@ -20,6 +20,8 @@ import { type BatchRequest, type Subject, subjectOf } from "./subject.ts";
 
 /** What is not checked by then, counted from the start of the call, the worker checks before it queues anything. */
 const CHECK_SECONDS = 15;
+/** The worker checks the rest, as its memory is given back when it ends. Paid rows are checked here, to ask consent. */
+const FREE_ROWS_CHECKED_HERE = 2000;
 /** So few rows are checked anew when consent comes, as models and prices may have changed. */
 const CHECKED_AGAIN_UP_TO = 100;
 const SHOWN_ROWS = 3;
@@ -86,7 +88,8 @@ export async function runBatch(request: BatchRequest, context: Context): Promise
     // A check that outlasts a call would otherwise never lead to consent.
     const priced = earlier?.digest === digest && earlier.priced?.count === left ? earlier : undefined;
     const rows = priced ? rowsOf(priced, context) : list;
-    const checked = priced?.priced ?? (await checkRows(list, recipe, { deadline }, context));
+    const mostFree = context.oneShot ? Infinity : FREE_ROWS_CHECKED_HERE;
+    const checked = priced?.priced ?? (await checkRows(list, recipe, { deadline, mostFree }, context));
     refuseBadRows(checked);
     const order = { id, recipe, checked, session: context.session };
     if (checked.cost.runtime === "local" || !checked.isComplete) {

@@ -170,7 +170,9 @@ export class RowRuns {
   }
 
   named(name: string): (Identity & { run: string })[] {
-    return this.database.all("SELECT hash, twin, run FROM batch_runs WHERE batch = ? AND name = ?", this.batch, name);
+    // Left to itself, SQLite reads all of the batch's rows through the primary key.
+    const sql = "SELECT hash, twin, run FROM batch_runs INDEXED BY batch_runs_by_name WHERE batch = ? AND name = ?";
+    return this.database.all(sql, this.batch, name);
   }
 
   set({ hash, twin }: Identity, name: string, run: string): void {

@@ -1,7 +1,9 @@
 // Starting work in a process of its own, which outlives this one and ends with the work.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { parseJson, stringifyJson } from "../../base/json.ts";
+import { LEAN_ENV } from "../../base/runtime/memory.ts";
 import { selfCommand } from "../../base/runtime/self.ts";
 import type { SettingsSource } from "../../base/settings.ts";
 import type { Services } from "../context.ts";
@@ -27,6 +29,7 @@ export interface Worker {
 async function spawnWorker({ settings }: Services, worker: string): Promise<Worker> {
   const [program, ...args] = selfCommand();
   const child = spawn(program, [...args, "worker"], {
+    env: { ...process.env, ...LEAN_ENV },
     detached: true,
     windowsHide: true,
     stdio: ["pipe", "ignore", "ignore"],
