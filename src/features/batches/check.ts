@@ -18,7 +18,7 @@ import { planRow, type Recipe } from "./row.ts";
 /** Enough to show what is wrong. A bad row is slow to check, as the server is asked again before it is refused. */
 const MOST_BAD_ROWS = 20;
 const MOST_NOTES = 20;
-const ROWS_A_COLLECTION = 800;
+const ROWS_A_COLLECTION = 600;
 
 /** How far the check has got. A worker can take it up from here. */
 export interface Checked {

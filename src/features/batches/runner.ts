@@ -27,7 +27,7 @@ import { Tally } from "./tally.ts";
 const RETRY_MS = 500;
 /** How long a batch outlasts a ComfyUI that does not answer. */
 const PATIENCE_MS = 30 * 60_000;
-const TURNS_A_COLLECTION = 800;
+const TURNS_A_COLLECTION = 600;
 const STOP_WAIT_MS = 10_000;
 /** `results.csv` is rewritten this often, or less if that would take more than this share of the time. */
 const RESULTS = { everyMs: 10_000, share: 0.02 };
