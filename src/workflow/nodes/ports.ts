@@ -43,8 +43,8 @@ function presentInputs(view: View, node: GraphNode, inputs: Declared[]): Declare
   });
 }
 
-/** Sockets, then widgets, unless they are wanted as declared; then whatever else the file holds. */
-export function inputPorts(view: View, node: GraphNode, asDeclared = false): InputPort[] {
+/** The slots that the editor makes, in declared order, and then whatever else the file holds. Not all can be linked. */
+export function inputSlots(view: View, node: GraphNode): { made: InputPort[]; others: InputPort[] } {
   const saved = new Map(node.inputs?.filter(Boolean).map((slot) => [slot.name, slot]));
   const port = (name: string, type?: SlotType, declared?: Declared): InputPort => {
     const slot = saved.get(name);
@@ -53,16 +53,24 @@ export function inputPorts(view: View, node: GraphNode, asDeclared = false): Inp
     return { name, type: slotType(type ?? slot?.type), label: slot?.label, link: slot?.link, widget, declared };
   };
   const subgraph = view.contents(node);
-  if (subgraph) return (subgraph.inputs ?? []).map(({ name, type }) => port(name, type));
+  if (subgraph) return { made: [], others: (subgraph.inputs ?? []).map(({ name, type }) => port(name, type)) };
 
   const def = view.catalogue.get(node.type);
-  const ports = presentInputs(view, node, def ? declaredInputs(def) : []).flatMap((declared) => {
-    const { name, type, options } = declared;
-    if (type === AUTOGROW) return [...saved.keys()].filter((key) => key.startsWith(`${name}.`)).map((key) => port(key));
-    return options.socketless && !saved.has(name) ? [] : port(name, type === MATCH_TYPE ? undefined : type, declared);
+  const made = presentInputs(view, node, def ? declaredInputs(def) : []).flatMap((declared) => {
+    const { name, type } = declared;
+    const members = type === AUTOGROW ? [...saved.keys()].filter((key) => key.startsWith(`${name}.`)) : [];
+    return [port(name, type === MATCH_TYPE ? undefined : type, declared), ...members.map((key) => port(key))];
   });
-  const others = [...saved.keys()].map((name) => port(name));
-  if (asDeclared) return [...ports, ...others];
+  return { made, others: [...saved.keys()].map((name) => port(name)) };
+}
+
+/** What can be linked: sockets, then widgets, then whatever else the file holds. */
+export function inputPorts(view: View, node: GraphNode): InputPort[] {
+  const { made, others } = inputSlots(view, node);
+  const ports = made.filter(
+    ({ name, type, declared }) =>
+      type !== AUTOGROW && (!declared?.options.socketless || node.inputs?.some((slot) => slot?.name === name)),
+  );
   return [...ports.filter(({ widget }) => !widget), ...ports.filter(({ widget }) => widget), ...others];
 }
 

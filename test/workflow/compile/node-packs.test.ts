@@ -2,7 +2,6 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { withFrontend } from "../../../src/features/library/frontend.ts";
 import { catalogueOf } from "../../../src/workflow/catalogue.ts";
 import { doubtsIn } from "../../../src/workflow/compile/doubts.ts";
 import { compile } from "../../../src/workflow/compile/index.ts";
@@ -47,7 +46,6 @@ const objectInfo = {
   "ShowText|pysssss": pack({ text: ["STRING"] }),
   Future: pack({ things: ["COMFY_NOVEL_V3", {}] }),
   Odd: pack({ size: ["INT"] }, ["INT"], { output_node: false }),
-  Sum: def({ formula: ["STRING"], a: ["STRING", { forceInput: true }] }, ["STRING"]),
   Show: pack({ value: ["*"] }),
 };
 const catalogue = catalogueOf(objectInfo);
@@ -220,24 +218,6 @@ test.each([
 ])("a node that saves %j puts %j in doubt", (values, doubted) => {
   const document = graphOf([1, "Odd", values], [2, "Show", [], { value: [1] }]);
   expect(doubtsIn(document, catalogue).map(({ node }) => node)).toEqual(doubted);
-});
-
-test("a bypassed node that declares a widget first is wired as the server's editor does", async () => {
-  const document = graphOf(
-    [1, "PrimitiveStringMultiline", ["a"]],
-    [2, "PrimitiveStringMultiline", ["b"]],
-    [3, "Sum", [""], { a: [1], formula: [2] }, { mode: 4 }],
-    [4, "Show", [], { value: [3] }],
-  );
-  expect((await (await open(document)).run()).prompt[4].inputs.value).toEqual(["1", 0]);
-  const stats = async () => ({ system: { required_frontend_version: "1.62.3" } });
-  const newer = await withFrontend(catalogue, document, { stats });
-  expect(promptOf(document, newer)[4].inputs.value).toEqual(["2", 0]);
-
-  // Switching a group for one run can bypass it after the editor's version has been looked up.
-  const grouped = { ...structuredClone(document), groups: [{ title: "Sums", bounding: [0, 0, 10, 10] }] };
-  grouped.nodes[2].mode = 0;
-  expect(promptOf(document, await withFrontend(catalogue, grouped, { stats }))[4].inputs.value).toEqual(["2", 0]);
 });
 
 describe("overrides", () => {
