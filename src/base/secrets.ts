@@ -36,6 +36,11 @@ function secretsFor(text: string, settings: Settings, typed: string[] = []): str
   return [...new Set([...found, ...shapedIn(text)])].sort((a, b) => b.length - a.length);
 }
 
+/** Those that stand whole in the text. */
+export function secretsIn(text: string, settings: Settings): string[] {
+  return secretsFor(text, settings).filter((secret) => text.includes(escaped(secret)));
+}
+
 /** Whether this occurrence is the secret, and not a word or a file name that is spelt like it. */
 function isMeant(secret: string, before: string, after: string): boolean {
   const isInName = /^([\w/\\-]|\.\w)/.test(after) || /([\w/\\-]|\b(server|template|pack|auto):)$/.test(before);

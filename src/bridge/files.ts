@@ -24,7 +24,7 @@ const FILES = {
 };
 
 /** Raise it with any change to the page's methods that the other side must know of. */
-export const PROTOCOL = "+p2";
+export const PROTOCOL = "+p3";
 export const BRIDGE_VERSION = VERSION + PROTOCOL;
 
 /** Its folder under `custom_nodes`, and so under `/extensions`. */

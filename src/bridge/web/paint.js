@@ -80,7 +80,7 @@ export async function previewsOf(node) {
   return (await Promise.allSettled(bitmaps)).flatMap(({ value }) => value ?? []);
 }
 
-export function paintWidgets(context, node, previews) {
+export function paintWidgets(context, node, previews, hide) {
   if (node.collapsed) return;
   const [x, y, width, height] = [...node.pos, ...node.size];
   const boxAt = (top, tall) => [x + MARGIN, y + top + MARGIN / 2, width - 2 * MARGIN, tall - 1.5 * MARGIN];
@@ -91,7 +91,7 @@ export function paintWidgets(context, node, previews) {
     const pictures = picturesIn(widget.element);
     const text = typeof widget.value === "string" ? widget.value : widget.element?.textContent;
     if (pictures.length > 0) within(context, box, () => paintPictures(context, pictures, box));
-    else if (typeof text === "string") within(context, box, () => paintText(context, text, box));
+    else if (typeof text === "string") within(context, box, () => paintText(context, hide(text), box));
   }
   // A Vue node's video is no widget.
   const pictures = previews.length

@@ -6,6 +6,9 @@ import { requireWorkflow } from "./snapshot.js";
 import { boundsOf, selectedNodes } from "./view.js";
 
 const LONGEST_SIDE = 1568;
+const MASK = "[secret]";
+/** The editor cuts a long value short, and a node may draw one over several lines. So much of a secret gives it away. */
+const PIECE = 8;
 
 const portsOf = ({ subgraph }) => (subgraph ? [subgraph.inputNode, subgraph.outputNode] : []);
 
@@ -25,6 +28,15 @@ function override(target, values) {
   return () => Object.assign(target, before);
 }
 
+/** Gives a function that takes these secrets out of a text. */
+function hiding(secrets) {
+  const pieces = secrets.flatMap((secret) =>
+    Array.from({ length: secret.length - PIECE + 1 }, (_, at) => secret.slice(at, at + PIECE)),
+  );
+  const hideWord = (word) => (pieces.some((piece) => word.includes(piece)) ? MASK : word);
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), `${text}`).replace(/\S+/g, hideWord);
+}
+
 function drawTiles(context, [x, y], scale) {
   const { ds, canvas } = app.canvas;
   const { clientWidth: width, clientHeight: height } = canvas;
@@ -39,7 +51,7 @@ function drawTiles(context, [x, y], scale) {
   }
 }
 
-export async function screenshot({ workflow, scope }) {
+export async function screenshot({ workflow, scope, secrets }) {
   const loading = app.canvas.graph.nodes.map(async (node) => [node, await previewsOf(node)]);
   const previews = new Map(await Promise.all(loading));
   requireWorkflow(workflow);
@@ -57,7 +69,14 @@ export async function screenshot({ workflow, scope }) {
 
   const view = { scale: ds.scale, offset: [...ds.offset] };
   const sizes = graph.nodes.map((node) => [node, [...node.size]]);
+  const hide = hiding(secrets);
+  const { fillText } = context;
   const restore = [
+    override(CanvasRenderingContext2D.prototype, {
+      fillText(text, ...place) {
+        fillText.call(this, hide(text), ...place);
+      },
+    }),
     override(app.canvas, { show_info: false, min_font_size_for_lod: 0 }),
     override(LiteGraph, { vueNodesMode: false }),
   ];
@@ -65,7 +84,7 @@ export async function screenshot({ workflow, scope }) {
     for (const node of graph.nodes) node.arrange?.();
     drawTiles(context, area, scale);
     context.setTransform(scale, 0, 0, scale, -area[0] * scale, -area[1] * scale);
-    for (const node of graph.nodes) paintWidgets(context, node, previews.get(node) ?? []);
+    for (const node of graph.nodes) paintWidgets(context, node, previews.get(node) ?? [], hide);
     // Newer editors show a subgraph's ports as HTML too, and then skip drawing them.
     for (const ports of portsOf(app.canvas))
       if (ports.measuredSize) ports.drawProtected(context, app.canvas.colourGetter);

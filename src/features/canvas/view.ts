@@ -2,21 +2,27 @@
 
 import { Refusal } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { secretsIn } from "../../base/secrets.ts";
 import type { Context } from "../../services/context.ts";
 import type { EditorView } from "../../services/opened.ts";
 import { findNode } from "../../workflow/edit/names.ts";
 import { nodeTypes } from "../../workflow/read.ts";
+import { secretsInDocument } from "../../workflow/secrets.ts";
 import { View } from "../../workflow/view.ts";
 import { Session } from "./session.ts";
 
 /** Below this, widget text cannot be read. */
 const LEGIBLE_SCALE = 0.55;
 
+async function viewOf({ reading: { graph: document }, context }: Session): Promise<View> {
+  return new View(document, await context.comfy.catalogue.of(nodeTypes({ format: "ui", document })));
+}
+
 /** For each name, the ids from the root to its node. */
-async function pathsOf(names: string[], { reading, context }: Session): Promise<string[][]> {
-  const { graph: document } = reading;
-  const view = new View(document, await context.comfy.catalogue.of(nodeTypes({ format: "ui", document })));
-  view.measure(document);
+async function pathsOf(names: string[], session: Session): Promise<string[][]> {
+  const view = await viewOf(session);
+  view.measure(view.document);
   return names.map((name) => findNode(view, name).path);
 }
 
@@ -53,9 +59,12 @@ export interface Screenshot {
 
 export async function screenshot(scope: string, tab: string | undefined, context: Context): Promise<Screenshot> {
   const session = await Session.open(tab, context);
+  const { document, catalogue } = await viewOf(session);
+  // Only what the page already holds is named to it.
+  const secrets = [...secretsInDocument(document, catalogue), ...secretsIn(stringifyJson(document), context.settings)];
   const result = await session.send<{ data: string; width: number; height: number; scale: number }>(
     "screenshot",
-    { scope },
+    { scope, secrets },
     {},
   );
   const { width, height, scale } = result;

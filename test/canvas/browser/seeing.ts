@@ -72,6 +72,21 @@ export function seeing(stage) {
     expect(await shot("selection")).not.toBe(withText);
   });
 
+  test("a screenshot does not show a key, in a text box or a widget that cuts it short", async () => {
+    async function shotWith(text) {
+      await stage.setValue(6, "text", `a fox ${text} at dawn`);
+      await stage.setValue(9, "filename_prefix", text);
+      return shot("graph");
+    }
+    // The editor would cut a longer label by the width of the value.
+    await stage.page.evaluate(() => Object.assign(app.rootGraph.getNodeById(9).widgets[0], { label: "p" }).label);
+    const [first, second] = ["aB3dE6gH9jK2", "aB7dE4gH5jK8"].map((part) => `hf_${part.repeat(3)}`.slice(0, 37));
+    const hidden = await shotWith(first);
+    expect(await shotWith(second)).toBe(hidden);
+    expect(await stage.value(9, "filename_prefix")).toBe(second);
+    expect(await shotWith("no key")).not.toBe(hidden);
+  });
+
   test("a screenshot wraps a prompt that has no spaces", async () => {
     const texts = { 6: "雾中的山脊在日落时分".repeat(9), 7: "a,b,c,".repeat(40) };
     await stage.edit(...Object.entries(texts).map(([node, text]) => ({ op: "set", node, values: { text } })));
