@@ -1,6 +1,6 @@
 // Bringing a finished run's files to this machine, unchanged.
 
-import { createReadStream, existsSync, statSync } from "node:fs";
+import { createReadStream, existsSync, ReadStream, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { messageOf } from "../../base/errors.ts";
 import { hashIfReadable } from "../../base/hash.ts";
@@ -107,10 +107,12 @@ export async function saveAtFirst(
 ): Promise<Whereabouts> {
   let firstError: unknown;
   for (const path of paths) {
+    let content: Content | undefined;
     try {
-      const content = await read();
+      content = await read();
       return content ? await writeCopy(path, content, sha256) : { problem: { code: "gone" } };
     } catch (error) {
+      if (content instanceof ReadStream) content.destroy();
       if (error instanceof Unreachable) throw error;
       if (error instanceof WrongContent) return { problem: { code: "replaced" } };
       firstError ??= error;
