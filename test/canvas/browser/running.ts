@@ -29,6 +29,16 @@ export function running(stage) {
     await stage.page.waitForFunction(() => app.nodeOutputs[9]?.images.length === 1);
   });
 
+  test("a batch runs the canvas as it was at the call, and leaves it alone", async () => {
+    await stage.setValue(7, "text", "not saved anywhere");
+    const before = await stage.prompt();
+    const rows = [{ positive_prompt: "a fox" }, { positive_prompt: "an owl" }];
+    await stage.ok("workflow_run", run({ steps: 1 }, { rows }));
+    const sent = stage.mock.submitted.map(({ prompt }) => [prompt[6].inputs.text, prompt[7].inputs.text]);
+    expect(sent).toEqual(rows.map((row) => [row.positive_prompt, "not saved anywhere"]));
+    expect(await stage.prompt()).toEqual(before);
+  });
+
   test("an output that ComfyUI skips makes the run incomplete", async () => {
     await stage.page.evaluate(() => {
       const [load, show] = ["LoadImage", "PreviewImage"].map((type) => LiteGraph.createNode(type));
