@@ -1,10 +1,14 @@
 #!/usr/bin/env bun
 import process from "node:process";
+import { config } from "zod";
 
 // Both runtimes would send even localhost to an office proxy, which cannot reach it and should not see our prompts.
 process.env.NO_PROXY = process.env.no_proxy = [process.env.no_proxy || process.env.NO_PROXY, "localhost,127.0.0.1,::1"]
   .filter(Boolean)
   .join(",");
+
+// Zod would compile a parser for each schema, which takes longer than all the parsing that we do.
+config({ jitless: true });
 
 const args = process.argv.slice(2);
 // Clients start us this way, and should not wait for the command-line parser to load.
